@@ -1,0 +1,83 @@
+// Package highlevel is the upper level of the hierarchy: whatever decides the
+// next subgoal is a [Planner].
+package highlevel
+
+import (
+	"context"
+	"time"
+
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// Planner decides what a run does next. One planner serves one run.
+type Planner interface {
+	Next(context.Context, State) (Plan, error)
+}
+
+// State is all that a planner knows.
+type State struct {
+	Instruction string
+	Earlier     []string // earlier instructions of this conversation with their outcomes, and the user's answers
+	Tips        []string // the user's facts about this app
+	Guide       []string // a procedure that may help, a step a line
+	Notes       string   // the planner's own, from its last plan
+	Objection   string   // why its last plan was refused
+
+	Phone  Phone
+	Steps  []Step
+	Values map[string]string // what was read, by name
+	Screen perception.Screen
+}
+
+// Phone is what stays the same about a phone through a run.
+type Phone struct {
+	Now    time.Time // when the run began, in the phone's zone
+	Locale string
+	Apps   []string // labels
+}
+
+// Step is a subgoal that was tried.
+type Step struct {
+	Subgoal lowlevel.Subgoal
+	Actions []lowlevel.Action // those that reached the phone
+	Target  perception.Selector
+	ByModel bool            // a model grounded it
+	Kinds   []lowlevel.Kind // how its actions were sensitive
+
+	Value   string // what it read
+	Change  perception.Change
+	Failure string // empty if it succeeded; set for a skipped optional step too
+
+	Before, After perception.Screen // without images
+}
+
+// Status is a planner's verdict on a run.
+type Status string
+
+// The statuses.
+const (
+	Act    Status = "act"
+	Done   Status = "done"
+	Ask    Status = "ask"
+	GiveUp Status = "give_up"
+)
+
+// Plan is a planner's answer.
+type Plan struct {
+	Status Status
+
+	// Subgoals are carried out in order; the rest are dropped at the first that
+	// fails or changes nothing.
+	Subgoals []lowlevel.Subgoal
+
+	// Evidence goes with Done: expect steps that the loop checks on the screen.
+	// A plan that has none is believed only if Verified.
+	Evidence []lowlevel.Subgoal
+
+	// Verified says that code, never a model's word, has established success.
+	Verified bool
+
+	Thought, Notes string
+	Message        string // the answer, the question or the reason
+}

@@ -1,0 +1,51 @@
+package lowlevel
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tapir/tapir/perception"
+)
+
+// Subgoal is one step, in words.
+type Subgoal struct {
+	Text     string
+	Values   map[string]string   // what each {name} in Text stands for
+	Hint     perception.Selector // how its target was known last time
+	Optional bool                // a missing target is no failure, and isn't scrolled for
+}
+
+// Attempt is a subgoal in progress.
+type Attempt struct {
+	Subgoal Subgoal
+	Screen  perception.Screen
+	Tried   []Try // the actions made for it so far
+}
+
+// Try is an action and the screen that it was made on.
+type Try struct {
+	Action Action
+	Screen perception.Screen
+}
+
+// Move is the actor's answer to an attempt.
+type Move struct {
+	Action *Action // nil if there is nothing to do
+	Last   bool    // the subgoal is reached once Action, if any, is made
+
+	Value   string              // what a read found
+	Target  perception.Selector // the element aimed at; zero for a bare point or a scroll in search
+	ByModel bool                // a model chose it
+}
+
+// Actor grounds subgoals. It keeps no state: the loop calls Ground, with a
+// longer Tried each time, until a move is the last. A target that is missing
+// or ambiguous is a [Failure].
+type Actor interface {
+	Ground(context.Context, Attempt) (Move, error)
+}
+
+// ErrNeedsImage is what an actor or a planner returns when it would use an image
+// that the screen lacks. The loop then fetches one and asks once more; if the
+// phone gives none, the screen's Notes say so.
+var ErrNeedsImage = errors.New("the screen's image is needed")

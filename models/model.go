@@ -1,0 +1,45 @@
+// Package models puts Ollama, OpenAI-compatible servers and Anthropic behind
+// one small interface.
+package models
+
+import (
+	"context"
+	"encoding/json"
+	"image"
+)
+
+// Model answers requests. It is safe for concurrent use.
+type Model interface {
+	Generate(context.Context, Request) (Reply, error)
+}
+
+// Request is one question to a model.
+type Request struct {
+	System    string
+	Prompt    string
+	Image     image.Image     // optional; sent at the size that it has
+	Schema    json.RawMessage // optional JSON Schema of the reply
+	MaxTokens int             // 0 for the model's configured cap
+}
+
+// Reply is a model's answer, without its thinking.
+type Reply struct {
+	Text string
+	Cut  bool // it reached the cap on output
+	Usage
+}
+
+// Usage is what a request used.
+type Usage struct {
+	InputTokens, OutputTokens int
+	Cost                      float64 // 0 unless the config gives prices
+}
+
+// Traits is what callers need to know about a model. The zero value is a remote
+// model that can't see.
+type Traits struct {
+	Name    string
+	Local   bool // what it is sent stays on this machine
+	Vision  bool
+	Context int // tokens that a request and its reply must fit in; 0 if ample
+}

@@ -1,0 +1,95 @@
+// Package perception turns what a phone shows into a short numbered list of
+// elements that code can search and a model can read.
+package perception
+
+import "image"
+
+// Screen is one observation. The tree and the image are each optional: a video
+// has no tree, and a secure window has no image.
+type Screen struct {
+	App, Activity string // the package in front, and its activity if known
+	Width, Height int    // in pixels, as rotated
+	Rotation      int    // quarter turns, 0 to 3
+
+	Keyboard     bool            // the keyboard is showing
+	KeyboardArea image.Rectangle // what it covers; empty if unknown
+
+	Elements []Element
+	Tree     *Node       // nil if there is none
+	Image    image.Image // nil if there is none; may be smaller than the screen
+
+	Busy  bool     // it was still changing when the wait for it ran out
+	Notes []string // why the tree or the image is missing
+}
+
+// Want says what an observation should include besides the tree.
+type Want struct {
+	Image bool // a screen with no usable tree gets its image regardless
+}
+
+// Node is one view of the accessibility tree.
+type Node struct {
+	Class, App, ID          string // ID has no "package:id/" prefix
+	Text, Description, Hint string
+	Bounds                  image.Rectangle
+	State
+
+	Parent   *Node
+	Children []*Node
+}
+
+// State is what a node or an element can do, and how it stands.
+type State struct {
+	Clickable, LongClickable, Scrollable, Checkable bool
+	Checked, Selected, Focused, Disabled, Password  bool
+}
+
+// Role is what an element is to the user.
+type Role string
+
+// The roles.
+const (
+	Button   Role = "button"
+	Field    Role = "field"
+	Switch   Role = "switch"
+	Checkbox Role = "checkbox"
+	Radio    Role = "radio"
+	Slider   Role = "slider"
+	Picker   Role = "picker" // a wheel or a dial
+	Dropdown Role = "dropdown"
+	Tab      Role = "tab"
+	List     Role = "list" // anything that scrolls
+	Progress Role = "progress"
+	Picture  Role = "image"
+	Text     Role = "text"
+)
+
+// Element is something on a screen worth naming.
+type Element struct {
+	N      int // from 1, in reading order
+	Role   Role
+	Label  string   // its own words and those gathered from its children
+	Parts  []string // the separate texts that make up Label, the title first
+	Value  string   // what a field, slider, picker or drop-down holds; bullets for a password
+	ID     string
+	Bounds image.Rectangle
+	Point  image.Point // where a tap reaches it, and nothing that lies over it
+	State
+	Node *Node
+}
+
+// Selector describes an element well enough to find it again on another day.
+type Selector struct {
+	Label string   `json:"label,omitempty" yaml:"label,omitempty"`
+	ID    string   `json:"id,omitempty" yaml:"id,omitempty"`
+	Role  Role     `json:"role,omitempty" yaml:"role,omitempty"`
+	Near  []string `json:"near,omitempty" yaml:"near,omitempty"`
+}
+
+// Change is the difference between two screens.
+type Change struct {
+	App            string // the app now in front, if it is another
+	Added, Removed []string
+	Altered        []string // switches flipped, fields filled
+	Moved          bool     // the same things in other places, or only the image differs
+}
