@@ -73,6 +73,13 @@ type Options struct {
 	Instruction string
 	Home        string // the folder of policy.yaml; empty for no policy
 
+	Secrets Secrets           // nil for none; see [Keyring]
+	Apps    map[string]string // the phone's app labels, by package
+
+	// Unguarded lets everything through unasked, for benchmarks on emulators.
+	// Decisions still carry their kinds, and the policy's denials still hold.
+	Unguarded bool
+
 	// Record is told each decision on a sensitive action before the phone is.
 	// If it fails, the action isn't made.
 	Record func(context.Context, Decision) error
