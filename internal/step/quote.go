@@ -1,0 +1,141 @@
+package step
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// word is a bare word or a quoted string, with its place in the subgoal.
+type word struct {
+	text       string // without its quotes, escapes still in
+	quoted     bool
+	start, end int
+}
+
+func (w word) is(keyword string) bool { return !w.quoted && strings.EqualFold(w.text, keyword) }
+
+// closers lists what may end each opening quote, the likeliest first.
+func closers(opener rune) string {
+	switch opener {
+	case '"':
+		return `"”`
+	case '“':
+		return `”"“`
+	case '„':
+		return `“”"`
+	case '”':
+		return `”"`
+	case '\'':
+		return `'`
+	case '‘':
+		return `’`
+	}
+	return ""
+}
+
+// words cuts text into words. It reports false if a double quote isn't closed.
+func words(text string) (all []word, ok bool) {
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if unicode.IsSpace(r) {
+			i += size
+			continue
+		}
+		if inner, end, closed := quotation(text, i+size, r); closed {
+			all = append(all, word{inner, true, i, end})
+			i = end
+			continue
+		} else if closers(r) != "" && !isSingle(r) {
+			return nil, false
+		}
+		end := len(text)
+		if n := strings.IndexFunc(text[i:], unicode.IsSpace); n >= 0 {
+			end = i + n
+		}
+		all = append(all, word{text[i:end], false, i, end})
+		i = end
+	}
+	return all, true
+}
+
+func isSingle(quote rune) bool { return quote == '\'' || quote == '‘' }
+
+// quotation finds the end of a string whose opener stands just before from.
+func quotation(text string, from int, opener rune) (inner string, end int, closed bool) {
+	for _, closer := range closers(opener) {
+		for i := from; i < len(text); {
+			r, size := utf8.DecodeRuneInString(text[i:])
+			next, nextSize := utf8.DecodeRuneInString(text[i+size:])
+			switch {
+			case r == '\\':
+				size += nextSize
+			case r == closer && (!isSingle(opener) || !unicode.IsLetter(next)): // not an apostrophe
+				return text[from:i], i + size, true
+			}
+			i += size
+		}
+	}
+	return "", 0, false
+}
+
+// marks matches all that isn't plain text: an escape, a secret, a name.
+var marks = regexp.MustCompile(`\\["\\n{“”]|\{\{secret:[\pL\pN_.-]+\}\}|\{[\pL_][\pL\pN_]*\}`)
+
+// expand resolves the marks in one pass, so that a value is never expanded again.
+func expand(raw string, escapes bool, values map[string]string) (text string, secrets [][2]int) {
+	var b strings.Builder
+	last := 0
+	for _, at := range marks.FindAllStringIndex(raw, -1) {
+		b.WriteString(raw[last:at[0]])
+		last = at[1]
+		mark := raw[at[0]:at[1]]
+		switch {
+		case mark == `\n` && escapes:
+			mark = "\n"
+		case mark[0] == '\\' && escapes:
+			mark = mark[1:]
+		case strings.HasPrefix(mark, "{{"):
+			secrets = append(secrets, [2]int{b.Len(), b.Len() + len(mark)})
+		case mark[0] == '{':
+			if value, ok := values[mark[1:len(mark)-1]]; ok {
+				mark = value
+			}
+		}
+		b.WriteString(mark)
+	}
+	b.WriteString(raw[last:])
+	return b.String(), secrets
+}
+
+var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, `{`, `\{`)
+
+// Escape writes text so that, between straight quotes, it stands for itself.
+func Escape(text string) string { return escaper.Replace(text) }
+
+// Quote is Escape with the quotes.
+func Quote(text string) string { return `"` + Escape(text) + `"` }
+
+// Names lists the {name}s in a subgoal, in order.
+func Names(text string) []string {
+	var names []string
+	for _, mark := range marks.FindAllString(text, -1) {
+		if mark[0] == '{' && mark[1] != '{' {
+			names = append(names, mark[1:len(mark)-1])
+		}
+	}
+	return names
+}
+
+// Show is a subgoal with its values put in, for a person or a model to read.
+func Show(text string, values map[string]string) string {
+	if len(values) == 0 || len(Names(text)) == 0 {
+		return text
+	}
+	if s, err := Parse(text, values); err == nil {
+		return s.String()
+	}
+	shown, _ := expand(text, false, values)
+	return shown
+}
