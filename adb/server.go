@@ -1,0 +1,91 @@
+package adb
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+)
+
+// dial connects to the server, first starting it if that is ours to do.
+func (c Client) dial(ctx context.Context, timeout time.Duration) (net.Conn, error) {
+	addr, err := c.Address()
+	if err != nil {
+		return nil, err
+	}
+	dialer := net.Dialer{Timeout: timeout}
+	socket, err := dialer.DialContext(ctx, "tcp", addr)
+	if host, port, _ := net.SplitHostPort(addr); err != nil && ctx.Err() == nil && c.Addr == "" && host == "127.0.0.1" {
+		if err := startServer(ctx, port, timeout); err != nil {
+			return nil, err
+		}
+		socket, err = dialer.DialContext(ctx, "tcp", addr)
+	}
+	switch {
+	case err == nil:
+		return socket, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	return nil, fmt.Errorf("%w: %w", ErrNoServer, err)
+}
+
+func startServer(ctx context.Context, port string, timeout time.Duration) error {
+	program, ok := findProgram()
+	if !ok {
+		return fmt.Errorf("%w\n  %s", ErrNotInstalled, howToInstall(runtime.GOOS))
+	}
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	cmd := exec.CommandContext(bounded, program, "-L", "tcp:"+port, "start-server")
+	cmd.WaitDelay = 200 * time.Millisecond // the daemon may inherit the pipe and never close it
+	out, err := cmd.CombinedOutput()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return fmt.Errorf("%w: %s start-server failed (%w): %s", ErrNoServer, program, err, bytes.TrimSpace(out))
+	}
+	return nil
+}
+
+// findProgram also looks where Android Studio puts adb, which is off the PATH.
+func findProgram() (string, bool) {
+	home, _ := os.UserHomeDir()
+	candidates := []string{"adb"}
+	for _, sdk := range [][]string{
+		{os.Getenv("ANDROID_HOME")},
+		{os.Getenv("ANDROID_SDK_ROOT")},
+		{home, "Android", "Sdk"},
+		{home, "Library", "Android", "sdk"},
+		{os.Getenv("LOCALAPPDATA"), "Android", "Sdk"},
+	} {
+		if sdk[0] != "" {
+			candidates = append(candidates, filepath.Join(append(sdk, "platform-tools", "adb")...))
+		}
+	}
+	for _, name := range candidates {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+func howToInstall(goos string) string {
+	switch goos {
+	case "darwin":
+		return "Install it with: brew install --cask android-platform-tools"
+	case "windows":
+		return "Install it with: winget install Google.PlatformTools"
+	case "android":
+		return "Install it with: pkg install android-tools"
+	}
+	return "Install it with: sudo apt install adb (on Fedora and Arch the package is android-tools)"
+}
