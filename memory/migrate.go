@@ -1,0 +1,89 @@
+package memory
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/tapir/tapir/internal/problem"
+)
+
+// A database's user_version is how many of these it has had, in name order.
+//
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// applicationID is "TAPR", in the file's header.
+const applicationID = 0x54415052
+
+func (s *Store) migrate(ctx context.Context) error {
+	names, err := fs.Glob(migrations, "migrations/*.sql")
+	if err != nil {
+		return err
+	}
+	version, err := s.version(ctx, s.db, len(names))
+	if err != nil {
+		return err
+	}
+	if err := s.useWAL(ctx); err != nil || version == len(names) {
+		return err
+	}
+	return s.write(ctx, func(tx *sql.Tx) error {
+		// Another process may have migrated while this one waited for the lock.
+		version, err := s.version(ctx, tx, len(names))
+		if err != nil {
+			return err
+		}
+		for _, name := range names[version:] {
+			script, err := migrations.ReadFile(name)
+			if err != nil {
+				return err
+			}
+			if _, err := tx.ExecContext(ctx, string(script)); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		_, err = tx.ExecContext(ctx, fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(names)))
+		return err
+	})
+}
+
+// version reads the schema's version, and refuses a database that isn't ours to change.
+func (s *Store) version(ctx context.Context, q querier, newest int) (int, error) {
+	type header struct{ version, application, tables int }
+	rows, err := all(ctx, q, func(r *sql.Rows, h *header) error { return r.Scan(&h.version, &h.application, &h.tables) },
+		`SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id`)
+	if err != nil {
+		return 0, err
+	}
+	switch h := rows[0]; {
+	case h.version > newest:
+		return 0, problem.New(problem.Usage, "%s was written by a newer Tapir (schema %d; this one knows %d)", s.options.Path, h.version, newest).
+			Try("Upgrade Tapir, or set TAPIR_HOME to another folder. The file was not changed.")
+	case h.application != applicationID && h != header{}, h.version < 0:
+		return 0, problem.New(problem.Usage, "%s is another program's database", s.options.Path).
+			Try("Move it, or set TAPIR_HOME to another folder. The file was not changed.")
+	default:
+		return h.version, nil
+	}
+}
+
+// useWAL retries by itself, because a change of journal mode ignores
+// busy_timeout when two processes attempt it together.
+func (s *Store) useWAL(ctx context.Context) error {
+	for deadline := time.Now().Add(patience); ; {
+		_, err := s.db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+		if err == nil || !strings.Contains(err.Error(), "locked") || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+}

@@ -1,0 +1,206 @@
+// Package memory is what Tapir keeps between runs, in one SQLite file: the
+// journal, SOPs, tips and the audit.
+package memory
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/tapir/tapir/internal/problem"
+)
+
+// ErrNotFound is in the chain of an error about a run, SOP or tip that isn't stored.
+var ErrNotFound = errors.New("not found")
+
+// Options set up a store.
+type Options struct {
+	Path string // the database file; it and its folder are made if missing
+
+	ImageAge   time.Duration // how long screenshots are kept: 0 for 14 days, negative to keep none
+	ImageBytes int64         // how much they may take in all: 0 for 256 MiB
+}
+
+// Store is an open database. Many goroutines and processes may use one file at once.
+type Store struct {
+	db      *sql.DB
+	options Options
+}
+
+// patience is how long a write waits for another process's.
+const patience = 15 * time.Second
+
+// Open opens or creates a database, brings its schema up to date, and drops
+// expired screenshots. One from a newer Tapir is refused untouched.
+func Open(ctx context.Context, o Options) (*Store, error) {
+	o.ImageAge = cmp.Or(o.ImageAge, 14*24*time.Hour)
+	o.ImageBytes = cmp.Or(o.ImageBytes, 256<<20)
+	dsn, err := create(o.Path)
+	if err != nil {
+		return nil, problem.New(problem.Usage, "cannot create the database %q: %w", o.Path, err).
+			Try("Set TAPIR_HOME to a folder that you can write to.")
+	}
+	s := &Store{db: sql.OpenDB(connector(dsn)), options: o}
+	s.db.SetMaxOpenConns(4)
+	if err = s.migrate(ctx); err == nil {
+		err = s.expireImages(ctx)
+	}
+	if err == nil {
+		return s, nil
+	}
+	s.db.Close()
+	if ctx.Err() != nil || problem.ClassOf(err) != problem.Unknown {
+		return nil, err
+	}
+	return nil, problem.New(problem.Usage, "cannot open the database %s: %w", o.Path, err).
+		Try("If it is damaged, move it aside, and Tapir will start a new one.")
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return s.db.Close() }
+
+// create makes the file before SQLite does, for its mode: the -wal and -shm
+// files inherit it.
+func create(path string) (dsn string, err error) {
+	if path == "" {
+		return "", errors.New("it has no path")
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	// Closing any descriptor of a file drops the process's POSIX locks on it, so
+	// the database itself is never opened here: an empty file is linked into place.
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		if err := linkEmpty(path); err != nil {
+			return "", err
+		}
+	}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_txlock=immediate"}
+	return uri.String(), nil
+}
+
+func linkEmpty(path string) error {
+	empty, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(empty.Name())
+	empty.Close()
+	if err := os.Link(empty.Name(), path); err == nil || errors.Is(err, os.ErrExist) {
+		return nil
+	}
+	// Android and FAT have no hard links.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// connector sets the pragmas by hand, because the two drivers spell them
+// differently in a DSN.
+type connector string
+
+func (connector) Driver() driver.Driver { return sqliteDriver() }
+
+func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := sqliteDriver().Open(string(c))
+	if err != nil {
+		return nil, err
+	}
+	// With WAL, NORMAL commits without an fsync: a crash of the process loses
+	// nothing, and a power cut only the last moments.
+	pragmas := fmt.Sprintf(`PRAGMA busy_timeout = %d; PRAGMA synchronous = NORMAL;
+		PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`, patience.Milliseconds())
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, pragmas, nil); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+// write runs f in a transaction that holds the write lock from its start.
+func (s *Store) write(ctx context.Context, f func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // It fails after a commit, harmlessly.
+	if err := f(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// erase finishes a deletion. secure_delete has zeroed the freed space, but a
+// page that was once split keeps stray copies of its rows, and the log keeps
+// old pages: so the file is rebuilt and the log emptied.
+func (s *Store) erase(ctx context.Context) error {
+	if _, err := s.db.ExecContext(ctx, `VACUUM`); err != nil {
+		return fmt.Errorf("it is removed, but its traces are not yet erased: %w", err)
+	}
+	var busy, pages, moved int
+	if err := s.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved); err != nil {
+		return err
+	}
+	if busy != 0 {
+		return problem.New(problem.Unknown, "it is removed, but another process is reading %s, so traces remain in its log", s.options.Path).
+			Try("They go when the last Tapir process ends.")
+	}
+	return nil
+}
+
+type querier interface {
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+}
+
+// all returns a query's rows, each read by scan. It is never nil, so that an
+// empty listing is [] in JSON.
+func all[T any](ctx context.Context, q querier, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	list := []T{}
+	for rows.Next() {
+		var item T
+		if err := scan(rows, &item); err != nil {
+			return nil, err
+		}
+		list = append(list, item)
+	}
+	return list, rows.Err()
+}
+
+// notFound reads as its own text, and is an ErrNotFound.
+type notFound string
+
+func (n notFound) Error() string { return string(n) }
+func (notFound) Unwrap() error   { return ErrNotFound }
+
+func missing(format string, args ...any) *problem.Error {
+	return &problem.Error{Class: problem.Usage, Cause: notFound(fmt.Sprintf(format, args...))}
+}
+
+// millis is t as stored; the zero time means now.
+func millis(t time.Time) int64 {
+	if t.IsZero() {
+		t = time.Now()
+	}
+	return t.UnixMilli()
+}
+
+// atMost turns a limit of 0 into SQLite's "no limit".
+func atMost(limit int) int { return cmp.Or(limit, -1) }
