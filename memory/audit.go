@@ -21,9 +21,13 @@ type Record struct {
 // Sent is a request to a model, as it left this process.
 type Sent struct {
 	Model string `json:"model"`
+	Role  string `json:"role"` // planner or actor
 	Local bool   `json:"local"`
 	Text  string `json:"text"`  // the prompt, after the mask
 	Image bool   `json:"image"` // a screenshot went with it
+
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
 }
 
 // Record adds to the audit.
