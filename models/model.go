@@ -1,5 +1,6 @@
-// Package models puts Ollama, OpenAI-compatible servers and Anthropic behind
-// one small interface.
+// Package models is the one small interface to a language model. Package
+// provider, below it, puts Ollama, OpenAI-compatible servers and Anthropic behind
+// it, so that a program which brings its own model links none of their libraries.
 package models
 
 import (

@@ -1,0 +1,133 @@
+// Package config reads the user's settings from config.yaml.
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/textfile"
+)
+
+// File is the config's name in the home folder.
+const File = "config.yaml"
+
+// Config is config.yaml. A zero field was not set; its user has the default.
+type Config struct {
+	Device  string `yaml:"device"`
+	Model   string `yaml:"model"`
+	Planner string `yaml:"planner"`
+	Actor   string `yaml:"actor"`
+
+	Allow     []string `yaml:"allow"` // kinds, or "all"
+	LocalOnly bool     `yaml:"local_only"`
+
+	MaxSteps  int           `yaml:"max_steps"`
+	Timeout   time.Duration `yaml:"timeout"`
+	MaxTokens int           `yaml:"max_tokens"` // in a run, read and written
+	MaxCost   float64       `yaml:"max_cost"`   // of a run
+
+	Memory         string `yaml:"memory"` // on, read or off
+	Helper         string `yaml:"helper"` // auto, on or off
+	AlwaysAskActor bool   `yaml:"always_ask_actor"`
+
+	Screenshots Screenshots      `yaml:"screenshots"`
+	Models      map[string]Model `yaml:"models"`
+}
+
+// Screenshots says how much of the journal's images is kept.
+type Screenshots struct {
+	KeepDays     *int `yaml:"keep_days"`     // 0 keeps none
+	MaxMegabytes int  `yaml:"max_megabytes"` // of all together
+}
+
+// Load reads the config in home. A missing file is an empty config.
+func Load(home string) (Config, error) {
+	path := filepath.Join(home, File)
+	text, err := textfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Config{}, nil
+	} else if err != nil {
+		return Config{}, err
+	}
+	var c Config
+	if err := textfile.DecodeYAML(path, text, &c); err != nil {
+		return Config{}, err
+	}
+	c.Allow = strings.Fields(strings.ReplaceAll(strings.Join(c.Allow, " "), ",", " "))
+	if key, e := c.check(); e != nil {
+		return Config{}, located(e, path, textfile.Line(text, key...))
+	}
+	for name, m := range c.Models {
+		if m.PromptFile != "" && !filepath.IsAbs(m.PromptFile) {
+			m.PromptFile = filepath.Join(home, m.PromptFile)
+			c.Models[name] = m
+		}
+	}
+	return c, nil
+}
+
+func located(e *problem.Error, path string, line int) error {
+	return problem.New(problem.Usage, "%s:%d: %w", path, line, e.Cause).Try("%s", e.Remedy)
+}
+
+// check returns the first wrong value, and the keys that lead to it.
+func (c Config) check() ([]string, *problem.Error) {
+	checks := []check{
+		oneOf("memory", c.Memory, "on", "read", "off"),
+		oneOf("helper", c.Helper, "auto", "on", "off"),
+		notNegative("max_steps", c.MaxSteps),
+		notNegative("max_tokens", c.MaxTokens),
+		notNegative("max_cost", c.MaxCost),
+		notNegative("max_megabytes", c.Screenshots.MaxMegabytes).under("screenshots"),
+	}
+	if days := c.Screenshots.KeepDays; days != nil {
+		checks = append(checks, notNegative("keep_days", *days).under("screenshots"))
+	}
+	for _, kind := range c.Allow {
+		checks = append(checks, oneOf("allow", kind, "pay", "send", "delete", "grant", "secret", "leak", "blind", "all"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
+		for _, ch := range c.Models[name].checks(name) {
+			checks = append(checks, ch.under("models", name))
+		}
+	}
+	checks = append(checks, c.names("model", c.Model), c.names("planner", c.Planner), c.names("actor", c.Actor))
+	for _, ch := range checks {
+		if ch.fault != nil {
+			return ch.key, ch.fault
+		}
+	}
+	return nil, nil
+}
+
+// check is the verdict on one value.
+type check struct {
+	key   []string
+	fault *problem.Error // nil if it is right
+}
+
+func (c check) under(keys ...string) check {
+	return check{slices.Concat(keys, c.key), c.fault}
+}
+
+func must(ok bool, key string, fault *problem.Error) check {
+	if ok {
+		return check{}
+	}
+	return check{[]string{key}, fault}
+}
+
+func oneOf(key, value string, known ...string) check {
+	return must(value == "" || slices.Contains(known, value), key,
+		problem.New(problem.Usage, "%s can't be %.60q", key, value).Try("%s", textfile.Suggest(value, known)))
+}
+
+func notNegative[T int | float64](key string, value T) check {
+	return must(value >= 0, key, problem.New(problem.Usage, "%s can't be negative", key))
+}

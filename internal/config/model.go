@@ -1,0 +1,100 @@
+package config
+
+import (
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/models"
+)
+
+// The names that stand for no model.
+const (
+	Builtin = "builtin"
+	None    = "none"
+)
+
+// Model is a model, and how to use it as an actor.
+type Model struct {
+	models.Spec `yaml:",inline"`
+
+	Profile    string `yaml:"profile"`     // empty: chosen by the model's name
+	Space      string `yaml:"space"`       // overrides the profile's coordinate space
+	MaxPixels  int    `yaml:"max_pixels"`  // overrides the profile's image size
+	PromptFile string `yaml:"prompt_file"` // the prompt that it was trained with
+}
+
+var providers = []string{string(models.Ollama), string(models.OpenAI), string(models.Anthropic), string(models.Gemini)}
+
+// Resolve returns the model that PROVIDER:NAME, or a name in the config, stands
+// for. The caller deals with [Builtin] and [None].
+func (c Config) Resolve(name string) (Model, error) {
+	m, e := c.resolve(name)
+	if e != nil {
+		return Model{}, e
+	}
+	return m, nil
+}
+
+func (c Config) resolve(name string) (Model, *problem.Error) {
+	if m, ok := c.Models[name]; ok {
+		return m, nil
+	}
+	provider, rest, _ := strings.Cut(name, ":")
+	if slices.Contains(providers, provider) {
+		if rest = strings.TrimSpace(rest); rest == "" {
+			return Model{}, problem.New(problem.Usage, "%q names no model", name).Try("Write it as %s:NAME.", provider)
+		}
+		return Model{Spec: models.Spec{Provider: models.Provider(provider), Name: rest}}, nil
+	}
+	known := append(slices.Sorted(maps.Keys(c.Models)), Builtin)
+	for _, p := range providers {
+		known = append(known, p+":"+rest)
+	}
+	e := problem.New(problem.Usage, "unknown model %.80q", name)
+	if near := textfile.Suggest(name, known); strings.HasSuffix(near, "?") {
+		return Model{}, e.Try("%s", near)
+	}
+	return Model{}, e.Try("Use builtin, ollama:TAG, openai:NAME, anthropic:NAME, gemini:NAME, or a name under models in %s.", File)
+}
+
+// Prompt returns the text of the model's prompt file, if it has one.
+func (m Model) Prompt() (string, error) {
+	if m.PromptFile == "" {
+		return "", nil
+	}
+	return textfile.Read(m.PromptFile)
+}
+
+// names checks that a setting names a model.
+func (c Config) names(key, name string) check {
+	if name == "" || name == Builtin || name == None && key == "planner" {
+		return check{}
+	}
+	_, e := c.resolve(name)
+	return check{[]string{key}, e}
+}
+
+func (m Model) checks(name string) []check {
+	base, err := url.Parse(m.BaseURL)
+	isURL := err == nil && base.Host != "" && (base.Scheme == "http" || base.Scheme == "https")
+	isVariable, _ := regexp.MatchString(`^([A-Za-z_]\w*)?$`, m.KeyVariable)
+	return []check{
+		must(name != Builtin && name != None, "", problem.New(problem.Usage, "the name %q is taken", name).Try("Give the model another.")),
+		must(m.Provider != "", "provider", problem.New(problem.Usage, "the model %q has no provider", name).Try("Add one of: %s.", strings.Join(providers, ", "))),
+		oneOf("provider", string(m.Provider), providers...),
+		must(m.Name != "", "name", problem.New(problem.Usage, "the model %q has no name", name).Try("Add \"name:\" with what its server calls it.")),
+		must(m.BaseURL == "" || isURL, "base_url", problem.New(problem.Usage, "base_url must begin with http:// or https:// and a host")),
+		// The value isn't quoted, because it is likely to be the key itself.
+		must(isVariable, "key_variable", problem.New(problem.Usage, "key_variable must name an environment variable").Try("Keep the key itself out of this file.")),
+		notNegative("context", m.Context),
+		notNegative("max_output", m.MaxOutput),
+		notNegative("max_pixels", m.MaxPixels),
+		notNegative("input_price", m.InputPrice),
+		notNegative("output_price", m.OutputPrice),
+	}
+}

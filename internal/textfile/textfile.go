@@ -1,0 +1,62 @@
+// Package textfile reads the files that users write, as their editors and
+// shells save them.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/tapir/tapir/internal/problem"
+)
+
+// MaxSize is the most bytes that a text file may have.
+const MaxSize = 16 << 20
+
+// Read returns a file's text as by [Decode]. Its errors name the file, and a
+// missing one matches fs.ErrNotExist.
+func Read(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", unreadable(path, err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
+	if err != nil {
+		return "", unreadable(path, err)
+	}
+	return decode(path, data)
+}
+
+// Decode returns UTF-8 with "\n" for line ends. The data is UTF-8, or UTF-16 if
+// a byte order mark says so; anything else is an error, never a guess.
+func Decode(data []byte) (string, error) {
+	return decode("the text", data)
+}
+
+func decode(name string, data []byte) (string, error) {
+	if len(data) > MaxSize {
+		return "", problem.New(problem.Usage, "%s is larger than %d MB", name, MaxSize>>20).Try("Split it into smaller files.")
+	}
+	// The decoder for a UTF-8 mark would hide bad bytes behind U+FFFD.
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return "", problem.New(problem.Usage, "%s is not UTF-8 or UTF-16 text", name).Try("Save it as UTF-8.")
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
+}
+
+func unreadable(path string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return problem.New(problem.Usage, "can't read %s: %w", path, err)
+}
