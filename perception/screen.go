@@ -36,6 +36,9 @@ type Node struct {
 
 	Parent   *Node
 	Children []*Node
+
+	order  int             // its place in its parent's drawing, where the dump gives one
+	window image.Rectangle // where it takes touches, if it is the root of a listed window
 }
 
 // State is what a node or an element can do, and how it stands.
@@ -76,6 +79,8 @@ type Element struct {
 	Point  image.Point // where a tap reaches it, and nothing that lies over it
 	State
 	Node *Node
+
+	borrowed bool // its label is the caption beside it
 }
 
 // Selector describes an element well enough to find it again on another day.
@@ -84,6 +89,9 @@ type Selector struct {
 	ID    string   `json:"id,omitempty" yaml:"id,omitempty"`
 	Role  Role     `json:"role,omitempty" yaml:"role,omitempty"`
 	Near  []string `json:"near,omitempty" yaml:"near,omitempty"`
+
+	Unlabelled bool `json:"unlabelled,omitempty" yaml:"unlabelled,omitempty"` // it has no label at all
+	Exact      bool `json:"-" yaml:"-"`                                       // some words of a longer label won't do
 }
 
 // Change is the difference between two screens.

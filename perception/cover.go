@@ -1,0 +1,177 @@
+package perception
+
+import (
+	"cmp"
+	"image"
+	"slices"
+	"strings"
+)
+
+// A view is a node with its place on the glass.
+type view struct {
+	*Node
+	role     Role
+	box      image.Rectangle // what its window and lists leave of it
+	z, end   int             // its rank in painting, and that of its last descendant
+	web      *view           // the web page that holds it
+	list     *view           // the innermost list that holds it
+	worded   bool            // it or a descendant has something to read
+	opaque   bool            // it hides what is under it
+	ordered  bool            // the dump gave its drawing order
+	children []*view         // in reading order
+}
+
+// layers knows what lies over what.
+type layers struct {
+	root  *view
+	views []*view // bottom first
+	cell  image.Point
+	grid  [gridSide * gridSide][]*view // those that take touches, bottom first
+}
+
+const gridSide = 24
+
+func newLayers(tree *Node) *layers {
+	l := &layers{}
+	l.root = l.paint(tree, &view{}, image.Rect(0, 0, maxCoordinate, maxCoordinate))
+	var reach image.Rectangle
+	for _, v := range l.views {
+		reach = reach.Union(v.box)
+	}
+	l.cell = reach.Max.Div(gridSide).Add(image.Pt(1, 1))
+	for _, v := range l.views {
+		if v.box.Empty() || !v.takesTouches() {
+			continue
+		}
+		// The tree says nothing of transparency. A control with content is taken
+		// to be solid, and so is a scrim; a bare link laid over a card is not.
+		scrim := len(v.children) == 0 && area(v.box)*10 >= area(reach)*8 && v.end < l.root.end
+		v.opaque = !v.window.Empty() || scrim || slices.ContainsFunc(v.children, func(c *view) bool { return c.worded })
+		for y := v.box.Min.Y / l.cell.Y; y <= v.box.Max.Y/l.cell.Y; y++ {
+			for x := v.box.Min.X / l.cell.X; x <= v.box.Max.X/l.cell.X; x++ {
+				l.grid[y*gridSide+x] = append(l.grid[y*gridSide+x], v)
+			}
+		}
+	}
+	return l
+}
+
+func (l *layers) paint(n *Node, parent *view, clip image.Rectangle) *view {
+	if !n.window.Empty() {
+		clip = n.window
+	}
+	v := &view{
+		Node: n, role: n.role(), box: n.Bounds.Intersect(clip), z: len(l.views),
+		web: parent.web, list: parent.list, ordered: n.order != 0,
+	}
+	if parent.role == List {
+		v.list = parent
+	}
+	if v.web == nil && n.is("WebView") {
+		v.web = v
+	}
+	l.views = append(l.views, v)
+	v.worded = !v.box.Empty() && (strings.TrimSpace(n.Text) != "" || n.Description != "")
+	if (n.Parent == nil || n.Scrollable) && !n.Bounds.Empty() {
+		clip = v.box
+	}
+	v.children = make([]*view, len(n.Children))
+	for _, i := range paintOrder(n.Children) {
+		v.children[i] = l.paint(n.Children[i], v, clip)
+		v.worded = v.worded || v.children[i].worded
+	}
+	v.end = len(l.views) - 1
+	return v
+}
+
+func paintOrder(nodes []*Node) []int {
+	order := make([]int, len(nodes))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(nodes[a].order, nodes[b].order) })
+	return order
+}
+
+func (v *view) takesTouches() bool {
+	return v.Clickable || v.LongClickable || !v.window.Empty() && v.worded
+}
+
+func (v *view) holds(other *view) bool { return v.z <= other.z && other.z <= v.end }
+
+// hides reports whether v, painted later, surely keeps under from being seen.
+func (v *view) hides(under *view) bool {
+	switch {
+	case !v.opaque || under.holds(v):
+		return false
+	case v.web != nil:
+		return false // a page's order is not its stacking: a fixed header comes first
+	case v.list != nil && !v.ordered && !v.list.holds(under):
+		return false // rows slide under toolbars, whichever comes first in the dump
+	}
+	return true
+}
+
+// over says whether anything else takes a touch on v at p, and whether v is hidden there.
+func (l *layers) over(v *view, p image.Point) (taken, hidden bool) {
+	// Real screens stack a few controls on one spot. The bound keeps any other linear.
+	const deepest = 200
+	stack := l.grid[p.Y/l.cell.Y*gridSide+p.X/l.cell.X]
+	for _, top := range slices.Backward(stack[max(0, len(stack)-deepest):]) {
+		if top.z <= v.z {
+			break
+		}
+		if p.In(top.box) {
+			if top.hides(v) {
+				return true, true
+			}
+			taken = true
+		}
+	}
+	return taken, false
+}
+
+// reach returns a point at which a tap gets to v, and false if all of v is hidden.
+func (l *layers) reach(v *view) (point image.Point, visible bool) {
+	tenths := [...]int{5, 3, 7, 1, 9}
+	for _, y := range tenths {
+		for _, x := range tenths {
+			p := v.box.Min.Add(image.Pt(v.box.Dx()*x/10, v.box.Dy()*y/10))
+			taken, hidden := l.over(v, p)
+			if !taken {
+				return p, true
+			}
+			if !hidden && !visible {
+				point, visible = p, true
+			}
+		}
+	}
+	return point, visible
+}
+
+// At returns the topmost node under p, clickable or not, or nil. Like a touch,
+// it passes through empty containers laid over a control. The keyboard's keys
+// are not in the tree, so there it is nil.
+func (s Screen) At(p image.Point) *Node {
+	if s.Tree == nil || s.Keyboard && p.In(s.KeyboardArea) {
+		return nil
+	}
+	var l layers
+	taker := l.paint(s.Tree, &view{}, image.Rect(0, 0, maxCoordinate, maxCoordinate))
+	for _, v := range l.views {
+		if p.In(v.box) && v.takesTouches() {
+			taker = v
+		}
+	}
+	var top *view
+	says := func(v *view) bool { return v.Text != "" || v.Description != "" || v.role != "" && v.role != List }
+	for _, v := range l.views[taker.z : taker.end+1] {
+		if p.In(v.box) && (top == nil || says(v) || !says(top) || top.holds(v)) {
+			top = v
+		}
+	}
+	if top == nil {
+		return nil
+	}
+	return top.Node
+}

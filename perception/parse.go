@@ -1,0 +1,305 @@
+package perception
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/tapir/tapir/internal/fold"
+)
+
+const (
+	maxDump       = 32 << 20
+	maxDepth      = 1000
+	maxNodes      = 100_000
+	maxCoordinate = 1 << 20
+)
+
+// Parse reads a dump by uiautomator (with or without --windows) or Appium, of at
+// most 32 MB, 100,000 nodes and 1,000 levels. Text around it is ignored, and
+// the text of password fields is replaced by bullets. The screen's size is as
+// far as the dump reaches, which for a dialog is less than the display.
+func Parse(dump []byte) (Screen, error) {
+	var p parser
+	if err := p.read(dump); err != nil {
+		return Screen{}, fmt.Errorf("the screen dump can't be read: %w", err)
+	}
+	s := p.screen
+	s.Tree, s.App = p.tree()
+	if s.Tree != nil {
+		s.Width, s.Height = max(s.Width, s.Tree.Bounds.Max.X), max(s.Height, s.Tree.Bounds.Max.Y)
+		s.Elements = gather(s.Tree, s.Height)
+	}
+	return s, nil
+}
+
+type parser struct {
+	screen  Screen
+	open    []frame
+	roots   []root
+	window  window
+	display int // how many displays have begun
+	nodes   int
+}
+
+// A frame is a tag that is not yet closed, and the innermost node at that point.
+type frame struct {
+	name string
+	node *Node
+}
+
+type window struct {
+	listed, active, keyboard bool
+	layer                    int
+	bounds                   image.Rectangle
+}
+
+type root struct {
+	*Node
+	window  window
+	display int
+}
+
+func (p *parser) read(dump []byte) error {
+	text, err := document(dump)
+	if err != nil {
+		return err
+	}
+	for s := (scanner{rest: text}); ; {
+		t, err := s.next()
+		if err != nil {
+			return err
+		}
+		if t.opens {
+			if err := p.begin(t); err != nil {
+				return err
+			}
+		}
+		if !t.closes {
+			continue
+		}
+		last := len(p.open) - 1
+		if p.open[last].name != t.name {
+			return fmt.Errorf("the tag %s is closed by %s", fold.Quote(p.open[last].name, 40), fold.Quote(t.name, 40))
+		}
+		if p.open = p.open[:last]; last == 0 {
+			return nil
+		}
+	}
+}
+
+// document returns the dump from its root tag on.
+func document(dump []byte) (string, error) {
+	if len(dump) > maxDump {
+		return "", fmt.Errorf("it is larger than %d MB", maxDump>>20)
+	}
+	// PowerShell's ">" writes UTF-16.
+	if bytes.HasPrefix(dump, []byte("\xff\xfe")) || bytes.HasPrefix(dump, []byte("\xfe\xff")) {
+		var err error
+		if dump, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(dump); err != nil {
+			return "", err
+		}
+	}
+	start := bytes.Index(dump, []byte("<hierarchy"))
+	before := dump
+	if start >= 0 {
+		before = dump[:start]
+	}
+	if i := bytes.Index(before, []byte("<displays")); i >= 0 {
+		start = i
+	}
+	switch {
+	case start >= 0:
+		return string(dump[start:]), nil
+	case len(bytes.TrimSpace(dump)) == 0:
+		return "", errors.New("it is empty")
+	}
+	return "", errors.New("it has no <hierarchy>")
+}
+
+func (p *parser) begin(t tag) error {
+	if len(p.open) >= maxDepth {
+		return fmt.Errorf("it is nested more than %d deep", maxDepth)
+	}
+	var parent *Node
+	if len(p.open) > 0 {
+		parent = p.open[len(p.open)-1].node
+	}
+	switch t.name {
+	case "displays":
+	case "display":
+		p.display++
+	case "window":
+		kind := t.get("type")
+		p.window = window{
+			listed: true, active: t.get("active") == "true", keyboard: kind == "2" || strings.Contains(kind, "INPUT_METHOD"),
+			layer: t.number("layer"), bounds: parseBounds(t.get("bounds")),
+		}
+	case "hierarchy":
+		p.screen.Rotation = t.number("rotation") & 3
+		p.screen.Width, p.screen.Height = min(t.number("width"), maxCoordinate), min(t.number("height"), maxCoordinate)
+	default:
+		if p.nodes++; p.nodes > maxNodes {
+			return fmt.Errorf("it has more than %d nodes", maxNodes)
+		}
+		n := parseNode(t)
+		if n.Parent = parent; parent != nil {
+			parent.Children = append(parent.Children, n)
+		} else {
+			p.roots = append(p.roots, root{n, p.window, p.display})
+		}
+		parent = n
+	}
+	p.open = append(p.open, frame{t.name, parent})
+	return nil
+}
+
+// tree joins the windows of the display in use, the lowest first, and names the app in front.
+func (p *parser) tree() (tree *Node, app string) {
+	if len(p.roots) == 0 {
+		return nil, ""
+	}
+	front := slices.MaxFunc(p.roots, func(a, b root) int { return cmp.Compare(a.prominence(), b.prominence()) })
+	slices.SortStableFunc(p.roots, func(a, b root) int { return cmp.Compare(a.window.layer, b.window.layer) })
+	tree = &Node{App: front.App}
+	for _, r := range p.roots {
+		switch {
+		case r.display != front.display:
+		case r.window.keyboard:
+			p.screen.Keyboard, p.screen.KeyboardArea = true, cmp.Or(r.window.bounds, r.Bounds)
+		default:
+			// A full-screen window may take touches in only a part of itself.
+			if r.window.listed {
+				r.Node.window = cmp.Or(r.window.bounds, r.Bounds)
+			}
+			r.Parent, tree.Children, tree.Bounds = tree, append(tree.Children, r.Node), tree.Bounds.Union(r.Bounds)
+		}
+	}
+	if len(tree.Children) == 1 {
+		tree = tree.Children[0]
+		tree.Parent = nil
+	}
+	return tree, fold.Clean(front.App)
+}
+
+func (r root) prominence() int64 {
+	switch {
+	case r.window.keyboard:
+		return -1
+	case r.window.active:
+		return 1 << 60
+	}
+	return area(r.Bounds)
+}
+
+func parseNode(t tag) *Node {
+	n := &Node{}
+	hidden := false
+	for _, a := range t.attrs {
+		switch a.name {
+		case "text":
+			n.Text = unescape(a.raw)
+		case "content-desc":
+			n.Description = unescape(a.raw)
+		case "hint":
+			n.Hint = unescape(a.raw)
+		case "class":
+			n.Class = unescape(a.raw)
+		case "package":
+			n.App = unescape(a.raw)
+		case "resource-id":
+			_, id, ok := strings.Cut(a.raw, ":id/")
+			if !ok {
+				id = a.raw
+			}
+			n.ID = unescape(id)
+		case "bounds":
+			n.Bounds = parseBounds(a.raw)
+		case "drawing-order":
+			n.order, _ = strconv.Atoi(a.raw)
+		case "enabled":
+			n.Disabled = a.raw == "false"
+		case "displayed", "visible-to-user":
+			hidden = hidden || a.raw == "false"
+		default:
+			if a.raw == "true" {
+				n.set(a.name)
+			}
+		}
+	}
+	if n.Class == "" && t.name != "node" {
+		n.Class = unescape(t.name)
+	}
+	if hidden {
+		n.Bounds = image.Rectangle{}
+	}
+	if n.Password {
+		n.redact()
+	}
+	return n
+}
+
+func (s *State) set(flag string) {
+	switch flag {
+	case "clickable":
+		s.Clickable = true
+	case "long-clickable":
+		s.LongClickable = true
+	case "scrollable":
+		s.Scrollable = true
+	case "checkable":
+		s.Checkable = true
+	case "checked":
+		s.Checked = true
+	case "selected":
+		s.Selected = true
+	case "focused":
+		s.Focused = true
+	case "password":
+		s.Password = true
+	}
+}
+
+// redact hides a password, which the dumper doesn't always do.
+func (n *Node) redact() {
+	if n.Text == n.Hint {
+		n.Text = ""
+		return
+	}
+	length := utf8.RuneCountInString(n.Text)
+	if n.Description == n.Text || length >= 4 && strings.Contains(n.Description, n.Text) {
+		n.Description = ""
+	}
+	n.Text = strings.Repeat("•", length)
+}
+
+// parseBounds reads "[l,t][r,b]". Inverted bounds are how Android reports a view
+// that is scrolled out of sight, so they are empty and not swapped.
+func parseBounds(s string) image.Rectangle {
+	var v [4]int
+	for i, end := range [4]string{",", "]", ",", "]"} {
+		var digits string
+		digits, s, _ = strings.Cut(strings.TrimPrefix(s, "["), end)
+		n, err := strconv.Atoi(strings.TrimSpace(digits))
+		if err != nil {
+			return image.Rectangle{}
+		}
+		v[i] = min(max(n, 0), maxCoordinate)
+	}
+	if v[0] >= v[2] || v[1] >= v[3] {
+		return image.Rectangle{}
+	}
+	return image.Rect(v[0], v[1], v[2], v[3])
+}
+
+func area(r image.Rectangle) int64 { return int64(r.Dx()) * int64(r.Dy()) }
+
+func centre(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
