@@ -1,0 +1,195 @@
+package apps
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tapir/tapir/internal/sim/view"
+)
+
+// KeySelectAll stands for Ctrl+A, which has no key code of its own.
+const KeySelectAll = -1
+
+// Android's key codes.
+const (
+	keyHome, keyBack          = 3, 4
+	key0, key9                = 7, 16
+	keyLeft, keyRight         = 21, 22
+	keyVolumeUp, keyVolumeDn  = 24, 25
+	keyPower                  = 26
+	keyA, keyZ                = 29, 54
+	keyTab, keySpace          = 61, 62
+	keyEnter, keyDelete       = 66, 67
+	keyMenu, keyNotifications = 82, 83
+	keyEscape, keyForwardDel  = 111, 112
+	keyMoveHome, keyMoveEnd   = 122, 123
+	keyNumpadEnter            = 160
+	keySleep, keyWakeUp       = 223, 224
+)
+
+// Key presses a key.
+func (p *Phone) Key(now time.Time, code int) {
+	p.input(now, func(s *scene) {
+		switch ui, volume := &p.state.UI, &p.state.Settings.MediaVolume; {
+		case code == keySleep || code == keyPower && !ui.Asleep:
+			ui.Asleep, ui.Locked = true, true
+		case code == keyWakeUp || code == keyPower:
+			ui.Asleep = false
+		case ui.Asleep:
+		case code == keyBack || code == keyEscape:
+			p.back()
+		case code == keyMenu && ui.Locked:
+			p.unlock()
+		case code == keyHome && !ui.Locked:
+			p.launch(LauncherApp)
+		case code == keyNotifications:
+			ui.Shade = !ui.Shade && !ui.Locked
+		case code == keyVolumeUp:
+			*volume = min(100, *volume+volumeStep)
+		case code == keyVolumeDn:
+			*volume = max(0, *volume-volumeStep)
+		default:
+			p.editKey(s, code)
+		}
+	})
+}
+
+// Insert types at the cursor. As on a real keyboard, a line break is the Enter key.
+func (p *Phone) Insert(now time.Time, text string) {
+	for i, line := range strings.Split(text, "\n") {
+		if i > 0 {
+			p.Key(now, keyEnter)
+		}
+		p.input(now, func(s *scene) { p.splice(s, 0, 0, line) })
+	}
+}
+
+// focused finds the field that takes keys, and the page that holds its text.
+func (p *Phone) focused(s *scene) (field *view.Node, page *screen) {
+	s.active.Root.Walk(func(n *view.Node) {
+		if n.Focused && n.Editable() && !s.asleep {
+			field = n
+		}
+	})
+	if over := p.state.UI.Overlay; over != nil {
+		return field, p.screen(nil, over)
+	}
+	return field, p.screen(p.front(), p.top())
+}
+
+// splice replaces the selection, or else some characters before and after the cursor.
+func (p *Phone) splice(s *scene, before, after int, with string) {
+	field, page := p.focused(s)
+	if field == nil || before+after+len(with) == 0 {
+		return
+	}
+	text, added := []rune(field.Text), []rune(with)
+	cursor := max(0, min(page.page.Cursor, len(text)))
+	from, to := max(0, cursor-before), min(len(text), cursor+after)
+	if page.page.Selected {
+		from, to = 0, len(text)
+	}
+	if field.MaxLength > 0 {
+		added = added[:max(0, min(len(added), field.MaxLength-len(text)+to-from))]
+	}
+	page.set(field.Key, string(slices.Replace(text, from, to, added...)))
+	page.page.Cursor, page.page.Selected = from+len(added), false
+}
+
+func (p *Phone) editKey(s *scene, code int) {
+	field, page := p.focused(s)
+	if field == nil {
+		return
+	}
+	length := utf8.RuneCountInString(field.Text)
+	move := func(to int) { page.page.Cursor, page.page.Selected = max(0, min(to, length)), false }
+	enter := code == keyEnter || code == keyNumpadEnter
+	switch {
+	case code == KeySelectAll:
+		page.page.Selected = true
+	case code == keyDelete:
+		p.splice(s, 1, 0, "")
+	case code == keyForwardDel:
+		p.splice(s, 0, 1, "")
+	case code == keyLeft || code == keyRight:
+		move(min(page.page.Cursor, length) + 2*(code-keyLeft) - 1)
+	case code == keyMoveHome || code == keyMoveEnd:
+		move(lineEdge([]rune(field.Text), min(page.page.Cursor, length), code == keyMoveEnd))
+	case enter && field.OnEnter != nil:
+		field.OnEnter()
+	case enter && field.Multiline:
+		p.splice(s, 0, 0, "\n")
+	case enter || code == keyTab:
+		p.nextField(s, field)
+	case code == keySpace:
+		p.splice(s, 0, 0, " ")
+	case code >= key0 && code <= key9:
+		p.splice(s, 0, 0, string(rune('0'+code-key0)))
+	case code >= keyA && code <= keyZ:
+		p.splice(s, 0, 0, string(rune('a'+code-keyA)))
+	}
+}
+
+// lineEdge is where Home or End puts the cursor: they keep to its line.
+func lineEdge(text []rune, cursor int, end bool) int {
+	for end && cursor < len(text) && text[cursor] != '\n' {
+		cursor++
+	}
+	for !end && cursor > 0 && text[cursor-1] != '\n' {
+		cursor--
+	}
+	return cursor
+}
+
+func (p *Phone) nextField(s *scene, current *view.Node) {
+	var fields []*view.Node
+	s.active.Root.Walk(func(n *view.Node) {
+		if n.Editable() && n.OnTap != nil {
+			fields = append(fields, n)
+		}
+	})
+	if next := slices.Index(fields, current) + 1; next < len(fields) {
+		fields[next].OnTap()
+	} else {
+		p.state.UI.Keyboard = false
+	}
+}
+
+func (p *Phone) keyboard(wide bool) *view.Node {
+	height := 46
+	if wide {
+		height = 28
+	}
+	key := func(desc string, weight int, face *view.Node, do func()) *view.Node {
+		face.Silent = true
+		n := view.Layers(face).As("com.android.inputmethod.keyboard.Key").Described(desc)
+		n.Weight = weight
+		return n.Sized(0, height).Filled(view.Surface, 7).Tap(do)
+	}
+	letters := func(row string) (keys []*view.Node) {
+		if p.shift {
+			row = strings.ToUpper(row)
+		}
+		for letter := range strings.SplitSeq(row, "") {
+			keys = append(keys, key(letter, 2, view.Text(letter, 20).Centred(), func() {
+				p.splice(p.scene, 0, 0, letter)
+				p.shift = false
+			}))
+		}
+		return keys
+	}
+	press := func(code int) func() { return func() { p.editKey(p.scene, code) } }
+	shift := key("Shift", 3, icon("shift", view.Ink).At(0.5, 0.5), func() { p.shift = !p.shift })
+	erase := key("Delete", 3, icon("backspace", view.Ink).At(0.5, 0.5), press(keyDelete))
+	enter := key("Enter", 3, icon("enter", view.Ink).At(0.5, 0.5), press(keyEnter)).Filled(view.Tonal, 23)
+	keys := view.Column(
+		view.Row(letters("1234567890")...).Spaced(5),
+		view.Row(letters("qwertyuiop")...).Spaced(5),
+		view.Row(letters("asdfghjkl")...).Spaced(5).Padded(20, 0),
+		view.Row(shift).Add(letters("zxcvbnm")...).Add(erase).Spaced(5),
+		view.Row(letters("@,")...).Add(key("Space", 10, view.Text("", 14), press(keySpace))).Add(letters(".")...).Add(enter).Spaced(5),
+	).Named("keyboard_view").Spaced(7).Padded(5, 8)
+	return view.Layers(keys, handle(view.Ink)).Sized(0, 5*(height+7)+9+navHeight).At(0, 1).Filled(view.Raised, 0)
+}
