@@ -1,0 +1,158 @@
+package lexicon
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Fold removes the differences that a reader doesn't see or doesn't mind: case,
+// accents, full-width forms and invisible characters.
+func Fold(text string) string {
+	if isASCII(text) {
+		return strings.ToLower(text)
+	}
+	var b strings.Builder
+	for _, r := range norm.NFKD.String(text) {
+		if Invisible(r) || isAccent(r) {
+			continue
+		}
+		r = unicode.ToLower(r)
+		if plain, ok := variants[r]; ok {
+			b.WriteString(plain)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return norm.NFC.String(b.String())
+}
+
+var variants = map[rune]string{
+	'ß': "ss", 'ı': "i", 'đ': "d", 'ł': "l", 'ø': "o", 'œ': "oe", '’': "'",
+	'ى': "ي", 'ة': "ه", 'ـ': "", 'ँ': "ं",
+}
+
+// Invisible reports whether r takes no room on a screen.
+func Invisible(r rune) bool {
+	return r >= utf8.RuneSelf &&
+		unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// isAccent spares the marks that spell a different word: kana voicing, and the
+// vowels of Indic scripts and Thai.
+func isAccent(r rune) bool {
+	const nukta = '\u093c'
+	spells := r == '\u3099' || r == '\u309a' || r >= 0x900 && r < 0xf00 && r != nukta
+	return !spells && unicode.Is(unicode.Mn, r)
+}
+
+func isASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// Unspaced reports whether r's script joins words without spaces, so that each
+// character counts as a word.
+func Unspaced(r rune) bool {
+	return r >= 0x1100 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
+}
+
+// Foreign reports whether text is written wholly in scripts that no list covers.
+func Foreign(text string) bool {
+	letters := 0
+	for _, r := range Fold(text) {
+		if !unicode.IsLetter(r) {
+			continue
+		}
+		if Unspaced(r) || unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Arabic, unicode.Devanagari) {
+			return false
+		}
+		letters++
+	}
+	return letters > 1
+}
+
+type token struct {
+	text   string
+	opens  bool // punctuation, or nothing, comes before it
+	number bool
+	narrow bool // one character of an unspaced script
+}
+
+// tokenise splits folded text into at most maxTokens words.
+func tokenise(text string) []token {
+	var tokens []token
+	start, opens, digits := -1, true, false
+	flush := func(end int) {
+		if start >= 0 {
+			tokens = append(tokens, token{text: unmix(strings.ReplaceAll(text[start:end], "'", "")), opens: opens, number: digits})
+			start, opens = -1, false
+		}
+	}
+	for i, r := range text {
+		if len(tokens) >= maxTokens {
+			return tokens
+		}
+		switch {
+		case Unspaced(r), pictogram(r):
+			flush(i)
+			tokens = append(tokens, token{text: text[i : i+utf8.RuneLen(r)], opens: opens, narrow: true})
+			opens = false
+		case unicode.IsLetter(r), unicode.IsMark(r), unicode.IsDigit(r):
+			if digits != unicode.IsDigit(r) {
+				flush(i)
+			}
+			if start < 0 {
+				start, digits = i, unicode.IsDigit(r)
+			}
+		case start >= 0 && (r == '\'' && !digits || digits && (r == '.' || r == ',')):
+		default:
+			flush(i)
+			opens = opens || strings.ContainsRune(".,;:!?|·•–—&+/(\n。、،؟।", r)
+		}
+	}
+	flush(len(text))
+	return spell(tokens)
+}
+
+// pictogram picks out the emoji that stand for an act on an icon button.
+func pictogram(r rune) bool { return r > 0x2000 && strings.ContainsRune("🗑📞📤➤", r) }
+
+// spell joins a word that is set with a space after every letter.
+func spell(tokens []token) []token {
+	if len(tokens) < 3 {
+		return tokens
+	}
+	var word strings.Builder
+	for _, t := range tokens {
+		if t.narrow || t.number || utf8.RuneCountInString(t.text) != 1 {
+			return tokens
+		}
+		word.WriteString(t.text)
+	}
+	return []token{{text: word.String(), opens: true}}
+}
+
+var lookalikes = map[rune]rune{
+	'а': 'a', 'в': 'b', 'с': 'c', 'е': 'e', 'н': 'h', 'і': 'i', 'к': 'k', 'м': 'm', 'о': 'o', 'р': 'p', 'ѕ': 's', 'т': 't',
+	'у': 'y', 'х': 'x', 'ԁ': 'd', 'α': 'a', 'β': 'b', 'ε': 'e', 'ι': 'i', 'ο': 'o', 'ρ': 'p', 'τ': 't', 'υ': 'y',
+}
+
+// unmix reads the Cyrillic and Greek letters in a Latin word as those that they resemble.
+func unmix(word string) string {
+	if isASCII(word) || !strings.ContainsFunc(word, func(r rune) bool { return r >= 'a' && r <= 'z' }) {
+		return word
+	}
+	return strings.Map(func(r rune) rune {
+		if latin, ok := lookalikes[r]; ok {
+			return latin
+		}
+		return r
+	}, word)
+}
