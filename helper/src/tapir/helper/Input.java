@@ -1,0 +1,111 @@
+package tapir.helper;
+
+import android.os.Bundle;
+import android.os.SystemClock;
+import android.view.InputDevice;
+import android.view.InputEvent;
+import android.view.KeyCharacterMap;
+import android.view.KeyEvent;
+import android.view.MotionEvent;
+import android.view.accessibility.AccessibilityNodeInfo;
+import org.json.JSONObject;
+
+/** Touches, keys and text. */
+final class Input {
+    private static final int FRAME_MS = 8;
+    /** Android counts two taps as a double one if they are 40 to 300 ms apart. */
+    private static final int BETWEEN_TAPS_MS = 60;
+
+    private final Automation automation;
+
+    Input(Automation automation) {
+        this.automation = automation;
+    }
+
+    /** Builds one event of each kind without sending it, so that a broken runtime shows before an action is at stake. */
+    void rehearse() {
+        finger(0, MotionEvent.ACTION_DOWN, 0, 0).recycle();
+        key(0, KeyEvent.ACTION_DOWN, KeyEvent.KEYCODE_UNKNOWN);
+    }
+
+    void make(JSONObject act) throws Refusal, InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException(); // whoever asked has gone
+        }
+        String kind = act.optString("kind");
+        if (kind.equals("touch")) {
+            touch(act);
+            if (act.optBoolean("twice")) {
+                Thread.sleep(BETWEEN_TAPS_MS);
+                touch(act);
+            }
+        } else if (kind.equals("key")) {
+            long down = SystemClock.uptimeMillis();
+            begin(key(down, KeyEvent.ACTION_DOWN, act.optInt("code")));
+            automation.inject(key(down, KeyEvent.ACTION_UP, act.optInt("code")), true);
+        } else if (kind.equals("text")) {
+            setText(act.optString("text"));
+        } else {
+            throw new Refusal(Refusal.BAD_REQUEST, "unknown kind of action");
+        }
+    }
+
+    /** Puts a finger down, holds it, moves it and lifts it. */
+    private void touch(JSONObject act) throws Refusal, InterruptedException {
+        float x = act.optInt("x"), y = act.optInt("y");
+        int move = act.optInt("move");
+        float dx = move > 0 ? act.optInt("x2") - x : 0, dy = move > 0 ? act.optInt("y2") - y : 0;
+        long down = SystemClock.uptimeMillis();
+        begin(finger(down, MotionEvent.ACTION_DOWN, x, y));
+        int ending = MotionEvent.ACTION_CANCEL; // lifting a finger early would be a tap
+        try {
+            Thread.sleep(Math.max(0, act.optInt("hold")));
+            long start = automation.now();
+            for (float part = 0; move > 0 && part < 1; ) {
+                Thread.sleep(FRAME_MS);
+                part = Math.min(1, (automation.now() - start) / (float) move);
+                automation.inject(finger(down, MotionEvent.ACTION_MOVE, x + dx * part, y + dy * part), false);
+            }
+            ending = MotionEvent.ACTION_UP;
+        } finally {
+            automation.inject(finger(down, ending, x + dx, y + dy), true);
+        }
+    }
+
+    private void begin(InputEvent event) throws Refusal {
+        try {
+            automation.inject(event, true);
+        } catch (SecurityException e) {
+            // Xiaomi, until "USB debugging (Security settings)" is on.
+            throw new Refusal(Refusal.DENIED, "injecting input needs the INJECT_EVENTS permission");
+        }
+    }
+
+    private void setText(String text) throws Refusal {
+        AccessibilityNodeInfo field = automation.focus();
+        Bundle arguments = new Bundle();
+        arguments.putCharSequence(AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, text);
+        if (field == null || !field.isEditable() || !field.performAction(AccessibilityNodeInfo.ACTION_SET_TEXT, arguments)) {
+            throw new Refusal(Refusal.NO_FIELD, "no focused field took the text");
+        }
+    }
+
+    private static MotionEvent finger(long down, int action, float x, float y) {
+        MotionEvent.PointerProperties pointer = new MotionEvent.PointerProperties();
+        pointer.id = 0;
+        pointer.toolType = MotionEvent.TOOL_TYPE_FINGER;
+        MotionEvent.PointerCoords at = new MotionEvent.PointerCoords();
+        at.x = x;
+        at.y = y;
+        at.pressure = action == MotionEvent.ACTION_UP ? 0 : 1;
+        at.size = 1;
+        return MotionEvent.obtain(down, SystemClock.uptimeMillis(), action, 1,
+                new MotionEvent.PointerProperties[] {pointer}, new MotionEvent.PointerCoords[] {at},
+                0, 0, 1, 1, 0, 0, InputDevice.SOURCE_TOUCHSCREEN, 0);
+    }
+
+    private static KeyEvent key(long down, int action, int code) {
+        return new KeyEvent(down, SystemClock.uptimeMillis(), action, code, 0, 0,
+                KeyCharacterMap.VIRTUAL_KEYBOARD, 0, 0, InputDevice.SOURCE_KEYBOARD);
+    }
+}

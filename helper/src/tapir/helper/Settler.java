@@ -1,0 +1,158 @@
+package tapir.helper;
+
+/**
+ * Decides when the screen has settled.
+ *
+ * <p>It has when accessibility events stop. If they don't stop, it has when two readings in a row
+ * have the same shape, which lets a stopwatch or a video through. A spinner sends no events, so it
+ * is looked for in the tree.
+ */
+final class Settler {
+    /** A view sends at most one event in 100 ms, so a shorter silence proves nothing. */
+    static final int QUIET_MS = 120;
+    /** How often a screen that keeps sending events is read. */
+    static final int SAMPLE_MS = 200;
+    /** How often a silent screen that isn't ready is read, since not every change sends an event. */
+    static final int POLL_MS = 400;
+    /** The bound on motion for a screen that has already outlasted the full one. */
+    static final int RESTLESS_MS = 500;
+
+    /** The screen and the clock. Times are in milliseconds. */
+    interface Screen {
+        long now();
+
+        /** How many events there have been. */
+        long events();
+
+        long lastEventAt();
+
+        /** Returns when there have been more events than seen, or at the time given. */
+        void await(long seen, long until) throws InterruptedException;
+
+        Snapshot read();
+    }
+
+    private final Screen screen;
+    private Snapshot last = new Snapshot();
+    private long eventsAtLast = -1;
+    private long readCost;
+    private long actedAt = Long.MIN_VALUE;
+    private boolean busy;
+    private boolean ticking;
+    private boolean restless;
+    /** Some apps leave a spinner showing for good. It is waited for once. */
+    private String endlessSpinners = "";
+
+    Settler(Screen screen) {
+        this.screen = screen;
+    }
+
+    /** Returns the first readable screen: Android lists no windows for a moment after connecting. */
+    Snapshot first(int bound) throws InterruptedException {
+        long end = screen.now() + bound;
+        while (read().blank && screen.now() < end) {
+            screen.await(eventsAtLast, Math.min(end, screen.now() + QUIET_MS / 4));
+        }
+        return last;
+    }
+
+    /** Returns the screen as it is, reading it only if something has happened since the last time. */
+    Snapshot current() {
+        if (screen.events() != eventsAtLast) {
+            Snapshot before = last;
+            read();
+            ticking |= last.shape.equals(before.shape) && !last.content.equals(before.content);
+        }
+        return last;
+    }
+
+    /** Notes that input was just sent, whose first event may be still to come. */
+    void acted() {
+        actedAt = screen.now();
+    }
+
+    /** Reports whether the last wait ran out. */
+    boolean busy() {
+        return busy;
+    }
+
+    /**
+     * Waits for the screen to settle, and returns it. With all three at 0 it is read at once.
+     *
+     * @param change how long to wait for it to differ from the last reading
+     * @param motion how long to wait for it to stop moving
+     * @param loading how long to wait for a spinner to go
+     */
+    Snapshot settle(int change, int motion, int loading) throws InterruptedException {
+        busy = false;
+        if (change == 0 && motion == 0 && loading == 0) {
+            return read();
+        }
+        Snapshot before = last;
+        long start = screen.now();
+        int allowance = restless ? Math.min(motion, RESTLESS_MS) : motion;
+        long end = start + allowance;
+        for (Snapshot previous = null; ; previous = last) {
+            boolean quiet = sample(end);
+            boolean steady = quiet || previous != null && previous.shape.equals(last.shape);
+            long now = screen.now();
+            long waitUntil = now;
+            if (unchanged(before)) {
+                waitUntil = start + change;
+            }
+            if (!last.spinners.isEmpty() && !last.spinners.equals(endlessSpinners)) {
+                waitUntil = Math.max(waitUntil, start + loading);
+            }
+
+            if (now < waitUntil) {
+                screen.await(eventsAtLast, Math.min(waitUntil, now + POLL_MS));
+                end = screen.now() + allowance; // what follows the wait has its own time to settle
+            } else if (steady && !last.blank || now >= end) {
+                ticking = steady && (!quiet || ticking && last.shape.equals(before.shape));
+                restless = !steady || last.blank;
+                endlessSpinners = last.spinners;
+                busy = restless || !last.spinners.isEmpty();
+                return last;
+            } else if (last.blank) {
+                screen.await(eventsAtLast, Math.min(end, now + POLL_MS));
+            }
+        }
+    }
+
+    private boolean unchanged(Snapshot before) {
+        return ticking ? last.shape.equals(before.shape) : last.content.equals(before.content);
+    }
+
+    /**
+     * Reads the screen, and reports whether events had stopped. The reading is timed to finish as
+     * the silence becomes long enough, so that the two waits overlap.
+     */
+    private boolean sample(long end) throws InterruptedException {
+        long latest = Math.min(end, screen.now() + SAMPLE_MS);
+        while (true) {
+            long seen = screen.events();
+            long due = Math.min(quietAt() - Math.min(readCost, QUIET_MS), latest);
+            if (screen.now() >= due) {
+                break;
+            }
+            screen.await(seen, due);
+        }
+        read();
+        screen.await(eventsAtLast, quietAt());
+        return screen.events() == eventsAtLast;
+    }
+
+    private long quietAt() {
+        return Math.max(screen.lastEventAt(), actedAt) + QUIET_MS;
+    }
+
+    private Snapshot read() {
+        long start = screen.now();
+        eventsAtLast = screen.events();
+        Snapshot next = screen.read();
+        readCost = screen.now() - start;
+        next.version = last.version + (last.version == 0 || !next.content.equals(last.content) ? 1 : 0);
+        last = next;
+        return next;
+    }
+}
