@@ -1,0 +1,182 @@
+// Package sop is procedures that need no model: it learns them from verified
+// runs, matches instructions to them, and replays and repairs them.
+package sop
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// SOP is an instruction pattern with parameters, and its subgoals. Its JSON has
+// the same shape as its YAML.
+type SOP struct {
+	Format      int              `json:"format"` // 1; 0 is read as 1
+	Name        string           `json:"name"`
+	Instruction string           `json:"instruction"`          // {name} is a parameter, and \{ a brace
+	Also        []string         `json:"also,omitempty"`       // other wordings, with the same parameters
+	Parameters  map[string]Param `json:"parameters,omitempty"` // one that isn't listed is text
+
+	// GuideOnly says why the steps may only guide a planner. Empty: they may be replayed.
+	GuideOnly string `json:"guide_only,omitempty"`
+
+	Steps []Step `json:"steps"`
+	End   Screen `json:"end,omitzero"` // the last screen
+}
+
+// Param limits what an instruction may put in a parameter.
+type Param struct {
+	// Type is text (the default), name, number, amount, time, clock, email, link or choice.
+	Type  string   `json:"type,omitempty"`
+	Words int      `json:"words,omitempty"`  // the most that a value without quotes may have; 0 for 8
+	OneOf []string `json:"one_of,omitempty"` // accepted whatever the type; a choice has no others
+}
+
+// Step is one subgoal. One that has only Do is written as a plain string.
+type Step struct {
+	Do       string              `json:"do"`
+	Optional bool                `json:"optional,omitempty"`
+	Kinds    []lowlevel.Kind     `json:"kinds,omitempty"` // how it was sensitive: a warning, never an approval
+	Find     perception.Selector `json:"find,omitzero"`   // how its target was known
+	Screen   Screen              `json:"screen,omitzero"` // where it is done
+}
+
+// Screen is enough of a screen to know it again. The zero value fits any.
+type Screen struct {
+	App   string   `json:"app,omitempty"`
+	Tab   string   `json:"tab,omitempty"`   // the selected one
+	About []string `json:"about,omitempty"` // whom or what it is about: all must be there
+	Shows []string `json:"shows,omitempty"` // labels and #ids: most must be there
+}
+
+// Names lists the parameters that need a value, in order of first use.
+func (s SOP) Names() []string {
+	names := slots(s.Instruction)
+	known := slices.Clone(names)
+	for _, st := range s.Steps {
+		for _, name := range st.uses() {
+			if !slices.Contains(known, name) {
+				names, known = append(names, name), append(known, name)
+			}
+		}
+		known = append(known, st.parsed(nil).As)
+	}
+	return names
+}
+
+// Fill returns the instruction with values put in. It is an error if a
+// parameter has no value, or a value no parameter.
+func (s SOP) Fill(values map[string]string) (string, error) {
+	names := s.Names()
+	remedy := "It takes no values."
+	if len(names) > 0 {
+		remedy = "Give it: " + strings.Join(names, "=... ") + "=..."
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if !slices.Contains(names, name) {
+			return "", problem.New(problem.Usage, "the SOP %s has no parameter %q", s.Name, name).Try("%s", remedy)
+		}
+	}
+	for _, name := range names {
+		if _, ok := values[name]; !ok {
+			return "", problem.New(problem.Usage, "the SOP %s needs a value for {%s}", s.Name, name).Try("%s", remedy)
+		}
+	}
+	return fill(s.Instruction, values), nil
+}
+
+func (s SOP) wordings() []string { return append([]string{s.Instruction}, s.Also...) }
+
+// slots lists a pattern's distinct parameters.
+func slots(pattern string) []string {
+	var names []string
+	for _, t := range wording.SplitPattern(pattern) {
+		if t.Kind == wording.Slot && !slices.Contains(names, t.Text) {
+			names = append(names, t.Text)
+		}
+	}
+	return names
+}
+
+// fill puts values in a pattern, in one pass.
+func fill(pattern string, values map[string]string) string {
+	return rewrite(pattern, func(t wording.Token) (string, bool) {
+		if t.Kind == wording.Slot {
+			value, ok := values[t.Text]
+			return value, ok
+		}
+		return "{", t.Text == "{"
+	})
+}
+
+// rewrite replaces some of a pattern's tokens.
+func rewrite(pattern string, replace func(wording.Token) (string, bool)) string {
+	if !strings.Contains(pattern, "{") {
+		return pattern
+	}
+	var b strings.Builder
+	last := 0
+	for _, t := range wording.SplitPattern(pattern) {
+		if text, ok := replace(t); ok {
+			b.WriteString(pattern[last:t.Start] + text)
+			last = t.End
+		}
+	}
+	return b.String() + pattern[last:]
+}
+
+// literal writes text as a pattern that stands for itself.
+func literal(text string) string { return strings.ReplaceAll(text, "{", `\{`) }
+
+// parsed is the step in the step language; it has no verb if it is in other words.
+func (s Step) parsed(values map[string]string) step.Step {
+	parsed, _ := step.Parse(s.Do, values)
+	return parsed
+}
+
+// uses lists the values that the step needs.
+func (s Step) uses() []string {
+	names := step.Names(s.Do)
+	if s.parsed(nil).As != "" {
+		return names[:len(names)-1]
+	}
+	return names
+}
+
+func (s Step) subgoal(values map[string]string) lowlevel.Subgoal {
+	hint := s.Find
+	hint.Label, hint.Near = fill(hint.Label, values), nil
+	for _, near := range s.Find.Near {
+		hint.Near = append(hint.Near, fill(near, values))
+	}
+	return lowlevel.Subgoal{Text: s.Do, Values: maps.Clone(values), Hint: hint, Optional: s.Optional}
+}
+
+// opensApp reports whether the step brings an app up on whatever page it was left.
+func opensApp(s step.Step) bool { return s.Verb == step.Open && !strings.Contains(s.Text, ":") }
+
+// slug makes a name of a text's first words.
+func slug(tokens wording.Tokens, separator string, most int) string {
+	var b strings.Builder
+	for _, t := range tokens {
+		word := strings.Join(wordRuns.FindAllString(t.Text, -1), separator)
+		if word == "" || t.Text == "'s" {
+			continue
+		}
+		if b.Len() > 0 && b.Len()+len(word) > most {
+			break
+		}
+		if b.Len() > 0 && !unspaced(word) {
+			b.WriteString(separator)
+		}
+		b.WriteString(word)
+	}
+	runes := []rune(b.String())
+	return string(runes[:min(len(runes), most)])
+}
