@@ -17,7 +17,7 @@ import (
 )
 
 // interpreter returns one whose every way to the host is closed.
-func (r *run) interpreter(c *Call, stdin io.Reader, params []string) (*interp.Runner, error) {
+func (r *run) interpreter(c *Call, stdin io.Reader, params []string, t *traps) (*interp.Runner, error) {
 	env := environment{}
 	for name, value := range c.Env {
 		env[name] = value
@@ -28,7 +28,7 @@ func (r *run) interpreter(c *Call, stdin io.Reader, params []string) (*interp.Ru
 		interp.Env(env),
 		interp.StdIO(stdin, c.Stdout, c.Stderr),
 		interp.Params(append([]string{"--"}, params...)...),
-		interp.CallHandler(r.rewrite),
+		interp.CallHandler(func(ctx context.Context, args []string) ([]string, error) { return r.rewrite(ctx, args, t) }),
 		interp.ExecHandlers(r.exec),
 		interp.OpenHandler(r.open),
 		interp.ReadDirHandler2(r.readDir),
@@ -84,7 +84,7 @@ func refuseHostTests(script *syntax.File) (err error) {
 
 // rewrite replaces the built-in commands that would search the host, or that
 // behave otherwise in mksh.
-func (r *run) rewrite(ctx context.Context, args []string) ([]string, error) {
+func (r *run) rewrite(ctx context.Context, args []string, t *traps) ([]string, error) {
 	if r.calls.Add(1) > maxCalls {
 		return nil, errors.New("too many commands")
 	}
@@ -94,6 +94,13 @@ func (r *run) rewrite(ctx context.Context, args []string) ([]string, error) {
 	switch args[0] {
 	case "echo":
 		return append([]string{"echo", "-e"}, args[1:]...), nil
+	case "trap":
+		t.set(args[1:])
+		return []string{"true"}, nil
+	case "umask":
+		return []string{"true"}, nil
+	case "kill":
+		return append([]string{"/system/bin/kill"}, args[1:]...), nil
 	case "pwd":
 		return args[:1], nil
 	case "command", "type":
@@ -112,7 +119,7 @@ func (r *run) rewrite(ctx context.Context, args []string) ([]string, error) {
 		}
 		args = []string{"eval", string(text)}
 		fallthrough
-	case "eval", "trap":
+	case "eval":
 		if _, err := parse(strings.Join(args[1:], " ")); err != nil {
 			return nil, err
 		}

@@ -49,6 +49,7 @@ type Call struct {
 	Env  map[string]string // the exported variables
 	Dir  string
 	FS   *FS
+	PID  int // for Shell.Around to set
 
 	run *run
 }
@@ -133,19 +134,23 @@ func (s *Shell) Run(ctx context.Context, line string, streams Streams) int {
 }
 
 func (r *run) script(ctx context.Context, c *Call, text string, params []string) int {
-	runner, err := r.interpreter(c, c.Stdin, params)
+	var t traps
+	runner, err := r.interpreter(c, c.Stdin, params, &t)
 	if err != nil {
 		return c.Fail(1, "/system/bin/sh: %v", err)
 	}
+	defer t.leave(ctx, c, runner)
 	return evaluate(ctx, c, runner, text)
 }
 
 // session takes commands a line at a time, with a prompt on a terminal.
 func (r *run) session(ctx context.Context, c *Call) int {
-	runner, err := r.interpreter(c, nil, nil)
+	var t traps
+	runner, err := r.interpreter(c, nil, nil, &t)
 	if err != nil {
 		return c.Fail(1, "/system/bin/sh: %v", err)
 	}
+	defer t.leave(ctx, c, runner)
 	code, pending := 0, ""
 	prompt := func() {
 		if c.TTY != nil {

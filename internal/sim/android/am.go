@@ -1,0 +1,193 @@
+package android
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tapir/tapir/internal/sim/display"
+	"github.com/tapir/tapir/internal/sim/shell"
+)
+
+const (
+	actionMain       = "android.intent.action.MAIN"
+	categoryLauncher = "android.intent.category.LAUNCHER"
+	categoryHome     = "android.intent.category.HOME"
+)
+
+// parseIntent reads an intent, and returns which of the command's own switches
+// were among its options.
+func parseIntent(args []string, switches ...string) (intent display.Intent, given []string, err error) {
+	intent.Extras = map[string]string{}
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		option := args[0]
+		args = args[1:]
+		operands := 1
+		switch {
+		case slices.Contains(switches, option) || strings.HasPrefix(option, "--activity-"):
+			given = append(given, option)
+			continue
+		case slices.Contains([]string{"-e", "--es", "--ei", "--el", "--ez", "--ef", "--eu", "--eia", "--eial"}, option):
+			operands = 2
+		case !slices.Contains([]string{"-a", "-d", "-t", "-c", "-n", "-p", "-f", "--user"}, option):
+			return intent, nil, illegal("Unknown option: %s", option)
+		}
+		if len(args) < operands {
+			return intent, nil, illegal("Argument expected after %q", option)
+		}
+		if err := setOption(&intent, option, args[:operands]); err != nil {
+			return intent, nil, err
+		}
+		args = args[operands:]
+	}
+	switch {
+	case len(args) == 0:
+	case strings.Contains(args[0], ":"):
+		intent.Data, intent.Action = args[0], cmp.Or(intent.Action, "android.intent.action.VIEW")
+	case strings.Contains(args[0], "/"):
+		intent.Component, intent.Action = args[0], cmp.Or(intent.Action, actionMain)
+	default:
+		if intent.Package = args[0]; intent.Action == "" {
+			intent.Action, intent.Categories = actionMain, []string{categoryLauncher}
+		}
+	}
+	if intent.Action+intent.Data+intent.Component+intent.Package == "" && intent.Categories == nil {
+		return intent, nil, illegal("No intent supplied")
+	}
+	return intent, given, nil
+}
+
+func setOption(intent *display.Intent, option string, operands []string) error {
+	value := operands[len(operands)-1]
+	switch option {
+	case "-a":
+		intent.Action = value
+	case "-d":
+		intent.Data = value
+	case "-t":
+		intent.Type = value
+	case "-p":
+		intent.Package = value
+	case "-c":
+		intent.Categories = append(intent.Categories, value)
+	case "-n":
+		if intent.Component = value; !strings.Contains(value, "/") {
+			return illegal("Bad component name: %s", value)
+		}
+	case "-f", "--ei", "--el":
+		if _, err := strconv.ParseInt(value, 0, 64); err != nil {
+			return &exception{"NumberFormatException", fmt.Sprintf("For input string: %q", value)}
+		}
+	}
+	if len(operands) == 2 {
+		intent.Extras[operands[0]] = value
+	}
+	return nil
+}
+
+func describeIntent(intent display.Intent) string {
+	text := "Intent {"
+	add := func(name, value string) {
+		if value != "" {
+			text += " " + name + "=" + value
+		}
+	}
+	add("act", intent.Action)
+	if intent.Categories != nil {
+		add("cat", "["+strings.Join(intent.Categories, ",")+"]")
+	}
+	add("dat", intent.Data)
+	add("typ", intent.Type)
+	add("pkg", intent.Package)
+	add("cmp", shortComponent(intent.Component))
+	if len(intent.Extras) > 0 {
+		text += " (has extras)"
+	}
+	return text + " }"
+}
+
+func (p *Phone) am(ctx context.Context, c *shell.Call) int {
+	switch verb := c.Arg(1); verb {
+	case "start", "start-activity", "broadcast":
+		intent, switches, err := parseIntent(c.Args[2:], "-W", "-S")
+		if err != nil {
+			return throw(c, verb, err)
+		}
+		if verb == "broadcast" {
+			c.Printf("Broadcasting: %s\n", describeIntent(intent))
+			p.broadcast(intent)
+			c.Printf("Broadcast completed: result=0\n")
+			return 0
+		}
+		return p.start(ctx, c, intent, switches)
+	case "force-stop":
+		if len(c.Args) < 3 {
+			return throw(c, verb, illegal(`Argument expected after "force-stop"`))
+		}
+		p.Use(func(d display.Display, _ time.Time) { d.Stop(c.Args[len(c.Args)-1]) })
+	case "get-current-user":
+		c.Printf("0\n")
+	default:
+		return c.Fail(255, "Unknown command: %s", verb)
+	}
+	return 0
+}
+
+// start exits 0 when it fails, as many versions of Android do.
+func (p *Phone) start(ctx context.Context, c *shell.Call, intent display.Intent, switches []string) int {
+	c.Printf("Starting: %s\n", describeIntent(intent))
+	var component, before string
+	var ok bool
+	var took time.Duration
+	p.Use(func(d display.Display, now time.Time) {
+		if pkg, _, _ := strings.Cut(cmp.Or(intent.Component, intent.Package), "/"); slices.Contains(switches, "-S") {
+			d.Stop(pkg)
+		}
+		before = d.Frame(now).Focus
+		for _, app := range d.Apps() { // a component has two spellings
+			if longComponent(intent.Component) == longComponent(componentOf(app)) {
+				intent.Component = componentOf(app)
+			}
+		}
+		component, ok = d.Start(now, intent)
+		took = max(0, d.Frame(now).Settles.Sub(now))
+	})
+	switch {
+	case !ok && intent.Component != "":
+		return c.Fail(0, "Error type 3\nError: Activity class {%s} does not exist.", longComponent(intent.Component))
+	case !ok:
+		return c.Fail(0, "Error: Activity not started, unable to resolve %s", describeIntent(intent))
+	case longComponent(before) == longComponent(component):
+		c.Fail(0, "Warning: Activity not started, intent has been delivered to currently running top-most instance.")
+	}
+	if slices.Contains(switches, "-W") && shell.Sleep(ctx, min(took, time.Second)) {
+		c.Printf("Status: ok\nLaunchState: WARM\nActivity: %s\nTotalTime: %d\nWaitTime: %[2]d\nComplete\n",
+			shortComponent(component), took.Milliseconds())
+	}
+	return 0
+}
+
+// broadcast has one receiver: ADBKeyboard, while it is the keyboard in use.
+func (p *Phone) broadcast(intent display.Intent) {
+	if p.IME() != ADBKeyboardIME || p.currentFaults().DeafKeyboard {
+		return
+	}
+	p.Use(func(d display.Display, now time.Time) {
+		switch message := intent.Extras["msg"]; intent.Action {
+		case "ADB_INPUT_TEXT":
+			d.Insert(now, message)
+		case "ADB_INPUT_B64":
+			if text, err := base64.StdEncoding.DecodeString(message); err == nil {
+				d.Insert(now, string(text))
+			}
+		case "ADB_CLEAR_TEXT":
+			d.Key(now, display.KeySelectAll)
+			d.Key(now, display.KeyDelete)
+		}
+	})
+}

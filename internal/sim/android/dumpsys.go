@@ -1,0 +1,149 @@
+package android
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"hash/crc32"
+	"image"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/tapir/tapir/internal/sim/display"
+	"github.com/tapir/tapir/internal/sim/shell"
+)
+
+//go:embed reports.txt
+var reportsText string
+
+// reports are the long outputs, each named after the command that prints it.
+var reports = template.Must(template.New("").Parse(reportsText))
+
+// status is what the reports are filled from.
+type status struct {
+	display.Frame
+	API               int
+	Natural, Physical image.Point // upright
+	App               image.Point
+	Window, Activity  string
+	IME               string
+	Lit               string
+	Displays          []string
+	Touch             image.Point // the digitizer's largest values
+}
+
+func (s status) KeyboardShown() bool { return !s.Keyboard.Empty() }
+func (s status) Degrees() int        { return 90 * s.Rotation }
+
+func (p *Phone) status() status {
+	faults := p.currentFaults()
+	s := status{Frame: p.Frame(), API: p.api, IME: p.IME(), Lit: faults.litDisplay(), Displays: []string{firstDisplay}, Touch: touchMax}
+	s.Natural, s.App = turn(s.Size, s.Rotation), s.Size
+	if s.Physical = faults.PhysicalSize; s.Physical == (image.Point{}) {
+		s.Physical = s.Natural
+	}
+	if faults.AppHeight > 0 {
+		s.App.Y = min(s.App.Y, faults.AppHeight)
+	}
+	if faults.SecondDisplay {
+		s.Displays = append(s.Displays, secondDisplay)
+	}
+	s.Window, s.Activity = "null", "null"
+	token := crc32.ChecksumIEEE([]byte(s.Focus)) >> 4
+	if s.Focus != "" {
+		s.Window = fmt.Sprintf("Window{%x u0 %s}", token, longComponent(s.Focus))
+	}
+	if strings.Contains(s.Focus, "/") {
+		s.Activity = fmt.Sprintf("ActivityRecord{%x u0 %s t12}", token+1, shortComponent(s.Focus))
+	}
+	return s
+}
+
+func longComponent(name string) string {
+	if pkg, class, _ := strings.Cut(name, "/"); strings.HasPrefix(class, ".") {
+		return pkg + "/" + pkg + class
+	}
+	return name
+}
+
+func shortComponent(name string) string {
+	pkg, _, _ := strings.Cut(name, "/")
+	return strings.Replace(name, "/"+pkg+".", "/.", 1)
+}
+
+func (p *Phone) report(c *shell.Call, names ...string) int {
+	s := p.status()
+	var text strings.Builder
+	for _, name := range names {
+		if err := reports.ExecuteTemplate(&text, name, s); err != nil {
+			return c.Fail(1, "%v", err)
+		}
+	}
+	c.Printf("%s", text.String())
+	return 0
+}
+
+func (p *Phone) dumpsys(_ context.Context, c *shell.Call) int {
+	services := []string{"SurfaceFlinger", "activity", "display", "input", "input_method", "power", "window"}
+	switch service, section := c.Arg(1), c.Arg(2); {
+	case service == "" || service == "-l":
+		c.Printf("Currently running services:\n  %s\n", strings.Join(services, "\n  "))
+	case !slices.Contains(services, service):
+		c.Fail(0, "Can't find service: %s", service)
+	case service != "window":
+		return p.report(c, "dumpsys "+service)
+	case section == "" || section == "-a":
+		return p.report(c, "dumpsys window policy", "dumpsys window displays", "dumpsys window windows")
+	case reports.Lookup("dumpsys window "+section) != nil:
+		return p.report(c, "dumpsys window "+section)
+	default:
+		c.Printf("Bad window command, or no windows match: %s\nUse -h for help.\n", section)
+	}
+	return 0
+}
+
+func (p *Phone) wm(_ context.Context, c *shell.Call) int {
+	switch strings.Join(c.Args[1:], " ") {
+	case "size":
+		return p.report(c, "wm size")
+	case "density":
+		c.Printf("Physical density: 420\n")
+	case "dismiss-keyguard":
+		// Menu opens a lock that only needs a swipe, and no other.
+		if p.Frame().Locked {
+			_ = p.keys([]string{"MENU"})
+		}
+	default:
+		return c.Fail(255, "Unknown command: %s", c.Arg(1))
+	}
+	return 0
+}
+
+func (p *Phone) cmd(ctx context.Context, c *shell.Call) int {
+	if p.api < 24 {
+		return c.Fail(127, "/system/bin/sh: cmd: not found")
+	}
+	c.Args = c.Args[1:]
+	switch service := c.Arg(0); service {
+	case "activity":
+		return p.am(ctx, c)
+	case "package":
+		return p.pm(ctx, c)
+	case "input":
+		return p.input(ctx, c)
+	case "settings":
+		return p.settingsTool(ctx, c)
+	case "window":
+		return p.wm(ctx, c)
+	case "display":
+		if c.Arg(1) != "get-displays" || p.api < 33 {
+			return c.Fail(255, "Unknown command: %s", c.Arg(1))
+		}
+		return p.report(c, "cmd display get-displays")
+	case "clipboard":
+		return c.Fail(0, "No shell command implementation.")
+	default:
+		return c.Fail(20, "cmd: Can't find service: %s", service)
+	}
+}
