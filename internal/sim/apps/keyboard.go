@@ -9,8 +9,8 @@ import (
 	"github.com/tapir/tapir/internal/sim/view"
 )
 
-// KeySelectAll stands for Ctrl+A, which has no key code of its own.
-const KeySelectAll = -1
+// KeySelectAll is Ctrl+A: the key's code, with a bit for Ctrl.
+const KeySelectAll = keyA | 1<<16
 
 // Android's key codes.
 const (

@@ -112,9 +112,7 @@ func (p *Phone) open(s *scene, page *screen, content *view.Node) {
 		}
 		root := view.Layers(inset, handle(page.barInk())).Filled(view.Surface, 0)
 		root.Draw = page.backdrop
-		if page.unseen != "" && content.Silent {
-			inset.Silent = true
-		}
+		inset.Silent = page.bare
 		if s.moving && page.over == nil && page.app.pkg != systemUI {
 			inset.Pad.Left = int(phoneWidth / 2 * float64(p.settles.Sub(p.now)) / float64(max(p.options.Transition, 1)))
 			inset.Pad.Right = -inset.Pad.Left

@@ -20,6 +20,7 @@ type screen struct {
 	overPkg  string     // who owns that, if not the app
 	resizes  bool       // it makes room for the keyboard, instead of being covered
 	restless bool
+	bare     bool              // it draws itself, and tells accessibility nothing
 	backdrop func(view.Canvas) // behind the system's bars too, which turn white
 	unseen   string            // whatever changes the image but not the tree
 }

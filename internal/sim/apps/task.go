@@ -45,7 +45,10 @@ type app struct {
 type pages map[string]func(*screen) *view.Node
 
 func installed() []*app {
-	return []*app{launcher(), settings()}
+	return []*app{
+		launcher(), settings(), contacts(), messages(), clock(), notes(), dialer(), browser(),
+		shop(), bank(), video(), game(), market(),
+	}
 }
 
 func (a *app) component() string { return a.pkg + "/" + a.pkg + a.activity }
