@@ -32,9 +32,10 @@ type State struct {
 
 // Phone is what stays the same about a phone through a run.
 type Phone struct {
-	Now    time.Time // when the run began, in the phone's zone
-	Locale string
-	Apps   []string // labels
+	Now     time.Time // when the run began, in the phone's zone
+	Locale  string
+	Apps    []string // labels
+	Secrets []string // the names of stored secrets
 }
 
 // Step is a subgoal that was tried.

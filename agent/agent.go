@@ -1,0 +1,89 @@
+// Package agent is the loop that carries out an instruction on a phone: a
+// planner issues subgoals, the actor grounds them, and each action passes the gate.
+package agent
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
+)
+
+// Agent operates one phone, one run at a time.
+type Agent struct {
+	options Options
+	device  *device
+	store   *memory.Store
+	minds   minds
+	busy    sync.Mutex
+}
+
+// Open assembles an agent. It touches nothing on the phone, and reaches a model
+// only when a run needs it.
+func Open(ctx context.Context, o Options) (*Agent, error) {
+	dir, settings, err := home.Load(o.Home)
+	if err != nil {
+		return nil, err
+	}
+	o.Home = dir
+	if o, err = o.settle(settings, os.Getenv("ANDROID_SERIAL")); err != nil {
+		return nil, err
+	}
+	a := &Agent{options: o}
+	if err := a.assemble(ctx, settings); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *Agent) assemble(ctx context.Context, settings config.Config) (err error) {
+	if a.minds, err = chooseMinds(ctx, a.options, settings); err != nil {
+		return err
+	}
+	if a.store, err = home.Store(ctx, a.options.Home, settings); err != nil {
+		return err
+	}
+	a.device, err = openDevice(ctx, a.options)
+	return err
+}
+
+// Look observes the phone between runs, without secrets and off-limits apps.
+func (a *Agent) Look(ctx context.Context, want perception.Want) (perception.Screen, error) {
+	if !a.busy.TryLock() {
+		return perception.Screen{}, errBusy()
+	}
+	defer a.busy.Unlock()
+	gate, err := privacy.NewGate(a.gateOptions())
+	if err != nil {
+		return perception.Screen{}, err
+	}
+	return gate.Look(ctx, want)
+}
+
+func (a *Agent) gateOptions() privacy.Options {
+	o := a.options
+	return privacy.Options{Phone: a.device.Phone, User: o.User, Allow: o.Allow, Home: o.Home, Secrets: privacy.Keyring{Home: o.Home}}
+}
+
+func errBusy() error {
+	return problem.New(problem.Device, "a run is already in progress on this phone").Try("Wait for it, or stop it.")
+}
+
+// Close releases the phone and the database.
+func (a *Agent) Close() error {
+	var errs []error
+	if a.device != nil {
+		errs = append(errs, a.device.close())
+	}
+	if a.store != nil {
+		errs = append(errs, a.store.Close())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,73 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/phone"
+	"github.com/tapir/tapir/internal/target"
+	"github.com/tapir/tapir/privacy"
+)
+
+// device is the phone behind the gate.
+type device struct {
+	privacy.Phone
+	name    string
+	android *target.Phone // nil if the phone is the caller's own
+}
+
+// facts are what a run learns about its phone before it starts.
+type facts struct {
+	highlevel.Phone
+	serial   string
+	emulator bool
+	labels   map[string]string // of apps, by package
+}
+
+func openDevice(ctx context.Context, o Options) (*device, error) {
+	if o.Own.Phone != nil {
+		return &device{Phone: o.Own.Phone, name: o.Device}, nil
+	}
+	p, err := target.Open(ctx, phone.Options{Serial: o.Device, Server: o.Server, Home: o.Home, Helper: o.Helper})
+	if err != nil {
+		return nil, err
+	}
+	return &device{Phone: p, name: o.Device, android: p}, nil
+}
+
+// begin takes the phone for a run.
+func (d *device) begin(ctx context.Context, instruction string) (end func(), err error) {
+	if d.android == nil {
+		return func() {}, nil
+	}
+	if v := d.android.Virtual; v != nil && v.Player != nil {
+		v.Player.Begin(instruction)
+	}
+	return d.android.Begin(ctx)
+}
+
+func (d *device) facts(ctx context.Context) (facts, error) {
+	if d.android == nil {
+		return facts{serial: d.name}, nil
+	}
+	info, err := d.android.Info(ctx)
+	if err != nil {
+		return facts{}, err
+	}
+	// Walking the launcher for labels would leave the screen that the user may mean.
+	apps, err := d.android.Apps(ctx, false)
+	f := facts{highlevel.Phone{Now: info.Now, Locale: info.Locale}, info.Serial, info.Emulator, map[string]string{}}
+	for _, app := range apps {
+		f.Apps = append(f.Apps, cmp.Or(app.Label, app.Package))
+		f.labels[app.Package] = app.Label
+	}
+	return f, err
+}
+
+func (d *device) close() error {
+	if d.android == nil {
+		return nil
+	}
+	return d.android.Close()
+}

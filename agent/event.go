@@ -1,0 +1,132 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
+)
+
+// Event is something that happened in a run. Type says what, and which fields
+// are set; readers ignore types that they don't know.
+//
+//	start     Device, Planner, Actor
+//	notice    Message
+//	thinking  Role: a request has gone to a model
+//	model     Role, Reply, InputTokens, OutputTokens, Seconds
+//	plan      Status, Thought, Message
+//	subgoal   Step, Subgoal, Screen
+//	action    Step, Action, At, To, ByModel, Screen: it is about to go to the gate
+//	gate      Step, Gate: the action was sensitive
+//	step      Step, Subgoal, Change, Value, Failure, Skipped, Seconds, Screen
+//	result    Result, whose fields stand in the JSON object itself
+type Event struct {
+	Type string `json:"event"`
+	Run  string `json:"run"`
+
+	Device  string `json:"device,omitempty"`
+	Planner string `json:"planner,omitempty"`
+	Actor   string `json:"actor,omitempty"`
+	Message string `json:"message,omitempty"`
+
+	Role         string           `json:"role,omitempty"`
+	Reply        string           `json:"-"`
+	InputTokens  int              `json:"input_tokens,omitempty"`
+	OutputTokens int              `json:"output_tokens,omitempty"`
+	Status       highlevel.Status `json:"status,omitempty"`
+	Thought      string           `json:"thought,omitempty"`
+
+	Step    int               `json:"step,omitempty"`
+	Subgoal string            `json:"subgoal,omitempty"`
+	Action  string            `json:"action,omitempty"`
+	At      []int             `json:"at,omitempty"` // x and y
+	To      []int             `json:"to,omitempty"`
+	ByModel bool              `json:"by_model,omitempty"`
+	Gate    *privacy.Decision `json:"gate,omitempty"`
+	Change  string            `json:"change,omitempty"`
+	Value   string            `json:"value,omitempty"`
+	Failure string            `json:"failure,omitempty"`
+	Skipped bool              `json:"skipped,omitempty"` // it failed, but was optional
+	Seconds float64           `json:"seconds,omitempty"`
+
+	Move   *lowlevel.Action   `json:"-"` // the action itself
+	Screen *perception.Screen `json:"-"`
+	Result *Result            `json:"-"`
+}
+
+// MarshalJSON writes the event as one line of --json.
+func (e Event) MarshalJSON() ([]byte, error) {
+	if e.Result != nil {
+		return json.Marshal(struct {
+			Type string `json:"event"`
+			Result
+		}{e.Type, *e.Result})
+	}
+	type plain Event
+	return json.Marshal(plain(e))
+}
+
+// Outcome is how a run ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Done        Outcome = "done"
+	Failed      Outcome = "failed"     // it gave up, was stuck, or met a limit
+	Unverified  Outcome = "unverified" // the planner claimed success without evidence
+	Declined    Outcome = "declined"   // the user or the policy said no, or nobody could be asked
+	DeviceError Outcome = "device_error"
+	ModelError  Outcome = "model_error"
+	Cancelled   Outcome = "cancelled"
+)
+
+// Result is the end of a run.
+type Result struct {
+	Run          string   `json:"run"`
+	Outcome      Outcome  `json:"outcome"`
+	Reason       string   `json:"reason"` // why it isn't done: the cause, and on further lines the remedy
+	Answer       string   `json:"answer"`
+	Steps        int      `json:"steps"`
+	Actions      int      `json:"actions"`
+	ModelCalls   int      `json:"model_calls"`
+	InputTokens  int      `json:"input_tokens"`
+	OutputTokens int      `json:"output_tokens"`
+	Cost         float64  `json:"cost,omitempty"`
+	SOP          string   `json:"sop"`      // the one replayed or learned
+	Repaired     []string `json:"repaired"` // its steps that no longer fitted
+	Seconds      float64  `json:"seconds"`
+}
+
+// OutcomeOf says how a run ends on an error, such as one from [Open].
+func OutcomeOf(err error) Outcome {
+	if errors.Is(err, context.Canceled) {
+		return Cancelled
+	}
+	switch problem.ClassOf(err) {
+	case problem.Declined:
+		return Declined
+	case problem.Device:
+		return DeviceError
+	case problem.Model:
+		return ModelError
+	}
+	if _, ok := errors.AsType[unproven](err); ok {
+		return Unverified
+	}
+	return Failed
+}
+
+// limit is the error of a run that met one of its limits.
+type limit string
+
+func (l limit) Error() string { return string(l) }
+
+// unproven is the error of a claim of success that stayed without evidence.
+type unproven string
+
+func (u unproven) Error() string { return "the planner claimed success, but " + string(u) }

@@ -1,0 +1,145 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// objection says why a claim of success isn't believed, or "" if it is.
+func objection(plan highlevel.Plan, s highlevel.State) string {
+	if len(plan.Evidence) == 0 && !answersFromValues(plan.Message, s) {
+		return "done came with no evidence"
+	}
+	for _, evidence := range plan.Evidence {
+		evidence.Values = s.Values
+		want, err := step.Parse(evidence.Text, s.Values)
+		if err != nil || want.Verb != step.Expect || strings.TrimSpace(want.Target) == "" {
+			return fmt.Sprintf("%q is not evidence that can be checked", evidence.Text)
+		}
+		if why := (claim{evidence, want, plan.Message, s}).doubt(); why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+// claim is one piece of evidence, beside the run that it speaks of.
+type claim struct {
+	evidence lowlevel.Subgoal
+	want     step.Step
+	answer   string
+	highlevel.State
+}
+
+func (c claim) holds(on perception.Screen) bool {
+	return on.Readable() && lowlevel.Check(c.evidence, on) == nil
+}
+
+func (c claim) doubt() string {
+	switch err := lowlevel.Check(c.evidence, c.Screen); {
+	case c.supportsAnswer():
+		return ""
+	case err != nil:
+		return "the evidence is not on the screen: " + err.Error()
+	case c.want.State == step.Gone && !c.wasEverThere():
+		return fmt.Sprintf("%q was never on the screen, so its absence shows nothing", c.want.Target)
+	case c.predatesAFutileStep():
+		return fmt.Sprintf("%q was already so before a step that failed or changed nothing", c.want.Target)
+	}
+	return ""
+}
+
+func (c claim) wasEverThere() bool {
+	return slices.ContainsFunc(c.Steps, func(s highlevel.Step) bool {
+		return s.Before.Readable() && !c.holds(s.Before)
+	})
+}
+
+// predatesAFutileStep looks back over the steps through which the evidence has
+// held without a break. Text can't be the result of a step that came to nothing.
+// A switch or an absence can outlast one, if another step brought it about.
+func (c claim) predatesAFutileStep() bool {
+	wasted := false
+	for _, s := range slices.Backward(c.Steps) {
+		wasted = wasted || futile(s)
+		did, _ := step.Parse(s.Subgoal.Text, s.Subgoal.Values)
+		turned := s.Failure == "" && did.Verb == step.Turn && did.State == c.want.State && contains(did.Target, c.want.Target)
+		switch {
+		case turned:
+			return false
+		case c.holds(s.Before):
+			continue
+		case c.want.State != "" && s.Failure == "" && s.Before.App == s.After.App && !navigates(did):
+			return false
+		}
+		return wasted
+	}
+	return wasted
+}
+
+// supportsAnswer reports whether the evidence backs an answer with something
+// that the run read, or saw and has only moved away from.
+func (c claim) supportsAnswer() bool {
+	if c.answer == "" || c.want.State != "" {
+		return false
+	}
+	fromValues := answersFromValues(c.answer, c.State)
+	if !fromValues && !contains(c.answer, c.want.Target) {
+		return false
+	}
+	for _, s := range slices.Backward(c.Steps) {
+		switch {
+		case alters(s), futile(s) && !fromValues:
+			return false
+		case s.Value != "" && contains(s.Value, c.want.Target), !futile(s) && c.holds(s.Before):
+			return true
+		}
+	}
+	return fromValues && answersFromValues(c.want.Target, c.State)
+}
+
+// answersFromValues reports whether an answer gives a value that code read or
+// added up, with nothing altered since.
+func answersFromValues(answer string, state highlevel.State) bool {
+	for _, s := range slices.Backward(state.Steps) {
+		if alters(s) {
+			return false
+		}
+		for _, value := range valuesOf(s) {
+			if value != "" && contains(answer, strings.TrimPrefix(value, "-")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// futile reports whether a step failed, or acted to no effect.
+func futile(s highlevel.Step) bool {
+	if s.Failure != "" {
+		return !s.Subgoal.Optional
+	}
+	did, _ := step.Parse(s.Subgoal.Text, nil)
+	return len(s.Actions) > 0 && s.Change.None() && !did.Observes() && did.Verb != step.Type
+}
+
+func navigates(did step.Step) bool {
+	return did.Observes() || did.Verb == step.Scroll || did.Verb == step.Open || did.Verb == step.Press && did.Text != "enter"
+}
+
+// alters reports whether a step did more than move about.
+func alters(s highlevel.Step) bool {
+	did, _ := step.Parse(s.Subgoal.Text, nil)
+	typed := slices.ContainsFunc(s.Actions, func(a lowlevel.Action) bool { return a.Verb == lowlevel.Type })
+	return typed || len(s.Kinds) > 0 || len(s.Actions) > 0 && (did.Verb == step.Turn || did.Verb == step.Set || did.Verb == step.Drag)
+}
+
+func contains(text, part string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
+}

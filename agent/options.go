@@ -1,0 +1,104 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/privacy"
+)
+
+// Options assemble an agent. What is left zero comes from the environment, then
+// from config.yaml.
+type Options struct {
+	Device string // a serial, "demo" or "recorded:DIR"; empty for the only usable phone
+	Server string // the ADB server's host:port
+	Helper string // auto, on or off
+	Home   string // the folder of the config, the policy and the database
+
+	// Model names both levels, and Planner and Actor one each: "builtin",
+	// PROVIDER:NAME, or a name from the config.
+	Model, Planner, Actor string
+	AlwaysAskActor        bool // the actor's model grounds every subgoal
+	LocalOnly             bool // refuse remote models
+	Own                   Parts
+
+	Allow []lowlevel.Kind
+	User  privacy.User // who approves sensitive actions; nil refuses them
+	// Ask puts a planner's question to the user; nil ends such a run as declined.
+	Ask func(ctx context.Context, question, app string) (answer string, err error)
+	// Missing is called when Ollama lacks a model. If it returns true, having
+	// pulled the model, the run goes on.
+	Missing func(context.Context, models.Spec) (bool, error)
+
+	MaxSteps  int // subgoals in a run
+	Timeout   time.Duration
+	MaxTokens int
+	MaxCost   float64
+
+	Memory      string // on, read or off
+	Screenshots bool   // fetch an image with every screen, for events and the journal
+
+	// Benchmark opens the gate and lifts the mask, but only on an emulator or a
+	// virtual phone.
+	Benchmark bool
+}
+
+// Parts are the caller's own, in place of those that Options name.
+type Parts struct {
+	Phone privacy.Phone
+
+	// Traits describe Model, Planner and Actor. Unless they say Local, each sees
+	// personal data only as placeholders.
+	Traits  models.Traits
+	Model   models.Model
+	Planner highlevel.Planner
+	Actor   lowlevel.Actor // gets what the tree can't ground
+
+	// Wrap is put around each model, for example to limit calls.
+	Wrap func(models.Model) models.Model
+}
+
+const defaultSteps = 50
+
+// settle fills in from the config what the caller left open, and checks the result.
+func (o Options) settle(c config.Config, serial string) (Options, error) {
+	o.Device = cmp.Or(o.Device, serial, c.Device)
+	o.Helper = cmp.Or(o.Helper, c.Helper, "auto")
+	o.Memory = cmp.Or(o.Memory, c.Memory, "on")
+	o.Planner = cmp.Or(o.Planner, o.Model, c.Planner, c.Model)
+	o.Actor = cmp.Or(o.Actor, o.Model, c.Actor, c.Model)
+	o.AlwaysAskActor = o.AlwaysAskActor || c.AlwaysAskActor
+	o.LocalOnly = o.LocalOnly || c.LocalOnly
+	o.MaxSteps = cmp.Or(o.MaxSteps, c.MaxSteps)
+	o.Timeout = cmp.Or(o.Timeout, c.Timeout)
+	o.MaxTokens = cmp.Or(o.MaxTokens, c.MaxTokens)
+	o.MaxCost = cmp.Or(o.MaxCost, c.MaxCost)
+	if o.Allow == nil {
+		var err error
+		if o.Allow, err = privacy.ParseKinds(c.Allow...); err != nil {
+			return o, err
+		}
+	}
+	if o.MaxSteps < 0 || o.Timeout < 0 || o.MaxTokens < 0 || o.MaxCost < 0 {
+		return o, problem.New(problem.Usage, "a limit on the run is negative").Try("Give a positive one, or leave it out.")
+	}
+	if o.Actor == config.None {
+		return o, problem.New(problem.Usage, "only the planner can be none").Try("Use --planner none with --actor MODEL, or --actor builtin for no action model.")
+	}
+	return o, cmp.Or(oneOf("memory", o.Memory, "on", "read", "off"), oneOf("helper", o.Helper, "auto", "on", "off"))
+}
+
+func oneOf(name, value string, choices ...string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return problem.New(problem.Usage, "%s can't be %q", name, value).Try("Use one of: %s.", strings.Join(choices, ", "))
+}

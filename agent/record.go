@@ -1,0 +1,210 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
+)
+
+const journalImageSide = 1200 // the longer one, in pixels
+
+// record is the state of a run's journal.
+type record struct {
+	saved     bool
+	unstored  bool // the current screen isn't in the journal yet
+	noticed   map[string]bool
+	passwords []string // typed as plain text, and so to be kept out
+	err       error    // a run that can't be recorded stops
+}
+
+// see makes a screen the current one, and tells the user once about each thing
+// that it lacks.
+func (r *run) see(ctx context.Context, screen perception.Screen) {
+	r.state.Screen, r.record.unstored = screen, true
+	if r.record.noticed == nil {
+		r.record.noticed = map[string]bool{}
+	}
+	for _, note := range screen.Notes {
+		if !r.record.noticed[note] {
+			r.record.noticed[note] = true
+			r.emit(ctx, Event{Type: "notice", Message: note})
+		}
+	}
+}
+
+// emit sends an event to the journal and the caller.
+func (r *run) emit(ctx context.Context, e Event) {
+	e.Run = r.result.Run
+	if slices.Contains([]string{"subgoal", "action", "gate", "step"}, e.Type) {
+		e.Step = r.result.Steps
+	}
+	for _, text := range []*string{&e.Message, &e.Reply, &e.Thought, &e.Subgoal, &e.Action, &e.Change, &e.Value, &e.Failure} {
+		*text = r.scrub(*text)
+	}
+	if e.Type != "thinking" {
+		r.keep(r.journal(context.WithoutCancel(ctx), e))
+	}
+	if r.task.OnEvent != nil {
+		r.task.OnEvent(e)
+	}
+}
+
+func (r *run) keep(err error) {
+	if err != nil && r.record.err == nil {
+		r.record.err = fmt.Errorf("the run was stopped because it can't be recorded: %w", err)
+	}
+}
+
+func (r *run) journal(ctx context.Context, e Event) error {
+	if !r.record.saved || e.Type == "step" || e.Type == "result" {
+		if err := r.store.SaveRun(ctx, r.summary()); err != nil {
+			return err
+		}
+		r.record.saved = true
+	}
+	data, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	entry := memory.Entry{Run: e.Run, Event: e.Type, Data: data}
+	// A screen is stored with the first event that shows it.
+	if e.Screen != nil && r.record.unstored {
+		r.record.unstored = false
+		if e.Screen.Tree != nil {
+			entry.Tree = e.Screen.Dump()
+		}
+		if e.Screen.Image != nil && r.options.Screenshots {
+			if entry.Image, err = thumbnail(*e.Screen); err != nil {
+				return err
+			}
+		}
+	}
+	return r.store.Append(ctx, entry)
+}
+
+func (r *run) summary() memory.Run {
+	result := r.result
+	return memory.Run{
+		ID: result.Run, Instruction: r.scrub(r.state.Instruction), Started: r.started,
+		Device: r.facts.serial, Planner: r.minds.plannerName, Actor: r.minds.actorName,
+		Outcome: string(result.Outcome), Reason: result.Reason, Answer: r.scrub(result.Answer),
+		Steps: result.Steps, ModelCalls: result.ModelCalls, InputTokens: result.InputTokens, OutputTokens: result.OutputTokens,
+		Cost: result.Cost, SOP: result.SOP, Repaired: result.Repaired, Seconds: since(r.started),
+	}
+}
+
+func thumbnail(screen perception.Screen) ([]byte, error) {
+	size := screen.Image.Bounds().Size()
+	if longer := max(size.X, size.Y); longer > journalImageSide {
+		size = size.Mul(journalImageSide).Div(longer)
+	}
+	var b bytes.Buffer
+	err := jpeg.Encode(&b, screen.Picture(size, false), &jpeg.Options{Quality: 80})
+	return b.Bytes(), err
+}
+
+func (r *run) emitAction(ctx context.Context, a lowlevel.Action, move lowlevel.Move, on perception.Screen) {
+	if a.Verb == lowlevel.Type && len(a.Secrets) == 0 && isPasswordField(on, a.At) {
+		r.addPassword(a.Text)
+	}
+	a.Text, a.Purpose = r.scrub(a.Text), r.scrub(a.Purpose)
+	r.emit(ctx, Event{Type: "action", Action: describe(a, move.Target), At: pair(a.At), To: pair(a.To), ByModel: move.ByModel, Move: &a, Screen: &on})
+}
+
+func describe(a lowlevel.Action, target perception.Selector) string {
+	words := []string{strings.ReplaceAll(string(a.Verb), "_", "-")}
+	switch {
+	case a.Intent != nil:
+		words = append(words, a.Intent.Action)
+	case a.Verb == lowlevel.Key:
+		words = []string{"press", a.Text}
+	case a.Verb == lowlevel.Type || a.Verb == lowlevel.Open:
+		words = append(words, fmt.Sprintf("%q", a.Text))
+	case target.Label != "":
+		words = append(words, fmt.Sprintf("%q", target.Label))
+	}
+	if a.To != (image.Point{}) {
+		words = append(words, "from", a.At.String(), "to", a.To.String())
+	} else if a.At != (image.Point{}) {
+		words = append(words, "at", a.At.String())
+	}
+	return strings.Join(words, " ")
+}
+
+func pair(p image.Point) []int {
+	if p == (image.Point{}) {
+		return nil
+	}
+	return []int{p.X, p.Y}
+}
+
+// notePassword sees whether a subgoal types plain text into a password field,
+// before the subgoal is shown or stored.
+func (r *run) notePassword(subgoal lowlevel.Subgoal) {
+	s, err := step.Parse(subgoal.Text, subgoal.Values)
+	if err != nil || s.Verb != step.Type || len(s.Secrets) > 0 {
+		return
+	}
+	found := s.Target == "" && isPasswordField(r.state.Screen, image.Point{})
+	if s.Target != "" {
+		fields := r.state.Screen.Find(perception.Selector{Label: s.Target, Role: perception.Field})
+		found = slices.ContainsFunc(fields, func(e perception.Element) bool { return e.Password })
+	}
+	if found {
+		r.addPassword(s.Text)
+	}
+}
+
+// isPasswordField looks at the field under a point, or at the focused one.
+func isPasswordField(on perception.Screen, at image.Point) bool {
+	return slices.ContainsFunc(on.Elements, func(e perception.Element) bool {
+		return e.Password && (at.In(e.Bounds) || at == image.Point{} && e.Focused)
+	})
+}
+
+func (r *run) addPassword(text string) {
+	if text == "" {
+		return
+	}
+	quoted := fmt.Sprintf("%q", text)
+	for _, form := range []string{text, step.Escape(text), quoted[1 : len(quoted)-1]} {
+		if !slices.Contains(r.record.passwords, form) {
+			r.record.passwords = append(r.record.passwords, form)
+		}
+	}
+}
+
+// scrub takes secrets and typed passwords out of text.
+func (r *run) scrub(text string) string {
+	for _, password := range r.record.passwords {
+		text = strings.ReplaceAll(text, password, "••••")
+	}
+	return r.gate.Scrub(text)
+}
+
+func (r *run) scrubDecision(d privacy.Decision) *privacy.Decision {
+	d.Action, d.Text = r.scrub(d.Action), r.scrub(d.Text)
+	return &d
+}
+
+// erasePasswords goes back over the journal, since a password that the user wrote
+// into the instruction was stored before anything showed what it was.
+func (r *run) erasePasswords(ctx context.Context) {
+	if len(r.record.passwords) == 0 {
+		return
+	}
+	if err := r.store.Redact(ctx, r.result.Run, r.scrub); err != nil {
+		r.emit(ctx, Event{Type: "notice", Message: fmt.Sprintf("A password may still be in the journal (%v). Erase it with: tapir runs rm %s", err, r.result.Run)})
+	}
+}

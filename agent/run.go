@@ -1,0 +1,213 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
+	"github.com/tapir/tapir/sop"
+)
+
+// Task is what to do in one run: an Instruction, or Subgoals, or an SOP.
+type Task struct {
+	Instruction string
+	Earlier     []string // what the user asked before in this conversation, and what came of it
+
+	Subgoals []string // exactly these, in order
+
+	SOP    *sop.SOP
+	Values map[string]string // of the SOP's parameters, or of {name}s in Subgoals
+	Strict bool              // an SOP's step that no longer fits fails the run
+
+	MaxActions int // a benchmark's budget; 0 for none
+
+	// OnEvent hears each event as it happens, on the goroutine of Run.
+	OnEvent func(Event)
+}
+
+// run is one task in progress.
+type run struct {
+	*Agent
+	task    Task
+	started time.Time
+	result  Result
+	state   highlevel.State
+	facts   facts
+
+	gate    *privacy.Gate
+	planner highlevel.Planner
+	actor   lowlevel.Actor
+	recall  *recall
+
+	unguarded   bool
+	plannerSees bool
+	doubts      int // claims of success refused since the last step
+	questions   int
+	record      record
+}
+
+// Run carries out a task. The error is for a task or a policy that is unusable,
+// or an agent that is busy: all that goes wrong later is in the result.
+func (a *Agent) Run(ctx context.Context, task Task) (Result, error) {
+	if err := task.Check(); err != nil {
+		return Result{}, err
+	}
+	if !a.busy.TryLock() {
+		return Result{}, errBusy()
+	}
+	defer a.busy.Unlock()
+	r := &run{Agent: a, task: task, started: time.Now(), result: Result{Run: ulid.Make().String(), Repaired: []string{}}}
+	r.state = highlevel.State{Instruction: task.text(), Earlier: slices.Clone(task.Earlier), Values: map[string]string{}}
+	maps.Copy(r.state.Values, task.Values)
+	if err := r.prepare(ctx); err != nil {
+		return Result{}, err
+	}
+
+	var warming sync.WaitGroup
+	defer warming.Wait()
+	ctx, cancel := r.bound(ctx)
+	defer cancel()
+	if m := cmp.Or(r.minds.planner, r.minds.actor); m != nil && task.Subgoals == nil && !r.recall.replays() {
+		warming.Go(func() { m.warm(ctx) })
+	}
+
+	err := r.carryOut(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx) // whatever broke, it broke because the run was stopped
+	}
+	return r.finish(ctx, err), nil
+}
+
+// Check says what is wrong with a task, before any phone is opened for it.
+func (t Task) Check() error {
+	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
+	switch {
+	case t.SOP != nil:
+		return nil
+	case slices.ContainsFunc(t.Subgoals, blank):
+		return problem.New(problem.Usage, "a subgoal is empty").Try(`Give each as one argument, such as: tapir do 'open Settings' 'tap "Display"'`)
+	case len(t.Subgoals) == 0 && blank(t.Instruction):
+		return problem.New(problem.Usage, "the instruction is empty").Try(`Say what to do, such as: tapir run "turn on dark theme"`)
+	}
+	return nil
+}
+
+// text is the task in the user's words.
+func (t Task) text() string {
+	if t.SOP != nil && t.Instruction == "" {
+		return fill(cmp.Or(t.SOP.Instruction, t.SOP.Name), t.Values)
+	}
+	return cmp.Or(strings.TrimSpace(t.Instruction), strings.Join(t.Subgoals, ", "))
+}
+
+// prepare does what needs no phone, so that a bad policy or SOP stops the run
+// before anything is touched or recorded.
+func (r *run) prepare(ctx context.Context) (err error) {
+	if r.gate, err = privacy.NewGate(r.gateOptions()); err != nil {
+		return err
+	}
+	r.recall, err = newRecall(ctx, r.store, r.options.Memory, r.task, r.thinker())
+	return err
+}
+
+func (r *run) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if timeout := r.options.Timeout; timeout > 0 {
+		return context.WithTimeoutCause(ctx, timeout, limit(fmt.Sprintf("out of time after %s; raise --timeout", timeout)))
+	}
+	return context.WithCancel(ctx)
+}
+
+func (r *run) carryOut(ctx context.Context) error {
+	end, err := r.device.begin(ctx, r.task.Instruction)
+	if err != nil {
+		return err
+	}
+	defer end()
+	if r.facts, err = r.device.facts(ctx); err != nil {
+		return err
+	}
+	if err := r.guard(); err != nil {
+		return err
+	}
+	r.state.Phone = r.facts.Phone
+	r.state.Phone.Secrets = r.gate.SecretNames()
+	r.actor = r.newActor()
+	if r.planner = r.recall.planner(); len(r.task.Subgoals) > 0 {
+		r.planner = script(r.task.Subgoals)
+	} else if r.planner == nil {
+		r.planner = r.modelless()
+	}
+
+	r.emit(ctx, Event{Type: "start", Device: r.facts.serial, Planner: r.minds.plannerName, Actor: r.minds.actorName})
+	if r.minds.notice != "" && len(r.task.Subgoals) == 0 && !r.recall.replays() {
+		r.emit(ctx, Event{Type: "notice", Message: r.minds.notice})
+	}
+	if err := r.look(ctx, r.want()); err != nil {
+		return err
+	}
+	return r.loop(ctx)
+}
+
+// guard sets up the run's gate, now that the phone is known.
+func (r *run) guard() (err error) {
+	r.unguarded = r.options.Benchmark && r.facts.emulator
+	o := r.gateOptions()
+	o.Instruction, o.Apps, o.Unguarded = r.state.Instruction, r.facts.labels, r.unguarded
+	o.Record = func(ctx context.Context, d privacy.Decision) error {
+		return r.store.Record(context.WithoutCancel(ctx), memory.Record{Run: r.result.Run, Decision: r.scrubDecision(d)})
+	}
+	gate, err := privacy.NewGate(o)
+	if err != nil {
+		return err
+	}
+	r.gate = gate
+	for _, given := range slices.AppendSeq(slices.Clone(r.task.Earlier), maps.Values(r.task.Values)) {
+		r.gate.Given(given)
+	}
+	return nil
+}
+
+func (r *run) want() perception.Want { return perception.Want{Image: r.options.Screenshots} }
+
+func (r *run) finish(ctx context.Context, err error) Result {
+	ctx = context.WithoutCancel(ctx)
+	result := &r.result
+	result.Outcome = Done
+	if err != nil {
+		result.Outcome, result.Reason = OutcomeOf(err), r.scrub(err.Error())
+	}
+	if result.Outcome == Cancelled {
+		result.Reason = "stopped by the user"
+	} else if errors.Is(err, context.DeadlineExceeded) && result.Outcome == Failed {
+		result.Reason = "out of time"
+	}
+	if result.Outcome != Done && result.Outcome != Unverified {
+		result.Answer = ""
+	}
+	result.Answer = r.scrub(result.Answer)
+	if err := r.recall.finish(ctx, r.state, result); err != nil {
+		r.emit(ctx, Event{Type: "notice", Message: "The SOP could not be saved: " + err.Error()})
+	}
+	r.erasePasswords(ctx)
+	result.Seconds = since(r.started)
+	final := *result
+	r.emit(ctx, Event{Type: "result", Result: &final})
+	return final
+}
+
+func since(t time.Time) float64 { return math.Round(time.Since(t).Seconds()*1000) / 1000 }

@@ -1,0 +1,164 @@
+package highlevel
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tapir/tapir/internal/step"
+)
+
+// Each part of the prompt has a bound in bytes, so that it doesn't grow with the run.
+const (
+	recentSteps  = 5
+	olderBytes   = 240
+	lineBytes    = 300
+	notesBytes   = 800
+	appsBytes    = 1500
+	sectionBytes = 1500
+	listBytes    = 1600 // a collected list
+	screenBytes  = 6000
+	leastScreen  = 800
+)
+
+// prompt writes a state in about room bytes. What changes least comes first, so
+// that servers can reuse their work on the last prompt.
+func prompt(s State, room int) string {
+	// A small context shrinks every part alike, and leaves half for the screen.
+	scale := min(1, float64(room)/2/(appsBytes+4*sectionBytes))
+	bound := func(bytes int) int { return max(lineBytes, int(float64(bytes)*scale)) }
+
+	var b strings.Builder
+	section := func(title string, lines []string) {
+		if len(lines) > 0 {
+			fmt.Fprintf(&b, "%s:\n%s\n", title, strings.Join(lines, "\n"))
+		}
+	}
+	line := func(title, text string) {
+		if text != "" {
+			fmt.Fprintf(&b, "%s: %s\n", title, text)
+		}
+	}
+	line("Apps", strings.Join(fit(namedFirst(s.Phone.Apps, s.Instruction), bound(appsBytes)), ", "))
+	line("Secrets", strings.Join(fit(s.Phone.Secrets, lineBytes), ", "))
+	line("Locale", oneLine(s.Phone.Locale))
+	if !s.Phone.Now.IsZero() {
+		line("Now", s.Phone.Now.Format("Monday 2006-01-02 15:04"))
+	}
+	line("Instruction", s.Instruction)
+	section("Said so far", fitLast(s.Earlier, bound(sectionBytes)))
+	section("The owner's tips", fit(s.Tips, bound(sectionBytes)))
+	section("A procedure that may help", fit(s.Guide, bound(sectionBytes)))
+	section("Steps so far", ledger(s.Steps))
+	section("Values", values(s, bound(listBytes)))
+	line("Your notes", clip(oneLine(s.Notes), notesBytes))
+	line("Take note", oneLine(s.Objection))
+	b.WriteString("Screen:\n")
+	b.WriteString(s.Screen.Render(min(screenBytes, max(leastScreen, room-b.Len()))))
+	return b.String()
+}
+
+// ledger tells the latest steps in full, and only names those before them.
+func ledger(steps []Step) []string {
+	var lines []string
+	older := max(0, len(steps)-recentSteps)
+	if older > 0 {
+		var done []string
+		for _, s := range steps[:older] {
+			if s.Failure == "" {
+				done = append(done, clip(s.Subgoal.Text, 60))
+			}
+		}
+		lines = append(lines, fmt.Sprintf("1-%d. %s", older, strings.Join(fitLast(done, olderBytes), "; ")))
+	}
+	for i, s := range steps[older:] {
+		lines = append(lines, fmt.Sprintf("%d. %s -> %s", older+i+1, clip(oneLine(s.Subgoal.Text), lineBytes), clip(oneLine(effect(s)), lineBytes)))
+	}
+	return lines
+}
+
+func effect(s Step) string {
+	parsed, err := step.Parse(s.Subgoal.Text, nil)
+	switch {
+	case s.Failure != "":
+		return "FAILED: " + s.Failure
+	case parsed.As != "":
+		return "kept as {" + parsed.As + "}"
+	case s.Value != "":
+		return strconv.Quote(s.Value)
+	case len(s.Actions) == 0, err == nil && parsed.Observes():
+		return "it is so"
+	case s.Change.None():
+		return "NOTHING CHANGED"
+	}
+	return s.Change.String()
+}
+
+// values lists what was read, the latest first, in about room bytes a value.
+func values(s State, room int) []string {
+	age := map[string]int{}
+	for i, done := range s.Steps {
+		if parsed, err := step.Parse(done.Subgoal.Text, nil); err == nil && parsed.As != "" {
+			age[parsed.As] = i - len(s.Steps)
+		}
+	}
+	names := slices.Sorted(maps.Keys(s.Values))
+	slices.SortStableFunc(names, func(a, b string) int { return age[b] - age[a] })
+	var lines []string
+	for left := 2 * room; len(names) > 0 && left > 0; names = names[1:] {
+		lines = append(lines, fmt.Sprintf("{%s} = %q", names[0], clip(s.Values[names[0]], min(left, room))))
+		left -= len(lines[len(lines)-1])
+	}
+	return lines
+}
+
+// namedFirst moves the apps that the instruction names to the front, if the
+// list is too long to show whole.
+func namedFirst(apps []string, instruction string) []string {
+	if len(strings.Join(apps, ", ")) <= lineBytes {
+		return apps
+	}
+	var named, others []string
+	for _, app := range apps {
+		if strings.Contains(strings.ToLower(instruction), strings.ToLower(app)) {
+			named = append(named, app)
+		} else {
+			others = append(others, app)
+		}
+	}
+	return append(named, others...)
+}
+
+// fit returns the first items that fit in room bytes, each as one line, and
+// says how many more there are.
+func fit(items []string, room int) []string {
+	var kept []string
+	for i, item := range items {
+		item = clip(oneLine(item), 2*lineBytes)
+		if room -= len(item) + 2; room < 0 && i > 0 {
+			return append(kept, fmt.Sprintf("(%d more)", len(items)-i))
+		}
+		kept = append(kept, item)
+	}
+	return kept
+}
+
+func fitLast(items []string, room int) []string {
+	reversed := slices.Clone(items)
+	slices.Reverse(reversed)
+	kept := fit(reversed, room)
+	slices.Reverse(kept)
+	return kept
+}
+
+// oneLine keeps text from starting a line, where it could pose as a heading.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func clip(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:bytes], "") + "…"
+}

@@ -1,0 +1,142 @@
+package highlevel
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/reply"
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/perception"
+)
+
+//go:embed reasoner.txt
+var systemPrompt string
+
+const schema = `{"type":"object","properties":{"thought":{"type":"string"},` +
+	`"status":{"type":"string","enum":["act","done","ask","give_up"]},` +
+	`"subgoals":{"type":"array","items":{"type":"string"}},` +
+	`"notes":{"type":"string"},"evidence":{"type":"string"},"message":{"type":"string"}},` +
+	`"required":["thought","status","subgoals","notes","evidence","message"],"additionalProperties":false}`
+
+const (
+	maxPlanned    = 20   // subgoals taken from one reply
+	imageSide     = 1092 // the longer side, in pixels; no server shrinks it further
+	imageTokens   = 1100
+	replyTokens   = 1024
+	bytesPerToken = 2.5 // low, since screens are full of digits, ids and other scripts
+)
+
+// ReasonerOptions set up the planner that asks a model.
+type ReasonerOptions struct {
+	Model  models.Model
+	Traits models.Traits
+}
+
+// NewReasoner returns the planner that asks a model.
+func NewReasoner(o ReasonerOptions) Planner { return reasoner(o) }
+
+type reasoner ReasonerOptions
+
+func (r reasoner) Next(ctx context.Context, s State) (Plan, error) {
+	request := models.Request{System: systemPrompt, Schema: json.RawMessage(schema)}
+	spare := r.Traits.Context - replyTokens
+	if r.Traits.Vision && wordsFallShort(s) {
+		if s.Screen.Image == nil && len(s.Screen.Notes) == 0 {
+			return Plan{}, lowlevel.ErrNeedsImage
+		}
+		if s.Screen.Image != nil {
+			request.Image = s.Screen.Picture(shrunk(s.Screen), false)
+			spare -= imageTokens
+		}
+	}
+	room := 1 << 20
+	if r.Traits.Context > 0 {
+		room = int(float64(spare)*bytesPerToken) - len(systemPrompt)
+	}
+	request.Prompt = prompt(s, room)
+	return reply.Ask(ctx, r.Model, request, readPlan)
+}
+
+// wordsFallShort reports whether the image is worth its tokens: the tree is
+// missing or mostly nameless, or planning from it has just gone wrong.
+func wordsFallShort(s State) bool {
+	if !s.Screen.Readable() || s.Objection != "" {
+		return true
+	}
+	if n := len(s.Steps); n > 0 && s.Steps[n-1].Failure != "" {
+		return true
+	}
+	nameless := 0
+	for _, e := range s.Screen.Elements {
+		if e.Label == "" && e.ID == "" && e.Role != perception.List {
+			nameless++
+		}
+	}
+	return 3*nameless > len(s.Screen.Elements)
+}
+
+func shrunk(s perception.Screen) image.Point {
+	size := s.Image.Bounds().Size()
+	if longer := max(size.X, size.Y); longer > imageSide {
+		return size.Mul(imageSide).Div(longer)
+	}
+	return size
+}
+
+// readPlan's errors are worded for the model, which is asked again.
+func readPlan(text string) (Plan, error) {
+	var said struct {
+		Status                            Status
+		Subgoals                          []string
+		Thought, Notes, Evidence, Message string
+	}
+	if err := reply.Object(text, "status", &said); err != nil {
+		return Plan{}, err
+	}
+	plan := Plan{
+		Status:  Status(strings.ToLower(strings.TrimSpace(string(said.Status)))),
+		Thought: said.Thought, Notes: said.Notes, Message: strings.TrimSpace(said.Message),
+	}
+	switch plan.Status {
+	case Act:
+		texts := slices.DeleteFunc(said.Subgoals, func(s string) bool { return strings.TrimSpace(s) == "" })
+		if len(texts) == 0 {
+			return Plan{}, errors.New(`"act" needs a step in "subgoals"`)
+		}
+		for _, text := range texts[:min(len(texts), maxPlanned)] {
+			plan.Subgoals = append(plan.Subgoals, lowlevel.Subgoal{Text: strings.TrimSpace(text)})
+		}
+	case Done:
+		plan.Evidence = evidence(strings.TrimSpace(said.Evidence))
+	case Ask:
+		if plan.Message == "" {
+			return Plan{}, errors.New(`"ask" needs the question in "message"`)
+		}
+	case GiveUp:
+	default:
+		return Plan{}, fmt.Errorf(`"status" must be act, done, ask or give_up, not %q`, clip(string(said.Status), 40))
+	}
+	return plan, nil
+}
+
+// evidence turns a reply's evidence into an expect step.
+func evidence(text string) []lowlevel.Subgoal {
+	if text == "" {
+		return nil
+	}
+	for _, form := range []string{"expect " + text, text} {
+		if s, err := step.Parse(form, nil); err == nil && s.Verb == step.Expect && !s.Loose {
+			return []lowlevel.Subgoal{{Text: form}}
+		}
+	}
+	withNames := strings.ReplaceAll(step.Quote(text), `\{`, "{")
+	return []lowlevel.Subgoal{{Text: "expect " + withNames}}
+}

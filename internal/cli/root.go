@@ -1,0 +1,144 @@
+// Package cli is the tapir command. It parses, prints and sets the exit code;
+// the work is done elsewhere.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/problem"
+)
+
+// app is what every command shares.
+type app struct {
+	in          *lineReader
+	out, errOut io.Writer
+	interactive bool // a person is at the keyboard
+
+	device  string
+	json    bool
+	verbose bool
+	parsed  bool // the command line was accepted
+}
+
+// Main runs a command line, and returns its exit code.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+
+	a := &app{in: newLineReader(os.Stdin), out: os.Stdout, errOut: os.Stderr, interactive: isTerminal(os.Stdin)}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !a.parsed {
+		err = problem.New(problem.Usage, "%w", err).Try("See: %s --help", cmd.CommandPath())
+	}
+	if err != nil && ctx.Err() != nil {
+		return exitCode(agent.Cancelled)
+	}
+	return a.report(err)
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "tapir",
+		Short:         "Operate an Android phone from a plain instruction",
+		Example:       `  tapir run -d demo "turn on dark theme"` + "\n  tapir doctor",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			// Cobra would check these only after this hook.
+			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			a.parsed = true
+			if a.verbose {
+				log := zerolog.New(zerolog.ConsoleWriter{Out: a.errOut, TimeFormat: "15:04:05", NoColor: !colourful(a.errOut)})
+				cmd.SetContext(log.With().Timestamp().Logger().WithContext(cmd.Context()))
+			}
+			return nil
+		},
+	}
+	root.SetOut(a.out)
+	root.SetErr(a.errOut)
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.device, "device", "d", "", "the phone: a serial, demo or recorded:DIR (default: the only usable one)")
+	flags.BoolVar(&a.json, "json", false, "print JSON")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "log to stderr")
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			refuseUnknown(command)
+			root.AddCommand(command)
+		}
+	}
+	group("Operate a phone",
+		a.runCommand(),
+		a.doCommand(),
+	)
+	group("Phones")
+	group("Memory")
+	group("Privacy")
+	group("Research")
+	return root
+}
+
+// refuseUnknown makes a mistyped subcommand an error, where cobra would print
+// the help and exit 0.
+func refuseUnknown(command *cobra.Command) {
+	if command.HasSubCommands() && !command.Runnable() {
+		command.Args = cobra.NoArgs
+		command.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+}
+
+// exit is the error of a command that has already said what went wrong.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+func (a *app) report(err error) int {
+	if code, ok := errors.AsType[exit](err); ok || err == nil {
+		return int(code)
+	}
+	fmt.Fprintln(a.errOut, "tapir:", cleanLines(strings.TrimSpace(err.Error())))
+	if problem.ClassOf(err) == problem.Usage {
+		return 2
+	}
+	return exitCode(agent.OutcomeOf(err))
+}
+
+func exitCode(outcome agent.Outcome) int {
+	switch outcome {
+	case agent.Done:
+		return 0
+	case agent.Declined:
+		return 3
+	case agent.DeviceError:
+		return 4
+	case agent.ModelError:
+		return 5
+	case agent.Cancelled:
+		return 130
+	}
+	return 1
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/problem"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [INSTRUCTION]",
+		Short: "Carry out an instruction; with none, take one after another",
+		Example: `  tapir run -d demo "turn on dark theme"
+  tapir run "open Clock, tap Timer, then press back"
+  tapir run -m ollama:qwen3-vl:8b-instruct "text Alice that I'm late"`,
+	}
+	flags := addAgentFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 && a.interactive {
+			return a.converse(cmd.Context(), flags)
+		}
+		return a.runOnce(cmd.Context(), flags, agent.Task{Instruction: strings.Join(args, " ")})
+	}
+	return cmd
+}
+
+func (a *app) doCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "do SUBGOAL...",
+		Short:   "Carry out exactly these subgoals",
+		Example: `  tapir do 'open Settings' 'tap "Display"' 'turn on "Dark theme"'`,
+		Args:    cobra.MinimumNArgs(1),
+	}
+	flags := addAgentFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.runOnce(cmd.Context(), flags, agent.Task{Subgoals: args})
+	}
+	return cmd
+}
+
+// runOnce opens an agent for one task, and turns the result into the exit code.
+func (a *app) runOnce(ctx context.Context, flags *agentFlags, task agent.Task) error {
+	if err := task.Check(); err != nil {
+		return err
+	}
+	ag, err := a.openAgent(ctx, flags)
+	if err != nil {
+		return a.failedToStart(err)
+	}
+	result, err := a.runLive(ctx, ag, task)
+	return cmp.Or(err, ag.Close(), exitFor(result))
+}
+
+// runLive runs a task and shows it as it happens.
+func (a *app) runLive(ctx context.Context, ag *agent.Agent, task agent.Task) (agent.Result, error) {
+	view := &liveView{app: a}
+	defer view.rest()
+	task.OnEvent = view.show
+	result, err := ag.Run(ctx, task)
+	if err != nil {
+		err = a.failedToStart(err)
+	}
+	return result, err
+}
+
+// failedToStart keeps the promise that --json ends on a result. Bad usage is no
+// run, and has none.
+func (a *app) failedToStart(err error) error {
+	if a.json && problem.ClassOf(err) != problem.Usage {
+		result := agent.Result{Outcome: agent.OutcomeOf(err), Reason: err.Error(), Repaired: []string{}}
+		return errors.Join(err, a.printJSON(agent.Event{Type: "result", Result: &result}))
+	}
+	return err
+}
+
+func exitFor(result agent.Result) error {
+	if result.Outcome == agent.Done {
+		return nil
+	}
+	return exit(exitCode(result.Outcome))
+}
+
+// converse takes instructions until the input ends. Each knows those before it.
+func (a *app) converse(ctx context.Context, flags *agentFlags) (err error) {
+	ag, err := a.openAgent(ctx, flags)
+	if err != nil {
+		return a.failedToStart(err)
+	}
+	defer func() { err = cmp.Or(err, ag.Close()) }()
+	fmt.Fprintln(a.errOut, paint(a.errOut, faint, "Say what to do on the phone. Ctrl-D leaves."))
+	var earlier []string
+	for {
+		fmt.Fprint(a.errOut, "\n"+paint(a.errOut, strong, ">")+" ")
+		instruction, err := a.in.ReadLine(ctx)
+		switch {
+		case errors.Is(err, io.EOF), instruction == "exit", instruction == "quit":
+			fmt.Fprintln(a.errOut)
+			return nil
+		case err != nil:
+			return err
+		case instruction == "":
+			continue
+		}
+		result, err := a.runLive(ctx, ag, agent.Task{Instruction: instruction, Earlier: earlier})
+		if result.Outcome == agent.Cancelled {
+			return exitFor(result)
+		}
+		if err != nil {
+			a.report(err)
+			continue
+		}
+		said := fmt.Sprintf("Earlier instruction: %s (%s)", instruction, result.Outcome)
+		if result.Answer != "" {
+			said += fmt.Sprintf(", answered with %q", result.Answer)
+		}
+		earlier = append(earlier, said)
+	}
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/testenv"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"tapir": func() { os.Exit(Main(os.Args[1:])) }})
+}
+
+// TestScripts runs testdata/*.txtar, each with an empty home and a model server
+// of its own. Beside testscript's commands there are:
+//
+//	exits CODE tapir ARG...   run, and require that exit code
+//	model REPLY...            have ollama:scripted give these replies in order
+//	shared PATH               set $DATA to that path in the recorded data, or skip
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Values["t"] = env.T()
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("TAPIR_HOME", filepath.Join(env.WorkDir, "home"))
+			// An Ollama with nothing to pick, so that none on this machine is reached.
+			idle := modeltest.Start(t, modeltest.Say(""), modeltest.Tag{Name: "embedder", Capabilities: []string{"embedding"}})
+			env.Setenv("OLLAMA_HOST", idle.URL)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits,
+			"model": func(ts *testscript.TestScript, _ bool, replies []string) {
+				for name, value := range modeltest.Start(t, modeltest.Say(replies...)).Env() {
+					ts.Setenv(name, value)
+				}
+			},
+			"shared": func(ts *testscript.TestScript, _ bool, path []string) {
+				ts.Setenv("DATA", testenv.Data(scriptTest{t, ts.Value("t").(testscript.T)}, path...))
+			},
+		},
+	})
+}
+
+// scriptTest ends the one script, where its testing.TB would end them all.
+type scriptTest struct {
+	testing.TB
+	script testscript.T
+}
+
+func (s scriptTest) Skipf(format string, args ...any)  { s.script.Skip(fmt.Sprintf(format, args...)) }
+func (s scriptTest) Fatalf(format string, args ...any) { s.script.Fatal(fmt.Sprintf(format, args...)) }
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	if err := ts.Exec(args[1], args[2:]...); err != nil {
+		exited, ok := errors.AsType[*exec.ExitError](err)
+		if !ok {
+			ts.Fatalf("%v", err)
+		}
+		got = exited.ExitCode()
+	}
+	if got != want {
+		ts.Fatalf("exit code %d, want %d", got, want)
+	}
+}

@@ -1,0 +1,28 @@
+package tally
+
+import "testing"
+
+func TestAddReadsAmountsAsAppsWriteThem(t *testing.T) {
+	for _, c := range []struct {
+		rows []string
+		want Totals
+	}{
+		{[]string{"Cafe, 3 Oct, $0.10", "Cafe - $0.20", "No amount"}, Totals{"0.30", "0.30", "0.00"}},
+		{[]string{"Rent -$1,200.00", "Pay +$2,000", "Bus $-2.5"}, Totals{"797.50", "2000.00", "1202.50"}},
+		{[]string{"Miete 12.10.2026 −1.234,56 €", "Brot 2,44\u00a0€"}, Totals{"-1232.12", "2.44", "1234.56"}},
+		{[]string{"ラーメン 1,200円", "茶 300円"}, Totals{"1500", "1500", "0"}},
+		{[]string{"Monday 5.5 km", "Tuesday 0.125km"}, Totals{"5.625", "5.625", "0.000"}},
+	} {
+		if got, ok := Add(c.rows); !ok || got != c.want {
+			t.Errorf("%q: got %+v, %v; want %+v", c.rows, got, ok, c.want)
+		}
+	}
+}
+
+func TestAddRefusesWhatCouldBeAddedInSeveralWays(t *testing.T) {
+	for _, rows := range [][]string{{"$5", "€5"}, {"3 Oct 12 km"}, {"Alice", "Bob"}, nil} {
+		if got, ok := Add(rows); ok {
+			t.Errorf("%q: got %+v", rows, got)
+		}
+	}
+}
