@@ -1,0 +1,145 @@
+// Package simtest gives a test a virtual phone behind an ADB server, on a
+// loopback port of its own.
+//
+// With TAPIR_TEST_ADB=real the server is the installed adb, isolated from the
+// user's, and it reaches the phone through adbd's protocol.
+package simtest
+
+import (
+	"os"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/tapir/tapir/internal/sim/android"
+	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/sim/wire"
+)
+
+// Phone is a served phone, which lasts until its test ends.
+type Phone struct {
+	*android.Phone
+	Addr   string // the ADB server's
+	Serial string
+	Apps   *apps.Phone // nil with another display
+	Server *Server
+}
+
+// New serves a phone with the demo's apps.
+func New(t testing.TB) *Phone {
+	t.Helper()
+	return With(t, android.Options{})
+}
+
+// With serves a phone. Without a Display it has the demo's apps. A chosen
+// Serial rules out the real server, which names phones by their addresses.
+func With(t testing.TB, o android.Options) *Phone {
+	t.Helper()
+	if os.Getenv("TAPIR_TEST_ADB") == "real" && o.Serial == "" {
+		return Real(t, o)
+	}
+	return Direct(t, o)
+}
+
+// Direct is With, but always on the virtual server, whose controls the test can use.
+func Direct(t testing.TB, o android.Options) *Phone {
+	t.Helper()
+	virtual, err := wire.ListenServer("127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { virtual.Close() })
+	return (&Server{t: t, addr: virtual.Addr(), virtual: virtual}).add(o)
+}
+
+// Another adds a phone to the same server.
+func (p *Phone) Another(o android.Options) *Phone {
+	p.Server.t.Helper()
+	return p.Server.add(o)
+}
+
+// Setenv points ADB clients in this process, and in those it starts, at the server.
+func (p *Phone) Setenv() {
+	p.Server.t.Setenv("ADB_SERVER_SOCKET", "tcp:"+p.Addr)
+	p.Server.t.Setenv("ANDROID_SERIAL", "")
+}
+
+// DropLinkAfterInput makes the phone go offline once the next input has arrived,
+// before its sender is answered. It returns after outage; if that is 0, only when
+// the test sets its state or, for a wireless one, when it is connected afresh.
+func (p *Phone) DropLinkAfterInput(outage time.Duration) {
+	server := p.Server.controls()
+	p.Inject(func(f *android.Faults) {
+		f.AfterInput = func(android.Input) {
+			p.Inject(func(f *android.Faults) { f.AfterInput = nil })
+			server.SetState(p.Serial, "offline")
+			if outage > 0 {
+				time.AfterFunc(outage, func() { server.SetState(p.Serial, wire.Online) })
+			}
+		}
+	})
+}
+
+// Rotate turns the screen of a phone with the demo's apps, in quarter turns.
+func (p *Phone) Rotate(rotation int) {
+	p.Apps.Edit(func(s *apps.State) { s.UI.Rotation = rotation })
+}
+
+// Server is the ADB server of a test's phones. Its controls are those of
+// wire.Server. The real server has none, so there they skip the test: use Direct.
+type Server struct {
+	t       testing.TB
+	addr    string
+	virtual *wire.Server
+	real    *realServer
+	phones  int
+}
+
+func (s *Server) add(o android.Options) *Phone {
+	s.t.Helper()
+	p := &Phone{Addr: s.addr, Server: s}
+	if o.Display == nil {
+		o.Display = apps.New(apps.Seed(time.Now()), apps.Options{})
+	}
+	p.Apps, _ = o.Display.(*apps.Phone)
+	if s.phones++; o.Serial == "" {
+		o.Serial = "virtual-" + strconv.Itoa(s.phones)
+	} else {
+		s.controls()
+	}
+	p.Phone, p.Serial = android.New(o), o.Serial
+	if s.real != nil {
+		p.Serial = s.real.connect(s.t, p.Phone)
+	} else {
+		s.virtual.Plug(p.Serial, p.Phone)
+	}
+	return p
+}
+
+func (s *Server) controls() *wire.Server {
+	if s.virtual == nil {
+		s.t.Skip("needs the controls of the virtual ADB server")
+	}
+	return s.virtual
+}
+
+// Plug attaches a phone.
+func (s *Server) Plug(serial string, d wire.Device) { s.controls().Plug(serial, d) }
+
+// Offer puts a phone where "adb connect" can reach it.
+func (s *Server) Offer(addr string, w wire.Wireless) { s.controls().Offer(addr, w) }
+
+// Unplug takes a phone away.
+func (s *Server) Unplug(serial string) { s.controls().Unplug(serial) }
+
+// SetState changes what the server says of a phone.
+func (s *Server) SetState(serial, state string) { s.controls().SetState(serial, state) }
+
+// Requests returns what the server itself was asked.
+func (s *Server) Requests() []string { return s.controls().Requests() }
+
+// Close stops the server.
+func (s *Server) Close() error { return s.controls().Close() }
+
+// Restart drops every connection and listens again.
+func (s *Server) Restart() error { return s.controls().Restart() }
