@@ -2,6 +2,7 @@ package reply
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/rs/zerolog"
@@ -25,9 +26,13 @@ func Ask[T any](ctx context.Context, m models.Model, r models.Request, read func
 		if err != nil {
 			return none, err
 		}
-		value, err := read(answer.Text)
-		if err == nil {
-			return value, nil
+		// What was cut off may be thinking that never reached its closing tag, and
+		// an action in it only a draft. An object with nothing around it is whole.
+		if !answer.Cut || json.Valid([]byte(answer.Text)) {
+			var value T
+			if value, err = read(answer.Text); err == nil {
+				return value, nil
+			}
 		}
 		fault := explain(err, answer)
 		zerolog.Ctx(ctx).Debug().Int("try", try).Bool("cut", answer.Cut).Msg("unusable reply")

@@ -1,0 +1,123 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/ollama/ollama/api"
+	"github.com/ollama/ollama/types/model"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/models"
+)
+
+// ollamaContext is what prompts are budgeted to. Ollama's own default depends on
+// the machine: 4096 cuts a prompt, and 262144 exhausts memory. It never varies,
+// because a change reloads the model.
+const ollamaContext = 8192
+
+type ollama struct {
+	api      *api.Client
+	name     string
+	loopback bool
+
+	context int
+	cloud   bool
+}
+
+func newOllama(s server, name string) *ollama {
+	return &ollama{api: api.NewClient(s.url, &http.Client{Transport: transport{bearer: s.key}}), name: name, loopback: s.loopback()}
+}
+
+// describe asks the server what the model is.
+func (o *ollama) describe(ctx context.Context, t *models.Traits) error {
+	info, err := o.api.Show(ctx, &api.ShowRequest{Model: o.name})
+	if err != nil {
+		return err
+	}
+	if !chats(info) {
+		return problem.New(problem.Model, "the Ollama model %q can't chat", o.name).Try("Use one that can, such as %s.", Recommended)
+	}
+	o.cloud = cloudName(o.name) || info.RemoteHost != "" || info.RemoteModel != ""
+	t.Local = o.loopback && !o.cloud
+	t.Vision = slices.Contains(info.Capabilities, model.CapabilityVision)
+	t.Context = cmp.Or(t.Context, ollamaContext)
+	if most, _ := info.ModelInfo[fmt.Sprint(info.ModelInfo["general.architecture"], ".context_length")].(float64); most > 0 {
+		t.Context = min(t.Context, int(most))
+	}
+	o.context = t.Context
+	return nil
+}
+
+// chats gives an old server, which lists no capabilities, the benefit of the doubt.
+func chats(info *api.ShowResponse) bool {
+	return len(info.Capabilities) == 0 || slices.Contains(info.Capabilities, model.CapabilityCompletion)
+}
+
+// cloudName reports whether Ollama passes a model of this name on to ollama.com.
+func cloudName(name string) bool {
+	name = strings.ToLower(strings.TrimSpace(name))
+	return strings.HasSuffix(name, ":cloud") || strings.HasSuffix(name, "-cloud") && strings.Contains(name, ":")
+}
+
+func (*ollama) features() features { return schema | jsonMode }
+
+func (o *ollama) request() *api.ChatRequest {
+	return &api.ChatRequest{
+		Model:  o.name,
+		Stream: new(false),
+		Think:  &api.ThinkValue{Value: false},
+		// Otherwise a long prompt silently loses its start.
+		Truncate: new(false),
+		Shift:    new(false),
+		Options:  map[string]any{"num_ctx": o.context, "temperature": 0},
+	}
+}
+
+// load is a chat with no messages.
+func (o *ollama) load(ctx context.Context) error {
+	if o.cloud {
+		return nil
+	}
+	return o.api.Chat(ctx, o.request(), func(api.ChatResponse) error { return nil })
+}
+
+func (o *ollama) chat(ctx context.Context, q question) (models.Reply, error) {
+	request := o.request()
+	request.Options["num_predict"] = q.MaxTokens
+	if q.System != "" {
+		request.Messages = []api.Message{{Role: "system", Content: q.System}}
+	}
+	user := api.Message{Role: "user", Content: q.Prompt}
+	if q.jpeg != nil {
+		user.Images = []api.ImageData{q.jpeg}
+	}
+	request.Messages = append(request.Messages, user)
+	if q.use&schema != 0 {
+		request.Format = q.Schema
+	} else if q.use&jsonMode != 0 {
+		request.Format = json.RawMessage(`"json"`)
+	}
+
+	var answer models.Reply
+	var done bool
+	err := o.api.Chat(ctx, request, func(part api.ChatResponse) error {
+		answer.Text += part.Message.Content
+		for _, call := range part.Message.ToolCalls {
+			answer.Text += toolCall(call.Function.Name, call.Function.Arguments.String())
+		}
+		done, answer.Cut = part.Done, part.DoneReason == "length"
+		answer.InputTokens, answer.OutputTokens = part.PromptEvalCount, part.EvalCount
+		return nil
+	})
+	if err == nil && !done {
+		err = fmt.Errorf("the reply stopped half way: %w", io.ErrUnexpectedEOF)
+	}
+	return answer, err
+}

@@ -1,0 +1,110 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/rs/zerolog"
+)
+
+const (
+	maxRetries  = 3
+	firstWait   = 500 * time.Millisecond
+	longestWait = time.Minute // a server that asks for more has in effect said no
+)
+
+// retry calls try until it succeeds, or fails in a way that waiting won't mend.
+func (c *Client) retry(ctx context.Context, try func() error) error {
+	for retries := 0; ; retries++ {
+		err := try()
+		if err == nil || retries == maxRetries || !passing(err) {
+			return err
+		}
+		// The jitter keeps a farm's phones from coming back together.
+		wait := firstWait<<retries + rand.N(firstWait/2)
+		if asked, ok := retryAfter(err); ok {
+			wait = asked
+		}
+		if wait > longestWait {
+			return err
+		}
+		zerolog.Ctx(ctx).Debug().Str("model", c.traits.Name).Dur("wait", wait).Msg("retrying")
+		if err := c.sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+func passing(err error) bool {
+	if e, ok := errors.AsType[*statusError](err); ok {
+		busy := e.status == http.StatusRequestTimeout || e.status == http.StatusConflict || e.status == http.StatusTooManyRequests
+		return (busy || e.status >= http.StatusInternalServerError) && e.trouble() == other
+	}
+	if e, ok := errors.AsType[*net.OpError](err); ok {
+		return e.Op == "read" || e.Op == "write"
+	}
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+func retryAfter(err error) (time.Duration, bool) {
+	e, ok := errors.AsType[*statusError](err)
+	if !ok {
+		return 0, false
+	}
+	const most = 1e9 // units; more would overflow
+	if n, err := strconv.ParseFloat(e.header.Get("Retry-After-Ms"), 64); err == nil && n >= 0 {
+		return time.Duration(min(n, most) * float64(time.Millisecond)), true
+	}
+	if n, err := strconv.ParseFloat(e.header.Get("Retry-After"), 64); err == nil && n >= 0 {
+		return time.Duration(min(n, most) * float64(time.Second)), true
+	}
+	date, err := http.ParseTime(e.header.Get("Retry-After"))
+	return max(0, time.Until(date)), err == nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// features is a set of the parameters that a request can do without.
+type features uint32
+
+const (
+	schema   features = 1 << iota
+	jsonMode          // any JSON object; the step below a schema
+	temperature
+	usualCap // the name for the cap on output that this server is likelier to know
+)
+
+// blame returns the feature in use that a refusal is about, or 0.
+func blame(err error, use features) features {
+	e, ok := errors.AsType[*statusError](err)
+	if !ok || e.trouble() != other {
+		return 0
+	}
+	refusal := e.status == http.StatusBadRequest || e.status == http.StatusUnprocessableEntity
+	// llama.cpp answers 500 to a schema that it can't turn into a grammar.
+	if !refusal && (e.status < http.StatusInternalServerError || !e.mentions("schema", "grammar", "response_format")) {
+		return 0
+	}
+	switch {
+	case use&temperature != 0 && e.mentions("temperature"):
+		return temperature
+	case use&usualCap != 0 && e.mentions("max_tokens", "max_completion_tokens"):
+		return usualCap
+	case use&schema != 0: // servers word this refusal in every way, and some not at all
+		return schema
+	}
+	return use & jsonMode
+}
