@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/models"
@@ -83,6 +84,10 @@ func (m Model) checks(name string) []check {
 	base, err := url.Parse(m.BaseURL)
 	isURL := err == nil && base.Host != "" && (base.Scheme == "http" || base.Scheme == "https")
 	isVariable, _ := regexp.MatchString(`^([A-Za-z_]\w*)?$`, m.KeyVariable)
+	var spaces []string
+	for _, space := range dialect.Spaces() {
+		spaces = append(spaces, string(space))
+	}
 	return []check{
 		must(name != Builtin && name != None, "", problem.New(problem.Usage, "the name %q is taken", name).Try("Give the model another.")),
 		must(m.Provider != "", "provider", problem.New(problem.Usage, "the model %q has no provider", name).Try("Add one of: %s.", strings.Join(providers, ", "))),
@@ -91,6 +96,8 @@ func (m Model) checks(name string) []check {
 		must(m.BaseURL == "" || isURL, "base_url", problem.New(problem.Usage, "base_url must begin with http:// or https:// and a host")),
 		// The value isn't quoted, because it is likely to be the key itself.
 		must(isVariable, "key_variable", problem.New(problem.Usage, "key_variable must name an environment variable").Try("Keep the key itself out of this file.")),
+		oneOf("profile", m.Profile, dialect.Names()...),
+		oneOf("space", m.Space, spaces...),
 		notNegative("context", m.Context),
 		notNegative("max_output", m.MaxOutput),
 		notNegative("max_pixels", m.MaxPixels),

@@ -86,6 +86,33 @@ func ForModel(name string) (p Profile) {
 	return p
 }
 
+// Choice is what is known of a model, and what its user has set.
+type Choice struct {
+	Model string
+	Sees  bool
+
+	Profile, Space string
+	MaxPixels      int
+}
+
+// Choose returns the profile that the user named, or else the one for the model,
+// with the user's changes.
+func Choose(c Choice) (p Profile, err error) {
+	if p = ForModel(c.Model); !c.Sees && !p.Specialist {
+		p = ForModel("")
+	}
+	if c.Profile != "" {
+		p, err = Named(c.Profile)
+	}
+	if c.Space != "" && err == nil {
+		p.Space, err = ParseSpace(c.Space)
+	}
+	if c.MaxPixels > 0 {
+		p.MaxPixels = c.MaxPixels
+	}
+	return p, err
+}
+
 // Read returns the one call that a reply states. Errors are worded for the model.
 func (p Profile) Read(text string) (Call, error) {
 	if len(text) > maxReply {

@@ -1,0 +1,224 @@
+package lowlevel
+
+import (
+	_ "embed" // for the word list
+	"fmt"
+	"image"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/perception"
+)
+
+// modelMostMoves is how many actions a model may spend on one subgoal.
+const modelMostMoves = 10
+
+//go:embed model_words.txt
+var modelWords string
+
+// modelGoal judges a model's answers against the subgoal that it was given.
+// Its refusals are Failures, worded for the model and the planner alike.
+type modelGoal struct {
+	Attempt
+	step  step.Step // in free wording only Verb, if that
+	free  bool
+	whole bool
+}
+
+func newModelGoal(a Attempt, whole bool) modelGoal {
+	if whole {
+		return modelGoal{Attempt: a, free: true, whole: true}
+	}
+	parsed, err := step.Parse(a.Subgoal.Text, a.Subgoal.Values)
+	g := modelGoal{Attempt: a, step: parsed, free: err != nil}
+	first, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(a.Subgoal.Text)), " ")
+	for line := range strings.Lines(modelWords) {
+		if verb, words, _ := strings.Cut(line, ":"); g.free && slices.Contains(strings.Fields(words), first) {
+			g.step.Verb = step.Verb(verb)
+		}
+	}
+	return g
+}
+
+// askable refuses what no answer could settle.
+func (g modelGoal) askable() error {
+	checks := g.step.Verb == step.Expect || g.step.Verb == step.WaitFor
+	switch {
+	case g.step.Verb == step.Collect:
+		return Failure("a list can be collected only from the screen's elements")
+	case checks && g.Screen.Readable():
+		return Failure(fmt.Sprintf("the screen's elements don't show %q as expected, and a model's word can't overrule them", g.step.Target))
+	case !g.whole && len(g.Tried) >= modelMostMoves:
+		return Failure(fmt.Sprintf("not reached in %d actions", len(g.Tried)))
+	}
+	return nil
+}
+
+// locate gives a verb to the point of a model that answers with nothing else.
+func (g modelGoal) locate(call dialect.Call) dialect.Call {
+	switch {
+	case g.step.Verb == step.DoubleTap:
+		call.Verb = dialect.DoubleTap
+	case g.step.Verb == step.LongPress:
+		call.Verb = dialect.LongPress
+	case g.step.Verb == step.Type && !g.free:
+		call.Verb, call.Text = dialect.Type, g.step.Text
+	}
+	return call
+}
+
+// finish judges the claim that nothing is left to do.
+func (g modelGoal) finish(answer string) (Move, error) {
+	switch g.step.Verb {
+	case step.Read:
+		if answer == "" || g.Screen.Readable() && !g.shows(answer) {
+			return Move{}, Failure("the answer must be the value, as the screen has it")
+		}
+	case step.Expect, step.WaitFor:
+		answer = ""
+	case step.ScrollTo:
+		if g.Screen.Readable() && !g.step.Loose && !g.shows(g.step.Target) {
+			return Move{}, Failure(fmt.Sprintf("%q is not on the screen", g.step.Target))
+		}
+	case step.Set, step.Open, "":
+		if !g.whole && len(g.Tried) == 0 && (answer == "" || !g.shows(answer)) {
+			return Move{}, Failure("it calls the goal reached, but nothing has been done for it")
+		}
+	default: // these end with their own action
+		return Move{}, Failure("it calls the goal reached, but the action for it has not been made")
+	}
+	return Move{Last: true, Value: answer}, nil
+}
+
+func (g modelGoal) shows(text string) bool {
+	plain := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
+	return slices.ContainsFunc(g.Screen.Elements, func(e perception.Element) bool {
+		return strings.Contains(plain(e.Label+" "+e.Value), plain(text))
+	})
+}
+
+// fit makes a move of an action that reaches the subgoal or leads towards it.
+func (g modelGoal) fit(a Action, target perception.Element) (Move, error) {
+	if g.step.Verb == step.Drag && a.Verb == Swipe {
+		a.Verb = Drag // the standard schema has one word for both
+	}
+	last := g.reaches(a, target)
+	if !last && !g.leads(a) {
+		return Move{}, Failure(fmt.Sprintf("that %s is not what the goal asks for", a.Verb))
+	}
+	if err := g.checkText(&a, target); err != nil {
+		return Move{}, err
+	}
+	if !g.whole { // a whole instruction's words would make every tap look sensitive
+		a.Purpose = step.Show(g.Subgoal.Text, g.Subgoal.Values)
+	}
+	move := Move{Action: &a, Last: last}
+	if last && target.N != 0 && a.Verb != Swipe {
+		move.Target = g.Screen.Select(target)
+	}
+	if last && g.step.Verb == step.Turn && target.Checkable && target.Checked == (g.step.State == step.On) {
+		move.Action = nil
+	}
+	return move, nil
+}
+
+// reaches reports whether an action is the one that the subgoal asks for.
+func (g modelGoal) reaches(a Action, target perception.Element) bool {
+	switch g.step.Verb {
+	case "":
+		return !g.whole && a.Verb != Wait
+	case step.Tap:
+		return a.Verb == Tap || g.free && (a.Verb == Key || a.Verb == LongPress || a.Verb == DoubleTap)
+	case step.Turn:
+		// Where there are elements, a tap on anything but a switch only leads to one.
+		return a.Verb == Tap && (target.Checkable || !g.Screen.Readable())
+	case step.DoubleTap:
+		return a.Verb == DoubleTap
+	case step.LongPress:
+		return a.Verb == LongPress
+	case step.Type:
+		return a.Verb == Type
+	case step.Drag:
+		return a.Verb == Drag
+	case step.Open:
+		return a.Verb == Open || a.Verb == Tap
+	case step.Press:
+		return a.Verb == Key && a.Text == g.step.Text
+	case step.Scroll:
+		return a.Verb == Swipe && revealedBy(a.To.Sub(a.At)) == g.step.Text
+	}
+	return false
+}
+
+// leads reports whether an action is a fair step on the way.
+func (g modelGoal) leads(a Action) bool {
+	verb := g.step.Verb
+	switch {
+	case g.whole || a.Verb == Wait:
+		return true
+	case verb == step.Expect || verb == step.WaitFor || verb == step.Press || verb == step.Scroll:
+		return false
+	}
+	switch a.Verb {
+	case Swipe:
+		return !g.Subgoal.Optional
+	case Tap:
+		return verb == step.Type || verb == step.Set || verb == step.Turn
+	case Type, Drag:
+		return verb == step.Set
+	case Key:
+		return a.Text == "back" && g.Screen.Keyboard || a.Text == "home" && verb == step.Open
+	}
+	return false
+}
+
+// revealedBy is the direction of the scroll that a finger's movement makes.
+func revealedBy(move image.Point) string {
+	upright := move.Y*move.Y > move.X*move.X
+	switch {
+	case upright && move.Y < 0:
+		return "down"
+	case upright:
+		return "up"
+	case move.X < 0:
+		return "right"
+	}
+	return "left"
+}
+
+// checkText refuses text and links that the subgoal didn't give, and marks the
+// secrets that it did.
+func (g modelGoal) checkText(a *Action, target perception.Element) error {
+	switch {
+	case a.Verb == Open && strings.Contains(a.Text, ":") && !strings.Contains(step.Show(g.Subgoal.Text, g.Subgoal.Values), a.Text):
+		return Failure("the goal doesn't give that link")
+	case a.Verb != Type:
+		return nil
+	case target.N != 0 && target.Role != perception.Field && target.Role != perception.Picker:
+		// Typing begins with a tap, which on a button would press it.
+		return Failure(fmt.Sprintf("element %d is not a field", target.N))
+	case g.step.Verb == step.Type && !g.free:
+		if a.Text != g.step.Text {
+			return Failure("the text must be exactly the goal's")
+		}
+		a.Secrets = g.step.Secrets
+	default:
+		a.Secrets = g.secretsIn(a.Text)
+	}
+	return nil
+}
+
+// secretsIn finds the secrets in a text that the subgoal's author wrote too. One
+// that came from the screen, or from a value, stays mere text.
+func (g modelGoal) secretsIn(text string) (spans [][2]int) {
+	written := strings.ReplaceAll(g.Subgoal.Text, `\{`, "")
+	for _, at := range regexp.MustCompile(`\{\{secret:[\w.-]+\}\}`).FindAllStringIndex(text, -1) {
+		if strings.Contains(written, text[at[0]:at[1]]) {
+			spans = append(spans, [2]int{at[0], at[1]})
+		}
+	}
+	return spans
+}
