@@ -1,0 +1,144 @@
+package phone
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// Do makes an action that was chosen on a screen, and returns the screen after
+// it. With a [lowlevel.Failure] or [lowlevel.ErrStale] it returns the current screen too.
+func (p *Phone) Do(ctx context.Context, a lowlevel.Action, on perception.Screen, want perception.Want) (perception.Screen, error) {
+	if err := p.take(ctx); err != nil {
+		return perception.Screen{}, err
+	}
+	defer p.give()
+	after, err := p.act(ctx, a, on, want)
+	_, failed := errors.AsType[lowlevel.Failure](err)
+	var notes []string
+	switch {
+	case errors.Is(err, errUnconfirmed) && (a.Verb == lowlevel.Type || a.Verb == lowlevel.Open):
+		err = lowlevel.Failure("the link to the phone dropped part-way, so this may be incomplete")
+	case errors.Is(err, errUnconfirmed):
+		notes, err = []string{err.Error()}, nil
+	case errors.Is(err, errInterrupted):
+		err = lowlevel.ErrStale
+	case err != nil && !failed && !errors.Is(err, lowlevel.ErrStale):
+		return perception.Screen{}, err
+	}
+	if after == nil {
+		screen, lookErr := p.settle(ctx, want)
+		if lookErr != nil {
+			return perception.Screen{}, lookErr
+		}
+		after = &screen
+	}
+	after.Notes = append(after.Notes, notes...)
+	return *after, err
+}
+
+// act returns the screen after the action only if it had to read it anyway.
+func (p *Phone) act(ctx context.Context, a lowlevel.Action, on perception.Screen, want perception.Want) (*perception.Screen, error) {
+	switch a.Verb {
+	case lowlevel.Open:
+		return p.open(ctx, a, want)
+	case lowlevel.Wait:
+		return p.wait(ctx, cmp.Or(a.Duration, 2*time.Second), on, want)
+	case lowlevel.Key:
+		code, ok := keyCodes[strings.ToLower(strings.TrimSpace(a.Text))]
+		if !ok {
+			return nil, lowlevel.Failure("the keys are back, home, enter, tab, delete and recents")
+		}
+		if code != keyHome { // which means the same on every screen
+			if _, err := p.confirm(ctx, on); err != nil {
+				return nil, err
+			}
+		}
+		return nil, p.press(ctx, code)
+	case lowlevel.Type:
+		return p.typeText(ctx, a, on, want)
+	case lowlevel.Tap, lowlevel.DoubleTap, lowlevel.LongPress, lowlevel.Swipe, lowlevel.Drag:
+		w, err := p.aim(ctx, a, on)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.touch(ctx, a); err != nil {
+			return nil, err
+		}
+		if a.Verb == lowlevel.Tap && fieldAt(on, a.At) != nil {
+			_, err = p.expectKeyboard(ctx, w)
+		}
+		return nil, err
+	}
+	return nil, lowlevel.Failure(fmt.Sprintf("a phone can't %q", a.Verb))
+}
+
+// confirm checks, without a dump, that the phone still shows the screen on
+// which an action was chosen. The zero screen stands for any.
+func (p *Phone) confirm(ctx context.Context, on perception.Screen) (window, error) {
+	w, err := p.window(ctx)
+	if err != nil || on.Width == 0 && on.App == "" {
+		return w, err
+	}
+	same := w.id == p.seen.id && w.app == p.seen.app && on.App == p.seenApp
+	if p.seen == (window{}) { // another Phone observed it
+		same = on.App == w.app
+	}
+	if on.Tree != nil || on.Image != nil {
+		same = same && w.size == image.Pt(on.Width, on.Height) && w.rotation == on.Rotation && w.keyboard == on.Keyboard
+	}
+	if !same {
+		return w, lowlevel.ErrStale
+	}
+	return w, nil
+}
+
+// aim checks that a gesture would land on what it was meant for.
+func (p *Phone) aim(ctx context.Context, a lowlevel.Action, on perception.Screen) (window, error) {
+	w, err := p.confirm(ctx, on)
+	if err != nil {
+		return w, err
+	}
+	points := []image.Point{a.At}
+	if a.Verb == lowlevel.Swipe || a.Verb == lowlevel.Drag {
+		points = append(points, a.To)
+	}
+	for _, at := range points {
+		if at == (image.Point{}) {
+			return w, lowlevel.Failure(fmt.Sprintf("the %s lacks a point", a.Verb))
+		}
+		if !at.In(image.Rectangle{Max: w.size.Add(image.Pt(1, 1))}) {
+			return w, lowlevel.Failure(fmt.Sprintf("%v is off the %dx%d screen", at, w.size.X, w.size.Y))
+		}
+	}
+	if w.keyboard && a.At.In(cmp.Or(w.keyboardArea, on.KeyboardArea)) && meantForApp(a, on) {
+		// The layout may move as the keyboard goes, so the target must be found again.
+		return w, cmp.Or(p.hideKeyboard(ctx), lowlevel.ErrStale)
+	}
+	return w, nil
+}
+
+// meantForApp tells a gesture at something beneath the keyboard from a tap on one of its keys.
+func meantForApp(a lowlevel.Action, on perception.Screen) bool {
+	return a.Verb != lowlevel.Tap || slices.ContainsFunc(on.Elements, func(e perception.Element) bool {
+		return e.Point == a.At || a.At.In(e.Bounds) && e.Role != perception.List && (e.Clickable || e.Checkable)
+	})
+}
+
+func (p *Phone) wait(ctx context.Context, bound time.Duration, on perception.Screen, want perception.Want) (*perception.Screen, error) {
+	var screen perception.Screen
+	_, err := until(ctx, bound, 3*p.limits.poll, func() (changed bool, err error) {
+		screen, err = p.observe(ctx, want)
+		screen.Busy = screen.Busy || spinner(screen) != ""
+		return err == nil && !perception.Compare(on, screen).None(), err
+	})
+	return &screen, err
+}

@@ -1,0 +1,108 @@
+package phone
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/perception"
+)
+
+// missing says why a working phone gives no tree, or no image, of this screen.
+type missing string
+
+func (m missing) Error() string { return string(m) }
+
+const (
+	errRestless missing = "no tree: the screen never stops changing"
+	errNoRoot   missing = "no tree: Android reports no window to read"
+	errTaken    missing = "no tree: another tool (Appium, Maestro, scrcpy's or Android Studio's inspector) holds the phone's UiAutomation; stop it"
+	errBlack    missing = "no image: the capture is black or empty, as it is for a secure window"
+)
+
+var errCutShort = errors.New("it is truncated")
+
+// dumper remembers how uiautomator behaves on this phone.
+type dumper struct {
+	viaFile bool          // it can't write to its terminal
+	took    time.Duration // by the last dump that worked
+}
+
+// dump reads the tree by uiautomator, which itself waits for a quiet second.
+func (p *Phone) dump(ctx context.Context) (perception.Screen, error) {
+	const tries = 3
+	viaFile := p.dumper.viaFile
+	for try := 1; ; try++ {
+		began := time.Now()
+		out, err := p.runDump(ctx, viaFile)
+		if err != nil {
+			return perception.Screen{}, err
+		}
+		screen, err := parseDump(out)
+		_, known := errors.AsType[missing](err)
+		switch {
+		case err == nil:
+			p.dumper.took = time.Since(began)
+			return screen, nil
+		case errors.Is(err, errRestless), known && try == tries:
+			return screen, err
+		case try == tries:
+			return screen, problem.New(problem.Device, "the phone's screen dump can't be read, after %d tries: %w", tries, err).
+				Try("Try another cable or USB port, and restart the phone if this goes on.")
+		case errors.Is(err, errNoRoot), errors.Is(err, errTaken): // both pass, between two windows or as the last client exits
+			if err := pause(ctx, time.Duration(try)*p.limits.poll); err != nil {
+				return screen, err
+			}
+		default:
+			viaFile = true
+			p.dumper.viaFile = p.dumper.viaFile || !errors.Is(err, errCutShort)
+		}
+	}
+}
+
+func (p *Phone) runDump(ctx context.Context, viaFile bool) (output, error) {
+	if !viaFile {
+		return p.repeat(ctx, "uiautomator dump /dev/tty", true)
+	}
+	// A fresh name, because a dump that fails exits 0 and would leave an old tree to be read.
+	file := "/data/local/tmp/tapir-" + rand.Text() + ".xml"
+	out, err := p.query(ctx, fmt.Sprintf("uiautomator dump %s; cat %[1]s 2>/dev/null; rm -f %[1]s", file))
+	if err != nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), p.limits.cleanUp)
+		defer cancel()
+		_, _ = p.run(ctx, "rm -f "+file, false) // the first error is the one to report
+	}
+	return out, err
+}
+
+func parseDump(out output) (perception.Screen, error) {
+	if start := bytes.Index(out.Stdout, []byte("<?xml")); start >= 0 {
+		const closing = "</hierarchy>"
+		xml := out.Stdout[start:]
+		end := bytes.LastIndex(xml, []byte(closing))
+		if end < 0 && bytes.Contains(xml, []byte("/>UI hier")) && !bytes.Contains(xml, []byte("<node")) {
+			return perception.Screen{}, errNoRoot
+		}
+		if end < 0 {
+			return perception.Screen{}, errCutShort
+		}
+		return perception.Parse(xml[:end+len(closing)])
+	}
+	text := []byte(out.text())
+	says := func(s string) bool { return bytes.Contains(text, []byte(s)) }
+	switch {
+	case says("could not get idle state"):
+		return perception.Screen{}, errRestless
+	case says("null root node"):
+		return perception.Screen{}, errNoRoot
+	case says("Killed"), says("already registered"):
+		return perception.Screen{}, errTaken
+	case says("not found"):
+		return perception.Screen{}, missing("no tree: this phone has no uiautomator")
+	}
+	return perception.Screen{}, fmt.Errorf("uiautomator said %s", gist(string(text)))
+}

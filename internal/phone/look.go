@@ -1,0 +1,300 @@
+package phone
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+	"time"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/perception"
+)
+
+// Look observes the phone.
+func (p *Phone) Look(ctx context.Context, want perception.Want) (perception.Screen, error) {
+	if err := p.take(ctx); err != nil {
+		return perception.Screen{}, err
+	}
+	defer p.give()
+	return p.settle(ctx, want)
+}
+
+// settle observes until no spinner shows. One that outlasts the wait is part
+// of its screen, and is not waited for again.
+func (p *Phone) settle(ctx context.Context, want perception.Want) (screen perception.Screen, err error) {
+	var showing string
+	_, err = until(ctx, p.limits.spinner, 2*p.limits.poll, func() (bool, error) {
+		screen, err = p.observe(ctx, want)
+		if showing = spinner(screen); showing != "" {
+			showing += p.seen.id
+		}
+		return showing == "" || showing == p.spinning, err
+	})
+	p.spinning = showing
+	screen.Busy = screen.Busy || showing != ""
+	return screen, err
+}
+
+// spinner identifies a round progress indicator on the screen, if there is one.
+// A bar is left alone: it usually shows a quantity, such as storage in use.
+func spinner(screen perception.Screen) string {
+	var find func(n *perception.Node) string
+	find = func(n *perception.Node) string {
+		w, h := n.Bounds.Dx(), n.Bounds.Dy()
+		if w > 0 && w < 2*h && h < 2*w && (strings.HasSuffix(n.Class, "ProgressBar") || strings.HasSuffix(n.Class, "ProgressIndicator")) {
+			return n.Bounds.String()
+		}
+		for _, child := range n.Children {
+			if found := find(child); found != "" {
+				return found
+			}
+		}
+		return ""
+	}
+	if screen.Tree == nil {
+		return ""
+	}
+	return find(screen.Tree)
+}
+
+// observe reads the screen, and again if it changed while being read.
+func (p *Phone) observe(ctx context.Context, want perception.Want) (perception.Screen, error) {
+	for try := 1; ; try++ {
+		screen, readErr := p.read(ctx, want)
+		if readErr != nil && !errors.Is(readErr, errBlind) {
+			return perception.Screen{}, readErr
+		}
+		w, err := p.window(ctx)
+		if err != nil {
+			return perception.Screen{}, err
+		}
+		torn := screen.Tree != nil && (screen.Rotation != w.rotation || w.id == "" || otherApp(screen, w))
+		if systemWindow.MatchString(w.title) || screen.Tree == nil && screen.Image == nil {
+			woke, err := p.wake(ctx)
+			if err != nil {
+				return perception.Screen{}, err
+			}
+			torn = torn || woke
+		}
+		if torn && try < 2 {
+			continue
+		}
+		if readErr != nil {
+			return perception.Screen{}, readErr
+		}
+		if p.restless.pending {
+			p.restless.window, p.restless.pending = w.id, false
+		}
+		return p.frame(screen, w), nil
+	}
+}
+
+// otherApp reports whether the tree is of another app than the focused window.
+func otherApp(screen perception.Screen, w window) bool {
+	return screen.App != "" && strings.Contains(w.title, "/") && screen.App != w.app
+}
+
+// frame completes a screen with what only the window manager knows.
+func (p *Phone) frame(screen perception.Screen, w window) perception.Screen {
+	if screen.App = cmp.Or(screen.App, w.app); screen.App == w.app {
+		screen.Activity = w.activity
+	}
+	// The tree's own extent is only the app's area, or a dialog's.
+	screen.Width, screen.Height, screen.Rotation = w.size.X, w.size.Y, w.rotation
+	screen.Keyboard = w.keyboard
+	if !w.keyboard || !w.keyboardArea.Empty() {
+		screen.KeyboardArea = w.keyboardArea
+	}
+	p.seen, p.seenApp = w, screen.App
+	p.keyless = p.keyless && !w.keyboard
+	return screen
+}
+
+var errBlind = errors.New("the screen can't be read")
+
+// read gets the tree and, if it is wanted or there is no usable tree, the image.
+func (p *Phone) read(ctx context.Context, want perception.Want) (perception.Screen, error) {
+	screen, err := p.readByHelper(ctx)
+	var shot *shot
+	if errors.Is(err, errNoHelper) {
+		screen, shot, err = p.readByStock(ctx, want)
+	}
+	if why, ok := errors.AsType[missing](err); ok {
+		screen.Notes = append(screen.Notes, string(why))
+	} else if err != nil {
+		return screen, err
+	}
+	if !want.Image && screen.Readable() {
+		return screen, nil
+	}
+	if shot == nil {
+		shot = p.shoot(ctx)
+	}
+	screen.Image, screen.Busy = shot.image, screen.Busy || shot.moving
+	why, isMissing := errors.AsType[missing](shot.err)
+	switch {
+	case errors.Is(shot.err, errSlow) && screen.Readable():
+		screen.Notes = append(screen.Notes, "no image: the capture took too long")
+	case isMissing:
+		screen.Notes = append(screen.Notes, string(why))
+		if screen.Tree == nil && why != errBlack {
+			return screen, problem.New(problem.Device, "%w (%s)", errBlind, strings.Join(screen.Notes, "; ")).
+				Try("Stop other automation tools, and restart the phone if this goes on.")
+		}
+	case shot.err != nil:
+		return screen, shot.err
+	}
+	return screen, nil
+}
+
+// readByHelper returns errNoHelper if stock commands must do it.
+func (p *Phone) readByHelper(ctx context.Context) (screen perception.Screen, err error) {
+	err = p.viaHelper(ctx, func(ctx context.Context, helper resident) error {
+		_, err := until(ctx, p.limits.keyboard, p.limits.poll, func() (bool, error) {
+			dump, busy, err := helper.tree(ctx, helperSettle)
+			if dump == nil || err != nil {
+				return false, err
+			}
+			if screen, err = perception.Parse(dump); err != nil {
+				return false, fmt.Errorf("its tree can't be read: %w", err)
+			}
+			screen.Busy = busy
+			return true, nil
+		})
+		return err
+	})
+	switch {
+	case err != nil:
+		return screen, cmp.Or(ctx.Err(), errNoHelper)
+	case screen.Tree == nil:
+		return screen, errNoRoot
+	}
+	return screen, nil
+}
+
+// shot is one attempt at an image.
+type shot struct {
+	image  image.Image
+	err    error
+	began  time.Time
+	moving bool
+}
+
+func (p *Phone) shoot(ctx context.Context) *shot {
+	s := &shot{began: time.Now()}
+	err := p.viaHelper(ctx, func(ctx context.Context, helper resident) (err error) {
+		s.image, err = helper.image(ctx)
+		return err
+	})
+	switch {
+	case err != nil:
+		s.image, s.err = p.capture(ctx)
+	case s.image == nil || black(s.image):
+		s.image, s.err = nil, errBlack
+	}
+	return s
+}
+
+// readByStock returns a shot too, if it took one that matches the tree.
+func (p *Phone) readByStock(ctx context.Context, want perception.Want) (perception.Screen, *shot, error) {
+	if shot, err := p.skipDump(ctx); shot != nil || err != nil {
+		return perception.Screen{}, shot, cmp.Or(err, error(errRestless))
+	}
+	screen, shot, err := p.dumpAndShoot(ctx, want)
+	if _, ok := errors.AsType[missing](err); ok {
+		shot = p.shootStill(ctx) // no dump has waited for the screen to settle
+	}
+	if errors.Is(err, errRestless) {
+		p.restless = restless{pending: true, image: shot.image, patience: max(4, 2*p.restless.patience)}
+	} else {
+		p.restless = restless{}
+	}
+	return screen, shot, err
+}
+
+// quiet is how long uiautomator lets the screen be still before it reads it.
+const quiet = time.Second
+
+// dumpAndShoot takes the image while the dump runs. One taken as the dump
+// starts would catch the last action's animation, so it is timed, from the last
+// dump's length, to fall in the quiet second, and dropped if it didn't.
+func (p *Phone) dumpAndShoot(ctx context.Context, want perception.Want) (perception.Screen, *shot, error) {
+	if !want.Image || p.dumper.took < quiet {
+		screen, err := p.dump(ctx)
+		return screen, nil, err
+	}
+	shooting, abandon := context.WithCancel(ctx)
+	defer abandon()
+	dumped, taken := make(chan struct{}), make(chan *shot)
+	due := time.After(p.dumper.took - quiet*3/4)
+	go func() {
+		select {
+		case <-due:
+		case <-dumped:
+		}
+		s := &shot{began: time.Now()}
+		s.image, s.err = p.capture(shooting)
+		taken <- s
+	}()
+	screen, err := p.dump(ctx)
+	ended := time.Now()
+	if err != nil {
+		abandon()
+	}
+	close(dumped)
+	if s := <-taken; err == nil && ended.Sub(s.began) <= quiet {
+		return screen, s, nil
+	}
+	return screen, nil, err
+}
+
+// shootStill takes images until two agree. It gives up soon, since a video never does.
+func (p *Phone) shootStill(ctx context.Context) *shot {
+	const cursor = 0.001 // a blinking one is not movement
+	last := p.shoot(ctx)
+	for began := time.Now(); last.err == nil; {
+		if err := pause(ctx, 2*p.limits.poll-time.Since(last.began)); err != nil {
+			return &shot{err: err}
+		}
+		next := p.shoot(ctx)
+		next.moving = next.err == nil && difference(last.image, next.image) > cursor
+		if last = next; !last.moving || time.Since(began) > 8*p.limits.poll {
+			break
+		}
+	}
+	return last
+}
+
+// restless is a window on which uiautomator waited ten seconds for nothing.
+type restless struct {
+	window   string
+	pending  bool        // the window is yet to be read
+	image    image.Image // how it looked then
+	skipped  int
+	patience int // still images to let pass before paying for another try
+}
+
+// skipDump returns a shot in place of a dump that would most likely fail again.
+func (p *Phone) skipDump(ctx context.Context) (*shot, error) {
+	if p.restless.window == "" {
+		return nil, nil
+	}
+	s := p.shootStill(ctx)
+	w, err := p.window(ctx)
+	if err != nil || w.id != p.restless.window {
+		p.restless = restless{}
+		return nil, err
+	}
+	if s.moving {
+		return s, nil
+	}
+	const anotherPage = 0.1 // more than a ticking clock changes
+	moved := (s.image != nil || p.restless.image != nil) && difference(s.image, p.restless.image) > anotherPage
+	if p.restless.skipped++; moved || p.restless.skipped > p.restless.patience {
+		return nil, nil
+	}
+	return s, nil
+}

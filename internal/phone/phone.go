@@ -1,0 +1,256 @@
+// Package phone observes and operates Android: by stock shell commands, which
+// need nothing on the phone, or through a resident helper where that works.
+package phone
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/tapir/tapir/adb"
+	"github.com/tapir/tapir/internal/problem"
+)
+
+// Options say which phone to open.
+type Options struct {
+	Serial string // empty: ANDROID_SERIAL, or the only usable phone
+	Server string // the ADB server's host:port; empty: from the environment
+	Home   string // where app labels and the keyboard to restore are remembered; may be empty
+	Helper string // auto (the default), on or off
+
+	Reconnect time.Duration // how long a phone that drops out is waited for; 0 means 45 seconds
+	Notify    func(string)  // hears of long waits, in words for the user; may be nil
+}
+
+// Phone is an open phone. It is safe for concurrent use: calls take turns.
+type Phone struct {
+	options Options
+	limits  limits
+	runner  runner
+	link    link
+	info    Info
+	memory  *memory
+
+	turn    chan struct{} // held by the call in progress, and guards all below
+	release func()        // frees the phone for other runs; nil outside a run
+
+	launchHelper func(context.Context, runner, Info) (resident, error)
+	helper       resident // nil while stock commands are in use
+	helperTried  bool
+	helperWhyNot string
+
+	probe    probe
+	dumper   dumper
+	camera   camera
+	seen     window // at the last observation
+	seenApp  string
+	restless restless
+	spinning string // a spinner that outlasted its wait
+
+	burst     int  // how many characters this phone takes at once; 0 if it has dropped none
+	keyless   bool // a tapped field brought up no keyboard
+	installed []launchable
+	drawer    []string // every label in the launcher, once it has been walked to its end
+}
+
+// limits bound every wait. Each wait ends as soon as its condition holds.
+type limits struct {
+	command   time.Duration // one shell command; uiautomator alone may take 12 s
+	poll      time.Duration // between two looks at something awaited
+	spinner   time.Duration
+	keyboard  time.Duration // for it to open or close
+	ime       time.Duration // for Android to accept another keyboard
+	unlock    time.Duration
+	replug    time.Duration // for a cabled phone that vanished between two commands
+	reconnect time.Duration
+	cleanUp   time.Duration // after Ctrl-C
+}
+
+// Info is what a phone says about itself.
+type Info struct {
+	Serial, Model, Build, Locale string
+	API                          int
+	Emulator                     bool // an emulator or a virtual phone
+	Now                          time.Time
+}
+
+// Open connects to a phone. It touches nothing.
+func Open(ctx context.Context, o Options) (*Phone, error) {
+	o.Helper = cmp.Or(o.Helper, "auto")
+	if o.Helper != "auto" && o.Helper != "on" && o.Helper != "off" {
+		return nil, problem.New(problem.Usage, "--helper can't be %q", o.Helper).Try("Use auto, on or off.")
+	}
+	client := adb.Client{Addr: o.Server}
+	serial, err := choose(ctx, client, o.Serial)
+	if err != nil {
+		return nil, err
+	}
+	p := &Phone{
+		options: o,
+		runner:  adbRunner{client.Device(serial)},
+		link:    link{client, serial},
+		memory:  &memory{path: memoryPath(o.Home, serial)},
+		turn:    make(chan struct{}, 1),
+		limits: limits{
+			command: 30 * time.Second, poll: 60 * time.Millisecond, spinner: 5 * time.Second,
+			keyboard: time.Second, ime: 6 * time.Second, unlock: 2 * time.Second, replug: 3 * time.Second,
+			reconnect: cmp.Or(o.Reconnect, 45*time.Second), cleanUp: 800 * time.Millisecond,
+		},
+		launchHelper: startHelper,
+	}
+	if p.info, err = p.readInfo(ctx); err != nil {
+		return nil, err
+	}
+	p.memory.load(ctx, p.info.Locale)
+	return p, nil
+}
+
+// Begin takes the phone for one run and wakes it; end leaves it as it was found.
+func (p *Phone) Begin(ctx context.Context) (end func(), err error) {
+	if err := p.take(ctx); err != nil {
+		return nil, err
+	}
+	defer p.give()
+	release, err := p.link.reserve()
+	if err != nil {
+		return nil, err
+	}
+	p.release = release
+	p.memory.load(ctx, p.info.Locale) // another process may have used the phone since Open
+	p.installed, p.drawer, p.restless, p.spinning = nil, nil, restless{}, ""
+	if err := p.prepare(ctx); err != nil {
+		p.finish(ctx)
+		return nil, err
+	}
+	ended := false
+	return func() {
+		p.turn <- struct{}{}
+		defer p.give()
+		if !ended {
+			ended = true
+			p.finish(ctx)
+		}
+	}, nil
+}
+
+func (p *Phone) prepare(ctx context.Context) error {
+	if err := p.restoreKeyboard(ctx); err != nil {
+		return err
+	}
+	if _, err := p.wake(ctx); err != nil {
+		return err
+	}
+	if p.options.Helper == "on" && p.resident(ctx) == nil {
+		return cmp.Or(ctx.Err(), error(problem.New(problem.Device, "the helper can't run on this phone: %s", p.helperWhyNot).
+			Try("Use --helper auto or off to work by stock commands.")))
+	}
+	return nil
+}
+
+// finish ends the run in progress, if any, even when ctx has been cancelled.
+func (p *Phone) finish(ctx context.Context) {
+	if p.release == nil {
+		return
+	}
+	bound := p.limits.ime
+	if ctx.Err() != nil {
+		bound = p.limits.cleanUp
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), bound)
+	defer cancel()
+	if err := p.restoreKeyboard(ctx); err != nil {
+		zerolog.Ctx(ctx).Debug().Err(err).Msg("the keyboard will be restored at the next start")
+	}
+	p.stopHelper()
+	p.release()
+	p.release = nil
+}
+
+// Close releases the phone.
+func (p *Phone) Close() error {
+	p.turn <- struct{}{}
+	defer p.give()
+	p.finish(context.Background())
+	return nil
+}
+
+func (p *Phone) take(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	select {
+	case p.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (p *Phone) give() { <-p.turn }
+
+func (p *Phone) notify(message string) {
+	if p.options.Notify != nil {
+		p.options.Notify(message)
+	}
+}
+
+// Serial names the phone that Open chose.
+func (p *Phone) Serial() string { return p.link.serial }
+
+// Info reads the phone's build, clock and locale.
+func (p *Phone) Info(ctx context.Context) (Info, error) { return p.readInfo(ctx) }
+
+func (p *Phone) readInfo(ctx context.Context) (Info, error) {
+	properties := []string{
+		"ro.product.model", "ro.build.fingerprint", "ro.build.version.sdk",
+		"persist.sys.locale", "ro.product.locale", "ro.kernel.qemu", "ro.boot.qemu",
+	}
+	out, err := p.query(ctx, "getprop "+strings.Join(properties, "; getprop ")+"; date '+%s %z'")
+	if err != nil {
+		return Info{}, err
+	}
+	lines := make([]string, len(properties)+1)
+	copy(lines, strings.Split(strings.ReplaceAll(string(out.Stdout), "\r", ""), "\n"))
+	api, _ := strconv.Atoi(lines[2])
+	return Info{
+		Serial: p.link.serial, Model: lines[0], Build: lines[1], API: api, Locale: cmp.Or(lines[3], lines[4]),
+		Emulator: lines[5] == "1" || lines[6] == "1", Now: parseClock(lines[7]),
+	}, nil
+}
+
+// parseClock reads "1700000000 +0530". This computer's clock stands in for one that can't be read.
+func parseClock(line string) time.Time {
+	epoch, offset, _ := strings.Cut(line, " ")
+	seconds, err := strconv.ParseInt(epoch, 10, 64)
+	if err != nil {
+		return time.Now()
+	}
+	now := time.Unix(seconds, 0)
+	if zone, err := time.Parse("-0700", offset); err == nil {
+		_, east := zone.Zone()
+		return now.In(time.FixedZone(offset, east))
+	}
+	return now
+}
+
+// Shell runs a command that only reads, and returns its standard output. The
+// command is run again if the link drops.
+func (p *Phone) Shell(ctx context.Context, command string) (string, error) {
+	out, err := p.query(ctx, command)
+	return string(out.Stdout), err
+}
+
+// Stream starts a long-running command, such as getevent, with unbuffered
+// output. Closing the stream, or the end of ctx, ends the command.
+func (p *Phone) Stream(ctx context.Context, command string) (io.ReadCloser, error) {
+	stream, err := p.runner.start(ctx, command, true)
+	if err != nil {
+		return nil, p.link.explain(err)
+	}
+	return stream, nil
+}

@@ -1,0 +1,244 @@
+package phone
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tapir/tapir/adb"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+const (
+	maxText    = 10_000 // characters
+	usualBurst = 100    // longer ones time out or arrive out of order
+	blindClear = 200    // characters deleted from a field that can't be read
+
+	errNoUnicode lowlevel.Failure = "Android's own input command types only ASCII; for this text, use --helper on, or install ADBKeyboard on the phone (github.com/senzhk/ADBKeyBoard)"
+	errNoFocus   lowlevel.Failure = "no text field has the focus"
+)
+
+// typist is one Type action in progress. Its errors give lengths, never text.
+type typist struct {
+	*Phone
+	text  string
+	want  perception.Want
+	field *perception.Element // as last seen; nil if it isn't in the tree
+}
+
+func (p *Phone) typeText(ctx context.Context, a lowlevel.Action, on perception.Screen, want perception.Want) (*perception.Screen, error) {
+	if !utf8.ValidString(a.Text) || strings.ContainsRune(a.Text, 0) || utf8.RuneCountInString(a.Text) > maxText {
+		return nil, lowlevel.Failure(fmt.Sprintf("only valid text of at most %d characters can be typed", maxText))
+	}
+	t := &typist{Phone: p, text: a.Text, want: want}
+	if !keyable(t.text) && p.resident(ctx) == nil { // refuse before touching anything
+		if installed, err := p.listsADBKeyboard(ctx, true); !installed {
+			return nil, cmp.Or(err, error(errNoUnicode))
+		}
+	}
+	if err := t.focus(ctx, a, on); err != nil {
+		return nil, err
+	}
+	screen, err := t.fill(ctx)
+	if errors.Is(err, errInterrupted) {
+		err = errUnconfirmed // some of it may have been typed
+	}
+	return screen, err
+}
+
+// keyable reports whether key events can type text. A tab would move the focus.
+func keyable(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return (r < ' ' || r > '~') && r != '\n' })
+}
+
+// focus makes the action's field the one that receives text.
+func (t *typist) focus(ctx context.Context, a lowlevel.Action, on perception.Screen) error {
+	t.field = fieldAt(on, a.At)
+	if a.At == (image.Point{}) || t.field != nil && t.field.Focused && on.Keyboard {
+		w, err := t.confirm(ctx, on)
+		if t.field = cmp.Or(t.field, focusedField(on)); err == nil && t.field == nil && on.Readable() && !w.keyboard {
+			return errNoFocus
+		}
+		return err
+	}
+	before, err := t.aim(ctx, a, on)
+	if err != nil {
+		return err
+	}
+	if err := t.touch(ctx, lowlevel.Action{Verb: lowlevel.Tap, At: a.At}); err != nil {
+		return err
+	}
+	after, err := t.expectKeyboard(ctx, before)
+	if err != nil {
+		return err
+	}
+	// A dump costs two seconds, so it is spared when nothing suggests that the
+	// tap went astray and no secret or other field's text is at stake.
+	if t.field != nil && after.id == before.id && !t.field.Password && len(a.Secrets) == 0 {
+		if rival := focusedField(on); rival == nil || rival == t.field {
+			return nil
+		}
+	}
+	return t.findFocus(ctx, on, after.id == before.id)
+}
+
+// findFocus looks at where a tap left the focus. A search bar, for one, opens
+// another page with the real field.
+func (t *typist) findFocus(ctx context.Context, before perception.Screen, sameWindow bool) error {
+	screen, err := t.settle(ctx, perception.Want{})
+	if err != nil {
+		return err
+	}
+	focused, tapped := focusedField(screen), sameField(screen, t.field)
+	switch {
+	case screen.App != before.App && before.App != "" && t.field != nil:
+		return lowlevel.Failure("another app came to the front, so nothing was typed")
+	case focused != nil && tapped != nil && focused != tapped && sameWindow:
+		return lowlevel.Failure("the field didn't take the focus, so nothing was typed")
+	case focused == nil && (tapped == nil || !sameWindow) && screen.Readable() && !screen.Keyboard:
+		return errNoFocus
+	}
+	t.field = cmp.Or(focused, tapped)
+	return nil
+}
+
+// fill replaces the field's text by the best means that works.
+func (t *typist) fill(ctx context.Context) (*perception.Screen, error) {
+	accepted := false
+	err := t.viaHelper(ctx, func(ctx context.Context, helper resident) (err error) {
+		accepted, err = helper.setText(ctx, t.text)
+		return err
+	})
+	if accepted || err != nil && !errors.Is(err, errNoHelper) {
+		if screen, err := t.readBack(ctx); !errors.Is(err, errMismatch) {
+			return screen, err
+		}
+	}
+	lines := strings.Contains(t.text, "\n")
+	if lines || !keyable(t.text) { // a line break that isn't a press of Enter can't submit anything
+		switch installed, err := t.listsADBKeyboard(ctx, true); {
+		case err != nil:
+			return nil, err
+		case installed:
+			return t.fillByKeyboard(ctx)
+		case !keyable(t.text):
+			return nil, errNoUnicode
+		}
+		if single, err := t.singleLine(ctx); single || err != nil {
+			return nil, cmp.Or(err, error(lowlevel.Failure("the field takes one line, and a line break would submit it")))
+		}
+	}
+	return t.fillByKeys(ctx, lines)
+}
+
+// fillByKeys types with key events, in shorter bursts if the phone drops some.
+func (t *typist) fillByKeys(ctx context.Context, lines bool) (*perception.Screen, error) {
+	burst, last := cmp.Or(t.burst, usualBurst), ""
+	for try := 1; ; try++ {
+		if err := t.clear(ctx); err != nil {
+			return nil, err
+		}
+		for _, piece := range pieces(t.text, burst) {
+			if err := t.input(ctx, adb.Quote("input", "text", piece)); err != nil {
+				return nil, err
+			}
+		}
+		screen, err := t.readBack(ctx)
+		if !errors.Is(err, errMismatch) {
+			if err == nil && try > 1 {
+				t.burst = burst
+			}
+			return screen, err
+		}
+		got := content(t.field)
+		// The same result twice is the field's own doing. And if Enter has sent
+		// the first line, typing it again would send it twice.
+		if try == 3 || try > 1 && got == last || lines && !strings.HasPrefix(got, t.text[:1]) {
+			return screen, t.mismatch()
+		}
+		burst, last = max(1, min(burst/2, 4, cmp.Or(utf8.RuneCountInString(got), 4))), got
+	}
+}
+
+// pieces cuts ASCII text into arguments for "input text", which reads %s as a
+// space and has no escape: a literal one is sent in two pieces.
+func pieces(text string, size int) []string {
+	var out []string
+	for text != "" {
+		n := min(size, len(text))
+		if i := strings.Index(text[:n], "%s"); i >= 0 {
+			n = i + 1
+		}
+		out, text = append(out, strings.ReplaceAll(text[:n], " ", "%s")), text[n:]
+	}
+	return out
+}
+
+// fillByKeyboard types through ADBKeyboard, and gives the user's keyboard back
+// at once. After Ctrl-C the end of the run does that.
+func (t *typist) fillByKeyboard(ctx context.Context) (*perception.Screen, error) {
+	screen, err := t.typeOnBorrowed(ctx)
+	if t.memory.Keyboard == nil || ctx.Err() != nil {
+		return screen, err
+	}
+	if err := t.restoreKeyboard(ctx); err != nil {
+		return nil, err
+	}
+	if _, failed := errors.AsType[lowlevel.Failure](err); err != nil && !failed {
+		return nil, err
+	}
+	after, lookErr := t.settle(ctx, t.want) // the keyboards differ in height
+	if screen != nil && len(after.Notes) == 0 {
+		after.Notes = screen.Notes
+	}
+	return &after, cmp.Or(lookErr, err)
+}
+
+func (t *typist) typeOnBorrowed(ctx context.Context) (*perception.Screen, error) {
+	if err := t.borrowKeyboard(ctx); err != nil {
+		return nil, err
+	}
+	for try := 1; ; try++ { // a keyboard that was just selected may not be listening yet
+		if err := t.clear(ctx); err != nil {
+			return nil, err
+		}
+		if err := t.broadcast(ctx, t.text); err != nil {
+			return nil, err
+		}
+		screen, err := t.readBack(ctx)
+		switch {
+		case !errors.Is(err, errMismatch):
+			return screen, err
+		case try == 2:
+			return screen, t.mismatch()
+		}
+	}
+}
+
+// clear deletes the field's text key by key, since Ctrl+A types an "a" on some
+// phones. An empty field gets no keys: Backspace there removes a recipient's chip.
+func (t *typist) clear(ctx context.Context) error {
+	n := blindClear
+	if t.field != nil {
+		n = utf8.RuneCountInString(content(t.field))
+	}
+	if n == 0 {
+		return nil
+	}
+	keys := append([]int{keyMoveEnd}, slices.Repeat([]int{keyBackspace}, n)...)
+	if n > 10 || strings.Contains(content(t.field), "\n") { // End goes only to the end of a line, and text wraps
+		keys = append(keys, slices.Repeat([]int{keyForwardDelete}, n)...)
+	}
+	for chunk := range slices.Chunk(keys, 250) {
+		if err := t.input(ctx, keyCommand(chunk...)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
