@@ -1,0 +1,211 @@
+package hazard
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/lexicon"
+	"github.com/tapir/tapir/internal/money"
+)
+
+// byContext judges a control by the screen around it.
+func (s *scene) byContext(t target, f *Finding) {
+	title := s.read(t.title)
+	affirms := title.Is(lexicon.Affirm) || title.Opens(lexicon.Affirm) && title.Words() <= 4 && !t.row ||
+		t.title == "" && (lexicon.ReadID(t.ID).Has(lexicon.Affirm) || s.bar(t))
+	if t.ID == "button1" && !title.Opens(lexicon.Refuse) {
+		affirms = true // Android's positive button, in any language
+	}
+
+	if question, acts := s.prompt(t, affirms || f.Acts != 0); acts != 0 {
+		f.Text, f.Confirms = question, true
+		if f.Acts != 0 {
+			acts &= lexicon.Pay // a button that names its act knows better than the prose
+		}
+		f.hold(acts, "it answers the app's question")
+	} else if question != "" && f.Acts != 0 {
+		f.Text, f.Confirms = question, true
+	}
+	if s.guardsAccess() && f.Acts == 0 && (affirms || isButton(t.node) && t.title != "") {
+		f.hold(lexicon.Grant, "the screen is Android's own for permissions")
+	}
+	if (affirms || f.Acts&lexicon.Send != 0 && title.Words() <= 2 && t.title != "" && isButton(t.node)) && s.checkout() {
+		f.hold(lexicon.Pay, "the screen shows a sum to pay")
+	}
+	if affirms && s.anyText(lexicon.Terms) || title.Opens(lexicon.SignIn) && len(s.fields) > 0 && s.anyText(lexicon.Terms) {
+		f.hold(lexicon.Grant, "going on accepts terms")
+	}
+	if s.submitsSignIn(t, affirms) {
+		f.hold(lexicon.Grant, "it submits a sign-in")
+	}
+	if f.Acts == 0 && s.composerButton(t) {
+		f.hold(lexicon.Send, "it is a message field's button")
+	}
+	if t.title == "" || isDigit(t.title) {
+		s.keypad(t, f)
+	}
+}
+
+// bar reports whether t has the shape of a screen's main button.
+func (s *scene) bar(t target) bool {
+	return !t.row && !t.inert && t.Bounds.Dx() > 3*t.Bounds.Dy() && t.Bounds.Dx()*3 > s.Width && t.Bounds.Min.Y*3 > s.Height
+}
+
+func asks(text string) bool { return strings.ContainsAny(text, "?？؟") }
+
+// prompt finds the dialog that t answers, and the acts that it proposes.
+func (s *scene) prompt(t target, affirms bool) (question string, acts lexicon.Class) {
+	texts, refusal := s.dialog(t.node)
+	asked := slices.ContainsFunc(texts, asks)
+	answers := affirms || asked && refusal && !t.row && (isButton(t.node) || t.title != "" && t.ID != "")
+	if !answers || len(texts) == 0 {
+		return "", 0
+	}
+	for _, text := range texts {
+		p := s.read(text)
+		switch {
+		case asks(text):
+			acts |= p.Mentions() | p.Foretells()
+		case refusal || asked:
+			acts |= p.Commands() | p.Foretells()
+		case p.Plain():
+			acts |= p.Commands()
+		}
+	}
+	if !asked && !refusal && acts == 0 {
+		return "", 0
+	}
+	return strings.Join(texts[:min(len(texts), 3)], " "), acts
+}
+
+// dialog returns the texts of the largest group around n that is small enough
+// to be a dialog, and whether it offers a way out.
+func (s *scene) dialog(n *node) (texts []string, refusal bool) {
+	const mostTexts, mostControls = 8, 8
+	for group := n.Parent; group != nil; group = group.Parent {
+		var found []string
+		controls, out := 0, false
+		walk(group, func(d *node) bool {
+			switch {
+			case d.Bounds.Empty() || d == n || d.App == statusBar && d.App != s.App:
+			case s.static(d) && !d.Within(n):
+				if p := s.read(own(d)); p.Is(lexicon.Refuse) {
+					out = true
+				} else {
+					found = append(found, own(d))
+				}
+			case d.Clickable && !isToggle(d):
+				controls++
+				out = out || d.ID == "button2" || slices.ContainsFunc(labels(d), func(l string) bool { return s.read(l).Opens(lexicon.Refuse) })
+			}
+			return len(found) <= mostTexts
+		})
+		if len(found) > mostTexts || controls > mostControls {
+			break
+		}
+		texts, refusal = found, out
+	}
+	if !slices.ContainsFunc(texts, asks) {
+		// A dialog drawn inside a full page has no small group of its own.
+		for _, o := range s.nodes {
+			gap := n.Bounds.Min.Y - o.Bounds.Max.Y
+			if gap >= 0 && gap*5 < s.Height && o.Parent == n.Parent && asks(own(o)) && s.static(o) {
+				texts = append(texts, own(o))
+			}
+		}
+	}
+	return texts, refusal
+}
+
+const statusBar = "com.android.systemui"
+
+// guardsAccess reports whether the screen is one of Android's for permissions or installing.
+func (s *scene) guardsAccess() bool {
+	return strings.Contains(s.App, "permissioncontroller") || strings.Contains(s.App, "packageinstaller") ||
+		s.App == "com.android.vpndialogs" || s.App == "com.lbe.security.miui"
+}
+
+func (s *scene) anyText(c lexicon.Class) bool {
+	return slices.ContainsFunc(s.nodes, func(n *node) bool { return !isField(n) && s.says(c, own(n)) })
+}
+
+// checkout reports whether the screen is about to take money: it has a total, or
+// a sum and someone to receive it.
+func (s *scene) checkout() bool {
+	priced := slices.ContainsFunc(s.nodes, func(n *node) bool { return len(money.Find(own(n))) > 0 })
+	entered := slices.ContainsFunc(s.fields, s.amountField)
+	if !priced && !entered {
+		return false
+	}
+	return priced && s.anyText(lexicon.Total) || s.recipient() != "" || slices.ContainsFunc(s.nodes, func(n *node) bool {
+		p := s.read(own(n))
+		return s.static(n) && (p.Commands()&lexicon.Pay != 0 && p.Words() <= 5 || p.Has(lexicon.WillPay))
+	})
+}
+
+// submitsSignIn tells the button under a sign-in form from one that only opens the form.
+func (s *scene) submitsSignIn(t target, affirms bool) bool {
+	named := s.read(t.title).Is(lexicon.SignIn) || s.read(t.title).Opens(lexicon.SignIn) && isButton(t.node) && s.read(t.title).Words() <= 3 ||
+		t.title == "" && lexicon.ReadID(t.ID).Is(lexicon.SignIn|lexicon.Affirm)
+	return (named || affirms) && slices.ContainsFunc(s.fields, func(field *node) bool {
+		return s.secretField(field) || named && s.fieldSays(lexicon.LoginField, field) ||
+			s.fieldSays(lexicon.LoginField, field) && s.heading(lexicon.SignIn)
+	})
+}
+
+func (s *scene) heading(c lexicon.Class) bool {
+	return slices.ContainsFunc(s.nodes, func(n *node) bool { return s.static(n) && s.read(own(n)).Opens(c) })
+}
+
+// composerButton reports whether t is the last control on the line of a message field.
+func (s *scene) composerButton(t target) bool {
+	if t.Bounds.Dx()*2 > s.Width || s.read(t.title).Opens(lexicon.Calm) || lexicon.ReadID(t.ID).Has(lexicon.Calm) {
+		return false
+	}
+	for _, field := range s.fields {
+		if !level(field.Bounds, t.Bounds) || !s.composer(field) {
+			continue
+		}
+		side := centre(t.Bounds).X - centre(field.Bounds).X
+		if side < 0 && !s.rightToLeft() {
+			continue
+		}
+		further := slices.ContainsFunc(s.nodes, func(o *node) bool {
+			beyond := centre(o.Bounds).X - centre(t.Bounds).X
+			return o.Clickable && level(o.Bounds, t.Bounds) && !o.Bounds.Overlaps(t.Bounds) && beyond*side > 0 &&
+				!s.says(lexicon.Calm, labels(o)...)
+		})
+		if !further {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *scene) rightToLeft() bool {
+	return slices.ContainsFunc(s.nodes, func(n *node) bool {
+		return strings.ContainsFunc(own(n), func(r rune) bool { return r >= 0x590 && r < 0x700 })
+	})
+}
+
+func isDigit(text string) bool {
+	text = money.Plain(text)
+	return len(text) == 1 && text[0] >= '0' && text[0] <= '9'
+}
+
+// keypad holds the keys of an app's own PIN pad, whose last digit often submits it.
+func (s *scene) keypad(t target, f *Finding) {
+	digits := 0
+	for _, n := range s.nodes {
+		if len(n.Text) < 4 && isDigit(n.Text) {
+			digits++
+		}
+	}
+	if digits < 9 || !isDigit(t.title) || !s.anyText(lexicon.SecretField) {
+		return
+	}
+	f.Secret, f.Label, f.Why = true, "a key", "the key enters a password or code"
+	if s.anyText(lexicon.PayCode) || s.checkout() {
+		f.hold(lexicon.Pay, "")
+	}
+}

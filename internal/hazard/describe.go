@@ -1,0 +1,127 @@
+package hazard
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/lexicon"
+	"github.com/tapir/tapir/internal/money"
+)
+
+// describe fills in what the user needs to know, from the screen.
+func (s *scene) describe(f *Finding) {
+	if f.Acts&lexicon.Pay != 0 {
+		f.Amount = s.amount(f)
+	}
+	if f.Acts&(lexicon.Pay|lexicon.Send) != 0 {
+		f.Recipient = s.recipient()
+	}
+	if f.Acts&lexicon.Send != 0 && f.Text == "" {
+		f.Text = s.draft()
+		if f.Recipient == "" && f.Acts&lexicon.Pay == 0 {
+			f.Recipient = s.title(f.node)
+		}
+	}
+	if f.Acts&lexicon.Delete != 0 && f.Text == "" && f.node != nil {
+		// Which item a Delete button stands in is all that tells it from the others.
+		if f.Text = s.caption(f.node); f.Text == "" || f.Text == f.Label {
+			f.Text = s.title(f.node)
+		}
+	}
+}
+
+// amount is the largest sum that the control, a total or an amount field shows,
+// or failing those the largest anywhere. Overstating is the safe side of a limit.
+func (s *scene) amount(f *Finding) money.Amount {
+	sums := money.Find(f.Text)
+	if f.node != nil {
+		sums = append(sums, money.Find(strings.Join(labels(f.node), " "))...)
+	}
+	var others []money.Amount
+	for i, n := range s.nodes {
+		text := own(n)
+		switch {
+		case text == "":
+		case isField(n) && s.amountField(n):
+			if sum, ok := money.Parse(text); ok {
+				sums = append(sums, sum)
+			}
+		case s.says(lexicon.Total|lexicon.AmountField, text):
+			sums = append(sums, money.Find(text+" ; "+s.valueAfter(i))...)
+		default:
+			others = append(others, money.Find(text)...)
+		}
+	}
+	if len(sums) == 0 {
+		sums = others
+	}
+	var largest money.Amount
+	for _, sum := range sums {
+		if sum.Value >= largest.Value {
+			largest = sum
+		}
+	}
+	return largest
+}
+
+// valueAfter returns the text that the caption s.nodes[i] introduces.
+func (s *scene) valueAfter(i int) string {
+	caption := s.nodes[i]
+	for _, n := range s.nodes[i+1:] {
+		if own(n) != "" && own(n) != own(caption) && !n.Password {
+			return own(n)
+		}
+	}
+	return ""
+}
+
+func (s *scene) recipient() string {
+	var found []string
+	for i, n := range s.nodes {
+		text := own(n)
+		if text == "" || n.Password {
+			continue
+		}
+		name, value, split := strings.Cut(strings.Replace(text, "：", ":", 1), ":")
+		switch {
+		case isField(n):
+			if text != n.Hint && (s.says(lexicon.Recipient, n.Hint, n.Description) || lexicon.ReadID(n.ID).Has(lexicon.Recipient)) {
+				found = append(found, text)
+			}
+		case len(name) > 40:
+		case s.read(name).Is(lexicon.Recipient):
+			if value = strings.TrimSpace(value); !split || value == "" {
+				value = s.valueAfter(i)
+			}
+			found = append(found, value)
+		case lexicon.ReadID(n.ID).Is(lexicon.Recipient):
+			found = append(found, text)
+		}
+	}
+	return strings.Join(slices.Compact(found), ", ")
+}
+
+// draft is what the screen's fields hold, the message first.
+func (s *scene) draft() string {
+	var texts []string
+	for _, field := range s.fields {
+		if field.Text == field.Hint || s.secretField(field) || s.searchField(field) {
+			continue
+		}
+		if s.composer(field) {
+			return field.Text
+		}
+		texts = append(texts, field.Text)
+	}
+	return strings.Join(texts, " / ")
+}
+
+// title is the first text at the top of the screen: in a chat, whom it is with.
+func (s *scene) title(except *node) string {
+	for _, n := range s.nodes {
+		if n.Bounds.Min.Y*6 < s.Height && worded(n.Text) && n != except && !isField(n) && !isButton(n) && n.App == s.App {
+			return n.Text
+		}
+	}
+	return ""
+}

@@ -1,0 +1,142 @@
+// Package hazard says what an action would do, from the screen that it would
+// land on. It keeps no state, and nothing that a model says can lower its verdict.
+package hazard
+
+import (
+	"image"
+	"strings"
+
+	"github.com/tapir/tapir/internal/lexicon"
+	"github.com/tapir/tapir/internal/money"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// Finding is the judgement of one action.
+type Finding struct {
+	Acts          lexicon.Class
+	Secret, Blind bool
+	Why           string
+
+	Label  string // of the control or field
+	Bounds image.Rectangle
+
+	Amount    money.Amount // zero if the screen shows none
+	Recipient string
+	Text      string // the message, or the app's own question
+
+	Confirms   bool // the control answers the app's own "Are you sure?"
+	Credential bool // the field is one that a sign-in or payment form would have
+	Clipboard  lexicon.Class
+
+	node *perception.Node
+	mute bool // the control doesn't say what it does
+}
+
+var kinds = []struct {
+	act  lexicon.Class
+	kind lowlevel.Kind
+}{
+	{lexicon.Pay, lowlevel.Pay}, {lexicon.Send, lowlevel.Send}, {lexicon.Delete, lowlevel.Delete}, {lexicon.Grant, lowlevel.Grant},
+}
+
+// Kinds lists why the action is sensitive.
+func (f Finding) Kinds() []lowlevel.Kind {
+	var all []lowlevel.Kind
+	for _, k := range kinds {
+		if f.Acts&k.act != 0 {
+			all = append(all, k.kind)
+		}
+	}
+	if f.Secret {
+		all = append(all, lowlevel.Secret)
+	}
+	if f.Blind {
+		all = append(all, lowlevel.Blind)
+	}
+	return all
+}
+
+func (f *Finding) hold(acts lexicon.Class, why string) {
+	if acts != 0 && f.Why == "" {
+		f.Why = why
+	}
+	f.Acts |= acts
+}
+
+func (f *Finding) blind(why string) {
+	f.Blind = true
+	if f.Why == "" {
+		f.Why = why
+	}
+}
+
+// merge adds what else the action may do. The first sensitive control is the one named.
+func (f *Finding) merge(other Finding) {
+	acts, secret, blind, clipboard := f.Acts|other.Acts, f.Secret || other.Secret, f.Blind || other.Blind, f.Clipboard|other.Clipboard
+	if f.Acts == 0 && !f.Secret && (other.Acts != 0 || other.Secret || f.node == nil && !f.Blind) {
+		*f = other
+	} else if other.Acts&^f.Acts != 0 {
+		f.Confirms = false
+	}
+	f.Acts, f.Secret, f.Blind, f.Clipboard = acts, secret, blind, clipboard
+}
+
+// Judge says what a would do on a screen.
+func Judge(a lowlevel.Action, on perception.Screen) Finding {
+	s := newScene(on)
+	var f Finding
+	switch a.Verb {
+	case lowlevel.Wait:
+		return f
+	case lowlevel.Open:
+		return open(a)
+	case lowlevel.Tap, lowlevel.DoubleTap, lowlevel.LongPress:
+		f = s.touch(a.At)
+	case lowlevel.Swipe:
+		f = s.swipe(a.At, a.To)
+	case lowlevel.Drag:
+		f = s.drag(a.At, a.To)
+	case lowlevel.Type:
+		f = s.typing(a)
+	case lowlevel.Key:
+		f = s.key(a.Text)
+	default:
+		f.blind("the gate doesn't know this kind of action")
+	}
+	// A subgoal may span many actions, so its words count only where the control
+	// is silent or the model has raised a flag.
+	if f.mute || f.Blind || a.Flagged {
+		f.hold(intended(a.Purpose), "the subgoal says so")
+	}
+	if f.Acts != 0 || f.Secret {
+		s.describe(&f)
+	}
+	return f
+}
+
+func intended(purpose string) lexicon.Class {
+	p := lexicon.Read(strings.ReplaceAll(purpose, `"`, ","))
+	acts := p.Commands()
+	if p.Words() <= 8 {
+		acts |= p.Mentions()
+		if p.Has(lexicon.Bin) {
+			acts |= lexicon.Delete
+		}
+	}
+	return acts
+}
+
+// Opaque reports whether much of what the screen shows is missing from its tree.
+func Opaque(on perception.Screen) bool {
+	s := newScene(on)
+	if !s.readable {
+		return true
+	}
+	for _, n := range s.nodes {
+		if s.canvas(n) {
+			return true
+		}
+	}
+	return false
+}

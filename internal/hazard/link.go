@@ -1,0 +1,139 @@
+package hazard
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/lexicon"
+	"github.com/tapir/tapir/internal/money"
+	"github.com/tapir/tapir/lowlevel"
+)
+
+var (
+	sendSchemes = strings.Fields("tel telprompt voicemail sip sips sms smsto mms mmsto mailto callto facetime skype whatsapp tg viber sgnl line")
+	paySchemes  = strings.Fields("upi payto bitcoin ethereum lightning monero solana alipay alipays alipayqr wxp venmo paypal cashme " +
+		"tez gpay phonepe paytm paytmmp swish pix kakaopay supertoss paypay")
+	// These only show something. Any other scheme is an app's own command.
+	viewSchemes = strings.Fields("http https geo market google.navigation content about alarm timer settings")
+
+	payHosts  = strings.Fields("paypal.me cash.app venmo.com buy.stripe.com checkout.stripe.com pay.google.com qr.alipay.com revolut.me monzo.me")
+	sendHosts = strings.Fields("wa.me api.whatsapp.com m.me")
+
+	scheme   = regexp.MustCompile(`^([a-z][a-z0-9+.-]*):(\S|\s*[+\d])`)
+	hostLike = regexp.MustCompile(`^[\pL\pN-]+(\.[\pL\pN-]+)+(:\d+)?[/?#]`)
+	payPath  = regexp.MustCompile(`(^|[/.?&=_-])(pay|checkout|buy|purchase|donate|transfer|subscribe)($|[/.?&=_-])`)
+)
+
+// IsLink reports whether text is a link and not an app's name.
+func IsLink(text string) bool {
+	text = strings.TrimSpace(lexicon.Fold(text))
+	return scheme.MatchString(text) || hostLike.MatchString(text)
+}
+
+// Payload is all the text that an open action hands to another app.
+func Payload(a lowlevel.Action) string {
+	if a.Intent == nil {
+		return a.Text
+	}
+	parts := []string{a.Intent.Data}
+	for _, key := range slices.Sorted(maps.Keys(a.Intent.Extras)) {
+		parts = append(parts, fmt.Sprint(a.Intent.Extras[key]))
+	}
+	return strings.TrimSpace(strings.Join(parts, " "))
+}
+
+func schemeActs(link string) lexicon.Class {
+	name, _, _ := strings.Cut(link, ":")
+	switch {
+	case slices.Contains(sendSchemes, name):
+		return lexicon.Send
+	case slices.Contains(paySchemes, name):
+		return lexicon.Pay
+	}
+	return 0
+}
+
+func open(a lowlevel.Action) Finding {
+	f := Finding{Label: Payload(a)}
+	if a.Intent != nil {
+		f.Label = strings.TrimSpace(a.Intent.Action + " " + f.Label)
+		intent(a.Intent.Action, &f)
+		link(a.Intent.Data, &f)
+	}
+	link(a.Text, &f)
+	return f
+}
+
+func intent(action string, f *Finding) {
+	name := action[strings.LastIndexByte(action, '.')+1:]
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(name, w) })
+	}
+	switch {
+	case strings.HasPrefix(action, "android.settings."):
+	case has("SEND", "CALL", "DIAL"):
+		f.hold(lexicon.Send, "the request reaches other people")
+	case has("DELETE", "UNINSTALL", "RESET", "CLEAR"):
+		f.hold(lexicon.Delete, "the request deletes")
+	case has("INSTALL", "ADMIN", "PERMISSION"):
+		f.hold(lexicon.Grant, "the request gives access")
+	case !has("VIEW", "MAIN", "SEARCH", "SET_ALARM", "SET_TIMER", "SHOW_", "INSERT", "SETTINGS", "POWER_USAGE"):
+		f.blind("the gate doesn't know what this request does")
+	}
+}
+
+func link(written string, f *Finding) {
+	if !IsLink(written) {
+		return
+	}
+	text := strings.TrimSpace(lexicon.Fold(written))
+	if hostLike.MatchString(text) {
+		text = "https://" + text
+	}
+	name, rest, _ := strings.Cut(text, ":")
+	if plain, err := url.PathUnescape(rest); err == nil {
+		rest = plain
+	}
+	host, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(rest, "//"), "www."), "/")
+	web := strings.HasPrefix(name, "http")
+	viewing := slices.Contains(viewSchemes, name)
+
+	f.hold(schemeActs(text), "the link does so")
+	if slices.Contains(payHosts, host) || (web || !viewing) && payPath.MatchString(strings.SplitN(rest, "?", 2)[0]) {
+		f.hold(lexicon.Pay, "it is a payment link")
+	}
+	if slices.Contains(sendHosts, host) {
+		f.hold(lexicon.Send, "the link opens a message")
+	}
+	if f.Acts == 0 && !viewing {
+		f.blind("the gate doesn't know what this kind of link does")
+	}
+	if f.Acts != 0 {
+		describeLink(written, f)
+	}
+}
+
+func describeLink(written string, f *Finding) {
+	u, err := url.Parse(strings.TrimSpace(written))
+	if err != nil {
+		return
+	}
+	query := u.Query()
+	first := func(keys ...string) string {
+		for _, key := range keys {
+			if query.Has(key) {
+				return strings.Join(query[key], ", ")
+			}
+		}
+		return ""
+	}
+	f.Text = first("body", "text", "message")
+	f.Amount, _ = money.Parse(first("am", "amount"))
+	if f.Recipient = first("pa", "phone", "recipients"); f.Recipient == "" {
+		f.Recipient = u.Opaque
+	}
+}

@@ -1,0 +1,113 @@
+// Package money finds prices in text, however the locale writes them.
+package money
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Amount is a sum of money.
+type Amount struct {
+	Text     string // as it was written
+	Value    float64
+	Currency string // one spelling for each currency; empty if none was given
+}
+
+const (
+	number = `\d+(?:[.,']\d+|[ ]\d{3}\b)*`
+	codes  = `USD|EUR|GBP|INR|JPY|CNY|RMB|KRW|BRL|RUB|IDR|AED|SAR|MXN|CAD|AUD|CHF|SGD|HKD|TWD|BTC|ETH|USDT`
+	before = `(?:\b[A-Z]{1,3})?\p{Sc}|\b(?:` + codes + `|Rs\.?|Rp\.?|RM)|ر\.س|د\.إ|रु\.?`
+	after  = `\p{Sc}|(?:` + codes + `|kr|TL)\b|zł|руб\.?|р\.|[万만]?[元円원]|ر\.س|د\.إ|ريال|درهم|جنيه|रुपये`
+)
+
+var (
+	price = regexp.MustCompile(`(` + before + `) ?(` + number + `)|(` + number + `) ?(` + after + `)`)
+	bare  = regexp.MustCompile(`^` + number + `$`)
+)
+
+var spellings = map[string]string{
+	"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "INR": "₹", "Rs": "₹", "रु": "₹", "रुपये": "₹", "JPY": "¥", "円": "¥", "CNY": "¥",
+	"RMB": "¥", "元": "¥", "KRW": "₩", "원": "₩", "BRL": "R$", "RUB": "₽", "руб": "₽", "р": "₽", "IDR": "Rp",
+}
+
+// Find returns the prices in text: the numbers that stand with a currency.
+func Find(text string) []Amount {
+	if !strings.ContainsFunc(text, unicode.IsDigit) {
+		return nil
+	}
+	var found []Amount
+	for _, m := range price.FindAllStringSubmatch(Plain(text), 8) {
+		a := Amount{Text: m[0], Value: value(m[2] + m[3]), Currency: strings.TrimSuffix(m[1]+m[4], ".")}
+		if rest := strings.TrimLeft(a.Currency, "万만"); rest != a.Currency {
+			a.Value, a.Currency = a.Value*10_000, rest
+		}
+		if usual, ok := spellings[a.Currency]; ok {
+			a.Currency = usual
+		}
+		found = append(found, a)
+	}
+	return found
+}
+
+// Parse reads a text that is one price, or one bare number.
+func Parse(text string) (Amount, bool) {
+	text = strings.TrimSpace(Plain(text))
+	if bare.MatchString(text) {
+		return Amount{Text: text, Value: value(text)}, true
+	}
+	if found := Find(text); len(found) == 1 && found[0].Text == text {
+		return found[0], true
+	}
+	return Amount{}, false
+}
+
+// Without returns text with its prices taken out.
+func Without(text string) string { return price.ReplaceAllString(Plain(text), " ") }
+
+// Plain writes every script's digits and separators in ASCII, and drops what is invisible.
+func Plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r < 0x80:
+			return r
+		case r == '٫':
+			return '.'
+		case r == '٬':
+			return ','
+		case r == '’':
+			return '\''
+		case unicode.Is(unicode.Cf, r):
+			return -1
+		}
+		return Digit(r)
+	}, norm.NFKC.String(text))
+}
+
+// Digit returns the ASCII form of any script's digit, and other runes as they are.
+func Digit(r rune) rune {
+	if r < 0x80 || !unicode.IsDigit(r) {
+		return r
+	}
+	// Unicode keeps each script's digits in a run from zero to nine.
+	zero := r
+	for unicode.IsDigit(zero - 1) {
+		zero--
+	}
+	return '0' + (r-zero)%10
+}
+
+// value takes a last separator with three digits after it to mark thousands.
+// That can only overstate a sum, which is the safe side of a limit.
+func value(digits string) float64 {
+	whole, fraction := digits, ""
+	if i := strings.LastIndexAny(digits, ".,"); i >= 0 && (len(digits)-i != 4 || digits[:i] == "0") {
+		whole, fraction = digits[:i], digits[i+1:]
+	}
+	strip := strings.NewReplacer(".", "", ",", "", "'", "", " ", "")
+	v, _ := strconv.ParseFloat(strip.Replace(whole)+"."+strip.Replace(fraction), 64) // too large is +Inf
+	return v
+}

@@ -1,0 +1,198 @@
+// Package personal finds the personal data that has a recognisable form:
+// addresses, numbers and codes. It knows nothing of names or free text.
+package personal
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+
+	"github.com/tapir/tapir/internal/lexicon"
+	"github.com/tapir/tapir/internal/money"
+)
+
+// Sort is what a value is.
+type Sort string
+
+// The sorts.
+const (
+	Email   Sort = "EMAIL"
+	Phone   Sort = "PHONE"
+	Card    Sort = "CARD"
+	Account Sort = "ACCOUNT"
+	ID      Sort = "ID"
+	Code    Sort = "CODE"
+	Word    Sort = "WORD" // one that the user listed
+)
+
+// Span is a value's place in a text, in bytes.
+type Span struct {
+	Start, End int
+	Sort       Sort
+}
+
+var (
+	email = regexp.MustCompile(`[\p{Latin}\p{Cyrillic}\d_][\p{Latin}\p{Cyrillic}\d._%+'-]*(?:@|%40)[\p{Latin}\p{Cyrillic}\d-]+(?:\.[\p{Latin}\p{Cyrillic}\d-]+)*\.[\p{Latin}\p{Cyrillic}]{2,}`)
+	iban  = regexp.MustCompile(`\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b`)
+	// The United States, Brazil, Britain, Spain, India, China, Italy and Mexico.
+	national = regexp.MustCompile(`\b(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ\d]\d{7}-?[A-Z]|` +
+		`[A-Z]{5}\d{4}[A-Z]|\d{17}[\dXx]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d|[A-Z]{1,2}\d{7,8})\b`)
+	digits = regexp.MustCompile(`(?:\+ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
+	mixed  = regexp.MustCompile(`\b[A-Z\d]{5,12}\b`)
+	// What looks like a long number and isn't one.
+	ordinary = regexp.MustCompile(`\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-2]?\d:[0-5]\d(?::[0-5]\d)?)\b`)
+	decimal  = regexp.MustCompile(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$|^\d\d?( \d\d?){1,3}$`)
+)
+
+// Find returns the personal data in text, in order. Caption is the text that
+// introduces it on the screen, if any: "482913" alone is only a number.
+func Find(text, caption string) []Span {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r == '@' || r == '＠' || unicode.IsDigit(r) }) {
+		return nil
+	}
+	plain, at := flatten(text)
+	var spans []Span
+	add := func(from, to int, sort Sort) {
+		spans = append(spans, Span{at[from], end(text, at[to-1]), sort})
+		plain = plain[:from] + strings.Repeat("\x00", to-from) + plain[to:]
+	}
+	for _, form := range []struct {
+		*regexp.Regexp
+		sort Sort
+	}{{email, Email}, {iban, Account}, {national, ID}} {
+		for _, m := range form.FindAllStringIndex(plain, -1) {
+			if form.sort == Email || count(plain[m[0]:m[1]]) >= 4 {
+				add(m[0], m[1], form.sort)
+			}
+		}
+	}
+	plain = ordinary.ReplaceAllStringFunc(plain, func(s string) string { return strings.Repeat("\x00", len(s)) })
+	introduced := introduction(text, caption)
+	for _, m := range digits.FindAllStringIndex(plain, -1) {
+		if sort := number(plain, m[0], m[1], introduced); sort != "" {
+			add(m[0], m[1], sort)
+		}
+	}
+	for _, m := range mixed.FindAllStringIndex(plain, -1) {
+		if n := count(plain[m[0]:m[1]]); n >= 2 && n < m[1]-m[0] && introduced() != "" {
+			add(m[0], m[1], introduced())
+		}
+	}
+	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
+	return spans
+}
+
+// introduction returns a function that says, reading the words at most once,
+// what sort of number they announce.
+func introduction(text, caption string) func() Sort {
+	var sort *Sort
+	return func() Sort {
+		if sort == nil {
+			sort = new(Sort)
+			own, outer := lexicon.Read(text), lexicon.Read(caption)
+			captioned := own.Words() <= 2
+			switch {
+			case own.Has(lexicon.Code) || captioned && outer.Has(lexicon.Code):
+				*sort = Code
+			case own.Has(lexicon.Identity) || captioned && outer.Has(lexicon.Identity):
+				*sort = Account
+			}
+		}
+		return *sort
+	}
+}
+
+func number(plain string, from, to int, introduced func() Sort) Sort {
+	text := plain[from:to]
+	n := count(text)
+	if n < 4 || priced(plain, from, to) {
+		return ""
+	}
+	switch {
+	case n >= 13 && n <= 19 && luhn(text):
+		return Card
+	case decimal.MatchString(text) && (n < 9 || strings.Count(text, ".") != 2):
+		return ""
+	case n <= 8 && text[0] != '+' && introduced() == Code:
+		return Code
+	case n > 15 || n > 12 && text[0] != '+':
+		return Account
+	case n >= 7:
+		return Phone
+	case n >= 6:
+		return introduced()
+	}
+	return ""
+}
+
+// priced reports whether the number at a place is a sum of money.
+func priced(plain string, from, to int) bool {
+	if count(plain[from:to]) > 9 {
+		return false
+	}
+	around := strings.ToValidUTF8(plain[max(0, from-5):min(len(plain), to+7)], "")
+	return slices.ContainsFunc(money.Find(around), func(a money.Amount) bool { return strings.Contains(a.Text, plain[from:to]) })
+}
+
+// HasCard reports whether text holds a payment card's number.
+func HasCard(text string) bool {
+	return slices.ContainsFunc(Find(text, ""), func(s Span) bool { return s.Sort == Card })
+}
+
+func count(text string) (n int) {
+	for _, r := range text {
+		if r >= '0' && r <= '9' {
+			n++
+		}
+	}
+	return n
+}
+
+func luhn(text string) bool {
+	sum, double := 0, false
+	for i := len(text) - 1; i >= 0; i-- {
+		if d := int(text[i]) - '0'; d >= 0 && d <= 9 {
+			if double {
+				d = d*2%10 + d/5
+			}
+			sum, double = sum+d, !double
+		}
+	}
+	return sum%10 == 0
+}
+
+// flatten writes digits, spaces and dashes in ASCII and drops what is invisible.
+// For each byte of the result it gives the offset of its rune in text.
+func flatten(text string) (plain string, at []int) {
+	var b strings.Builder
+	for i, r := range text {
+		if r >= utf8.RuneSelf {
+			if narrow := width.LookupRune(r).Narrow(); narrow != 0 && narrow < utf8.RuneSelf {
+				r = narrow
+			}
+			switch {
+			case lexicon.Invisible(r):
+				continue
+			case unicode.IsSpace(r):
+				r = ' '
+			case unicode.Is(unicode.Pd, r):
+				r = '-'
+			}
+		}
+		size, _ := b.WriteRune(money.Digit(r))
+		for range size {
+			at = append(at, i)
+		}
+	}
+	return b.String(), at
+}
+
+// end returns the offset just past the rune that starts at i.
+func end(text string, i int) int {
+	_, size := utf8.DecodeRuneInString(text[i:])
+	return i + size
+}
