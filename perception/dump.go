@@ -54,6 +54,12 @@ func (n *Node) write(b *bytes.Buffer, index int) {
 	if n.order != 0 {
 		fmt.Fprintf(b, ` drawing-order="%d"`, n.order)
 	}
+	if n.editable {
+		b.WriteString(` editable="true"`)
+	}
+	if r := n.Range; r != nil {
+		fmt.Fprintf(b, ` range-min="%g" range-max="%g" range-value="%g"`, r.Min, r.Max, r.Value)
+	}
 	if n.Hint != "" {
 		text("hint", n.Hint)
 	}

@@ -2,6 +2,7 @@ package perception
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -59,6 +60,9 @@ func (g *gatherer) describe(v *view) Element {
 		g.describeField(&e, v)
 	case Slider, Progress:
 		e.Parts, e.Value = addLines(nil, v.Description), v.Text
+		if r := v.Range; r != nil && v.Text == "" {
+			e.Value = fmt.Sprintf("%.6g (%.6g to %.6g)", r.Value, r.Min, r.Max)
+		}
 	case Picker:
 		e.Parts, e.Value = addLines(nil, v.Description), cmp.Or(v.Text, wheelValue(v))
 	case Dropdown:
@@ -100,6 +104,12 @@ func (g *gatherer) describeControl(e *Element, v *view) {
 	}
 	e.Selected = e.Selected || slices.ContainsFunc(inner, func(c *view) bool { return c.Selected })
 	e.Parts = wordsOf(append([]*view{v}, inner...)...)
+	if len(e.Parts) > 2 {
+		// A web link is described by its texts run together.
+		if last := len(e.Parts) - 1; strings.Join(e.Parts[:last], " ") == e.Parts[last] {
+			e.Parts = e.Parts[:last]
+		}
+	}
 	if e.Role == Switch {
 		// Older switches give their state as their text.
 		e.Parts = slices.DeleteFunc(e.Parts, func(p string) bool { return p == "ON" || p == "OFF" })

@@ -202,7 +202,7 @@ func (r root) prominence() int64 {
 
 func parseNode(t tag) *Node {
 	n := &Node{}
-	hidden := false
+	var hidden, hinting bool
 	for _, a := range t.attrs {
 		switch a.name {
 		case "text":
@@ -225,6 +225,12 @@ func parseNode(t tag) *Node {
 			n.Bounds = parseBounds(a.raw)
 		case "drawing-order":
 			n.order, _ = strconv.Atoi(a.raw)
+		case "editable":
+			n.editable = a.raw == "true"
+		case "showing-hint":
+			hinting = a.raw == "true"
+		case "range-value":
+			n.Range = parseRange(t)
 		case "enabled":
 			n.Disabled = a.raw == "false"
 		case "displayed", "visible-to-user":
@@ -241,10 +247,22 @@ func parseNode(t tag) *Node {
 	if hidden {
 		n.Bounds = image.Rectangle{}
 	}
+	if hinting {
+		n.Hint, n.Text = cmp.Or(n.Hint, n.Text), ""
+	}
 	if n.Password {
 		n.redact()
 	}
 	return n
+}
+
+func parseRange(t tag) *Range {
+	var r Range
+	_, err := fmt.Sscan(t.get("range-min")+" "+t.get("range-max")+" "+t.get("range-value"), &r.Min, &r.Max, &r.Value)
+	if err != nil || !(r.Min < r.Max) {
+		return nil
+	}
+	return &r
 }
 
 func (s *State) set(flag string) {

@@ -25,6 +25,7 @@ type Screen struct {
 // Want says what an observation should include besides the tree.
 type Want struct {
 	Image bool // a screen with no usable tree gets its image regardless
+	Again bool // the screen was just observed, so its tree may be reused
 }
 
 // Node is one view of the accessibility tree.
@@ -32,14 +33,19 @@ type Node struct {
 	Class, App, ID          string // ID has no "package:id/" prefix
 	Text, Description, Hint string
 	Bounds                  image.Rectangle
+	Range                   *Range // of a slider or a progress bar, where the dump gives it
 	State
 
 	Parent   *Node
 	Children []*Node
 
-	order  int             // its place in its parent's drawing, where the dump gives one
-	window image.Rectangle // where it takes touches, if it is the root of a listed window
+	editable bool
+	order    int             // its place in its parent's drawing, where the dump gives one
+	window   image.Rectangle // where it takes touches, if it is the root of a listed window
 }
+
+// Range is where a value stands between its limits.
+type Range struct{ Min, Max, Value float64 }
 
 // State is what a node or an element can do, and how it stands.
 type State struct {

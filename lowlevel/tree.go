@@ -1,0 +1,278 @@
+package lowlevel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/perception"
+)
+
+// ActorOptions set up [NewActor].
+type ActorOptions struct {
+	// Fallback gets what the tree can't settle: other wording, a target that is
+	// ambiguous or missing, a screen with no tree. Without one, those fail.
+	Fallback Actor
+
+	// Always sends Fallback every subgoal that acts. Checks and reads stay on the tree.
+	Always bool
+}
+
+// NewActor returns the actor that grounds the step language on a screen's
+// elements, with no model. It never chooses between targets that fit equally.
+func NewActor(o ActorOptions) Actor { return treeActor{o} }
+
+type treeActor struct{ ActorOptions }
+
+// An unsettled subgoal is one that the tree can't ground, and a model might.
+type unsettled string
+
+func (u unsettled) Error() string { return string(u) }
+
+func failf(format string, args ...any) error { return Failure(fmt.Sprintf(format, args...)) }
+
+func unsettledf(format string, args ...any) error { return unsettled(fmt.Sprintf(format, args...)) }
+
+func (t treeActor) Ground(ctx context.Context, a Attempt) (Move, error) {
+	parsed, err := step.Parse(a.Subgoal.Text, a.Subgoal.Values)
+	if err != nil {
+		return t.delegate(ctx, a, unsettledf(`%s is not in the step language (tap "OK", type "Hi" into "Message", scroll down), and other wording needs a model`,
+			fold.Quote(a.Subgoal.Text, 80)))
+	}
+	g := grounding{Step: parsed, hint: a.Subgoal.Hint, optional: a.Subgoal.Optional, screen: a.Screen, tried: a.Tried}
+	if t.Fallback != nil && !g.Observes() && (t.Always || g.describes()) {
+		return t.Fallback.Ground(ctx, a)
+	}
+	move, err := g.move()
+	if _, ok := errors.AsType[unsettled](err); ok {
+		// Where the tree can be read, a model's word is no evidence against it.
+		if g.Observes() && a.Screen.Readable() || g.optional && a.Screen.Readable() {
+			return Move{}, Failure(err.Error())
+		}
+		return t.delegate(ctx, a, err)
+	}
+	if move.Action != nil {
+		move.Action.Purpose = a.Subgoal.Text
+	}
+	return move, err
+}
+
+func (t treeActor) delegate(ctx context.Context, a Attempt, why error) (Move, error) {
+	if t.Fallback == nil {
+		return Move{}, Failure(why.Error())
+	}
+	a.Tried = slices.DeleteFunc(slices.Clone(a.Tried), Try.searches)
+	return t.Fallback.Ground(ctx, a)
+}
+
+// A grounding is one look at a step in progress. All that it knows of earlier
+// looks is in tried.
+type grounding struct {
+	step.Step
+	hint     perception.Selector
+	optional bool
+	screen   perception.Screen
+	tried    []Try
+}
+
+// describes reports whether the target reads as a description ("the red one")
+// that no label matches, so that scrolling for it would only lose the view.
+func (g grounding) describes() bool {
+	first, _, _ := strings.Cut(fold.Text(g.Target), " ")
+	return g.Loose && slices.Contains([]string{"the", "a", "an", "on", "first", "last"}, first) && len(g.named(true)) == 0
+}
+
+func (g grounding) move() (Move, error) {
+	switch g.Verb {
+	case step.Open:
+		return g.open()
+	case step.Press:
+		return Move{Action: &Action{Verb: Key, Text: g.Text}, Last: true}, nil
+	case step.Scroll:
+		return g.scroll()
+	case step.WaitFor:
+		return g.waitFor()
+	case step.Type:
+		return g.typeText()
+	case step.Tap:
+		return g.touch(Tap)
+	case step.DoubleTap:
+		return g.touch(DoubleTap)
+	case step.LongPress:
+		return g.touch(LongPress)
+	case step.Turn:
+		return g.turn()
+	case step.Set:
+		return g.set()
+	case step.Drag:
+		return g.drag()
+	case step.ScrollTo:
+		return g.scrollTo()
+	case step.Expect:
+		return g.expect()
+	case step.Read:
+		return g.read()
+	case step.Collect:
+		return g.collect()
+	}
+	return Move{}, unsettledf("%s needs a model", g.Verb)
+}
+
+func (g grounding) open() (Move, error) {
+	intent, ok, err := step.Shortcut(g.Text)
+	if err != nil {
+		return Move{}, Failure(err.Error())
+	}
+	action := Action{Verb: Open, Text: g.Text}
+	if ok {
+		action.Intent = (*Intent)(&intent)
+	}
+	return Move{Action: &action, Last: true}, nil
+}
+
+func (g grounding) touch(verb Verb) (Move, error) {
+	return g.withTarget(g.named, func(e perception.Element) (Move, error) {
+		return g.aim(e, Action{Verb: verb}, true)
+	})
+}
+
+func (g grounding) drag() (Move, error) {
+	return g.withTarget(g.named, func(e perception.Element) (Move, error) {
+		places := g.screen.Find(perception.Selector{Label: g.Text})
+		switch {
+		case len(places) == 0:
+			return Move{}, g.missing(g.Text)
+		case len(places) > 1:
+			return Move{}, g.ambiguous(g.Text, places)
+		case g.covered(places[0]):
+			return g.hideKeyboard()
+		}
+		return g.aim(e, Action{Verb: Drag, To: places[0].Point}, true)
+	})
+}
+
+func (g grounding) scrollTo() (Move, error) {
+	found := g.named(false)
+	switch {
+	case len(found) == 0:
+		return g.search(g.missing(g.Target))
+	case g.covered(found[0]):
+		return g.hideKeyboard()
+	}
+	return Move{Last: true, Target: g.screen.Select(found[0])}, nil
+}
+
+func (g grounding) typeText() (Move, error) {
+	typing := Action{Verb: Type, Text: g.Text, Secrets: g.Secrets}
+	into := func(e perception.Element) (Move, error) {
+		switch {
+		case e.Role != perception.Field:
+			return g.aim(e, Action{Verb: Tap}, false) // a search bar is often a button that opens the field
+		case e.Focused && g.covered(e):
+			return Move{Action: &typing, Last: true, Target: g.screen.Select(e)}, nil
+		}
+		return g.aim(e, typing, true)
+	}
+	if unnamed := g.Target == "" && g.Near == "" && !g.hinted(); !unnamed && len(g.made(Tap)) == 0 {
+		return g.withTarget(g.fields, into)
+	}
+	fields := withRole(g.screen.Elements, perception.Field)
+	if i := slices.IndexFunc(fields, func(e perception.Element) bool { return e.Focused }); i >= 0 {
+		return into(fields[i])
+	}
+	switch {
+	case len(fields) == 1:
+		return into(fields[0])
+	case len(fields) > 1:
+		return Move{}, unsettledf(`no field has the focus; name one with into "…": %s`, g.list(fields))
+	case g.screen.Keyboard:
+		return Move{Action: &typing, Last: true}, nil
+	}
+	return Move{}, unsettledf("there is no field to type into; %s", g.shown())
+}
+
+func (g grounding) fields(exact bool) []perception.Element {
+	if found := g.control(exact, perception.Field); len(found) > 0 {
+		return found
+	}
+	if g.hint.Role == perception.Field && g.hint.ID != "" && fold.Text(g.hint.Label) == fold.Text(g.Target) {
+		// A field that was known by its hint has lost that name once it holds text.
+		filled := keep(g.screen.Find(perception.Selector{ID: g.hint.ID, Role: perception.Field, Near: g.anchors()}),
+			func(e perception.Element) bool { return e.Label == fold.Clean(e.Value) })
+		if len(filled) == 1 {
+			return filled
+		}
+	}
+	return keep(withRole(g.named(exact), perception.Button), func(e perception.Element) bool {
+		return strings.Contains(fold.Text(e.Label+" "+e.ID), "search")
+	})
+}
+
+func (g grounding) toggles(exact bool) []perception.Element {
+	return g.control(exact, perception.Switch, perception.Checkbox, perception.Radio)
+}
+
+func (g grounding) turn() (Move, error) {
+	want := g.State == step.On
+	if taps := g.made(Tap); len(taps) > 0 && hit(taps[0]).Checkable {
+		return g.turned(taps[0], want)
+	}
+	if named := g.named(true); len(named) > 0 && len(g.toggles(false)) == 0 && slices.ContainsFunc(named, perception.Element.Control) {
+		return Move{}, unsettledf("%s is not a switch here; tapping it may lead to one", quoted(g.Target))
+	}
+	return g.withTarget(g.toggles, func(e perception.Element) (Move, error) {
+		if e.Checked == want {
+			return Move{Last: true, Target: g.screen.Select(e)}, nil
+		}
+		return g.aim(e, Action{Verb: Tap}, false)
+	})
+}
+
+// turned checks a switch after its tap. It is never tapped twice: the first tap may only be slow.
+func (g grounding) turned(tap Try, want bool) (Move, error) {
+	was := hit(tap)
+	done := Move{Last: true, Target: tap.Screen.Select(was)}
+	now := keep(g.screen.Elements, func(e perception.Element) bool {
+		return e.Checkable && e.ID == was.ID && tap.Action.At.In(e.Bounds) && (e.Title() == was.Title() || e.Bounds == was.Bounds && was.ID != "")
+	})
+	if len(now) != 1 {
+		now = g.toggles(false)
+	}
+	switch {
+	case len(now) == 1 && now[0].Checked == want:
+		return done, nil
+	case len(now) == 0 && was.Role == perception.Radio && want:
+		return done, nil // choosing closed its dialog
+	case len(now) != 1:
+		return Move{}, failf("%s was tapped, but now its state can't be seen; %s", quoted(g.Target), g.shown())
+	case len(g.made(Wait)) == 0:
+		return pause(), nil
+	}
+	return Move{}, failf("%s was tapped, but it is still %s", quoted(g.Target), onOff(!want))
+}
+
+func onOff(on bool) string {
+	if on {
+		return string(step.On)
+	}
+	return string(step.Off)
+}
+
+// made returns the earlier actions with a verb.
+func (g grounding) made(verb Verb) []Try {
+	return slices.DeleteFunc(slices.Clone(g.tried), func(t Try) bool { return t.Action.Verb != verb })
+}
+
+// hit is the element that an earlier action was aimed at, or the zero element.
+func hit(t Try) (e perception.Element) {
+	for _, candidate := range t.Screen.Elements {
+		if candidate.Point == t.Action.At && (candidate.Control() || !e.Control()) {
+			e = candidate
+		}
+	}
+	return e
+}

@@ -1,0 +1,228 @@
+package lowlevel
+
+import (
+	"image"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/when"
+	"github.com/tapir/tapir/perception"
+)
+
+// picker returns the editor for a time or a date picker on the screen, if the
+// value is of its kind. It knows Android's own and Material's by their ids.
+func (g grounding) picker() editor {
+	wheels := keep(g.screen.Elements, isWheel)
+	if t, ok := when.ParseTime(g.Text); ok {
+		hour, hasHour := withID(g.screen, "hours", "material_hour_tv", "input_hour")
+		minute, hasMinute := withID(g.screen, "minutes", "material_minute_tv", "input_minute")
+		switch {
+		case len(wheels) >= 2:
+			return func() (Move, error) { return g.timeWheels(wheels, t) }
+		case hasHour && hasMinute:
+			return func() (Move, error) { return g.dial(hour, minute, t) }
+		}
+	}
+	if d, ok := when.ParseDate(g.Text); ok {
+		_, hasYear := withID(g.screen, "date_picker_header_year")
+		switch {
+		case len(wheels) == 3:
+			return func() (Move, error) { return g.dateWheels(wheels, d) }
+		case hasYear || len(g.days()) >= 28:
+			return func() (Move, error) { return g.calendar(d) }
+		}
+	}
+	return nil
+}
+
+// inTurn works each editor until it is right.
+func inTurn(editors ...editor) (Move, error) {
+	for _, edit := range editors {
+		if move, err := edit(); err != nil || !move.Last {
+			move.Target = perception.Selector{} // a part of a picker is not the step's target
+			return move, err
+		}
+	}
+	return Move{Last: true}, nil
+}
+
+func (g grounding) spinner(e perception.Element, want string, period int) editor {
+	return func() (Move, error) { return g.spin(e, want, period) }
+}
+
+// timeWheels sets the minute first and the half of the day last, since a wheel that wraps carries into the next.
+func (g grounding) timeWheels(wheels []perception.Element, t when.Time) (Move, error) {
+	numeric := keep(wheels, func(e perception.Element) bool { _, ok := numberIn(e.Value); return ok })
+	half, twelve := firstOf(keep(wheels, func(e perception.Element) bool { return sameWords(e.Value, "am") || sameWords(e.Value, "pm") }))
+	if len(numeric) != 2 || len(wheels) > 2 && !twelve {
+		return Move{}, unsettledf("these wheels are not an hour and a minute")
+	}
+	minutes := g.spinner(numeric[1], strconv.Itoa(t.Minute), 60)
+	if !twelve {
+		return inTurn(minutes, g.spinner(numeric[0], strconv.Itoa(t.Hour), 24))
+	}
+	return inTurn(minutes, g.spinner(numeric[0], strconv.Itoa(t.Hour12()), 12), g.spinner(half, t.Half(), 0))
+}
+
+func (g grounding) dateWheels(wheels []perception.Element, d when.Date) (Move, error) {
+	var year, month, day editor
+	for _, e := range wheels {
+		n, _ := numberIn(e.Value)
+		if _, named := when.ParseMonth(e.Value); named {
+			month = g.spinner(e, d.Month.String(), 0)
+		} else if n > 31 {
+			year = g.spinner(e, strconv.Itoa(d.Year), 0)
+		} else {
+			day = g.spinner(e, strconv.Itoa(d.Day), 0)
+		}
+	}
+	if year == nil || month == nil || day == nil {
+		return Move{}, unsettledf("these wheels are not a day, a named month and a year")
+	}
+	return inTurn(year, month, day)
+}
+
+func shownNumber(e perception.Element) int {
+	n, ok := numberIn(e.Value + " " + e.Label)
+	if !ok {
+		return -1
+	}
+	return int(n)
+}
+
+func (g grounding) dial(hour, minute perception.Element, t when.Time) (Move, error) {
+	half, twelve := firstOf(keep(g.screen.Elements, func(e perception.Element) bool { return sameWords(e.Title(), t.Half()) }))
+	wantHour := t.Hour
+	if twelve {
+		wantHour = t.Hour12()
+	}
+	var marks []perception.Element
+	for _, e := range g.screen.Elements {
+		if e.N > max(hour.N, minute.N) && shownNumber(e) >= 0 && e.Role != perception.Picker {
+			marks = append(marks, e)
+		}
+	}
+	ofMinutes := slices.ContainsFunc(marks, func(e perception.Element) bool { return shownNumber(e) > 24 })
+	part := func(header perception.Element, want int, showing bool) editor {
+		return func() (Move, error) {
+			switch {
+			case shownNumber(header) == want:
+				return Move{Last: true}, nil
+			case len(g.tried) > 12:
+				return Move{}, failf("the dial didn't reach %s", quoted(g.Text))
+			case header.Role == perception.Field:
+				return g.aim(header, Action{Verb: Type, Text: strconv.Itoa(want)}, false)
+			case !showing:
+				return g.aim(header, Action{Verb: Tap}, false)
+			}
+			return g.point(marks, want, header.ID)
+		}
+	}
+	return inTurn(part(hour, wantHour, !ofMinutes), part(minute, t.Minute, ofMinutes), func() (Move, error) {
+		switch tapped := len(g.tried) > 0 && g.tried[len(g.tried)-1].Action.At == half.Point; {
+		case !twelve || half.Checked || half.Selected:
+			return Move{Last: true}, nil
+		case tapped:
+			return Move{}, failf("the picker doesn't show %s as chosen", t.Half())
+		}
+		return g.aim(half, Action{Verb: Tap}, false)
+	})
+}
+
+// point touches a number on the dial, or the place between two of its marks.
+func (g grounding) point(marks []perception.Element, want int, headerID string) (Move, error) {
+	mark := func(n int) (perception.Element, bool) {
+		return firstOf(keep(marks, func(e perception.Element) bool { return shownNumber(e) == n }))
+	}
+	if e, ok := mark(want); ok {
+		return g.aim(e, Action{Verb: Tap}, false)
+	}
+	top, hasTop := mark(0)
+	bottom, hasBottom := mark(30)
+	if !hasTop || !hasBottom {
+		return Move{}, unsettledf("the dial has no %d", want)
+	}
+	hub := middle(top.Bounds).Add(middle(bottom.Bounds)).Div(2)
+	radius := float64(hub.Y - middle(top.Bounds).Y)
+	place := func(minute float64) image.Point {
+		sin, cos := math.Sincos(minute * math.Pi / 30)
+		return hub.Add(image.Pt(int(math.Round(radius*sin)), -int(math.Round(radius*cos))))
+	}
+	// Android's dial gives the marked minutes wider slices, so each miss moves the
+	// aim by half a minute. Material's lets only a drag leave the marks.
+	aim, misses := float64(want), 0
+	for i, t := range g.tried {
+		if header, ok := withID(g.after(i), headerID); ok && hit(t).ID != headerID && t.Action.At == place(aim) {
+			off := (want-shownNumber(header)+90)%60 - 30
+			aim, misses = aim+math.Copysign(0.5, float64(off)), misses+1
+		}
+	}
+	if misses >= 2 || headerID == "material_minute_tv" {
+		return Move{Action: &Action{Verb: Swipe, At: place(float64(want - 5)), To: place(float64(want)), Duration: 400 * time.Millisecond}}, nil
+	}
+	return Move{Action: &Action{Verb: Tap, At: place(aim)}}, nil
+}
+
+// days maps the dates that a calendar shows to their cells.
+func (g grounding) days() map[when.Date]perception.Element {
+	days := map[when.Date]perception.Element{}
+	for _, e := range g.screen.Elements {
+		if e.Node == nil {
+			continue
+		}
+		if d, ok := when.ParseDate(e.Node.Description); ok {
+			days[d] = e
+		}
+	}
+	return days
+}
+
+func (g grounding) calendar(want when.Date) (Move, error) {
+	days := g.days()
+	if day, ok := days[want]; ok {
+		switch {
+		case day.Checked || day.Selected:
+			return Move{Last: true}, nil
+		case len(g.tried) > 0 && hit(g.tried[len(g.tried)-1]).Label == day.Label:
+			return Move{}, failf("the calendar doesn't show %s as chosen", quoted(g.Text))
+		}
+		return g.aim(day, Action{Verb: Tap}, false)
+	}
+	if len(days) < 28 {
+		return g.pickYear(want.Year)
+	}
+	months, thisYear := 0, 0
+	for d := range days {
+		if d.Day == 15 {
+			months, thisYear = (want.Year-d.Year)*12+int(want.Month-d.Month), d.Year
+		}
+	}
+	if header, ok := withID(g.screen, "date_picker_header_year", "month_navigation_fragment_toggle"); ok && thisYear != want.Year && max(months, -months) > 6 {
+		return g.aim(header, Action{Verb: Tap}, false)
+	}
+	arrow, ok := withID(g.screen, "next", "month_navigation_next")
+	if months < 0 {
+		arrow, ok = withID(g.screen, "prev", "month_navigation_previous")
+	}
+	if !ok || months == 0 {
+		return Move{}, unsettledf("the calendar doesn't go to %s", quoted(g.Text))
+	}
+	return g.aim(arrow, Action{Verb: Tap}, false)
+}
+
+func (g grounding) pickYear(year int) (Move, error) {
+	list, ok := mainList(g.screen)
+	years := keep(g.screen.Elements, func(e perception.Element) bool {
+		return ok && e.Node.Within(list.Node) && len(fold.Text(e.Title())) == 4 && shownNumber(e) > 0
+	})
+	if e, ok := firstOf(keep(years, func(e perception.Element) bool { return shownNumber(e) == year })); ok {
+		return g.aim(e, Action{Verb: Tap}, false)
+	}
+	if forth, back := g.legs(); len(years) == 0 || forth.ended || back.ended {
+		return Move{}, unsettledf("the calendar has no year %d", year)
+	}
+	return g.page(list, year > shownNumber(years[0]), searchStride()), nil
+}

@@ -1,0 +1,209 @@
+package lowlevel
+
+import (
+	"slices"
+
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/when"
+	"github.com/tapir/tapir/perception"
+)
+
+const maxAdjustments = 60
+
+// An editor makes the next move towards a value, or a last move with no action once it is right.
+type editor func() (Move, error)
+
+// set works the control that the target names. If that is a row, it opens the
+// row, works what appears, and confirms it; a dialog that was already open is left open.
+func (g grounding) set() (Move, error) {
+	if len(g.tried) > maxAdjustments+2*maxPages {
+		return Move{}, failf("%s didn't reach %s", quoted(g.Target), quoted(g.Text))
+	}
+	if i := g.opener(); i >= 0 {
+		opening := g.tried[i]
+		g.tried = g.tried[i+1:]
+		move, err := g.setOpened(opening)
+		move.Target = opening.Screen.Select(hit(opening))
+		return move, err
+	}
+	if edit := g.picker(); edit != nil {
+		return edit()
+	}
+	return g.withTarget(g.settable, func(e perception.Element) (Move, error) {
+		if edit := g.editorOf(e); edit != nil {
+			return edit()
+		}
+		if showsValue(e, g.Text) {
+			return Move{Last: true, Target: g.screen.Select(e)}, nil
+		}
+		if e.Checkable {
+			return Move{}, failf("%s is a switch: turn it on or off", describe(e))
+		}
+		return g.aim(e, Action{Verb: Tap}, false)
+	})
+}
+
+func (g grounding) settable(exact bool) []perception.Element {
+	found := g.control(exact, perception.Slider, perception.Picker, perception.Dropdown)
+	if len(found) == 0 {
+		found = g.control(exact, perception.Field)
+	}
+	if len(found) == 0 {
+		found = g.named(exact)
+	}
+	// A control that is known by its value has lost its name by being set.
+	if len(found) == 0 {
+		for _, t := range slices.Backward(g.tried) {
+			if moved := keep(withRole(g.screen.Elements, perception.Slider, perception.Picker), func(e perception.Element) bool {
+				return !t.searches() && t.Action.At.In(e.Bounds)
+			}); len(moved) > 0 {
+				return moved
+			}
+		}
+	}
+	return found
+}
+
+// opener is the index of the tap that opened the target's row or drop-down, or -1.
+func (g grounding) opener() int {
+	i := slices.IndexFunc(g.tried, func(t Try) bool { return t.Action.Verb == Tap })
+	if i < 0 {
+		return -1
+	}
+	then := g
+	then.screen, then.tried = g.tried[i].Screen, nil
+	onControl := slices.ContainsFunc(withRole(then.screen.Elements, perception.Slider, perception.Picker), func(e perception.Element) bool {
+		return g.tried[i].Action.At.In(e.Bounds)
+	})
+	if onControl || then.picker() != nil {
+		return -1
+	}
+	return i
+}
+
+func (g grounding) editorOf(e perception.Element) editor {
+	switch {
+	case e.Role == perception.Slider:
+		return func() (Move, error) { return g.slide(e) }
+	case isWheel(e):
+		return func() (Move, error) { return g.spin(e, g.Text, 0) }
+	case e.Role == perception.Field:
+		return func() (Move, error) {
+			if e.Value == g.Text || len(g.made(Type)) > 0 {
+				return Move{Last: true, Target: g.screen.Select(e)}, nil // the phone reads typing back
+			}
+			return g.aim(e, Action{Verb: Type, Text: g.Text}, false)
+		}
+	}
+	return nil
+}
+
+func (g grounding) setOpened(opening Try) (Move, error) {
+	edit := g.picker()
+	if edit == nil {
+		edit = g.soleEditor(opening.Screen)
+	}
+	if edit == nil {
+		return g.choose(opening)
+	}
+	move, err := edit()
+	if err != nil || !move.Last {
+		return move, err
+	}
+	return g.confirm()
+}
+
+// soleEditor is for a dialog that holds one slider, wheel or field, and no choices.
+func (g grounding) soleEditor(before perception.Screen) editor {
+	if len(g.options()) > 0 && len(g.tried) == 0 || slices.ContainsFunc(g.made(Tap), g.chose) {
+		return nil
+	}
+	for _, role := range []perception.Role{perception.Slider, perception.Picker, perception.Field} {
+		fresh := keep(withRole(g.screen.Elements, role), func(e perception.Element) bool {
+			return !slices.ContainsFunc(before.Elements, func(o perception.Element) bool { return o.Role == role && o.Bounds == e.Bounds })
+		})
+		if _, asks := confirmButton(g.screen); len(fresh) == 1 && (role != perception.Field || asks && len(withRole(g.screen.Elements, perception.List)) == 0) {
+			return g.editorOf(fresh[0])
+		}
+	}
+	return nil
+}
+
+// options lists the choices that are the wanted value.
+func (g grounding) options() []perception.Element {
+	return keep(g.screen.Find(perception.Selector{Label: g.Text, Exact: true}), g.isOption)
+}
+
+func (g grounding) isOption(e perception.Element) bool {
+	inWheel := e.Node != nil && e.Node.Parent != nil && isWheelNode(e.Node.Parent)
+	return e.Role != perception.Field && e.Role != perception.Slider && e.Role != perception.Picker && !inWheel && showsValue(e, g.Text) &&
+		(e.Control() || len(withRole(g.screen.Elements, perception.Slider)) == 0)
+}
+
+func (g grounding) chose(t Try) bool {
+	g.screen = t.Screen
+	return g.isOption(hit(t))
+}
+
+func (g grounding) choose(opening Try) (Move, error) {
+	options := g.options()
+	if len(g.made(Tap)) > 0 {
+		return g.chosen(opening, options)
+	}
+	switch {
+	case len(options) == 0:
+		return g.search(failf("%s offers no %s; %s", quoted(g.Target), quoted(g.Text), g.shown()))
+	case len(options) > 1:
+		return Move{}, g.ambiguous(g.Text, options)
+	case options[0].Checked && options[0].Role == perception.Checkbox:
+		if _, asks := confirmButton(g.screen); asks {
+			return g.confirm() // a tap would clear it
+		}
+	}
+	return g.aim(options[0], Action{Verb: Tap}, false)
+}
+
+// chosen reads the value back after a choice was tapped.
+func (g grounding) chosen(opening Try, options []perception.Element) (Move, error) {
+	if len(options) == 1 && (options[0].Checked || options[0].Selected) {
+		return g.confirm()
+	}
+	row := hit(opening)
+	for _, e := range g.screen.Elements {
+		same := e.Role == row.Role && e.ID == row.ID && (e.Title() == row.Title() || e.Bounds.Min == row.Bounds.Min)
+		silent := len(row.Parts) < 2 && row.Value == "" && e.Label == row.Label // it never shows its value
+		if same && (showsValue(e, g.Text) || silent) {
+			return Move{Last: true}, nil
+		}
+	}
+	return Move{}, failf("%s was chosen, but %s doesn't show it; %s", quoted(g.Text), quoted(g.Target), g.shown())
+}
+
+func (g grounding) confirm() (Move, error) {
+	if ok, asks := confirmButton(g.screen); asks {
+		return g.aim(ok, Action{Verb: Tap}, true)
+	}
+	return Move{Last: true}, nil
+}
+
+// confirmButton finds a dialog's OK, which has the same id in every language.
+func confirmButton(s perception.Screen) (perception.Element, bool) {
+	if e, ok := withID(s, "button1", "material_timepicker_ok_button", "confirm_button"); ok {
+		return e, true
+	}
+	return firstOf(s.Find(perception.Selector{Label: "OK", Role: perception.Button, Exact: true}))
+}
+
+func showsValue(e perception.Element, value string) bool {
+	wantTime, isTime := when.ParseTime(value)
+	wantDate, isDate := when.ParseDate(value)
+	return slices.ContainsFunc(append([]string{e.Value, e.Label}, e.Parts...), func(text string) bool {
+		if t, ok := when.ParseTime(text); ok && isTime {
+			return t == wantTime
+		}
+		if d, ok := when.ParseDate(text); ok && isDate {
+			return d == wantDate
+		}
+		return fold.Text(text) != "" && sameWords(text, value)
+	})
+}
