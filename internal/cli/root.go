@@ -90,7 +90,12 @@ func (a *app) rootCommand() *cobra.Command {
 		a.runCommand(),
 		a.doCommand(),
 	)
-	group("Phones")
+	group("Phones",
+		a.devicesCommand(),
+		a.appsCommand(),
+		a.connectCommand(),
+		a.pairCommand(),
+	)
 	group("Memory")
 	group("Privacy")
 	group("Research")

@@ -21,6 +21,7 @@ func (p *Phone) Do(ctx context.Context, a lowlevel.Action, on perception.Screen,
 		return perception.Screen{}, err
 	}
 	defer p.give()
+	p.last = nil
 	after, err := p.act(ctx, a, on, want)
 	_, failed := errors.AsType[lowlevel.Failure](err)
 	var notes []string
@@ -42,6 +43,7 @@ func (p *Phone) Do(ctx context.Context, a lowlevel.Action, on perception.Screen,
 		after = &screen
 	}
 	after.Notes = append(after.Notes, notes...)
+	p.last = after
 	return *after, err
 }
 

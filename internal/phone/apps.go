@@ -10,9 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -31,9 +29,8 @@ type App struct {
 
 type launchable struct{ pkg, activity string }
 
-// Apps lists the launchable apps. With explore, which belongs in a run, it opens
-// apps from the launcher to learn their labels; without, it touches nothing,
-// and unknown labels are empty.
+// Apps lists the launchable apps, and touches nothing. With explore it takes as
+// long as reading their labels needs; without, a second. Unknown labels are empty.
 func (p *Phone) Apps(ctx context.Context, explore bool) ([]App, error) {
 	if err := p.take(ctx); err != nil {
 		return nil, err
@@ -45,17 +42,17 @@ func (p *Phone) Apps(ctx context.Context, explore bool) ([]App, error) {
 	if len(p.unlabelled()) > 0 {
 		p.askLabels(ctx)
 	}
-	if explore && len(p.unlabelled()) > 0 && p.hasLauncher() {
-		if err := p.explore(ctx); err != nil {
-			return nil, err
-		}
+	p.skimLabels(ctx, p.untried())
+	if rest := p.unlabelled(); explore && len(rest) > 0 {
+		p.notify(fmt.Sprintf("reading the labels of %d apps, which are then remembered", len(rest)))
+		p.readLabels(ctx, rest)
 	}
 	apps := make([]App, len(p.installed))
 	for i, app := range p.installed {
-		apps[i] = App{Label: p.memory.Labels[app.pkg], Package: app.pkg}
+		apps[i] = App{Label: p.labels.Of[app.pkg], Package: app.pkg}
 	}
 	slices.SortFunc(apps, func(a, b App) int {
-		return cmp.Or(cmp.Compare(fold(cmp.Or(a.Label, a.Package)), fold(cmp.Or(b.Label, b.Package))), cmp.Compare(a.Package, b.Package))
+		return cmp.Or(cmp.Compare(bare(cmp.Or(a.Label, a.Package)), bare(cmp.Or(b.Label, b.Package))), cmp.Compare(a.Package, b.Package))
 	})
 	return apps, ctx.Err()
 }
@@ -88,33 +85,17 @@ func (p *Phone) appsWhere(fits func(pkg string) bool) []launchable {
 	return slices.DeleteFunc(slices.Clone(p.installed), func(app launchable) bool { return !fits(app.pkg) })
 }
 
-func (p *Phone) unlabelled() []launchable {
-	return p.appsWhere(func(pkg string) bool { return p.memory.Labels[pkg] == "" })
-}
-
 // hasLauncher is false for a kiosk, which has one app and nowhere to go Home to.
 func (p *Phone) hasLauncher() bool { return len(p.installed) > 1 }
-
-// askLabels learns every label from the helper, and reports whether there is one.
-func (p *Phone) askLabels(ctx context.Context) bool {
-	return p.viaHelper(ctx, func(ctx context.Context, helper resident) error {
-		labels, err := helper.labels(ctx)
-		if err == nil {
-			maps.Copy(p.memory.Labels, labels)
-			p.memory.save(ctx)
-		}
-		return err
-	}) == nil
-}
 
 func (p *Phone) open(ctx context.Context, a lowlevel.Action, want perception.Want) (*perception.Screen, error) {
 	name := strings.TrimSpace(a.Text)
 	switch {
 	case a.Intent != nil:
 		return nil, p.request(ctx, *a.Intent)
-	case fold(name) == "":
+	case bare(name) == "":
 		return nil, lowlevel.Failure("no app or link was named")
-	case linkScheme.MatchString(name) && !slices.Contains(slices.Collect(maps.Values(p.memory.Labels)), name):
+	case linkScheme.MatchString(name) && !slices.Contains(slices.Collect(maps.Values(p.labels.Of)), name):
 		return nil, p.request(ctx, lowlevel.Intent{Action: "android.intent.action.VIEW", Data: name})
 	}
 	return p.openApp(ctx, name, want)
@@ -122,19 +103,14 @@ func (p *Phone) open(ctx context.Context, a lowlevel.Action, want perception.Wan
 
 // openApp tries the cheap and certain ways to tell an app's package first.
 func (p *Phone) openApp(ctx context.Context, name string, want perception.Want) (*perception.Screen, error) {
-	if len(p.named(name)) == 0 { // it may have been installed during this run
-		if err := p.listApps(ctx); err != nil {
-			return nil, err
-		}
-	}
-	found := p.named(name)
-	if len(found) == 0 && p.askLabels(ctx) {
-		found = p.named(name)
+	found, err := p.lookUp(ctx, name)
+	if err != nil {
+		return nil, err
 	}
 	if len(found) == 0 {
-		found = only(p.appsWhere(func(pkg string) bool { return p.memory.Labels[pkg] == "" && spells(pkg, name) }))
+		found = only(p.appsWhere(func(pkg string) bool { return p.labels.Of[pkg] == "" && spells(pkg, name) }))
 	}
-	if len(found) == 0 && len(p.unlabelled()) > 0 && p.hasLauncher() {
+	if len(found) == 0 && len(p.unconfirmed()) > 0 && p.hasLauncher() {
 		if screen, err := p.openFromLauncher(ctx, name, want); screen != nil || err != nil {
 			return screen, err
 		}
@@ -150,13 +126,35 @@ func (p *Phone) openApp(ctx context.Context, name string, want perception.Want) 
 	}
 	var choices []string
 	for _, app := range found[:min(len(found), 6)] {
-		choices = append(choices, strings.TrimSpace(p.memory.Labels[app.pkg]+" ("+app.pkg+")"))
+		choices = append(choices, strings.TrimSpace(p.labels.Of[app.pkg]+" ("+app.pkg+")"))
 	}
 	return nil, lowlevel.Failure(fmt.Sprintf("%q could be %s; open one by its package", name, strings.Join(choices, " or ")))
 }
 
+// lookUp finds the apps with a label or package, without touching the phone.
+func (p *Phone) lookUp(ctx context.Context, name string) ([]launchable, error) {
+	if found := p.named(name); len(found) > 0 {
+		return found, nil
+	}
+	if err := p.listApps(ctx); err != nil { // it may have been installed during this run
+		return nil, err
+	}
+	likely := func(ctx context.Context) {
+		p.readLabels(ctx, p.appsWhere(func(pkg string) bool {
+			return p.labels.Of[pkg] == "" && len(bare(name)) > 3 && strings.Contains(strings.ToLower(pkg[strings.Index(pkg, ".")+1:]), bare(name))
+		}))
+	}
+	rest := func(ctx context.Context) { p.skimLabels(ctx, p.unconfirmed()) }
+	for _, learn := range []func(context.Context){p.askLabels, likely, rest} {
+		if len(p.named(name)) == 0 {
+			learn(ctx)
+		}
+	}
+	return p.named(name), ctx.Err()
+}
+
 func (p *Phone) named(name string) []launchable {
-	return p.appsWhere(func(pkg string) bool { return pkg == name || fold(p.memory.Labels[pkg]) == fold(name) })
+	return p.appsWhere(func(pkg string) bool { return pkg == name || bare(p.labels.Of[pkg]) == bare(name) })
 }
 
 func only[T any](list []T) []T {
@@ -171,23 +169,23 @@ func only[T any](list []T) []T {
 func spells(pkg, name string) bool {
 	parts := strings.Split(strings.ToLower(pkg), ".")
 	if strings.HasPrefix(pkg, "com.android.") || strings.HasPrefix(pkg, "com.google.android.") {
-		return parts[len(parts)-1] == fold(name)
+		return parts[len(parts)-1] == bare(name)
 	}
-	return len(parts) > 1 && parts[1] == fold(name)
+	return len(parts) > 1 && parts[1] == bare(name)
 }
 
 // resembles is the last resort: name is some words of the label, or of the
 // package of an app whose label can't be had.
 func (p *Phone) resembles(pkg, name string) bool {
-	if label := p.memory.Labels[pkg]; label != "" {
+	if label := p.labels.Of[pkg]; label != "" {
 		return within(name, label)
 	}
 	parts := strings.Split(strings.ToLower(pkg), ".")[1:]
 	if p.hasLauncher() {
-		return p.drawer == nil && slices.Contains(parts, fold(name))
+		return p.drawer == nil && slices.Contains(parts, bare(name))
 	}
 	return slices.ContainsFunc(append(strings.Fields(name), name), func(word string) bool {
-		return fold(word) != "" && strings.Contains(strings.Join(parts, ""), fold(word))
+		return bare(word) != "" && strings.Contains(strings.Join(parts, ""), bare(word))
 	})
 }
 
@@ -195,14 +193,14 @@ func (p *Phone) resembles(pkg, name string) bool {
 func within(name, label string) bool {
 	words := strings.Fields(label)
 	return !slices.ContainsFunc(strings.Fields(name), func(word string) bool {
-		return !slices.ContainsFunc(words, func(w string) bool { return fold(w) == fold(word) })
+		return !slices.ContainsFunc(words, func(w string) bool { return bare(w) == bare(word) })
 	})
 }
 
 func (p *Phone) suggestion() string {
 	labels := slices.Clone(p.drawer)
 	for _, app := range p.installed {
-		if label := p.memory.Labels[app.pkg]; label != "" {
+		if label := p.labels.Of[app.pkg]; label != "" {
 			labels = append(labels, label)
 		}
 	}
@@ -213,12 +211,12 @@ func (p *Phone) suggestion() string {
 	return "; it has " + strings.Join(labels, ", ")
 }
 
-// fold drops what doesn't tell two names apart: case, width, spaces and punctuation.
-func fold(name string) string {
+// bare drops what doesn't tell two names apart: case, accents, spaces and punctuation.
+func bare(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark, unicode.Symbol) {
 			return r
 		}
 		return -1
-	}, cases.Fold().String(norm.NFKC.String(name)))
+	}, fold.Text(name))
 }

@@ -85,7 +85,7 @@ func (p *Phone) borrowKeyboard(ctx context.Context) error {
 		return err
 	}
 	p.memory.Keyboard = &keyboardSwap{Previous: previous, Disable: !enabled}
-	p.memory.save(ctx)
+	p.remember(ctx)
 	// Android refuses a keyboard for a few seconds after it is installed or the phone starts.
 	selected, err := until(ctx, p.limits.ime, 4*p.limits.poll, func() (bool, error) {
 		out, err := p.query(ctx, "ime enable "+adbKeyboard+" >/dev/null; ime set "+adbKeyboard+" >/dev/null; "+currentKeyboard)
@@ -121,7 +121,7 @@ func (p *Phone) restoreKeyboard(ctx context.Context) error {
 		}
 	}
 	p.memory.Keyboard = nil
-	p.memory.save(ctx)
+	p.remember(ctx)
 	if strings.TrimSpace(string(out.Stdout)) == adbKeyboard && strings.Contains(swap.Previous, "/") {
 		return problem.New(problem.Device, "the phone won't go back to its keyboard, %s", swap.Previous).
 			Try("Choose it in the phone's keyboard settings, then run this again.")

@@ -11,8 +11,8 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// No stock command gives apps' labels. The launcher shows them, and opening an
-// icon tells its package.
+// Where neither the helper nor an APK gives an app's label, the launcher shows
+// it, and opening the icon tells its package.
 
 const maxPages = 25
 
@@ -33,7 +33,7 @@ func icons(screen perception.Screen) []icon {
 		if label == "" && len(e.Parts) > 0 {
 			label = e.Parts[0]
 		}
-		if label = strings.Join(strings.Fields(cmp.Or(label, e.Label)), " "); fold(label) != "" {
+		if label = strings.Join(strings.Fields(cmp.Or(label, e.Label)), " "); bare(label) != "" {
 			found = append(found, icon{label, e.Point})
 		}
 	}
@@ -109,9 +109,8 @@ func (p *Phone) tapIcon(ctx context.Context, i icon, want perception.Want) (*per
 	if screen.App == launcher.app {
 		return &screen, lowlevel.Failure("the launcher's " + i.label + " opened no app")
 	}
-	if slices.ContainsFunc(p.unlabelled(), func(app launchable) bool { return app.pkg == screen.App }) {
-		p.memory.Labels[screen.App] = i.label
-		p.memory.save(ctx)
+	if slices.ContainsFunc(p.unconfirmed(), func(app launchable) bool { return app.pkg == screen.App }) {
+		p.learn(ctx, map[string]string{screen.App: i.label})
 	}
 	return &screen, nil
 }
@@ -119,7 +118,7 @@ func (p *Phone) tapIcon(ctx context.Context, i icon, want perception.Want) (*per
 // openFromLauncher returns nil, back in the app where it began, if no icon has the name.
 func (p *Phone) openFromLauncher(ctx context.Context, name string, want perception.Want) (*perception.Screen, error) {
 	from, moved := p.seenApp, false
-	exact := func(label string) bool { return fold(label) == fold(name) }
+	exact := func(label string) bool { return bare(label) == bare(name) }
 	if p.drawer == nil || slices.ContainsFunc(p.drawer, exact) {
 		moved = true
 		if i, err := p.walk(ctx, exact); err != nil {
@@ -147,37 +146,4 @@ func (p *Phone) returnTo(ctx context.Context, app string) error {
 		return p.launch(ctx, found[0])
 	}
 	return p.press(ctx, keyHome)
-}
-
-// explore learns the labels that aren't known, opening only the apps whose
-// packages don't spell them.
-func (p *Phone) explore(ctx context.Context) error {
-	from, err := p.window(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := p.walk(ctx, func(string) bool { return false }); err != nil {
-		return err
-	}
-	for _, label := range p.drawer {
-		if len(p.named(label)) > 0 || len(p.unlabelled()) == 0 {
-			continue
-		}
-		if found := only(p.appsWhere(func(pkg string) bool { return spells(pkg, label) })); found != nil {
-			p.memory.Labels[found[0].pkg] = label
-			continue
-		}
-		i, err := p.walk(ctx, func(l string) bool { return l == label })
-		if i != nil {
-			var screen *perception.Screen
-			if screen, err = p.tapIcon(ctx, *i, perception.Want{}); screen != nil {
-				continue // a folder or a button of the launcher's own is no reason to stop
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	p.memory.save(ctx)
-	return p.returnTo(ctx, from.app)
 }

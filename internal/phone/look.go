@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,31 @@ func (p *Phone) Look(ctx context.Context, want perception.Want) (perception.Scre
 		return perception.Screen{}, err
 	}
 	defer p.give()
-	return p.settle(ctx, want)
+	screen, reused, err := p.recall(ctx, want)
+	if !reused && err == nil {
+		screen, err = p.settle(ctx, want)
+	}
+	if p.last = nil; err == nil {
+		p.last = &screen
+	}
+	return screen, err
+}
+
+// recall adds an image to the last observation, if that was asked for and the
+// same window is still in front. It saves a dump.
+func (p *Phone) recall(ctx context.Context, want perception.Want) (_ perception.Screen, ok bool, err error) {
+	if !want.Again || p.last == nil || p.last.Tree == nil {
+		return perception.Screen{}, false, nil
+	}
+	screen := *p.last
+	screen.Notes = slices.DeleteFunc(slices.Clone(screen.Notes), func(note string) bool { return strings.HasPrefix(note, "no image") })
+	if want.Image {
+		if screen, err = addImage(screen, p.shoot(ctx)); err != nil {
+			return screen, false, err
+		}
+	}
+	w, err := p.window(ctx)
+	return screen, w == p.seen, err
 }
 
 // settle observes until no spinner shows. One that outlasts the wait is part
@@ -133,6 +158,11 @@ func (p *Phone) read(ctx context.Context, want perception.Want) (perception.Scre
 	if shot == nil {
 		shot = p.shoot(ctx)
 	}
+	return addImage(screen, shot)
+}
+
+// addImage fails only if the screen is then left with neither a tree nor an image.
+func addImage(screen perception.Screen, shot *shot) (perception.Screen, error) {
 	screen.Image, screen.Busy = shot.image, screen.Busy || shot.moving
 	why, isMissing := errors.AsType[missing](shot.err)
 	switch {

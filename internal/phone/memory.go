@@ -1,6 +1,7 @@
 package phone
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -12,18 +13,11 @@ import (
 	"github.com/rs/zerolog"
 )
 
-// memory is what is kept about one phone between processes. It is written only
+// memory is what one run leaves for the next. It is read and written only
 // during a run, so the phone's lock guards its file.
 type memory struct {
-	path string // empty: nothing is kept
-	remembered
-}
-
-type remembered struct {
-	Locale   string            `json:"locale"` // of the labels
-	Labels   map[string]string `json:"labels"` // by package
-	Keyboard *keyboardSwap     `json:"keyboard,omitempty"`
-	Helper   *helperFailure    `json:"helper,omitempty"`
+	Keyboard *keyboardSwap  `json:"keyboard"`
+	Helper   *helperFailure `json:"helper"`
 }
 
 // keyboardSwap is what undoes a change of keyboard.
@@ -38,49 +32,55 @@ type helperFailure struct {
 	When  time.Time `json:"when"`
 }
 
-func memoryPath(home, serial string) string {
+func (p *Phone) remember(ctx context.Context) { p.memoryFile.save(ctx, p.memory) }
+
+// file is the path of something kept about a phone. If it is empty, nothing is kept.
+type file string
+
+func fileFor(home, serial, topic string) file {
 	if home == "" {
 		return ""
 	}
 	name := sha256.Sum256([]byte(hardware(serial))) // a serial may hold any character
-	return filepath.Join(home, "phones", fmt.Sprintf("%x.json", name[:8]))
+	return file(filepath.Join(home, "phones", fmt.Sprintf("%x.%s.json", name[:8], topic)))
 }
 
 // load treats a damaged file as none, since all of it can be learned again.
-func (m *memory) load(ctx context.Context, locale string) {
-	if data, err := os.ReadFile(m.path); err == nil {
-		var stored remembered
-		if err := json.Unmarshal(data, &stored); err != nil {
-			zerolog.Ctx(ctx).Debug().Err(err).Str("path", m.path).Msg("ignoring what was remembered of the phone")
-		} else {
-			m.remembered = stored
+func (f file) load(ctx context.Context, into any) {
+	if data, err := os.ReadFile(string(f)); err == nil {
+		if err := json.Unmarshal(data, into); err != nil {
+			zerolog.Ctx(ctx).Debug().Err(err).Str("path", string(f)).Msg("ignoring what was remembered of the phone")
 		}
-	}
-	if m.Labels == nil || m.Locale != locale {
-		m.Locale, m.Labels = locale, map[string]string{}
 	}
 }
 
 // save only logs a failure: a read-only home must not stop a run.
-func (m *memory) save(ctx context.Context) {
-	if m.path == "" {
+func (f file) save(ctx context.Context, value any) {
+	if f == "" {
 		return
 	}
-	if err := m.write(); err != nil {
+	if err := f.write(value); err != nil {
 		zerolog.Ctx(ctx).Debug().Err(err).Msg("can't remember the phone")
 	}
 }
 
-func (m *memory) write() error {
-	data, err := json.MarshalIndent(m.remembered, "", "  ")
+func (f file) write(value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(m.path), 0o700); err != nil {
+	dir := filepath.Dir(string(f))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(m.path+".new", data, 0o600); err != nil {
+	draft, err := os.CreateTemp(dir, "draft")
+	if err != nil {
 		return err
 	}
-	return os.Rename(m.path+".new", m.path)
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(data)
+	if err := cmp.Or(err, draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), string(f))
 }

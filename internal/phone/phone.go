@@ -14,6 +14,7 @@ import (
 
 	"github.com/tapir/tapir/adb"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/perception"
 )
 
 // Options say which phone to open.
@@ -34,10 +35,14 @@ type Phone struct {
 	runner  runner
 	link    link
 	info    Info
-	memory  *memory
+
+	memoryFile, labelFile file
 
 	turn    chan struct{} // held by the call in progress, and guards all below
 	release func()        // frees the phone for other runs; nil outside a run
+
+	memory memory
+	labels labels
 
 	launchHelper func(context.Context, runner, Info) (resident, error)
 	helper       resident // nil while stock commands are in use
@@ -49,6 +54,7 @@ type Phone struct {
 	camera   camera
 	seen     window // at the last observation
 	seenApp  string
+	last     *perception.Screen // the last observation, if nothing was done since
 	restless restless
 	spinning string // a spinner that outlasted its wait
 
@@ -66,6 +72,7 @@ type limits struct {
 	keyboard  time.Duration // for it to open or close
 	ime       time.Duration // for Android to accept another keyboard
 	unlock    time.Duration
+	skim      time.Duration // for reading labels that nobody has asked for
 	replug    time.Duration // for a cabled phone that vanished between two commands
 	reconnect time.Duration
 	cleanUp   time.Duration // after Ctrl-C
@@ -94,19 +101,20 @@ func Open(ctx context.Context, o Options) (*Phone, error) {
 		options: o,
 		runner:  adbRunner{client.Device(serial)},
 		link:    link{client, serial},
-		memory:  &memory{path: memoryPath(o.Home, serial)},
 		turn:    make(chan struct{}, 1),
 		limits: limits{
 			command: 30 * time.Second, poll: 60 * time.Millisecond, spinner: 5 * time.Second,
-			keyboard: time.Second, ime: 6 * time.Second, unlock: 2 * time.Second, replug: 3 * time.Second,
+			keyboard: time.Second, skim: time.Second, ime: 6 * time.Second, unlock: 2 * time.Second, replug: 3 * time.Second,
 			reconnect: cmp.Or(o.Reconnect, 45*time.Second), cleanUp: 800 * time.Millisecond,
 		},
+		memoryFile:   fileFor(o.Home, serial, "run"),
+		labelFile:    fileFor(o.Home, serial, "labels"),
 		launchHelper: startHelper,
 	}
 	if p.info, err = p.readInfo(ctx); err != nil {
 		return nil, err
 	}
-	p.memory.load(ctx, p.info.Locale)
+	p.loadLabels(ctx)
 	return p, nil
 }
 
@@ -121,7 +129,8 @@ func (p *Phone) Begin(ctx context.Context) (end func(), err error) {
 		return nil, err
 	}
 	p.release = release
-	p.memory.load(ctx, p.info.Locale) // another process may have used the phone since Open
+	p.memoryFile.load(ctx, &p.memory)
+	clear(p.labels.fresh)
 	p.installed, p.drawer, p.restless, p.spinning = nil, nil, restless{}, ""
 	if err := p.prepare(ctx); err != nil {
 		p.finish(ctx)

@@ -60,7 +60,7 @@ func (p *Phone) resident(ctx context.Context) resident {
 		}
 		if p.helper = helper; failed != nil {
 			p.memory.Helper = nil
-			p.memory.save(ctx)
+			p.remember(ctx)
 		}
 	}
 	return p.helper
@@ -93,7 +93,7 @@ func (p *Phone) abandonHelper(ctx context.Context, cause error) {
 	}
 	p.helperTried = true
 	p.memory.Helper = &helperFailure{Build: p.info.Build, Why: p.helperWhyNot, When: time.Now()}
-	p.memory.save(ctx)
+	p.remember(ctx)
 }
 
 func (p *Phone) stopHelper() {

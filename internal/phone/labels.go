@@ -1,0 +1,131 @@
+package phone
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tapir/tapir/adb"
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/phone/apk"
+)
+
+// labels are the apps' labels, by package, in one locale. An empty label is of
+// an app whose APK was tried in vain.
+type labels struct {
+	Locale string            `json:"locale"`
+	Of     map[string]string `json:"labels"`
+
+	fresh map[string]bool // read in this run; an update may have renamed the others
+}
+
+func (p *Phone) loadLabels(ctx context.Context) {
+	p.labelFile.load(ctx, &p.labels)
+	if p.labels.Of == nil || p.labels.Locale != p.info.Locale {
+		p.labels = labels{Locale: p.info.Locale, Of: map[string]string{}}
+	}
+	p.labels.fresh = map[string]bool{}
+}
+
+func (p *Phone) learn(ctx context.Context, found map[string]string) {
+	for pkg, label := range found {
+		label = fold.Clean(label)
+		p.labels.Of[pkg], p.labels.fresh[pkg] = cmp.Or(label, p.labels.Of[pkg]), label != "" || p.labels.fresh[pkg]
+	}
+	if len(found) > 0 {
+		p.labelFile.save(ctx, p.labels)
+	}
+}
+
+// askLabels learns every label from the helper, if there is one.
+func (p *Phone) askLabels(ctx context.Context) {
+	_ = p.viaHelper(ctx, func(ctx context.Context, helper resident) error { // other sources follow
+		found, err := helper.labels(ctx)
+		p.learn(ctx, found)
+		return err
+	})
+}
+
+// skimLabels reads labels for a moment at most, since a real phone's resources
+// run to hundreds of megabytes.
+func (p *Phone) skimLabels(ctx context.Context, apps []launchable) {
+	ctx, cancel := context.WithTimeout(ctx, p.limits.skim)
+	defer cancel()
+	p.readLabels(ctx, apps)
+}
+
+func (p *Phone) unlabelled() []launchable {
+	return p.appsWhere(func(pkg string) bool { return p.labels.Of[pkg] == "" })
+}
+
+func (p *Phone) untried() []launchable {
+	return p.appsWhere(func(pkg string) bool {
+		_, tried := p.labels.Of[pkg]
+		return !tried
+	})
+}
+
+func (p *Phone) unconfirmed() []launchable {
+	return p.appsWhere(func(pkg string) bool { return !p.labels.fresh[pkg] })
+}
+
+// readLabels reads labels out of APKs, which touches nothing on the phone.
+func (p *Phone) readLabels(ctx context.Context, apps []launchable) {
+	var (
+		group errgroup.Group
+		mu    sync.Mutex
+	)
+	group.SetLimit(4)
+	found := map[string]string{}
+	for _, app := range apps {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				label := p.readLabel(ctx, app)
+				mu.Lock()
+				defer mu.Unlock()
+				found[app.pkg] = label
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	p.learn(ctx, found)
+}
+
+// readLabel returns "" whatever went wrong, since the launcher remains. Older
+// phones have no unzip.
+func (p *Phone) readLabel(ctx context.Context, app launchable) string {
+	read := func(args ...string) []byte {
+		out, _ := p.run(ctx, adb.Quote(args...), false)
+		return out.Stdout
+	}
+	var files []string
+	for line := range strings.Lines(string(read("pm", "path", app.pkg))) {
+		if file, ok := strings.CutPrefix(strings.TrimSpace(line), "package:/"); ok {
+			files = append(files, "/"+file)
+		}
+	}
+	if files == nil {
+		return ""
+	}
+	label := apk.FindLabel(read("unzip", "-p", files[0], "AndroidManifest.xml"), app.pkg, app.activity)
+	if label.Resource == 0 {
+		return label.Text
+	}
+	language, _, _ := strings.Cut(p.info.Locale, "-")
+	var tables [][]byte
+	for i, file := range files {
+		if i == 0 || slices.Contains(strings.Split(path.Base(file), "."), language) { // split_config.de.apk
+			tables = append(tables, read("unzip", "-p", file, "resources.arsc"))
+		}
+	}
+	if ctx.Err() != nil {
+		return "" // without its split, the label would be in the wrong language
+	}
+	return apk.Resolve(label.Resource, p.info.Locale, tables...)
+}
