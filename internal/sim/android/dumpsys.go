@@ -34,12 +34,11 @@ type status struct {
 }
 
 func (s status) KeyboardShown() bool { return !s.Keyboard.Empty() }
-func (s status) Degrees() int        { return 90 * s.Rotation }
 
 func (p *Phone) status() status {
 	faults := p.currentFaults()
 	s := status{Frame: p.Frame(), API: p.api, IME: p.IME(), Lit: faults.litDisplay(), Displays: []string{firstDisplay}, Touch: touchMax}
-	s.Natural, s.App = turn(s.Size, s.Rotation), s.Size
+	s.Natural, s.App = display.Turn(s.Size, s.Rotation), s.Size
 	if s.Physical = faults.PhysicalSize; s.Physical == (image.Point{}) {
 		s.Physical = s.Natural
 	}

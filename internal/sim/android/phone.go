@@ -51,6 +51,7 @@ type Phone struct {
 	lines      []string
 	commands   [][]string
 	inputs     []Input
+	onChange   func()
 }
 
 // New starts a phone.
@@ -145,7 +146,10 @@ func (p *Phone) lookup(name string) shell.Program {
 // Use lends the display, which nothing else touches meanwhile. What it is given
 // counts as input. The function must not call the Phone's methods.
 func (p *Phone) Use(use func(d display.Display, now time.Time)) {
-	inputs, after := p.lend(use)
+	inputs, after, changed := p.lend(use)
+	if changed != nil && len(inputs) > 0 {
+		changed()
+	}
 	for _, input := range inputs {
 		if after != nil {
 			after(input)
@@ -153,7 +157,14 @@ func (p *Phone) Use(use func(d display.Display, now time.Time)) {
 	}
 }
 
-func (p *Phone) lend(use func(display.Display, time.Time)) ([]Input, func(Input)) {
+// OnChange sets a function to be called after input has reached the display.
+func (p *Phone) OnChange(changed func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.onChange = changed
+}
+
+func (p *Phone) lend(use func(display.Display, time.Time)) (inputs []Input, after func(Input), changed func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	log := &inputLog{Display: p.display}
@@ -161,7 +172,7 @@ func (p *Phone) lend(use func(display.Display, time.Time)) ([]Input, func(Input)
 	for _, input := range log.inputs {
 		p.inputs = keep(p.inputs, input)
 	}
-	return log.inputs, p.faults.AfterInput
+	return log.inputs, p.faults.AfterInput, p.onChange
 }
 
 // Frame says what is showing. It leaves out XML and Image, which are only valid

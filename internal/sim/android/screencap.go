@@ -92,7 +92,7 @@ func (p *Phone) shoot(png, dark bool) (data []byte) {
 		frame := d.Frame(now)
 		s := shot{frame.Version, frame.Size, dark || frame.Secure || frame.Asleep || p.faults.BlackCapture}
 		if p.faults.CaptureSize != (image.Point{}) {
-			s.size = turn(p.faults.CaptureSize, frame.Rotation)
+			s.size = display.Turn(p.faults.CaptureSize, frame.Rotation)
 		}
 		if !png {
 			data = encodeRaw(s.pixels(frame), p.api)
@@ -104,14 +104,6 @@ func (p *Phone) shoot(png, dark bool) (data []byte) {
 		data = p.capture.png
 	})
 	return data
-}
-
-// turn swaps a size's sides when the phone is on its side.
-func turn(size image.Point, rotation int) image.Point {
-	if rotation%2 == 1 {
-		return image.Pt(size.Y, size.X)
-	}
-	return size
 }
 
 func (s shot) pixels(frame display.Frame) *image.RGBA {

@@ -37,3 +37,11 @@ const (
 	// KeySelectAll is Ctrl+A, which has no code of its own.
 	KeySelectAll = 29 | 1<<16
 )
+
+// Turn swaps a size's sides when the phone is on its side.
+func Turn(size image.Point, rotation int) image.Point {
+	if rotation%2 == 1 {
+		return image.Pt(size.Y, size.X)
+	}
+	return size
+}

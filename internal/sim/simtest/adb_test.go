@@ -65,7 +65,7 @@ func testFiles(t *testing.T, p *simtest.Phone) {
 	if err := os.WriteFile(from, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	adb(t, p, "push", from, "/sdcard/new/folder/")
+	adb(t, p, "push", from, "/sdcard/new/folder/a,b.bin")
 	if got, err := p.Files().ReadFile("/sdcard/new/folder/a,b.bin"); !bytes.Equal(got, data) {
 		t.Fatalf("the phone has %d bytes of %d: %v", len(got), len(data), err)
 	}

@@ -11,8 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/sim/playback"
 	"github.com/tapir/tapir/internal/sim/wire"
 )
 
@@ -21,7 +23,8 @@ type Phone struct {
 	*android.Phone
 	Addr   string // the ADB server's
 	Serial string
-	Apps   *apps.Phone // nil with another display
+	Apps   *apps.Phone      // nil with another display
+	Player *playback.Player // nil unless it plays recordings
 	Server *Server
 }
 
@@ -29,6 +32,20 @@ type Phone struct {
 func New(t testing.TB) *Phone {
 	t.Helper()
 	return With(t, android.Options{})
+}
+
+// Recorded serves a phone that plays the episode in dir, or those below it.
+func Recorded(t testing.TB, dir string) *Phone {
+	t.Helper()
+	episodes, err := recording.LoadAll(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	player, err := playback.New(episodes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return With(t, android.Options{Display: player})
 }
 
 // With serves a phone. Without a Display it has the demo's apps. A chosen
@@ -101,6 +118,7 @@ func (s *Server) add(o android.Options) *Phone {
 	if o.Display == nil {
 		o.Display = apps.New(apps.Seed(time.Now()), apps.Options{})
 	}
+	p.Player, _ = o.Display.(*playback.Player)
 	p.Apps, _ = o.Display.(*apps.Phone)
 	if s.phones++; o.Serial == "" {
 		o.Serial = "virtual-" + strconv.Itoa(s.phones)
