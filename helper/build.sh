@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Builds and tests the on-phone helper. It needs a JDK (17 or later) and Maven.
+# Builds and tests the on-phone helper. It needs Maven and a JDK: 17 or later to build, 21 to test.
 #
 #   build.sh dex     rebuild the dex that the binary embeds
 #   build.sh test    check that the dex matches the source, and run every test that needs Java
-#   build.sh fetch   only download what those two need (about 1 GB, once)
+#   build.sh fetch   only download what those two need (about 1.4 GB, once)
 set -euo pipefail
 cd "$(dirname "$0")/.."
+PATH=${JAVA_HOME:+$JAVA_HOME/bin:}$PATH
 
 dex=internal/resident/helper.dex
 out=$PWD/build/helper
@@ -17,7 +18,6 @@ quick_java=(java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
 api26=8.0.0_r4-robolectric-r1
 api30=11-robolectric-6757853
 api33=13-robolectric-9030017
-api35=15-robolectric-14663667-2
 api37=17-robolectric-16653203
 
 maven() { mvn -q -B -Dstyle.color=never -f helper/pom.xml "-Dmaven.repo.local=$repository" "$@" >&2; }
@@ -40,12 +40,14 @@ fetch_tools() {
 }
 
 fetch_frameworks() {
-	local version jar
+	local version plain rewritten
 	rm -rf "$out/frameworks"
 	mkdir -p "$out/frameworks"
-	for version in $api26 $api30 $api33 $api35 $api37; do
-		jar=$(robolectric android-all-instrumented "$version-i7")
-		ln -s "$jar" "$out/frameworks/"
+	for version in $api26 $api30 $api33 $api37; do
+		# Robolectric's rewritten classes gain constructors, so linking is checked against the plain ones.
+		plain=$(robolectric android-all "$version")
+		rewritten=$(robolectric android-all-instrumented "$version-i7")
+		ln -s "$plain" "$rewritten" "$out/frameworks/"
 	done
 }
 
@@ -57,13 +59,14 @@ build_dex() {
 }
 
 run_tests() {
-	local classpath=$out/tests:$out/classes:$tools:$oldest
+	local classpath=$out/tests:$out/classes:$tools:$out/frameworks/android-all-$api37.jar
 	rm -rf "$out/tests"
 	find helper/test -name '*.java' >"$out/sources"
 	javac -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -proc:none -nowarn -cp "$classpath" -d "$out/tests" "@$out/sources"
 	cat >"$out/java.args" <<-END
 		-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx3g
 		--add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
+		--add-opens=java.base/jdk.internal.access=ALL-UNNAMED --enable-native-access=ALL-UNNAMED
 		-Drobolectric.offline=true "-Drobolectric.dependency.dir=$out/frameworks" -Drobolectric.conscryptMode=OFF
 		"-Dtapir.classes=$out/classes" -cp "$classpath"
 	END

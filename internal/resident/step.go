@@ -55,6 +55,7 @@ type Result struct {
 	Version       int // differs whenever the content does
 	Width, Height int
 	Rotation      int
+	Window        string      // identifies the focused window if it is an app's; otherwise empty
 	Tree          []byte      // as "uiautomator dump --windows" writes it; nil if no whole tree could be read
 	Image         image.Image // nil if Android gave none
 	Busy          bool        // the wait ran out

@@ -67,6 +67,7 @@ type reply struct {
 	Message                 string
 	Version                 int
 	Width, Height, Rotation int
+	Window                  string
 	Busy, Stale             bool
 	Labels                  map[string]string
 	TreeSize                int `json:"tree"`
@@ -148,7 +149,7 @@ func (r reply) check(id int) error {
 
 func (r reply) result() Result {
 	return Result{
-		Version: r.Version, Width: r.Width, Height: r.Height, Rotation: r.Rotation,
+		Version: r.Version, Width: r.Width, Height: r.Height, Rotation: r.Rotation, Window: r.Window,
 		Tree: r.tree, Image: decodeImage(r.image), Busy: r.Busy, Stale: r.Stale,
 	}
 }

@@ -162,6 +162,7 @@ final class Server {
         void show(Snapshot s) {
             put("version", s.version).put("width", s.width).put("height", s.height).put("rotation", s.rotation);
             if (!s.blank) {
+                put("window", s.appWindow);
                 tree = s.xml.getBytes(StandardCharsets.UTF_8);
             }
         }

@@ -70,7 +70,10 @@ final class TreeWriter {
         boolean inFront = window.isActive() || window.isFocused();
         inUse = type == AccessibilityWindowInfo.TYPE_APPLICATION
                 || inFront && type != AccessibilityWindowInfo.TYPE_INPUT_METHOD;
-        both("\n" + window.getId() + bounds.toShortString());
+        both("\n" + window.getId() + bounds.toShortString() + window.isFocused());
+        if (type == AccessibilityWindowInfo.TYPE_APPLICATION && window.isFocused()) {
+            snapshot.appWindow = String.valueOf(window.getId());
+        }
         xml.open("window").set("index", index).set("title", window.getTitle()).set("bounds", bounds.toShortString())
                 .set("active", window.isActive()).set("focused", window.isFocused())
                 .set("accessibility-focused", window.isAccessibilityFocused())
@@ -124,6 +127,9 @@ final class TreeWriter {
             bounds.setEmpty();
         }
         AccessibilityNodeInfo.RangeInfo range = node.getRangeInfo();
+        if (range != null && range.getMin() == range.getMax()) {
+            range = null; // the newest Androids give a spinner an empty range, where the others give none
+        }
         String kind = string(node.getClassName());
 
         int from = xml.length();

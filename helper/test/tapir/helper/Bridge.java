@@ -1,0 +1,36 @@
+package tapir.helper;
+
+import static org.junit.Assert.assertFalse;
+
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import org.junit.Test;
+import org.junit.runner.JUnitCore;
+import org.junit.runner.Result;
+import org.junit.runner.RunWith;
+import org.robolectric.RobolectricTestRunner;
+import org.robolectric.annotation.Config;
+import org.robolectric.annotation.GraphicsMode;
+
+/** Serves a {@link Form} on the standard streams, in app_process's place, for the Go client's test. */
+@RunWith(RobolectricTestRunner.class)
+@Config(sdk = 37, shadows = FakeSystem.class, qualifiers = Form.SCREEN)
+@GraphicsMode(GraphicsMode.Mode.NATIVE)
+public class Bridge {
+    public static void main(String[] args) {
+        System.setOut(System.err);
+        Result result = JUnitCore.runClasses(Bridge.class);
+        result.getFailures().forEach(f -> System.err.println(f.getTrace()));
+        Runtime.getRuntime().halt(result.getFailureCount());
+    }
+
+    @Test
+    public void serve() throws IOException {
+        new Form();
+        Wire wire = new Wire(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
+        new Server(wire, (int) ProcessHandle.current().pid()).serve(() -> {});
+        assertFalse(FakeSystem.connected);
+    }
+}

@@ -1,0 +1,91 @@
+package helper
+
+import (
+	"context"
+	"image"
+	"regexp"
+	"time"
+
+	"github.com/tapir/tapir/internal/sim/android"
+	"github.com/tapir/tapir/internal/sim/display"
+	"github.com/tapir/tapir/internal/sim/shell"
+)
+
+type act struct {
+	Kind, Text                     string
+	X, Y, X2, Y2, Hold, Move, Code int
+	Twice                          bool
+}
+
+func millis(n int) time.Duration { return time.Duration(n) * time.Millisecond }
+
+// make returns a refusal, or the zero reply.
+func (s *server) make(ctx context.Context, a act) (r reply) {
+	var denied bool
+	s.phone.Inject(func(f *android.Faults) { denied = f.InjectDenied })
+	if denied && a.Kind != "text" {
+		return refusal("denied", "injecting input needs the INJECT_EVENTS permission")
+	}
+	takes := s.Delays.Input
+	if takes > 0 {
+		takes += millis(a.Hold + a.Move)
+	}
+	if !shell.Sleep(ctx, takes) {
+		return r
+	}
+	s.phone.Use(func(d display.Display, now time.Time) {
+		s.actedAt = now
+		switch a.Kind {
+		case "touch":
+			if touch(d, now, a); a.Twice {
+				touch(d, now, a)
+			}
+		case "key":
+			d.Key(now, a.Code)
+		case "text":
+			if s.Fault == RefusesText || !setText(d, now, a.Text) {
+				r = refusal("no_field", "no focused field took the text")
+			}
+		default:
+			r = refusal("bad_request", "unknown kind of action")
+		}
+	})
+	return r
+}
+
+func touch(d display.Display, now time.Time, a act) {
+	from, to := image.Pt(a.X, a.Y), image.Pt(a.X2, a.Y2)
+	if a.Move == 0 {
+		to = from
+	}
+	d.Gesture(now, from, to, millis(a.Hold+a.Move), a.Hold > 0 && a.Move > 0)
+}
+
+var focusedField = regexp.MustCompile(`class="[^"]*(EditText|AutoComplete\w*)"[^>]* focused="true"`)
+
+func setText(d display.Display, now time.Time, text string) bool {
+	if !focusedField.Match(d.Frame(now).XML(false)) {
+		return false
+	}
+	d.Key(now, display.KeySelectAll)
+	if text == "" {
+		d.Key(now, display.KeyDelete)
+	} else {
+		d.Insert(now, text)
+	}
+	return true
+}
+
+func (s *server) labels(ctx context.Context) reply {
+	if s.Fault == NoLabels {
+		return refusal("unsupported", "java.lang.NullPointerException")
+	}
+	shell.Sleep(ctx, s.Delays.Labels)
+	labels := map[string]string{}
+	s.phone.Use(func(d display.Display, _ time.Time) {
+		for _, app := range d.Apps() {
+			labels[app.Package] = app.Label
+		}
+	})
+	return reply{Labels: labels}
+}

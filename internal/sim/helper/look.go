@@ -1,0 +1,119 @@
+package helper
+
+import (
+	"bytes"
+	"context"
+	"image"
+	"image/jpeg"
+	"strings"
+	"time"
+
+	"golang.org/x/image/draw"
+
+	"github.com/tapir/tapir/internal/sim/display"
+	"github.com/tapir/tapir/internal/sim/shell"
+)
+
+// glance is how often the display is asked for news, since it sends no events.
+const glance = 5 * time.Millisecond
+
+type look struct{ Change, Motion, Loading int }
+
+type reading struct {
+	frame   display.Frame
+	tree    []byte
+	version int
+}
+
+func (r reading) reply() reply {
+	out := reply{Version: r.version, Width: r.frame.Size.X, Height: r.frame.Size.Y, Rotation: r.frame.Rotation, tree: r.tree}
+	if strings.Contains(r.frame.Focus, "/") && !r.frame.Locked && r.tree != nil {
+		out.Window = r.frame.Focus
+	}
+	return out
+}
+
+func (s *server) read(ctx context.Context) {
+	s.snapshot()
+	shell.Sleep(ctx, s.Delays.Tree)
+}
+
+func (s *server) snapshot() {
+	next := reading{version: s.last.version}
+	s.phone.Use(func(d display.Display, now time.Time) {
+		if next.frame = d.Frame(now); !next.frame.Asleep {
+			next.tree = next.frame.XML(true)
+		}
+	})
+	if next.version == 0 || next.frame.Focus != s.last.frame.Focus || !bytes.Equal(next.tree, s.last.tree) {
+		next.version++
+	}
+	s.last = next
+}
+
+// settle takes as long as the helper's own settling would if a transition sent
+// events until its end. It reports whether the wait ran out.
+func (s *server) settle(ctx context.Context, l look) (busy bool) {
+	if l == (look{}) {
+		s.read(ctx)
+		return false
+	}
+	start, before := time.Now(), s.last.frame
+	bound := start.Add(millis(max(l.Motion, l.Loading)))
+	lastEvent, seen := s.actedAt, before.Version
+	for ctx.Err() == nil {
+		frame, now := s.phone.Frame(), time.Now()
+		if frame.Version != seen && !frame.Restless && !s.actedAt.Before(start.Add(-glance)) || frame.Settles.After(now) {
+			lastEvent = now
+		}
+		seen = frame.Version
+		// The helper reads during the silence, so it pays for the longer of the two.
+		due := later(lastEvent, frame.Settles).Add(max(s.Delays.Quiet, s.Delays.Tree))
+		due = later(due, start.Add(s.Delays.Tree))
+		switch {
+		case frame.Restless: // two readings of the same shape
+			due = later(frame.Settles, start.Add(2*(s.Delays.Sample+s.Delays.Tree)))
+		case seen == before.Version:
+			due = later(due, start.Add(millis(l.Change)))
+		}
+		if busy = frame.Settles.After(now) && (s.endless || !now.Before(bound)); busy || !now.Before(due) {
+			break
+		}
+		shell.Sleep(ctx, min(glance, due.Sub(now)))
+	}
+	s.endless = busy
+	s.snapshot()
+	return busy
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func (s *server) screenshot(ctx context.Context, side int) []byte {
+	done := time.Now().Add(s.Delays.Image)
+	var shot *image.RGBA
+	var size image.Point
+	s.phone.Use(func(d display.Display, now time.Time) {
+		frame := d.Frame(now)
+		if size = frame.Size; !frame.Secure && !frame.Asleep {
+			shot = frame.Image()
+		}
+	})
+	if longer := max(size.X, size.Y); longer > side {
+		size = size.Mul(side).Div(longer)
+	}
+	scaled := image.NewRGBA(image.Rectangle{Max: size})
+	if shot != nil {
+		draw.ApproxBiLinear.Scale(scaled, scaled.Bounds(), shot, shot.Bounds(), draw.Src, nil)
+	}
+	var out bytes.Buffer
+	if jpeg.Encode(&out, scaled, &jpeg.Options{Quality: 90}) != nil {
+		return nil
+	}
+	shell.Sleep(ctx, time.Until(done))
+	return out.Bytes()
+}
