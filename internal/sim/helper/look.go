@@ -60,10 +60,10 @@ func (s *server) settle(ctx context.Context, l look) (busy bool) {
 	}
 	start, before := time.Now(), s.last.frame
 	bound := start.Add(millis(max(l.Motion, l.Loading)))
-	lastEvent, seen := s.actedAt, before.Version
+	lastEvent, seen := s.actedAt, s.phone.Frame().Version
 	for ctx.Err() == nil {
 		frame, now := s.phone.Frame(), time.Now()
-		if frame.Version != seen && !frame.Restless && !s.actedAt.Before(start.Add(-glance)) || frame.Settles.After(now) {
+		if frame.Version != seen && !frame.Restless {
 			lastEvent = now
 		}
 		seen = frame.Version
