@@ -15,25 +15,32 @@ type device struct {
 	privacy.Phone
 	name    string
 	android *target.Phone // nil if the phone is the caller's own
+	notify  func(string)  // tells the run in progress of a long wait
 }
 
 // facts are what a run learns about its phone before it starts.
 type facts struct {
 	highlevel.Phone
-	serial   string
 	emulator bool
 	labels   map[string]string // of apps, by package
 }
 
-func openDevice(ctx context.Context, o Options) (*device, error) {
+func openDevice(ctx context.Context, o Options) (d *device, err error) {
 	if o.Own.Phone != nil {
 		return &device{Phone: o.Own.Phone, name: o.Device}, nil
 	}
-	p, err := target.Open(ctx, phone.Options{Serial: o.Device, Server: o.Server, Home: o.Home, Helper: o.Helper})
+	d = &device{}
+	notify := func(message string) {
+		if d.notify != nil {
+			d.notify(message)
+		}
+	}
+	d.android, err = target.Open(ctx, phone.Options{Serial: o.Device, Server: o.Server, Home: o.Home, Helper: o.Helper, Notify: notify})
 	if err != nil {
 		return nil, err
 	}
-	return &device{Phone: p, name: o.Device, android: p}, nil
+	d.Phone, d.name = d.android, d.android.Serial()
+	return d, nil
 }
 
 // begin takes the phone for a run.
@@ -49,7 +56,7 @@ func (d *device) begin(ctx context.Context, instruction string) (end func(), err
 
 func (d *device) facts(ctx context.Context) (facts, error) {
 	if d.android == nil {
-		return facts{serial: d.name}, nil
+		return facts{}, nil
 	}
 	info, err := d.android.Info(ctx)
 	if err != nil {
@@ -57,7 +64,7 @@ func (d *device) facts(ctx context.Context) (facts, error) {
 	}
 	// Walking the launcher for labels would leave the screen that the user may mean.
 	apps, err := d.android.Apps(ctx, false)
-	f := facts{highlevel.Phone{Now: info.Now, Locale: info.Locale}, info.Serial, info.Emulator, map[string]string{}}
+	f := facts{highlevel.Phone{Now: info.Now, Locale: info.Locale}, info.Emulator, map[string]string{}}
 	for _, app := range apps {
 		f.Apps = append(f.Apps, cmp.Or(app.Label, app.Package))
 		f.labels[app.Package] = app.Label

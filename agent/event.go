@@ -22,7 +22,7 @@ import (
 //	plan      Status, Thought, Message
 //	subgoal   Step, Subgoal, Screen
 //	action    Step, Action, At, To, ByModel, Screen: it is about to go to the gate
-//	gate      Step, Gate: the action was sensitive
+//	gate      Step, Gate: a sensitive action is decided, and not yet made
 //	step      Step, Subgoal, Change, Value, Failure, Skipped, Seconds, Screen
 //	result    Result, whose fields stand in the JSON object itself
 type Event struct {

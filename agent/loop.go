@@ -199,9 +199,6 @@ func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) e
 		s.Actions = append(s.Actions, action)
 		s.Kinds = append(s.Kinds, decision.Kinds...)
 	}
-	if len(decision.Kinds) > 0 {
-		r.emit(ctx, Event{Type: "gate", Gate: r.scrubDecision(decision)})
-	}
 	if after.Width > 0 {
 		r.see(ctx, after)
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
-	"github.com/tapir/tapir/privacy"
 )
 
 const journalImageSide = 1200 // the longer one, in pixels
@@ -97,7 +96,7 @@ func (r *run) summary() memory.Run {
 	result := r.result
 	return memory.Run{
 		ID: result.Run, Instruction: r.scrub(r.state.Instruction), Started: r.started,
-		Device: r.facts.serial, Planner: r.minds.plannerName, Actor: r.minds.actorName,
+		Device: r.device.name, Planner: r.minds.plannerName, Actor: r.minds.actorName,
 		Outcome: string(result.Outcome), Reason: result.Reason, Answer: r.scrub(result.Answer),
 		Steps: result.Steps, ModelCalls: result.ModelCalls, InputTokens: result.InputTokens, OutputTokens: result.OutputTokens,
 		Cost: result.Cost, SOP: result.SOP, Repaired: result.Repaired, Seconds: since(r.started),
@@ -191,11 +190,6 @@ func (r *run) scrub(text string) string {
 		text = strings.ReplaceAll(text, password, "••••")
 	}
 	return r.gate.Scrub(text)
-}
-
-func (r *run) scrubDecision(d privacy.Decision) *privacy.Decision {
-	d.Action, d.Text = r.scrub(d.Action), r.scrub(d.Text)
-	return &d
 }
 
 // erasePasswords goes back over the journal, since a password that the user wrote

@@ -133,6 +133,8 @@ func (r *run) bound(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 func (r *run) carryOut(ctx context.Context) error {
+	r.device.notify = func(message string) { r.emit(ctx, Event{Type: "notice", Message: message}) }
+	defer func() { r.device.notify = nil }()
 	end, err := r.device.begin(ctx, r.task.Instruction)
 	if err != nil {
 		return err
@@ -153,7 +155,7 @@ func (r *run) carryOut(ctx context.Context) error {
 		r.planner = r.modelless()
 	}
 
-	r.emit(ctx, Event{Type: "start", Device: r.facts.serial, Planner: r.minds.plannerName, Actor: r.minds.actorName})
+	r.emit(ctx, Event{Type: "start", Device: r.device.name, Planner: r.minds.plannerName, Actor: r.minds.actorName})
 	if r.minds.notice != "" && len(r.task.Subgoals) == 0 && !r.recall.replays() {
 		r.emit(ctx, Event{Type: "notice", Message: r.minds.notice})
 	}
@@ -169,7 +171,9 @@ func (r *run) guard() (err error) {
 	o := r.gateOptions()
 	o.Instruction, o.Apps, o.Unguarded = r.state.Instruction, r.facts.labels, r.unguarded
 	o.Record = func(ctx context.Context, d privacy.Decision) error {
-		return r.store.Record(context.WithoutCancel(ctx), memory.Record{Run: r.result.Run, Decision: r.scrubDecision(d)})
+		d.Action, d.Text = r.scrub(d.Action), r.scrub(d.Text)
+		r.emit(ctx, Event{Type: "gate", Gate: &d})
+		return cmp.Or(ctx.Err(), r.store.Record(context.WithoutCancel(ctx), memory.Record{Run: r.result.Run, Decision: &d}))
 	}
 	gate, err := privacy.NewGate(o)
 	if err != nil {

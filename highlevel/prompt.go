@@ -33,7 +33,7 @@ func prompt(s State, room int) string {
 	var b strings.Builder
 	section := func(title string, lines []string) {
 		if len(lines) > 0 {
-			fmt.Fprintf(&b, "%s:\n%s\n", title, strings.Join(lines, "\n"))
+			fmt.Fprintf(&b, "%s:\n %s\n", title, strings.Join(lines, "\n "))
 		}
 	}
 	line := func(title, text string) {
@@ -53,7 +53,7 @@ func prompt(s State, room int) string {
 	section("A procedure that may help", fit(s.Guide, bound(sectionBytes)))
 	section("Steps so far", ledger(s.Steps))
 	section("Values", values(s, bound(listBytes)))
-	line("Your notes", clip(oneLine(s.Notes), notesBytes))
+	line("Your notes", clip(oneLine(s.Notes), max(notesBytes/2, bound(notesBytes))))
 	line("Take note", oneLine(s.Objection))
 	b.WriteString("Screen:\n")
 	b.WriteString(s.Screen.Render(min(screenBytes, max(leastScreen, room-b.Len()))))
@@ -135,8 +135,9 @@ func namedFirst(apps []string, instruction string) []string {
 // says how many more there are.
 func fit(items []string, room int) []string {
 	var kept []string
+	most := room
 	for i, item := range items {
-		item = clip(oneLine(item), 2*lineBytes)
+		item = clip(oneLine(item), most)
 		if room -= len(item) + 2; room < 0 && i > 0 {
 			return append(kept, fmt.Sprintf("(%d more)", len(items)-i))
 		}

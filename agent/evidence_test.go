@@ -1,0 +1,73 @@
+package agent_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/sim/android"
+	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/models"
+)
+
+func TestAClaimIsCheckedAgainstTheRun(t *testing.T) {
+	display := planAct("open Settings", `tap "Display"`)
+	about := []string{"open Settings", `tap "About phone"`}
+	for name, c := range map[string]struct {
+		want  agent.Outcome
+		plans []string
+	}{
+		"no evidence":                 {agent.Unverified, []string{display, planDone("", "all done")}},
+		"text that isn't there":       {agent.Unverified, []string{display, planDone("Theme changed", "")}},
+		"a switch that is off":        {agent.Unverified, []string{display, planDone(`"Dark theme" on`, "")}},
+		"gone, but never there":       {agent.Unverified, []string{display, planDone(`"Zebra" gone`, "")}},
+		"there before a failed step":  {agent.Unverified, []string{display, planAct(`tap "Nothing"`), planDone("Dark theme", "Dark theme is on")}},
+		"there before a void step":    {agent.Unverified, []string{display, planAct("press enter"), planDone("Dark theme", "")}},
+		"only in a field":             {agent.Unverified, []string{planAct("open Notes", `tap "New note"`, `type "Milk" into "Title"`), planDone("Milk", "Saved Milk")}},
+		"read, typed and not saved":   {agent.Unverified, []string{planAct(append(about, `read "Device name" as {n}`, "open Notes", `tap "New note"`, `type "{n}" into "Title"`)...), planDone("Walrus", "Saved Walrus")}},
+		"an answer that was not seen": {agent.Unverified, []string{planAct(append(about, "press home")...), planDone("Otter", "Otter")}},
+
+		"text that a step brought":       {agent.Done, []string{display, planDone("Dark theme", "")}},
+		"a switch set, then a slip":      {agent.Done, []string{planAct(darkTheme...), planAct(`tap "Nothing"`), planDone(`"Dark theme" on`, "")}},
+		"a switch set after a slip":      {agent.Done, []string{display, planAct(`tap "Nothing"`), planAct(`tap "Dark theme"`), planDone(`"Dark theme" on`, "")}},
+		"an answer seen earlier":         {agent.Done, []string{planAct(append(about, `expect "Device name"`, "press home")...), planDone("Walrus", "It is Walrus")}},
+		"an answer read earlier":         {agent.Done, []string{planAct(append(about, `read "Device name"`, "press home")...), planDone("", "Walrus")}},
+		"better evidence after an error": {agent.Done, []string{planAct(darkTheme...), planDone("It is dark", ""), planDone(`"Dark theme" on`, "")}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, planner(c.plans...), agent.Options{})
+			r.Apps.Edit(func(s *apps.State) { s.Settings.DeviceName = "Walrus" })
+			r.ends(c.want, instruction("do it"))
+			if c.want == agent.Unverified && !strings.Contains(r.lastPrompt(), "not accepted") {
+				t.Errorf("the planner was not told why:\n%s", r.lastPrompt())
+			}
+		})
+	}
+}
+
+func TestTapsOnDeadSpaceAreNeverDone(t *testing.T) {
+	plans := modeltest.Say(planAct("open Settings"), planAct("touch the very top"), planDone("Display", ""))
+	r := newRig(t, func(request modeltest.Request) modeltest.Reply {
+		if request.Asks("action") {
+			return modeltest.Reply{Text: `{"action":"tap","x":990,"y":45}`}
+		}
+		return plans(request)
+	}, agent.Options{})
+	r.ends(agent.Unverified, instruction("do it"))
+	if !strings.Contains(r.lastPrompt(), "NOTHING CHANGED") {
+		t.Error(r.lastPrompt())
+	}
+}
+
+func TestWithNoTreeThePlannerLooksTwiceOrIsNotBelieved(t *testing.T) {
+	for sees, want := range map[bool]agent.Outcome{true: agent.Done, false: agent.Unverified} {
+		r := newRig(t, planner(planAct("open Settings"), planDone("Display", "")), agent.Options{Own: agent.Parts{Traits: models.Traits{Vision: sees}}})
+		r.Inject(func(f *android.Faults) { f.BlankTree = true })
+		r.ends(want, instruction("show the settings"))
+		if last := r.requests[len(r.requests)-1]; sees && (len(r.requests) != 3 || last.Image == nil || !strings.Contains(last.Prompt, "fresh image")) {
+			t.Errorf("after %d requests:\n%s", len(r.requests), last.Prompt)
+		}
+	}
+}
