@@ -1,7 +1,6 @@
 package sop
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -26,42 +25,42 @@ func (s SOP) Check() error {
 }
 
 // fault returns the first mistake, and its place for Parse to find its line.
-func (s SOP) fault() (where string, err *problem.Error) {
+func (s SOP) fault() (at place, err *problem.Error) {
 	switch {
 	case s.Format < 0 || s.Format > 1:
-		return "format", mistake("this Tapir reads format 1, not %d", s.Format).Try("Upgrade Tapir.")
+		return under("format"), mistake("this Tapir reads format 1, not %d", s.Format).Try("Upgrade Tapir.")
 	case s.Name == "":
-		return "name", mistake("the SOP has no name").Try("Add a line such as: name: add-contact")
+		return under("name"), mistake("the SOP has no name").Try("Add a line such as: name: add-contact")
 	case !validName.MatchString(s.Name):
-		return "name", mistake("%q can't be a name", s.Name).Try("Use up to 80 letters, digits, hyphens and underscores.")
+		return under("name"), mistake("%q can't be a name", s.Name).Try("Use up to 80 letters, digits, hyphens and underscores.")
 	case strings.TrimSpace(s.Instruction) == "" || len(s.Instruction) > maxInstruction:
-		return "instruction", mistake("the SOP needs an instruction, of at most %d bytes", maxInstruction).
+		return under("instruction"), mistake("the SOP needs an instruction, of at most %d bytes", maxInstruction).
 			Try("Add a line such as: instruction: add {name} to my contacts")
 	case len(s.Steps) == 0 || len(s.Steps) > maxSteps:
-		return "steps", mistake("an SOP has 1 to %d steps, and this has %d", maxSteps, len(s.Steps)).Try(`List them under "steps:", such as: - open Contacts`)
+		return under("steps"), mistake("an SOP has 1 to %d steps, and this has %d", maxSteps, len(s.Steps)).Try(`List them under "steps:", such as: - open Contacts`)
 	case len(s.Also) > maxWordings:
-		return "also", mistake("an SOP has at most %d other wordings", maxWordings).Try("Remove some.")
+		return under("also"), mistake("an SOP has at most %d other wordings", maxWordings).Try("Remove some.")
 	case !slices.ContainsFunc(s.Steps, func(st Step) bool { return !st.Optional }):
-		return "steps", mistake("every step is optional, so the SOP could never fail").Try(`End it with a check, such as: - expect "Saved"`)
+		return under("steps"), mistake("every step is optional, so the SOP could never fail").Try(`End it with a check, such as: - expect "Saved"`)
 	}
-	if where, err := s.parameterFault(); err != nil {
-		return where, err
+	if at, err := s.parameterFault(); err != nil {
+		return at, err
 	}
 	known := slots(s.Instruction)
 	for i, st := range s.Steps {
 		if err := st.fault(known); err != nil {
-			return fmt.Sprint("step ", i), err
+			return place{step: i + 1}, err
 		}
 		known = append(known, st.parsed(nil).As)
 	}
-	return "", nil
+	return place{}, nil
 }
 
-func (s SOP) parameterFault() (where string, err *problem.Error) {
+func (s SOP) parameterFault() (at place, err *problem.Error) {
 	names := slices.Sorted(slices.Values(slots(s.Instruction)))
 	for _, pattern := range s.Also {
 		if !slices.Equal(names, slices.Sorted(slices.Values(slots(pattern)))) || strings.TrimSpace(pattern) == "" {
-			return "also", mistake("the wording %q has other parameters than the instruction", pattern).Try("Use the same {names} in each.")
+			return under("also"), mistake("the wording %q has other parameters than the instruction", pattern).Try("Use the same {names} in each.")
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Parameters)) {
@@ -74,10 +73,10 @@ func (s SOP) parameterFault() (where string, err *problem.Error) {
 			err = mistake("{%s} is a choice of nothing", name).Try("List its values: one_of: [Small, Large]")
 		}
 		if err != nil {
-			return "parameter " + name, err
+			return under("parameters", name), err
 		}
 	}
-	return "", nil
+	return place{}, nil
 }
 
 func (s Step) fault(known []string) *problem.Error {
@@ -85,7 +84,7 @@ func (s Step) fault(known []string) *problem.Error {
 		return mistake("the step is empty").Try(`Say what to do, such as: - do: tap "Save"`)
 	}
 	if !isStep(s.Do) && strings.Count(strings.ReplaceAll(s.Do, `\"`, ""), `"`)%2 == 1 {
-		return mistake("a quote isn't closed in: %s", s.Do).Try("%s", quoteHint)
+		return mistake("a quote isn't closed in: %s", s.Do).Try(`If the step holds " #", which starts a YAML comment, put all of it in single quotes.`)
 	}
 	for _, name := range s.uses() {
 		if !slices.Contains(known, name) {

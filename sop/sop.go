@@ -24,7 +24,7 @@ type SOP struct {
 	Parameters  map[string]Param `json:"parameters,omitempty"` // one that isn't listed is text
 
 	// GuideOnly says why the steps may only guide a planner. Empty: they may be replayed.
-	GuideOnly string `json:"guide_only,omitempty"`
+	GuideOnly string `json:"guide_only,omitempty" yaml:"guide_only"`
 
 	Steps []Step `json:"steps"`
 	End   Screen `json:"end,omitzero"` // the last screen
@@ -33,14 +33,14 @@ type SOP struct {
 // Param limits what an instruction may put in a parameter.
 type Param struct {
 	// Type is text (the default), name, number, amount, time, clock, email, link or choice.
-	Type  string   `json:"type,omitempty"`
-	Words int      `json:"words,omitempty"`  // the most that a value without quotes may have; 0 for 8
-	OneOf []string `json:"one_of,omitempty"` // accepted whatever the type; a choice has no others
+	Type  string   `json:"type,omitempty" textfile:"scalar"`
+	Words int      `json:"words,omitempty"`                // the most that a value without quotes may have; 0 for 8
+	OneOf []string `json:"one_of,omitempty" yaml:"one_of"` // accepted whatever the type; a choice has no others
 }
 
 // Step is one subgoal. One that has only Do is written as a plain string.
 type Step struct {
-	Do       string              `json:"do"`
+	Do       string              `json:"do" textfile:"scalar"`
 	Optional bool                `json:"optional,omitempty"`
 	Kinds    []lowlevel.Kind     `json:"kinds,omitempty"` // how it was sensitive: a warning, never an approval
 	Find     perception.Selector `json:"find,omitzero"`   // how its target was known

@@ -1,0 +1,209 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/sop"
+)
+
+// Recalled is the SOP that bears most on an instruction.
+type Recalled struct {
+	Stored
+	Replay bool              // the instruction fits it; otherwise it may only guide
+	Values map[string]string // its parameters, if Replay
+}
+
+const (
+	common     = 200 // a term that this many SOPs have tells nothing about any of them
+	maxTerms   = 64  // of an instruction, in the search for a near match
+	candidates = 5   // near matches that are read and compared
+	nearEnough = 0.5
+)
+
+// Recall returns the SOP that an instruction fits, or else the nearest one, or
+// nil if none is near.
+func (s *Store) Recall(ctx context.Context, instruction string) (*Recalled, error) {
+	terms := wording.Split(instruction).Terms()
+	fitting, err := s.fitting(ctx, instruction, terms)
+	if err != nil {
+		return nil, err
+	}
+	if len(fitting) == 0 {
+		return s.nearest(ctx, terms)
+	}
+	// "call Mum" beats "call {name}", and what the user wrote beats what was learned.
+	rank := func(a, b Recalled) int {
+		return cmp.Or(before(a.Replay, b.Replay), cmp.Compare(valueBytes(a), valueBytes(b)), before(a.Origin != Learned, b.Origin != Learned))
+	}
+	slices.SortStableFunc(fitting, rank)
+	best := fitting[0]
+	if len(fitting) > 1 && rank(best, fitting[1]) == 0 && !slices.Equal(sortedValues(best), sortedValues(fitting[1])) {
+		best.Replay = false // Two SOPs read it in two ways.
+	}
+	if !best.Replay {
+		best.Values = nil
+	}
+	return &best, nil
+}
+
+func before(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func sortedValues(r Recalled) []string { return slices.Sorted(maps.Values(r.Values)) }
+
+func valueBytes(r Recalled) int { return len(strings.Join(sortedValues(r), "")) }
+
+// fitting returns the SOPs that match, the newest first.
+func (s *Store) fitting(ctx context.Context, instruction string, terms []string) ([]Recalled, error) {
+	type filed struct {
+		sop   int64
+		terms string
+	}
+	wordings, err := all(ctx, s.db, func(rows *sql.Rows, f *filed) error { return rows.Scan(&f.sop, &f.terms) },
+		`SELECT sop, terms FROM sop_wordings WHERE term IN (SELECT value FROM json_each(?))`, jsonList(terms))
+	if err != nil {
+		return nil, err
+	}
+	var ids []int64
+	for _, w := range wordings {
+		if own := strings.Fields(w.terms); shared(own, terms) == len(own) {
+			ids = append(ids, w.sop)
+		}
+	}
+	stored, err := s.byID(ctx, ids)
+	var fitting []Recalled
+	for _, st := range stored {
+		if values, ok := st.SOP.Match(instruction); ok {
+			fitting = append(fitting, Recalled{st, !st.Unverified && st.SOP.GuideOnly == "", values})
+		}
+	}
+	return fitting, err
+}
+
+// nearest ranks SOPs by the rare terms that they share with an instruction, and
+// returns the one with the most like wording.
+func (s *Store) nearest(ctx context.Context, terms []string) (*Recalled, error) {
+	scores := map[int64]float64{}
+	for _, term := range terms[:min(len(terms), maxTerms)] {
+		ids, err := all(ctx, s.db, func(rows *sql.Rows, id *int64) error { return rows.Scan(id) },
+			`SELECT sop FROM sop_terms WHERE term = ? ORDER BY sop DESC LIMIT ?`, term, common)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range ids {
+			scores[id] += math.Log(1 + common/float64(len(ids)))
+		}
+	}
+	ids := slices.SortedFunc(maps.Keys(scores), func(a, b int64) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a)) })
+	stored, err := s.byID(ctx, ids[:min(len(ids), candidates)])
+	var best *Recalled
+	most := 0.0
+	for _, st := range stored {
+		for _, own := range termsOf(st.SOP) {
+			if like := likeness(own, terms); like >= nearEnough && like > most {
+				best, most = &Recalled{Stored: st}, like
+			}
+		}
+	}
+	return best, err
+}
+
+// likeness is mostly how much of a wording an instruction has, since the
+// instruction also holds values. Small words count only beside a telling one.
+func likeness(own, terms []string) float64 {
+	telling := slices.DeleteFunc(slices.Clone(own), func(term string) bool { return wording.Joiners.Is(term) || wording.Vague.Is(term) })
+	if shared(telling, terms) == 0 {
+		return 0
+	}
+	return 0.75*float64(shared(telling, terms))/float64(len(telling)) + 0.25*float64(shared(own, terms))/float64(len(terms))
+}
+
+func shared(own, sorted []string) (n int) {
+	for _, term := range own {
+		if _, ok := slices.BinarySearch(sorted, term); ok {
+			n++
+		}
+	}
+	return n
+}
+
+// byID returns those of the SOPs that aren't retired, the newest first.
+func (s *Store) byID(ctx context.Context, ids []int64) ([]Stored, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return all(ctx, s.db, scanSOP, selectSOPs+current+`AND sops.id IN (SELECT value FROM json_each(?)) AND streak < ? ORDER BY v.rowid DESC`,
+		jsonList(ids), retireAfter)
+}
+
+func jsonList[T string | int64](list []T) string {
+	data, _ := json.Marshal(list) // Strings and numbers can't fail.
+	return string(data)
+}
+
+func termsOf(s sop.SOP) (wordings [][]string) {
+	for _, pattern := range append([]string{s.Instruction}, s.Also...) {
+		if terms := wording.SplitPattern(pattern).Bare().Terms(); len(terms) > 0 {
+			wordings = append(wordings, terms)
+		}
+	}
+	return wordings
+}
+
+// index files an SOP's wordings in place of its old ones.
+func index(ctx context.Context, tx *sql.Tx, id int64, s sop.SOP) error {
+	for _, table := range []string{"sop_wordings", "sop_terms"} {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE sop = ?`, id); err != nil {
+			return err
+		}
+	}
+	for _, terms := range termsOf(s) {
+		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO sop_wordings SELECT value, ?1, ?2 FROM json_each(?3)
+			ORDER BY (SELECT count(*) FROM (SELECT 1 FROM sop_terms WHERE term = value LIMIT ?4)),
+				(SELECT count(*) FROM sop_wordings WHERE term = value), length(value) DESC LIMIT 1`,
+			id, strings.Join(terms, " "), jsonList(terms), common)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO sop_terms SELECT value, ? FROM json_each(?)`, id, jsonList(terms)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// outline is the same for SOPs that might merge.
+func outline(s sop.SOP) string {
+	digest := sha256.New()
+	for _, st := range s.Steps {
+		if st.Optional {
+			continue
+		}
+		blanks := map[string]string{}
+		for _, name := range step.Names(st.Do) {
+			blanks[name] = "?"
+		}
+		if did, err := step.Parse(st.Do, blanks); err == nil {
+			fmt.Fprintln(digest, did.Verb, did.Target, did.Text, did.State)
+		}
+	}
+	return fmt.Sprintf("%.12x", digest.Sum(nil))
+}

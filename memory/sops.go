@@ -1,0 +1,193 @@
+package memory
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/tapir/tapir/sop"
+)
+
+// Origin is where an SOP came from.
+type Origin string
+
+// The origins.
+const (
+	Learned  Origin = "learned" // from a verified run
+	Written  Origin = "written" // from a file
+	Taught   Origin = "taught"
+	Imported Origin = "imported"
+)
+
+// Stored is one version of an SOP, with the SOP's record.
+type Stored struct {
+	SOP    sop.SOP `json:"sop"`
+	Origin Origin  `json:"origin"`
+	Note   string  `json:"note"` // why this version was made
+
+	// Unverified keeps it from being matched automatically, until it has had a success.
+	Unverified bool `json:"unverified"`
+
+	// The store sets the rest.
+	Version   int       `json:"version"`
+	Saved     time.Time `json:"saved"`
+	Successes int       `json:"successes"`
+	Failures  int       `json:"failures"`
+	Retired   bool      `json:"retired"` // it kept failing, and is matched no more until it is mended or succeeds
+}
+
+// retireAfter is how many failures in a row retire an SOP.
+const retireAfter = 3
+
+const selectSOPs = `SELECT body, origin, note, unverified, v.version, time, successes, failures, streak
+	FROM sops JOIN sop_versions v ON v.sop = sops.id `
+
+const current = `WHERE v.version = sops.version `
+
+func scanSOP(rows *sql.Rows, s *Stored) error {
+	var body []byte
+	var saved int64
+	var streak int
+	if err := rows.Scan(&body, &s.Origin, &s.Note, &s.Unverified, &s.Version, &saved, &s.Successes, &s.Failures, &streak); err != nil {
+		return err
+	}
+	s.Saved, s.Retired = time.UnixMilli(saved), streak >= retireAfter
+	return json.Unmarshal(body, &s.SOP)
+}
+
+// SOPs returns the current version of each SOP, by name.
+func (s *Store) SOPs(ctx context.Context) ([]Stored, error) {
+	return all(ctx, s.db, scanSOP, selectSOPs+current+`ORDER BY name`)
+}
+
+// SOP returns the versions of one SOP, the current one first.
+func (s *Store) SOP(ctx context.Context, name string) ([]Stored, error) {
+	versions, err := all(ctx, s.db, scanSOP, selectSOPs+`WHERE name = ? ORDER BY v.version DESC`, name)
+	if err == nil && len(versions) == 0 {
+		return nil, noSOP(name)
+	}
+	return versions, err
+}
+
+func noSOP(name string) error {
+	return missing("there is no SOP %q", name).Try("See them with: tapir sop list")
+}
+
+// SaveSOP stores an SOP under its name, as a new version if that name has another.
+func (s *Store) SaveSOP(ctx context.Context, stored Stored) (saved Stored, err error) {
+	err = s.write(ctx, func(tx *sql.Tx) error {
+		saved, err = saveSOP(ctx, tx, stored)
+		return err
+	})
+	return saved, err
+}
+
+func saveSOP(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
+	if err := stored.SOP.Check(); err != nil {
+		return Stored{}, err
+	}
+	stored.SOP.Format = 1
+	body, err := json.Marshal(stored.SOP)
+	if err != nil {
+		return Stored{}, err
+	}
+	same, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND name = ? AND body = ? AND streak < ?`, stored.SOP.Name, string(body), retireAfter)
+	if err != nil {
+		return Stored{}, err
+	} else if len(same) > 0 && (stored.Unverified || !same[0].Unverified) {
+		return same[0], nil
+	}
+	var id int64
+	err = tx.QueryRowContext(ctx, `INSERT INTO sops (name, origin, unverified, version, outline) VALUES (?1, ?2, ?3, 1, ?4)
+		ON CONFLICT DO UPDATE SET name = ?1, origin = ?2, unverified = ?3, version = version + 1, outline = ?4, streak = 0
+		RETURNING id, version, successes, failures`,
+		stored.SOP.Name, string(stored.Origin), stored.Unverified, outline(stored.SOP)).Scan(&id, &stored.Version, &stored.Successes, &stored.Failures)
+	if err != nil {
+		return Stored{}, err
+	}
+	stored.Saved, stored.Retired = time.UnixMilli(time.Now().UnixMilli()), false
+	_, err = tx.ExecContext(ctx, `INSERT INTO sop_versions VALUES (?, ?, ?, ?, ?)`, id, stored.Version, millis(stored.Saved), stored.Note, string(body))
+	if err != nil {
+		return Stored{}, err
+	}
+	return stored, index(ctx, tx, id, stored.SOP)
+}
+
+// AddSOP stores an SOP whose name was made up, without taking another's place
+// by accident. If a stored one has the same steps, that one gains its wording. If
+// one of the same origin has the same wording, it is that one's next version.
+// Otherwise it gets a name that is free.
+func (s *Store) AddSOP(ctx context.Context, stored Stored) (saved Stored, err error) {
+	err = s.write(ctx, func(tx *sql.Tx) error {
+		if stored, err = place(ctx, tx, stored); err == nil {
+			saved, err = saveSOP(ctx, tx, stored)
+		}
+		return err
+	})
+	return saved, err
+}
+
+func place(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
+	twins, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND outline = ? ORDER BY sops.id`, outline(stored.SOP))
+	if err != nil {
+		return stored, err
+	}
+	for _, twin := range twins {
+		// An unproven wording must not ride on a proven SOP, and a retired one's screens are out of date.
+		if merged, ok := twin.SOP.Merge(stored.SOP); ok && !twin.Retired && (twin.Unverified || !stored.Unverified) {
+			if !reflect.DeepEqual(merged, twin.SOP) {
+				twin.Note = "another wording"
+			}
+			twin.SOP, twin.Unverified = merged, stored.Unverified
+			return twin, nil
+		}
+	}
+	base := []rune(stored.SOP.Name)
+	for n := 2; ; n++ {
+		holders, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND name = ?`, stored.SOP.Name)
+		if err != nil || len(holders) == 0 || slices.ContainsFunc(holders, stored.supersedes) {
+			return stored, err
+		}
+		stored.SOP.Name = fmt.Sprintf("%s-%d", string(base[:min(len(base), 70)]), n)
+	}
+}
+
+func (s Stored) supersedes(old Stored) bool {
+	return old.Origin == s.Origin && old.SOP.Instruction == s.SOP.Instruction && s.Unverified == old.Unverified &&
+		(old.Retired || old.SOP.GuideOnly != "" || s.SOP.GuideOnly == "" && len(old.SOP.Parameters) == 0 || s.Origin != Learned)
+}
+
+// CountSOP enters a run of an SOP in its record. A success verifies it, and
+// three failures in a row retire it.
+func (s *Store) CountSOP(ctx context.Context, name string, success bool) error {
+	change := `failures = failures + 1, streak = streak + 1`
+	if success {
+		change = `successes = successes + 1, streak = 0, unverified = 0`
+	}
+	_, err := s.db.ExecContext(ctx, `UPDATE sops SET `+change+` WHERE name = ?`, name)
+	return err
+}
+
+// RemoveSOPs erases SOPs with all their versions: all of them, or none.
+func (s *Store) RemoveSOPs(ctx context.Context, names ...string) error {
+	err := s.write(ctx, func(tx *sql.Tx) error {
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+			var id int64
+			if err := tx.QueryRowContext(ctx, `DELETE FROM sops WHERE name = ? RETURNING id`, name).Scan(&id); errors.Is(err, sql.ErrNoRows) {
+				return noSOP(name)
+			} else if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.erase(ctx)
+}

@@ -1,0 +1,300 @@
+package sop
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// Learn makes an SOP of a run that is known to have worked, given its steps and
+// the answer that it gave, if any. One that isn't safe to replay has GuideOnly
+// set. The error says why a run teaches nothing at all.
+func Learn(instruction string, steps []highlevel.Step, answer string) (SOP, error) {
+	l := newLearner(strings.TrimSpace(instruction), steps)
+	if len(l.moves) == 0 {
+		return SOP{}, errors.New("the run did nothing")
+	}
+	if slices.ContainsFunc(steps, func(s highlevel.Step) bool { return l.spellsSecret(newMove(s)) }) {
+		return SOP{}, errors.New("the run typed a secret that has no name")
+	}
+	l.findReads(answer)
+	if l.findParams(); l.choseForValue() {
+		l.forgetParams()
+	}
+	s := SOP{Format: 1, Steps: append(l.opening(), l.steps()...), End: l.screen(len(l.moves))}
+	s.Instruction, s.Parameters = l.pattern()
+	s.Name = cmp.Or(slug(wording.SplitPattern(s.Instruction).Bare(), "-", 48), "sop")
+	s.GuideOnly = cmp.Or(l.doubt, l.choice(), halfDone(steps))
+	return s, s.Check()
+}
+
+// learner restates one run, or the part of one that repaired an SOP.
+type learner struct {
+	source      string
+	instruction wording.Tokens
+	moves       []move
+	values      []value
+	pinned      []string // parts of the instruction's words that were typed
+	doubt       string   // why the steps can't be trusted another day
+}
+
+func newLearner(instruction string, steps []highlevel.Step) *learner {
+	tokens := wording.Split(instruction)
+	return &learner{source: instruction, instruction: tokens, moves: trim(steps, tokens)}
+}
+
+func (l *learner) doubts(format string, args ...any) {
+	l.doubt = cmp.Or(l.doubt, fmt.Sprintf(format, args...))
+}
+
+// spellsSecret reports whether a move typed a password or a code that is neither
+// a named secret nor a value read in this run.
+func (l *learner) spellsSecret(m move) bool {
+	if !m.hit.Password && !slices.Contains(m.Kinds, lowlevel.Secret) {
+		return false
+	}
+	return len(m.typed()) == 0 && digits(m.did.Target) != "" || slices.ContainsFunc(m.typed(), func(t step.Step) bool {
+		return t.Text != "" && !slices.Equal(t.Secrets, [][2]int{{0, len(t.Text)}}) &&
+			!slices.ContainsFunc(l.moves, func(r move) bool { return r.reads() && r.Value == t.Text })
+	})
+}
+
+func halfDone(steps []highlevel.Step) string {
+	if slices.ContainsFunc(steps, func(s highlevel.Step) bool { return s.Failure != "" && len(s.Kinds) > 0 }) {
+		return "a sensitive step went wrong on the way"
+	}
+	return ""
+}
+
+// opening brings a replay to the app that the run happened to begin in.
+func (l *learner) opening() []Step {
+	switch first := l.moves[0]; {
+	case first.did.Verb == step.Open || first.presses("home") || first.Before.App == "":
+		return nil
+	case isLauncher(first.Before.App):
+		return []Step{{Do: "press home"}}
+	default:
+		return []Step{{Do: "open " + step.Quote(first.Before.App)}}
+	}
+}
+
+func (l *learner) steps() []Step {
+	var steps []Step
+	for i, m := range l.moves {
+		s := Step{Do: l.subgoal(i), Optional: m.Subgoal.Optional || l.popUp(i), Find: l.selector(i)}
+		s.Kinds = slices.Compact(slices.Sorted(slices.Values(m.Kinds)))
+		if m.did.Verb != step.Open && !m.presses("home") {
+			s.Screen = l.screen(i)
+		}
+		steps = append(steps, s)
+	}
+	return steps
+}
+
+// popUp reports whether a move only cleared away something that may not come again.
+func (l *learner) popUp(i int) bool {
+	m := l.moves[i]
+	if m.did.Verb != step.Tap || i == len(l.moves)-1 || wording.Contains(l.source, m.did.Target) {
+		return false
+	}
+	greeting := i == 0 || opensApp(l.moves[i-1].did) || l.popUp(i-1)
+	return wording.Dismissals.Is(m.did.Target) || strings.Contains(m.Before.App, "permissioncontroller") ||
+		greeting && m.closes()
+}
+
+// closes reports whether a move could be the answer to a pop-up.
+func (m move) closes() bool {
+	label := m.did.Target
+	return m.did.Verb == step.Tap && !irreversible(m.Kinds) &&
+		(wording.Dismissals.Is(label) || wording.Confirmers.Is(label) || wording.Retreats.Is(label) || strings.EqualFold(label, "skip"))
+}
+
+// subgoal writes move i with names in place of its values.
+func (l *learner) subgoal(i int) string {
+	m := l.moves[i]
+	if m.did.Verb == "" {
+		return l.template(step.Show(m.Subgoal.Text, m.Subgoal.Values), i, literal)
+	}
+	// Format takes one function for all operands, so each goes in ready written.
+	did := m.did
+	did.Target, did.Near, did.Secrets = l.target(i), l.template(l.anchor(i), i, step.Escape), nil
+	switch did.Verb {
+	case step.Scroll, step.Press:
+	case step.Open:
+		did.Text = l.address(i)
+	default:
+		var b strings.Builder
+		last := 0
+		for _, at := range m.did.Secrets {
+			b.WriteString(l.template(did.Text[last:at[0]], i, step.Escape) + did.Text[at[0]:at[1]])
+			last = at[1]
+		}
+		did.Text = b.String() + l.template(did.Text[last:], i, step.Escape)
+	}
+	return did.Format(func(operand string) string { return operand })
+}
+
+// anchor is what move i's target must be near: its own, or a neighbour that told
+// it from its twins and that the user named.
+func (l *learner) anchor(i int) string {
+	m := l.moves[i]
+	if m.did.Near != "" || m.did.Target == "" || len(m.Target.Near) != 1 || !wording.Contains(l.source, m.Target.Near[0]) {
+		return m.did.Near
+	}
+	return m.Target.Near[0]
+}
+
+// selector is what is known of move i's target, less what will be different next time.
+func (l *learner) selector(i int) perception.Selector {
+	m := l.moves[i]
+	sel := m.Target
+	sel.Near, sel.Exact = nil, false
+	if l.anchor(i) == "" {
+		for _, near := range m.Target.Near {
+			sel.Near = append(sel.Near, l.template(near, i, literal))
+		}
+	}
+	written := l.target(i)
+	switch {
+	case m.reads() || m.did.Verb == step.Expect || m.did.Verb == step.WaitFor:
+		return perception.Selector{}
+	case len(step.Names(written)) > 0:
+		// The label marks that the value was in the target's title, and not just somewhere in its row.
+		if sel.Label, sel.Near = "", nil; written == "{"+step.Names(written)[0]+"}" && l.template(m.Target.Label, i, literal) != literal(m.Target.Label) {
+			sel.Label = written
+		}
+	case sel.Role == perception.Field && m.did.Target == "":
+		sel.Label = "" // It may be the field's old text.
+	default:
+		sel.Label = literal(sel.Label)
+	}
+	return sel
+}
+
+// screen describes where move i begins; one past the last move is the end.
+func (l *learner) screen(i int) Screen {
+	var screen, before perception.Screen
+	if i < len(l.moves) {
+		screen = l.moves[i].Before
+	} else {
+		screen = l.moves[i-1].After
+	}
+	for j := i - 1; j >= 0 && before.App == ""; j-- {
+		if change := perception.Compare(l.moves[j].Before, screen); len(change.Removed) > 2 {
+			before = l.moves[j].Before
+		}
+	}
+	s := Screen{App: screen.App}
+	if i < len(l.moves) && l.moves[i].Target.Role != perception.Tab {
+		s.Tab = selectedTab(screen)
+	}
+	if isLauncher(screen.App) {
+		return s // Its pages are the user's to arrange.
+	}
+	s.About = l.subjects(screen, i)
+	s.Shows = landmarks(screen, before, l.holdsValue)
+	return s
+}
+
+func (l *learner) holdsValue(label string) bool {
+	return slices.ContainsFunc(l.values, func(v value) bool { return names(label, v.text) })
+}
+
+// subjects lists whom or what a page's heading says it is about, where that came
+// from the instruction: a message for Alice must not be typed into Bob's chat.
+func (l *learner) subjects(screen perception.Screen, i int) []string {
+	var about []string
+	for _, e := range content(screen) {
+		if !fixture(e) || e.Role == perception.Tab || e.Checkable || e.Bounds.Min.Y*5 > screen.Height {
+			continue
+		}
+		subject := ""
+		if at := slices.IndexFunc(l.values, func(v value) bool { return v.from < i && wording.Contains(e.Title(), v.text) }); at >= 0 {
+			subject = "{" + l.values[at].name + "}"
+		} else if !e.Control() && !commands(e.Title()) && wording.Contains(l.source, e.Title()) && l.template(e.Title(), len(l.moves), literal) == literal(e.Title()) {
+			subject = literal(e.Title())
+		}
+		if subject != "" && !slices.Contains(about, subject) {
+			about = append(about, subject)
+		}
+	}
+	return about
+}
+
+// choice says how the run's steps depended on the day's data or on the moment, if they did.
+func (l *learner) choice() string {
+	pattern, _ := l.pattern()
+	words := l.ownWords(wording.SplitPattern(pattern))
+	last := l.moves[len(l.moves)-1]
+	unnamed := func(m move) bool { return m.onRow() && !m.did.Observes() && !l.named(m) }
+	switch {
+	case last.did.Verb == step.Turn && last.settings:
+		return "" // Such words only described the setting.
+	case wording.Choosers.In(words):
+		return fmt.Sprintf("it chooses by %q", wording.Choosers.Find(words).In(pattern))
+	case wording.Pointers.In(words):
+		return fmt.Sprintf("%q may mean something else next time", wording.Pointers.Find(words).In(pattern))
+	case wording.Quantifiers.In(words) && (slices.ContainsFunc(l.moves, unnamed) || l.repeats()):
+		return fmt.Sprintf("%q may be more or fewer next time", wording.Quantifiers.Find(words).In(pattern))
+	}
+	for i, m := range l.moves {
+		consequence := slices.ContainsFunc(l.moves[i:], func(m move) bool { return len(m.Kinds) > 0 || m.reads() })
+		if unnamed(m) && len(m.hit.Parts) != 1 && consequence {
+			return "the planner picked a row that the instruction doesn't name"
+		}
+	}
+	return ""
+}
+
+// ownWords leaves out what is quoted, and the labels of the app's own controls
+// that the run used: with "Newest first", it is the app that chooses.
+func (l *learner) ownWords(words wording.Tokens) wording.Tokens {
+	var kept wording.Tokens
+	quoted := false
+	for _, t := range wording.Idioms.Without(words) {
+		if quoted = quoted != (t.Kind == wording.Quote); !quoted {
+			kept = append(kept, t)
+		}
+	}
+	for _, m := range l.moves {
+		label := wording.Split(m.Target.Label).Words()
+		if at := kept.Index(label); at >= 0 && (len(label) > 1 || m.hit.Checkable) && !m.did.Observes() {
+			kept = slices.Delete(kept, at, at+len(label))
+		}
+	}
+	return kept
+}
+
+// named reports whether the instruction or a read value says which row the move was on.
+func (l *learner) named(m move) bool {
+	for _, label := range append([]string{m.did.Target, m.did.Near, m.Target.Label}, m.hit.Parts...) {
+		if wording.Contains(l.source, label) || l.holdsValue(label) {
+			return true
+		}
+	}
+	return false
+}
+
+// repeats reports whether the run did one committing thing twice, as to one row after another.
+func (l *learner) repeats() bool {
+	seen := map[string]bool{}
+	for _, m := range l.moves {
+		if m.wanders() || m.did.Observes() || wording.Confirmers.Is(m.did.Target) {
+			continue
+		}
+		key := cmp.Or(m.did.Target, m.Subgoal.Text)
+		if seen[key] {
+			return true
+		}
+		seen[key] = true
+	}
+	return false
+}

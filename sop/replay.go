@@ -1,0 +1,303 @@
+package sop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// Limits on what a replay does unasked to reach a step's screen.
+const (
+	maxBacks      = 8
+	maxDismissals = 3
+)
+
+// Replayer is the planner that carries out an SOP. It serves one run.
+type Replayer struct {
+	sop      SOP
+	values   map[string]string
+	fallback highlevel.Planner
+
+	next    int  // the step to do
+	issued  bool // the last subgoal given out was that step
+	failure string
+	seen    int // how many of the run's steps have been taken in
+	answers []string
+
+	entry    *entry // set while an app has been opened and nothing done in it
+	asides   int    // pop-ups put away
+	waited   bool   // for the next step's screen
+	switched bool   // to the next step's tab
+	settled  bool   // the last step was a switch that was already right
+
+	made    []highlevel.Step // the sends, payments and deletions so far
+	repairs []repair
+	healing bool // the last repair is still going on
+}
+
+// entry is the search for the page that an SOP starts from in an app.
+type entry struct {
+	open     lowlevel.Subgoal
+	app      string
+	step     int // the first after the opening
+	pages    []perception.Screen
+	reopened bool
+}
+
+// Replay returns a planner that carries out s with the given values. Where a step
+// no longer fits, fallback takes over until a later one does; if it is nil, the
+// planner gives up there.
+func Replay(s SOP, values map[string]string, fallback highlevel.Planner) *Replayer {
+	r := &Replayer{sop: s, values: map[string]string{}, fallback: fallback}
+	maps.Copy(r.values, values)
+	return r
+}
+
+// Next gives one subgoal at a time, so that each screen is checked.
+func (r *Replayer) Next(ctx context.Context, state highlevel.State) (highlevel.Plan, error) {
+	for _, s := range state.Steps[r.seen:] {
+		r.takeIn(s)
+	}
+	r.seen, r.issued = len(state.Steps), false
+	if r.healing && !r.resume(state.Screen) {
+		return r.delegate(ctx, state)
+	}
+	plan, why := r.advance(state)
+	if why == "" {
+		return plan, nil
+	}
+	r.repairs = append(r.repairs, repair{from: r.next, to: r.next, why: why, screen: state.Screen})
+	if r.healing = true; r.fallback != nil {
+		return r.delegate(ctx, state)
+	}
+	return highlevel.Plan{Status: highlevel.GiveUp, Message: fmt.Sprintf("the SOP %s stopped at %s: %s\n  %s.",
+		r.sop.Name, r.describe(r.next), why, glance(state.Screen))}, nil
+}
+
+// takeIn notes how a step of the run went.
+func (r *Replayer) takeIn(s highlevel.Step) {
+	if r.healing {
+		r.follow(s)
+		return
+	}
+	if !r.issued {
+		return
+	}
+	st := r.sop.Steps[r.next]
+	did := st.parsed(r.values)
+	if r.failure = cmp.Or(s.Failure, r.mishit(st, s.Target.Label)); r.failure == "" && irreversible(s.Kinds) && s.Change.None() && s.Before.Readable() {
+		r.failure = "it was made, but nothing changed on the screen"
+	}
+	if irreversible(s.Kinds) {
+		r.made = append(r.made, s)
+	}
+	if r.failure != "" && (!st.Optional || len(s.Kinds) > 0) {
+		if touched(s) {
+			r.entry = nil
+		}
+		return
+	}
+	if r.failure == "" {
+		r.keep(did, s.Value)
+	}
+	r.pass()
+	r.settled = did.Verb == step.Turn && !touched(s)
+	switch {
+	case opensApp(did):
+		r.entry = &entry{open: s.Subgoal, app: s.After.App, step: r.next}
+	case isLauncher(s.Before.App) && s.Change.App != "":
+		r.entry = &entry{open: opening(s.After.App), app: s.After.App, step: r.next}
+	case !st.Optional:
+		r.entry = nil
+	}
+}
+
+func (r *Replayer) pass() {
+	r.next++
+	r.failure, r.waited, r.switched, r.settled = "", false, false, false
+}
+
+// keep holds on to what a step read.
+func (r *Replayer) keep(did step.Step, value string) {
+	if did.As != "" {
+		r.values[did.As] = value
+	} else if did.Verb == step.Read || did.Verb == step.Collect {
+		r.answers = append(r.answers, value)
+	}
+}
+
+// touched reports whether a step did more than look for its target.
+func touched(s highlevel.Step) bool {
+	return slices.ContainsFunc(s.Actions, func(a lowlevel.Action) bool { return a.Verb != lowlevel.Swipe && a.Verb != lowlevel.Wait })
+}
+
+func irreversible(kinds []lowlevel.Kind) bool {
+	return slices.Contains(kinds, lowlevel.Pay) || slices.Contains(kinds, lowlevel.Send) || slices.Contains(kinds, lowlevel.Delete)
+}
+
+func opening(app string) lowlevel.Subgoal { return lowlevel.Subgoal{Text: "open " + step.Quote(app)} }
+
+func act(subgoal lowlevel.Subgoal) highlevel.Plan {
+	return highlevel.Plan{Status: highlevel.Act, Subgoals: []lowlevel.Subgoal{subgoal}}
+}
+
+// advance returns the replay's own next plan, or why it has none.
+func (r *Replayer) advance(state highlevel.State) (plan highlevel.Plan, why string) {
+	screen := state.Screen
+	for r.failure == "" && r.next < len(r.sop.Steps) && r.needless(screen) {
+		st := r.sop.Steps[r.next]
+		if r.pass(); opensApp(st.parsed(r.values)) {
+			r.entry = &entry{open: st.subgoal(r.values), app: screen.App, step: r.next}
+		}
+	}
+	if r.next == len(r.sop.Steps) {
+		if r.ended(screen) {
+			return highlevel.Plan{Status: highlevel.Done, Verified: true, Message: strings.Join(r.answers, "\n")}, ""
+		}
+		why = "it is not the one that was learned"
+	} else if why = cmp.Or(r.failure, r.misfit(r.next, screen, r.entry != nil && !r.entry.reopened)); why == "" {
+		r.issued = true
+		return act(r.sop.Steps[r.next].subgoal(r.values)), ""
+	}
+	if subgoal, ok := r.approach(screen); ok {
+		r.failure = ""
+		return act(subgoal), ""
+	}
+	return highlevel.Plan{}, why
+}
+
+// needless reports whether the next step can be passed over.
+func (r *Replayer) needless(screen perception.Screen) bool {
+	st := r.sop.Steps[r.next]
+	did := st.parsed(r.values)
+	switch {
+	case opensApp(did) || did.Verb == step.Press && did.Text == "home":
+		following := r.sop.Steps[min(r.next+1, len(r.sop.Steps)-1)].Screen
+		return following.App != "" && following.App == screen.App && (opensApp(did) || r.next == 0 && r.visible(1, screen))
+	case st.Optional:
+		return did.Target != "" && (!r.visible(r.next, screen) || st.Screen.share(screen, r.values) < alike)
+	}
+	// A switch that was already right doesn't ask "Are you sure?".
+	return r.settled && wording.Confirmers.Is(did.Target) && len(st.Screen.Shows) > 0 && st.Screen.share(screen, r.values) < alike
+}
+
+// targets returns what step i's words find on a screen.
+func (r *Replayer) targets(i int, screen perception.Screen) []perception.Element {
+	if i == len(r.sop.Steps) {
+		return nil
+	}
+	st := r.sop.Steps[i]
+	did, sel := st.parsed(r.values), st.subgoal(r.values).Hint
+	if did.Target != "" && !sel.Unlabelled {
+		sel.Label = did.Target
+	}
+	if did.Near != "" {
+		sel.Near = []string{did.Near}
+	}
+	return screen.Find(sel)
+}
+
+func (r *Replayer) visible(i int, screen perception.Screen) bool {
+	return len(r.targets(i, screen)) > 0
+}
+
+// misfit says why step i can't be done from a screen, or nothing if it can.
+// Unless an earlier step has just led here, it takes more to be sure.
+func (r *Replayer) misfit(i int, screen perception.Screen, unled bool) string {
+	st, found := r.sop.Steps[i], r.targets(i, screen)
+	share := st.Screen.share(screen, r.values)
+	switch {
+	case !st.Screen.possible(screen, r.values):
+	case unled && (share >= certain || share >= alike && len(found) > 0),
+		!unled && (share >= alike || len(found) > 0 && len(st.Kinds) == 0):
+		if len(found) == 1 {
+			return r.mishit(st, found[0].Title())
+		}
+		return ""
+	}
+	return "this is not the screen that it was learned on"
+}
+
+// mishit catches a value that is found in the wrong part of a row, as Bob is in
+// Alice's conversation when her last message mentions him.
+func (r *Replayer) mishit(st Step, title string) string {
+	if want := fill(st.Find.Label, r.values); len(slots(st.Find.Label)) > 0 && title != "" && !names(title, want) {
+		return fmt.Sprintf("%s is only mentioned in %s", fold.Quote(want, 60), fold.Quote(title, 60))
+	}
+	return ""
+}
+
+// ended reports whether the last screen fits the learned one, and no worse than
+// it fits the page that the last step should have left.
+func (r *Replayer) ended(screen perception.Screen) bool {
+	last := r.sop.Steps[len(r.sop.Steps)-1]
+	share := r.sop.End.share(screen, r.values)
+	if len(r.sop.End.Shows) == 0 || len(last.Screen.Shows) == 0 || last.parsed(nil).Observes() {
+		return share >= alike
+	}
+	return share >= alike && share >= last.Screen.share(screen, r.values)-(1-certain)
+}
+
+// approach returns a harmless step that may bring up the screen that is wanted.
+func (r *Replayer) approach(screen perception.Screen) (lowlevel.Subgoal, bool) {
+	if label, ok := dismissal(screen); ok && r.asides < maxDismissals {
+		r.asides++
+		return lowlevel.Subgoal{Text: "tap " + step.Quote(label), Optional: true}, true
+	}
+	if r.next == len(r.sop.Steps) {
+		return lowlevel.Subgoal{}, false
+	}
+	st := r.sop.Steps[r.next]
+	loading := screen.Busy || slices.ContainsFunc(screen.Elements, func(e perception.Element) bool { return e.Role == perception.Progress && e.Value == "" })
+	switch target := st.parsed(r.values).Target; {
+	case loading && target != "" && !r.waited && r.failure == "":
+		r.waited = true
+		return lowlevel.Subgoal{Text: "wait for " + step.Quote(target), Optional: true}, true
+	case r.entry == nil:
+		return lowlevel.Subgoal{}, false
+	case st.Screen.App == screen.App && st.Screen.otherTab(screen) && !r.switched:
+		r.switched = true
+		return lowlevel.Subgoal{Text: "tap " + step.Quote(st.Screen.Tab), Hint: perception.Selector{Label: st.Screen.Tab, Role: perception.Tab}}, true
+	case len(st.Screen.Shows) > 0 && st.Screen.share(screen, r.values) >= certain:
+		return lowlevel.Subgoal{}, false // This is the page; it is the target that is missing.
+	}
+	return r.backOut(screen)
+}
+
+// backOut leaves the page that an app was left on. Once out of the app, it opens
+// it again, which gives its first page.
+func (r *Replayer) backOut(screen perception.Screen) (lowlevel.Subgoal, bool) {
+	e := r.entry
+	if e.reopened {
+		return lowlevel.Subgoal{}, false
+	}
+	if screen.App != e.app {
+		e.reopened, r.next, r.switched = true, e.step, false
+		return e.open, true
+	}
+	// Back may only have closed the keyboard, so a page is left twice before it counts as a trap.
+	visits := count(e.pages, func(page perception.Screen) bool { return samePage(page, screen) })
+	if visits > 1 || len(e.pages) == maxBacks {
+		return lowlevel.Subgoal{}, false
+	}
+	e.pages = append(e.pages, screen)
+	return lowlevel.Subgoal{Text: "press back"}, true
+}
+
+// describe names step i for a person.
+func (r *Replayer) describe(i int) string {
+	if i == len(r.sop.Steps) {
+		return "its last screen"
+	}
+	return fmt.Sprintf("step %d, %s", i+1, step.Show(r.sop.Steps[i].Do, r.values))
+}
