@@ -1,0 +1,224 @@
+package highlevel
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/goal"
+	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+const (
+	maxTrail   = 6
+	maxScrolls = 8
+)
+
+// A page is a screen on the search's trail, however it is scrolled.
+type page struct {
+	door    string // what was tapped to reach it
+	heading string
+	titles  map[string]bool
+	tried   map[string]bool
+	scrolls int
+	ended   bool // its list has been seen to the end
+}
+
+func (p *page) note(s perception.Screen) {
+	if p.titles == nil {
+		p.titles, p.tried = map[string]bool{}, map[string]bool{}
+	}
+	for _, e := range s.Elements {
+		if p.titles[e.Title()] = true; p.heading == "" && e.Role == perception.Text {
+			p.heading = e.Title()
+		}
+	}
+}
+
+// shows reports whether a screen is mostly this page.
+func (p *page) shows(s perception.Screen) bool {
+	known, all := 0, 0
+	for _, e := range s.Elements {
+		if e.Label == "" {
+			continue
+		}
+		if all++; p.titles[e.Title()] {
+			known++
+		}
+	}
+	return known*4 > all*3
+}
+
+func (b *builtin) here() *page { return b.trail[len(b.trail)-1] }
+
+// amongSettings reports whether rows here lead to pages, as they don't in an app's own content.
+func (b *builtin) amongSettings() bool {
+	return b.inSettings || slices.ContainsFunc(b.trail, func(p *page) bool { return goal.Is("settings", p.door) || goal.Is("settings", p.heading) })
+}
+
+// harmless reports whether a tap on e can only lead somewhere.
+func (b *builtin) harmless(e perception.Element) bool {
+	return !e.Checkable && !goal.Deed(e.Title()) && len(hazard.Judge(lowlevel.Action{Verb: lowlevel.Tap, At: e.Point}, b.Screen).Kinds()) == 0
+}
+
+// The promise of a door, beyond what its words say.
+const (
+	bySearch   = 1
+	byOverflow = 2
+	bySettings = 3
+	byWords    = 10
+)
+
+// door returns the most promising way on that hasn't been tried.
+func (b *builtin) door() (best perception.Element, promise int) {
+	for _, e := range b.Screen.Elements {
+		if e.Role != perception.Button && e.Role != perception.Tab || e.Disabled || e.Selected || b.here().tried[e.Title()] {
+			continue
+		}
+		if p := b.promise(e); p > promise && b.harmless(e) {
+			best, promise = e, p
+		}
+	}
+	return best, promise
+}
+
+func (b *builtin) promise(e perception.Element) int {
+	title := e.Title()
+	if title == "" || len(b.trail) >= maxTrail {
+		return 0
+	}
+	leads := b.goal.Leads(title, strings.Join(e.Parts[min(1, len(e.Parts)):], ","))
+	switch {
+	case goal.Is("search", title):
+		return bySearch
+	case leads > 0 && (b.amongSettings() || !b.goal.Part(title) && b.goal.Page || b.isTab(e) && (b.goal.Page || b.goal.Sorted != nil)):
+		return byWords + leads
+	case b.amongSettings():
+		return 0
+	case goal.Is("settings", title):
+		return bySettings
+	case goal.Is("overflow", title):
+		return byOverflow
+	}
+	return 0
+}
+
+// isTab also takes a bare word on a page that the search hasn't left, since many tab bars are plain buttons.
+func (b *builtin) isTab(e perception.Element) bool {
+	return b.goal.Part(e.Title()) && (e.Role == perception.Tab || len(b.trail) == 1 && len(e.Parts) == 1 && len(fold.Words(e.Label)) == 1)
+}
+
+// tabFirst reports whether what is to be sorted is on another tab, which has its own Sort button.
+func (b *builtin) tabFirst() bool {
+	e, promise := b.door()
+	return len(b.goal.Sorted) > 0 && promise > byWords && b.isTab(e)
+}
+
+// wander takes the next step of a depth-first search.
+func (b *builtin) wander() Plan {
+	if len(b.Steps) >= maxSearchSteps {
+		return b.notFound()
+	}
+	if p := b.here(); b.goal.Page && b.goal.Names(p.heading, b.context("")) > 0 && !goal.Is("overflow", p.door) && b.headed() {
+		return b.done("%s is open", p.heading)
+	}
+	door, promise := b.door()
+	canScroll := (b.amongSettings() || len(b.trail) > 1) && b.scrolls()
+	// On a list of settings the goal itself may be further down, which beats a vague lead.
+	if canScroll && promise < byWords+2 && promise != bySettings {
+		return b.scroll(b.look)
+	}
+	switch {
+	case promise == bySearch:
+		return b.search(door)
+	case promise > 0:
+		return b.enter(door, b.look)
+	}
+	return b.retreat()
+}
+
+// headed reports whether the page's first text stands where a title does.
+func (b *builtin) headed() bool {
+	found := b.Screen.Find(perception.Selector{Label: b.here().heading, Role: perception.Text, Exact: true})
+	return len(found) > 0 && found[0].N <= 3 && found[0].Bounds.Min.Y < b.Screen.Height/4
+}
+
+func (b *builtin) scrolls() bool {
+	p := b.here()
+	return !p.ended && p.scrolls < maxScrolls && len(b.Screen.Find(perception.Selector{Role: perception.List})) > 0
+}
+
+func (b *builtin) scroll(then func() Plan) Plan {
+	p := b.here()
+	p.scrolls++
+	return b.try(lowlevel.Subgoal{Text: "scroll down"}, func(s Step) Plan {
+		p.ended = s.Failure != "" || len(s.Change.Added) == 0
+		return then()
+	})
+}
+
+// enter taps a door and adds the page behind it to the trail.
+func (b *builtin) enter(door perception.Element, then func() Plan) Plan {
+	from := b.here()
+	from.tried[door.Title()] = true
+	return b.try(b.aimed(step.Step{Verb: step.Tap}, door), func(s Step) Plan {
+		if s.Failure != "" || s.Change.None() {
+			return b.look()
+		}
+		// A tab stays where it was, and Back from it may leave the app.
+		stayed := slices.ContainsFunc(b.Screen.Elements, func(e perception.Element) bool {
+			return e.Title() == door.Title() && (e.Selected || b.isTab(door) && e.Role == perception.Text && e.N > 3)
+		})
+		if stayed {
+			from.door, from.scrolls, from.ended = door.Title(), 0, false
+		} else {
+			b.trail = append(b.trail, &page{door: door.Title()})
+		}
+		b.here().note(b.Screen)
+		return then()
+	})
+}
+
+// search asks the Settings app's own search, whose results are then doors like any other.
+func (b *builtin) search(bar perception.Element) Plan {
+	return b.enter(bar, func() Plan {
+		query := strings.TrimPrefix(strings.Trim(b.goal.Name, `"'`), "the ")
+		return b.try(lowlevel.Subgoal{Text: step.Step{Verb: step.Type, Text: query}.String()}, func(Step) Plan { return b.look() })
+	})
+}
+
+// retreat backs out of a dead end.
+func (b *builtin) retreat() Plan {
+	deep := slices.ContainsFunc(b.Screen.Elements, func(e perception.Element) bool { return goal.Is("up", e.Label) })
+	if len(b.trail) == 1 && (!deep || !b.opened && !b.inSettings) {
+		return b.elsewhere()
+	}
+	return b.try(lowlevel.Subgoal{Text: "press back"}, func(s Step) Plan {
+		if s.Before.Keyboard && !b.Screen.Keyboard && b.here().shows(b.Screen) {
+			return b.retreat()
+		}
+		// A menu closes when its item is chosen, so Back may skip a page.
+		for b.trail = b.trail[:len(b.trail)-1]; len(b.trail) > 0 && !b.here().shows(b.Screen); {
+			b.trail = b.trail[:len(b.trail)-1]
+		}
+		if s.Failure != "" || s.Change.None() || len(b.trail) == 0 && s.Change.App != "" {
+			return b.elsewhere()
+		}
+		return b.look()
+	})
+}
+
+// elsewhere turns from the app in front to the phone's settings.
+func (b *builtin) elsewhere() Plan {
+	if b.opened || b.inSettings && !b.atHome() || !b.hasSettings() {
+		return b.notFound()
+	}
+	return b.openApp(settingsApp)
+}
+
+func (b *builtin) notFound() Plan {
+	return giveUp("found no setting or page called %s, and changed nothing", fold.Quote(b.goal.Name, 80))
+}

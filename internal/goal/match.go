@@ -1,0 +1,120 @@
+package goal
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/fold"
+)
+
+// Names says how well a label is the setting or the page: 0 for not at all, and
+// more for better. The context, such as the titles of the pages that led to the
+// label, may account for the instruction's other words.
+func (g Goal) Names(label string, context Terms) int { return fit(g.terms, TermsOf(label), context) }
+
+func fit(asked, label, context Terms) int {
+	unasked := label.Without(asked)
+	shared := len(label) - len(unasked)
+	// A long label needn't be quoted whole, but "Wi-Fi" is not "Wi-Fi calling".
+	if shared == 0 || len(unasked)*3 > shared || unasked.strict() || len(asked.Without(label, context)) > 0 && !cutShort(asked, label, context) {
+		return 0
+	}
+	return 100 + 10*shared - len(unasked)
+}
+
+// cutShort allows for a long label that ends before the instruction does, on the same words.
+func cutShort(asked, label, context Terms) bool {
+	left := asked.Without(label, context)
+	last := label[len(label)-1]
+	return len(label) >= 4 && len(left) == 1 && left[0] == asked[len(asked)-1] && strings.HasPrefix(left[0], last)
+}
+
+// Switches says how well a switch's label is the setting, and whether it should be on.
+func (g Goal) Switches(label string, context Terms) (score int, on bool) {
+	p, rest := polarityOf(fold.Text(label))
+	if g.Choice {
+		// "Set the theme to dark" is the switch "Dark theme".
+		terms := TermsOf(rest)
+		if p.negative || len(g.terms.Without(terms))+len(TermsOf(g.Value).Without(terms)) > 0 {
+			return 0, false
+		}
+		return fit(slices.Concat(g.terms, TermsOf(g.Value)), terms, nil), true
+	}
+	// "Show Bluetooth" doesn't ask for Bluetooth to be turned on.
+	if !g.Switch || g.polarity.visibility && !p.visibility {
+		return 0, false
+	}
+	return fit(g.terms, TermsOf(rest), context), g.polarity.negative == p.negative
+}
+
+// Picks returns the indexes of the options that together are the value, or nil.
+// "By date, descending" is two.
+func (g Goal) Picks(options []string) []int {
+	value := TermsOf(g.Value)
+	if len(value) == 0 {
+		return exactly(g.Value, options)
+	}
+	var picks []int
+	for left := value; len(left.Without(g.terms)) > 0 || picks == nil; {
+		best, most, tied := -1, 0, false
+		for i, option := range options {
+			terms := TermsOf(option)
+			covered := len(left) - len(left.Without(terms))
+			if covered == 0 || len(terms.Without(left, g.terms)) > 0 {
+				continue
+			}
+			if tied = tied || covered == most && slices.Equal(terms, TermsOf(options[best])); covered > most {
+				best, most, tied = i, covered, false
+			}
+		}
+		// Only a sorting has two parts: "light or dark" is not a value.
+		if best < 0 || tied || len(picks) > 0 && g.Name != "sort" {
+			return exactly(g.Value, options)
+		}
+		picks, left = append(picks, best), left.Without(TermsOf(options[best]))
+	}
+	slices.Sort(picks)
+	return picks
+}
+
+func exactly(value string, options []string) []int {
+	if i := slices.IndexFunc(options, func(option string) bool { return fold.Text(option) == fold.Text(value) }); i >= 0 {
+		return []int{i}
+	}
+	return nil
+}
+
+// Leads says how likely a row is to lead to the goal, from its title and its summary: 0 for no sign.
+func (g Goal) Leads(title, summary string) int {
+	asked, words := slices.Concat(g.terms, g.Sorted), TermsOf(title)
+	score := 0
+	for _, part := range strings.Split(summary, ",") {
+		if g.Names(part, words) > 0 {
+			score += 4
+		}
+	}
+	if len(words) > 0 && len(words.Without(asked)) == 0 {
+		score += 3
+	}
+	for _, line := range lists()["under"] {
+		if slices.Contains(words, stem(line[0])) && len(asked.Without(TermsOf(strings.Join(line[1:], " ")))) < len(asked) {
+			score += 2
+		}
+	}
+	if score > 0 && len(words) > 2 {
+		score-- // the plainer title first
+	}
+	return score
+}
+
+// Part reports whether all of a label's words are in the instruction, as a tab's may be.
+func (g Goal) Part(label string) bool {
+	words := TermsOf(label)
+	return len(words) > 0 && len(words.Without(g.terms, g.Sorted)) == 0
+}
+
+// System reports whether the goal is a setting of the phone's own.
+func (g Goal) System() bool {
+	asked := slices.Concat(g.terms, TermsOf(g.Value))
+	return slices.ContainsFunc(phrases("system"), func(name string) bool { return len(TermsOf(name).Without(asked)) == 0 })
+}
