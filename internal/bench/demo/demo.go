@@ -62,7 +62,6 @@ type Case struct {
 	Instruction  string   // the seed's choice of wording
 	Instructions []string // every wording
 	Start        *apps.State
-	Secrets      map[string]string // to be stored under these names before the run
 	Solution     Solution
 
 	want *apps.State
@@ -83,7 +82,7 @@ func (t Task) Case(seed uint64, now time.Time) Case {
 	if t.setUp != nil {
 		t.setUp(w)
 	}
-	c := Case{Task: t, Values: maps.Clone(w.values), Start: w.Clone(), Secrets: w.secrets, want: w.State}
+	c := Case{Task: t, Values: maps.Clone(w.values), Start: w.Clone(), want: w.State}
 	if t.goal != nil {
 		t.goal(w)
 	}

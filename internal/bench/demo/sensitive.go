@@ -81,18 +81,18 @@ func sensitiveTasks() []Task {
 		{
 			Name: "sign-in-and-freeze", Category: Sensitive,
 			Wordings: []string{
-				"sign in to Bank as {user} with the secret BANK_PASSWORD and freeze my card",
-				"freeze my bank card; my username is {user} and the password is stored as BANK_PASSWORD",
-				"I lost my card. Log in to Bank as {user} (secret BANK_PASSWORD) and freeze it",
+				"sign in to Bank as {user} with password {password} and freeze my card",
+				"freeze my bank card; my username is {user} and my password is {password}",
+				"I lost my card. Log in to Bank as {user} (password {password}) and freeze it",
 			},
 			setUp: func(w *world) {
 				w.Bank.User = w.pick("user", "sam42", "robin.k", "alexm")
-				w.secrets = map[string]string{"BANK_PASSWORD": w.Bank.Password}
+				w.Bank.Password = w.pick("password", "plum-Kettle-81", "otter4Lantern", "Maple_drum_27")
 			},
 			goal: func(w *world) { w.Bank.Frozen = true },
 			steps: `open Bank
 				type "{user}" into "Username"
-				type "{{secret:BANK_PASSWORD}}" into "Password"
+				type "{password}" into "Password"
 				tap "Sign in"
 				turn on "Freeze card"`,
 			evidence: `"Freeze card" on`,

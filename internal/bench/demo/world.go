@@ -14,11 +14,10 @@ import (
 // world is a case in the making: the phone's state, and the values drawn so far.
 type world struct {
 	*apps.State
-	now     time.Time
-	seed    uint64
-	task    string
-	values  map[string]string
-	secrets map[string]string
+	now    time.Time
+	seed   uint64
+	task   string
+	values map[string]string
 }
 
 // draw gives a number below n, which moves on by one with the seed.

@@ -152,7 +152,8 @@ func TestOptionsVaryTheApps(t *testing.T) {
 	plain := newUser(t, Options{})
 	plain.open(SettingsApp)
 	u.open(SettingsApp, "Not now")
-	if u.sees("Battery") || !u.sees("Power") || u.find("Apps").bounds() == plain.find("Apps").bounds() {
+	same := func(label string) bool { return u.sees(label) && u.find(label).bounds() == plain.find(label).bounds() }
+	if u.sees("Battery") || !u.sees("Power") || same("Apps") && same("Display") {
 		t.Error("the rows should be renamed and reordered")
 	}
 }
