@@ -61,7 +61,8 @@ func lockDemo(ctx context.Context, dir string) (*flock.Flock, error) {
 	return nil, ctx.Err()
 }
 
-func errInUse() error {
+// InUse is the error of a command that needs the demo phone to itself.
+func InUse() error {
 	return problem.New(problem.Device, "another tapir command is using the demo phone").Try("Wait for it to end, or stop it.")
 }
 
@@ -113,7 +114,7 @@ func joinDemo(dir string) (*Virtual, error) {
 	text, _ := os.ReadFile(filepath.Join(dir, addressFile))
 	addr, err := netip.ParseAddrPort(string(text))
 	if err != nil || !addr.Addr().IsLoopback() {
-		return nil, errInUse()
+		return nil, InUse()
 	}
 	return &Virtual{Addr: addr.String(), Serial: Demo}, nil
 }
@@ -160,7 +161,7 @@ func Reset(ctx context.Context, home string) error {
 		return err
 	}
 	if lock == nil {
-		return errInUse()
+		return InUse()
 	}
 	defer lock.Close()
 	if err := os.Remove(filepath.Join(dir, stateFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -55,6 +55,21 @@ type Faults struct {
 	AfterInput func(Input)
 }
 
+// NamedFaults are those that a user can switch on, by name.
+func NamedFaults() map[string]func(*Faults) {
+	return map[string]func(*Faults){
+		"black-capture":  func(f *Faults) { f.BlackCapture = true },
+		"blank-tree":     func(f *Faults) { f.BlankTree = true },
+		"dropped-keys":   func(f *Faults) { f.BurstLimit = 5 },
+		"dump-killed":    func(f *Faults) { f.DumpKilled = true },
+		"dump-not-idle":  func(f *Faults) { f.DumpNotIdle = true },
+		"dump-truncated": func(f *Faults) { f.DumpTruncated = Always },
+		"inject-denied":  func(f *Faults) { f.InjectDenied = true },
+		"second-display": func(f *Faults) { f.SecondDisplay = true },
+		"slow-capture":   func(f *Faults) { f.CaptureDelay = 6 * time.Second },
+	}
+}
+
 // Inject changes the phone's faults. Commands already running may miss it.
 func (p *Phone) Inject(change func(*Faults)) {
 	p.mu.Lock()

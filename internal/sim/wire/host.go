@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bufio"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -44,7 +45,8 @@ func readRequest(r io.Reader) (string, error) {
 func counted(text string) string { return fmt.Sprintf("%04x%s", len(text), text) }
 
 func (s *Server) serve(ctx context.Context, conn net.Conn) {
-	request, err := readRequest(conn)
+	// The buffer is thrown away: adb too loses what is sent before it has answered.
+	request, err := readRequest(bufio.NewReader(conn))
 	if err != nil {
 		return
 	}
