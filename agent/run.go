@@ -15,6 +15,7 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
@@ -121,7 +122,11 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if r.gate, err = privacy.NewGate(r.gateOptions()); err != nil {
 		return err
 	}
-	r.recall, err = newRecall(ctx, r.store, r.options.Memory, r.task, r.thinker())
+	mode := r.options.Memory
+	if r.minds.plannerName == config.None {
+		mode = "off" // Such a run is one subgoal, and teaches no steps.
+	}
+	r.recall, err = newRecall(ctx, r.store, mode, r.task, r.thinker())
 	return err
 }
 
@@ -148,7 +153,7 @@ func (r *run) carryOut(ctx context.Context) error {
 	}
 	r.state.Phone = r.facts.Phone
 	r.state.Phone.Secrets = r.gate.SecretNames()
-	r.actor = r.newActor()
+	r.actor = r.recall.actor(r.newActor())
 	if r.planner = r.recall.planner(); len(r.task.Subgoals) > 0 {
 		r.planner = script(r.task.Subgoals)
 	} else if r.planner == nil {

@@ -23,6 +23,7 @@ type repair struct {
 	why      string
 	screen   perception.Screen // on which the replay stopped
 	steps    []highlevel.Step
+	sought   bool // the screen was right, and the target was looked for
 	resumed  bool
 }
 
@@ -162,6 +163,9 @@ type Report struct {
 	// the SOP calls for has been made. One more would be a repeat.
 	Spent []lowlevel.Kind
 
+	// ByTree says that the subgoal just given out should need no action model.
+	ByTree bool
+
 	// ValueMissing says that the replay stopped at a target that came from the
 	// instruction, such as a contact who doesn't exist: no fault of the SOP's.
 	ValueMissing bool
@@ -169,13 +173,13 @@ type Report struct {
 
 // Report says how the replay has gone so far.
 func (r *Replayer) Report() Report {
-	var report Report
+	report := Report{ByTree: !r.healing && (!r.issued || r.sop.Steps[r.next].byTree())}
 	for _, fix := range r.repairs {
 		text := "the last screen"
 		if report.ValueMissing = false; fix.from < len(r.sop.Steps) {
 			st := r.sop.Steps[fix.from]
 			did := st.parsed(nil)
-			text, report.ValueMissing = st.Do, !did.Observes() && len(step.Names(did.Target+did.Near)) > 0
+			text, report.ValueMissing = st.Do, !did.Observes() && len(step.Names(did.Target+did.Near)) > 0 && fix.sought
 		}
 		if !slices.Contains(report.Repaired, text) {
 			report.Repaired = append(report.Repaired, text)

@@ -68,7 +68,9 @@ func (l *learner) spellsSecret(m move) bool {
 }
 
 func halfDone(steps []highlevel.Step) string {
-	if slices.ContainsFunc(steps, func(s highlevel.Step) bool { return s.Failure != "" && len(s.Kinds) > 0 }) {
+	if slices.ContainsFunc(steps, func(s highlevel.Step) bool {
+		return s.Failure != "" && len(s.Kinds) > 0 && !askedFirst(newMove(s).did, s)
+	}) {
 		return "a sensitive step went wrong on the way"
 	}
 	return ""
@@ -152,6 +154,9 @@ func (l *learner) anchor(i int) string {
 	return m.Target.Near[0]
 }
 
+// andMore ends a learned label of which the value was only a part.
+const andMore = "…"
+
 // selector is what is known of move i's target, less what will be different next time.
 func (l *learner) selector(i int) perception.Selector {
 	m := l.moves[i]
@@ -164,12 +169,13 @@ func (l *learner) selector(i int) perception.Selector {
 	}
 	written := l.target(i)
 	switch {
-	case m.reads() || m.did.Verb == step.Expect || m.did.Verb == step.WaitFor:
+	case m.byImage || m.did.Observes():
 		return perception.Selector{}
 	case len(step.Names(written)) > 0:
-		// The label marks that the value was in the target's title, and not just somewhere in its row.
-		if sel.Label, sel.Near = "", nil; written == "{"+step.Names(written)[0]+"}" && l.template(m.Target.Label, i, literal) != literal(m.Target.Label) {
-			sel.Label = written
+		// The label says that the value was the target's title, or part of it, and not just somewhere in its row.
+		title := l.template(m.Target.Label, i, literal)
+		if sel.Label, sel.Near = "", nil; written == "{"+step.Names(written)[0]+"}" && strings.Contains(title, written) {
+			sel.Label = written + either(title == written, "", andMore)
 		}
 	case sel.Role == perception.Field && m.did.Target == "":
 		sel.Label = "" // It may be the field's old text.

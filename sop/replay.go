@@ -76,7 +76,7 @@ func (r *Replayer) Next(ctx context.Context, state highlevel.State) (highlevel.P
 	if why == "" {
 		return plan, nil
 	}
-	r.repairs = append(r.repairs, repair{from: r.next, to: r.next, why: why, screen: state.Screen})
+	r.repairs = append(r.repairs, repair{from: r.next, to: r.next, why: why, screen: state.Screen, sought: r.failure != "" || r.next < len(r.sop.Steps) && r.visible(r.next, state.Screen)})
 	if r.healing = true; r.fallback != nil {
 		return r.delegate(ctx, state)
 	}
@@ -97,6 +97,9 @@ func (r *Replayer) takeIn(s highlevel.Step) {
 	did := st.parsed(r.values)
 	if r.failure = cmp.Or(s.Failure, r.mishit(st, s.Target.Label)); r.failure == "" && irreversible(s.Kinds) && s.Change.None() && s.Before.Readable() {
 		r.failure = "it was made, but nothing changed on the screen"
+	}
+	if askedFirst(did, s) && (r.next+1 < len(r.sop.Steps) || len(r.sop.End.Shows) > 0) {
+		r.failure = ""
 	}
 	if irreversible(s.Kinds) {
 		r.made = append(r.made, s)
@@ -198,8 +201,9 @@ func (r *Replayer) targets(i int, screen perception.Screen) []perception.Element
 	}
 	st := r.sop.Steps[i]
 	did, sel := st.parsed(r.values), st.subgoal(r.values).Hint
-	if did.Target != "" && !sel.Unlabelled {
-		sel.Label = did.Target
+	if did.Target != "" {
+		// As the actor has it: what was a whole label is not now part of a longer one.
+		sel.Label, sel.Exact, sel.Unlabelled = did.Target, sel.Label == did.Target, false
 	}
 	if did.Near != "" {
 		sel.Near = []string{did.Near}
@@ -231,7 +235,7 @@ func (r *Replayer) misfit(i int, screen perception.Screen, unled bool) string {
 // mishit catches a value that is found in the wrong part of a row, as Bob is in
 // Alice's conversation when her last message mentions him.
 func (r *Replayer) mishit(st Step, title string) string {
-	if want := fill(st.Find.Label, r.values); len(slots(st.Find.Label)) > 0 && title != "" && !names(title, want) {
+	if want := fill(strings.TrimSuffix(st.Find.Label, andMore), r.values); len(slots(st.Find.Label)) > 0 && title != "" && !names(title, want) {
 		return fmt.Sprintf("%s is only mentioned in %s", fold.Quote(want, 60), fold.Quote(title, 60))
 	}
 	return ""

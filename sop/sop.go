@@ -149,6 +149,13 @@ func (s Step) uses() []string {
 	return names
 }
 
+// byTree reports whether the step names its target exactly. One that was learned
+// with a screen but no way to find its target was grounded on the image.
+func (s Step) byTree() bool {
+	did := s.parsed(nil)
+	return did.Verb != "" && !did.Loose && (s.Find.Role != "" || s.Screen.App == "" || did.Target == "")
+}
+
 func (s Step) subgoal(values map[string]string) lowlevel.Subgoal {
 	hint := s.Find
 	hint.Label, hint.Near = fill(hint.Label, values), nil

@@ -16,6 +16,7 @@ type move struct {
 	highlevel.Step
 	did      step.Step          // with its values in; no verb if only a model can ground it
 	hit      perception.Element // its target, if that was on the screen that it began on
+	byImage  bool               // only a model could ground it
 	settings bool               // it is on a page of preferences
 }
 
@@ -26,20 +27,20 @@ func newMove(s highlevel.Step) move {
 		m.hit = found[0]
 	}
 	if m.did.Verb == "" || s.ByModel {
-		m.restate()
+		m.byImage = !m.restate()
 	}
 	return m
 }
 
 // restate puts what a model did in the step language, where it hit something
 // that the tree names.
-func (m *move) restate() {
+func (m *move) restate() bool {
 	acts := slices.DeleteFunc(slices.Clone(m.Actions), func(a lowlevel.Action) bool { return a.Verb == lowlevel.Wait })
 	for len(acts) > 1 && acts[0].Verb == lowlevel.Swipe {
 		acts = acts[1:]
 	}
 	if len(acts) != 1 {
-		return
+		return false
 	}
 	name, a := m.Target.Label, acts[0]
 	if name == "" && m.hit.N > 0 && len(m.Before.Find(perception.Selector{Label: m.Target.ID})) == 1 {
@@ -52,11 +53,15 @@ func (m *move) restate() {
 	case a.Verb == lowlevel.Open && a.Intent == nil:
 		m.did = step.Step{Verb: step.Open, Text: a.Text}
 	case name == "":
+		return false
 	case a.Verb == lowlevel.Type:
 		m.did = step.Step{Verb: step.Type, Target: name, Text: a.Text, Secrets: a.Secrets}
 	case touches[a.Verb] != "":
 		m.did = step.Step{Verb: touches[a.Verb], Target: name}
+	default:
+		return false
 	}
+	return true
 }
 
 // asTurn makes a tap on a switch say which way it went, so that a replay leaves
@@ -72,6 +77,12 @@ func (m *move) asTurn() {
 	case len(after) == 0 && m.hit.N > 0: // in a menu, or under a dialog that asks first
 		m.did.Verb, m.did.State = step.Turn, stateOf(!m.hit.Checked)
 	}
+}
+
+// askedFirst reports whether a switch was tapped, and then hidden by a dialog or
+// by its menu closing. The actor can't vouch for that, but the next screen can.
+func askedFirst(did step.Step, s highlevel.Step) bool {
+	return did.Verb == step.Turn && touched(s) && !slices.ContainsFunc(s.After.Find(s.Target), func(e perception.Element) bool { return e.Checkable })
 }
 
 func stateOf(checked bool) step.State {
@@ -126,10 +137,10 @@ func trim(steps []highlevel.Step, instruction wording.Tokens) []move {
 	var kept []move
 	inSettings := false
 	for _, s := range steps {
-		if s.Failure != "" {
+		m := newMove(s)
+		if s.Failure != "" && !askedFirst(m.did, s) {
 			continue
 		}
-		m := newMove(s)
 		if !wording.Togglers.In(instruction) {
 			m.asTurn()
 		}

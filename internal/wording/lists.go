@@ -26,6 +26,7 @@ var (
 	Idioms      = load("idioms")
 	Joiners     = load("joiners")
 	Pointers    = load("pointers")
+	Pronouns    = load("pronouns")
 	Quantifiers = load("quantifiers")
 	Questions   = load("questions")
 	Retreats    = load("retreats")
