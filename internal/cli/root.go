@@ -89,6 +89,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Operate a phone",
 		a.runCommand(),
 		a.doCommand(),
+		a.screenCommand(),
 	)
 	group("Phones",
 		a.devicesCommand(),
