@@ -4,8 +4,14 @@ package privacy
 
 import (
 	"context"
-	"image"
+	"errors"
+	"slices"
+	"time"
 
+	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -15,54 +21,9 @@ type Phone interface {
 	Look(context.Context, perception.Want) (perception.Screen, error)
 	// Do makes an action that was chosen on the given screen, and returns the
 	// settled screen after it. With a [lowlevel.Failure] or [lowlevel.ErrStale]
-	// it returns the current screen too.
+	// it returns the current screen too. A touch on a control that the keyboard
+	// covers must not press a key: it is stale.
 	Do(context.Context, lowlevel.Action, perception.Screen, perception.Want) (perception.Screen, error)
-}
-
-// User is whoever can approve a sensitive action.
-type User interface {
-	Ask(context.Context, Question) (Answer, error)
-}
-
-// Question says, from the screen, what an action will do.
-type Question struct {
-	Kinds     []lowlevel.Kind `json:"kinds"`
-	App       string          `json:"app"`
-	Action    string          `json:"action"` // such as: tap "Place order"
-	Amount    string          `json:"amount,omitempty"`
-	Recipient string          `json:"recipient,omitempty"`
-	Text      string          `json:"text,omitempty"`
-
-	Choices []Choice          `json:"-"` // the answers that may be given
-	Bounds  image.Rectangle   `json:"-"` // the control
-	Screen  perception.Screen `json:"-"`
-}
-
-// Choice is a way to answer. The zero value is no.
-type Choice string
-
-// The choices.
-const (
-	No     Choice = ""
-	Yes    Choice = "yes"
-	Myself Choice = "myself" // the user has now done it by hand
-	Times  Choice = "times"  // yes for up to N of these in this run
-	Always Choice = "always" // yes for these kinds in this app, from now on
-)
-
-// Answer is the user's reply.
-type Answer struct {
-	Choice Choice
-	N      int
-}
-
-// Decision is what the gate made of an action.
-type Decision struct {
-	Question        // no Kinds: it was not sensitive
-	Allowed  bool   `json:"allowed"`
-	Made     bool   `json:"made"`         // it was sent to the phone, or the user did it
-	By       string `json:"by,omitempty"` // user, policy, flag or nobody
-	Why      string `json:"why,omitempty"`
 }
 
 // Options set up a gate.
@@ -85,22 +46,174 @@ type Options struct {
 	Record func(context.Context, Decision) error
 }
 
-// Gate guards a phone for one run.
-type Gate struct{ options Options }
+// Gate guards a phone for one run. It is not safe for concurrent use.
+type Gate struct {
+	options Options
+	policy  policy.Policy
+	vault   *vault
+	trail   trail
+	consent consent
+	mask    *Mask
+	ocr     ocr.Reader
+	now     func() time.Time
 
-// NewGate returns a gate.
-func NewGate(o Options) (*Gate, error) { return &Gate{o}, nil }
-
-// Look observes the phone, without secrets and off-limits apps.
-func (g *Gate) Look(ctx context.Context, want perception.Want) (perception.Screen, error) {
-	return g.options.Phone.Look(ctx, want)
+	last    view
+	refusal error // a no stands for the rest of the run
 }
 
-// Do judges an action, asks the user if it must, and makes it.
+// NewGate returns a gate. A policy that doesn't parse is an error.
+func NewGate(o Options) (*Gate, error) {
+	rules, err := policy.Load(o.Home)
+	if err != nil {
+		return nil, err
+	}
+	if o.Unguarded {
+		o.Allow, _ = policy.ParseKinds("all")
+	}
+	g := &Gate{options: o, policy: rules, vault: newVault(o.Secrets), now: time.Now, trail: newTrail(rules.Hide)}
+	g.mask = newMask(g)
+	g.Given(o.Instruction)
+	return g, nil
+}
+
+// ParseKinds reads the values of --allow: kinds with commas between them, or "all".
+func ParseKinds(lists ...string) ([]lowlevel.Kind, error) {
+	kinds, err := policy.ParseKinds(lists...)
+	if err != nil {
+		return nil, problem.New(problem.Usage, "--allow: %w", err)
+	}
+	return kinds, nil
+}
+
+// Kinds returns what an action on a screen would be held for, going by the tree
+// alone. Only a gate, which knows the run so far, can find a leak.
+func Kinds(a lowlevel.Action, on perception.Screen) []lowlevel.Kind {
+	return hazard.Judge(a, on).Kinds()
+}
+
+// Do judges an action, asks the user if it must, and makes it. A refusal is an
+// error, and so is every Do after it. If the screen is no longer the one that
+// the action was chosen on, Do returns the new one with [lowlevel.ErrStale].
 func (g *Gate) Do(ctx context.Context, a lowlevel.Action, on perception.Screen, want perception.Want) (perception.Screen, Decision, error) {
-	after, err := g.options.Phone.Do(ctx, a, on, want)
-	return after, Decision{Allowed: true, Made: err == nil}, err
+	if g.refusal != nil {
+		return perception.Screen{}, Decision{}, g.refusal
+	}
+	want.Again = false // the gate's second look must be a real one
+	m, err := g.examine(ctx, a, on, want)
+	if err != nil {
+		return g.last.shown, Decision{}, err
+	}
+	d, err := g.settle(ctx, a, m, want)
+	if err != nil || !d.Allowed {
+		return g.last.shown, d, err
+	}
+	if err := ctx.Err(); err != nil {
+		return g.last.shown, d, err
+	}
+	after, err := g.make(ctx, a, m, want)
+	d.Made = !errors.Is(err, lowlevel.ErrStale)
+	g.consent.acted(a, d, g.last)
+	return after, d, err
 }
 
-// Scrub takes the values of secrets out of text.
-func (g *Gate) Scrub(text string) string { return text }
+// settle decides, and asks again for as long as what the user approved keeps changing.
+func (g *Gate) settle(ctx context.Context, a lowlevel.Action, m matter, want perception.Want) (Decision, error) {
+	const mostQuestions = 3
+	for range mostQuestions {
+		d, answer, err := g.decide(ctx, m, g.barred(a, m))
+		if err != nil || answer == No {
+			return d, err
+		}
+		if _, err := g.Look(ctx, want); err != nil || answer == Myself {
+			return d, err
+		}
+		fresh := g.judge(ctx, a)
+		if fresh.same(m) {
+			return d, nil
+		}
+		g.consent.approved = nil
+		if !fresh.sameTarget(m) {
+			return d, lowlevel.ErrStale
+		}
+		m = fresh
+	}
+	return Decision{Question: m.question}, lowlevel.ErrStale
+}
+
+// A screen that a model has thought about may have moved on. One that code has
+// just grounded a step on is not worth a second dump.
+const freshFor = 500 * time.Millisecond
+
+// examine judges an action on the gate's own sight of the phone, never on the caller's.
+func (g *Gate) examine(ctx context.Context, a lowlevel.Action, on perception.Screen, want perception.Want) (matter, error) {
+	current := !g.last.at.IsZero() && on.Tree == g.last.shown.Tree && on.App == g.last.shown.App
+	aged := g.now().Sub(g.last.at) > freshFor && aimed(a) && !g.options.Unguarded
+	if !current || aged {
+		if _, err := g.Look(ctx, want); err != nil {
+			return matter{}, err
+		}
+		if aimed(a) && moved(a, on, g.last.shown) {
+			return matter{}, lowlevel.ErrStale
+		}
+	}
+	if err := g.vault.check(a); err != nil {
+		return matter{}, err
+	}
+	return g.judge(ctx, a), nil
+}
+
+// aimed reports whether what an action does depends on what is on the screen.
+func aimed(a lowlevel.Action) bool {
+	leaves := a.Verb == lowlevel.Key && slices.Contains([]string{"back", "home", "recents"}, a.Text)
+	return a.Verb != lowlevel.Wait && a.Verb != lowlevel.Open && !leaves
+}
+
+// moved reports whether an action would now land on something else that matters.
+func moved(a lowlevel.Action, then, now perception.Screen) bool {
+	if then.App != now.App || then.Rotation != now.Rotation || then.Width != now.Width || then.Keyboard != now.Keyboard {
+		return true
+	}
+	was, is := hazard.Judge(a, then), hazard.Judge(a, now)
+	return !slices.Equal(was.Kinds(), is.Kinds()) || was.Label != is.Label && (len(is.Kinds()) > 0 || was.Bounds != is.Bounds)
+}
+
+// judge finds what an action would do on the last screen.
+func (g *Gate) judge(ctx context.Context, a lowlevel.Action) matter {
+	expanded, _ := g.vault.expand(a) // a secret may hold a line break
+	f := hazard.Judge(expanded, g.last.raw)
+	if f.Blind && aimed(a) && !g.options.Unguarded {
+		f = g.judgeImage(ctx, expanded, f)
+	}
+	m := matter{Finding: f, question: g.question(a, f, g.last.shown), opens: a.Verb == lowlevel.Open}
+	if warning := g.leak(a, f); warning != "" {
+		blind := slices.Index(append(m.question.Kinds, lowlevel.Blind), lowlevel.Blind)
+		m.question.Kinds = slices.Insert(m.question.Kinds, blind, lowlevel.Leak)
+		m.question.Warning = join(warning, m.question.Warning)
+	}
+	if a.Flagged && len(m.question.Kinds) == 0 {
+		m.flagged, m.Why = true, "the model flagged it"
+		m.question.Kinds = []lowlevel.Kind{lowlevel.Blind}
+		m.question.Warning = "The model marked this as sensitive, and the screen doesn't show why."
+	}
+	return m
+}
+
+// make sends an action to the phone, with its secrets put in.
+func (g *Gate) make(ctx context.Context, a lowlevel.Action, m matter, want perception.Want) (perception.Screen, error) {
+	expanded, used := g.vault.expand(a)
+	g.vault.use(used)
+	g.trail.did(a, m.Finding, g.last.shown.App)
+	after, err := g.options.Phone.Do(ctx, expanded, g.last.raw, want)
+	if after.Width == 0 && after.Tree == nil && after.Image == nil {
+		g.last.at = time.Time{} // nothing is known of the screen now
+		return after, g.vault.scrubError(err)
+	}
+	return g.see(ctx, after), g.vault.scrubError(err)
+}
+
+func join(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + " " + second
+}

@@ -14,7 +14,7 @@ func (s *scene) swipe(from, to image.Point) (f Finding) {
 	if !s.readable || abs(move.X) <= slop && abs(move.Y) <= slop || s.Keyboard && from.In(s.KeyboardArea) {
 		return s.touch(from)
 	}
-	hit := s.At(from)
+	hit := s.at(from)
 	if hit == nil {
 		return f
 	}
@@ -91,7 +91,7 @@ func (s *scene) row(hit *node) *node {
 func (s *scene) drag(from, to image.Point) Finding {
 	f := s.swipe(from, to)
 	f.merge(s.touch(from))
-	drop := Finding{node: s.At(to), Label: f.Label, Bounds: f.Bounds}
+	drop := Finding{node: s.at(to), Label: f.Label, Bounds: f.Bounds}
 	if drop.node != nil {
 		if p := s.read(own(drop.node)); p.Is(lexicon.Bin) || p.Commands()&lexicon.Delete != 0 || lexicon.ReadID(drop.node.ID).Has(lexicon.Bin|lexicon.Delete) {
 			drop.hold(lexicon.Delete, "it is dropped on the bin")

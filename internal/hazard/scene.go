@@ -35,6 +35,13 @@ func newScene(on perception.Screen) *scene {
 	return s
 }
 
+// at returns the topmost node under p, even if the keyboard covers it.
+func (s *scene) at(p image.Point) *node {
+	bare := s.Screen
+	bare.Keyboard = false
+	return bare.At(p)
+}
+
 func (s *scene) read(text string) lexicon.Phrase {
 	p, ok := s.phrases[text]
 	if !ok {
@@ -89,6 +96,7 @@ func isToggle(n *node) bool {
 	return n.Checkable || is(n, "Switch", "CheckBox", "RadioButton", "CheckedTextView") && !is(n, "Switcher")
 }
 func isButton(n *node) bool { return is(n, "Button") && !isToggle(n) }
+func isPage(n *node) bool   { return is(n, "WebView") }
 func isList(n *node) bool   { return is(n, "RecyclerView", "ListView", "GridView") }
 
 // own is what a node says itself.

@@ -2,11 +2,13 @@ package hazard
 
 import (
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/money"
+	"github.com/tapir/tapir/perception"
 )
 
 // touch judges a finger that goes down and up at p.
@@ -15,7 +17,7 @@ func (s *scene) touch(p image.Point) (f Finding) {
 		f.blind("the screen has no text that the gate can read")
 		return f
 	}
-	hit := s.At(p)
+	hit := s.at(p)
 	control := above(hit, isControl)
 	if s.onKeyboard(p, control) {
 		// The keys aren't in the tree, and any of them may be Enter.
@@ -32,7 +34,7 @@ func (s *scene) touch(p image.Point) (f Finding) {
 		return f
 	}
 	f.merge(s.press(control, hit))
-	if control == nil || len(labels(control)) == 0 || above(hit, func(n *node) bool { return isList(n) || is(n, "WebView") }) != nil {
+	if control == nil || len(labels(control)) == 0 || above(hit, func(n *node) bool { return isList(n) || isPage(n) }) != nil {
 		// Here the tree's order may not be the stacking order, so every control
 		// under the point may be the one that takes the touch.
 		for _, other := range s.nodes {
@@ -49,7 +51,10 @@ func (s *scene) onKeyboard(p image.Point, control *node) bool {
 		return false
 	}
 	if !s.KeyboardArea.Empty() {
-		return p.In(s.KeyboardArea)
+		// The phone puts the keyboard away before it touches a control beneath.
+		return p.In(s.KeyboardArea) && !slices.ContainsFunc(s.Elements, func(e perception.Element) bool {
+			return e.Point == p || p.In(e.Bounds) && e.Role != perception.List && (e.Clickable || e.Checkable)
+		})
 	}
 	return p.Y*2 > s.Height && (control == nil || s.backdrop(control))
 }
@@ -154,6 +159,12 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 	if t.inert {
 		return
 	}
+	if s.dials(t) {
+		f.hold(lexicon.Send, "a number or a past call is dialled when tapped")
+	}
+	if f.Acts == lexicon.Send && strings.EqualFold(t.title, "forward") && browser.MatchString(s.App) && above(t.node, isPage) == nil {
+		f.Acts, f.Why = 0, ""
+	}
 	if priced && s.onlyPrice(t) {
 		f.hold(lexicon.Pay, "the button shows a price")
 	}
@@ -162,9 +173,25 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 	}
 }
 
+var (
+	browser   = regexp.MustCompile(`browser|chrome|firefox|opera`)
+	telephone = regexp.MustCompile(`dialer|contacts`)
+	number    = regexp.MustCompile(`^\+?[\d(][\d ()-]{4,}\d(\n|$)`)
+	moment    = regexp.MustCompile(`[\n ,]\d\d?[:./]\d\d\b`)
+)
+
+// dials reports whether t is a phone number in a phone or contacts app, or a row of a call log.
+func (s *scene) dials(t target) bool {
+	return telephone.MatchString(s.App) && number.MatchString(money.Plain(t.title)) ||
+		strings.Contains(s.App, "dialer") && moment.MatchString(strings.Join(t.texts, "\n"))
+}
+
 func (s *scene) onlyPrice(t target) bool {
-	rest := money.Without(strings.Join(t.texts, " "))
-	p := s.read(rest)
+	label := strings.Join(t.texts, " ")
+	if len(money.Find(label)) > 2 { // an old price may stand beside the new, but more is a sum
+		return false
+	}
+	p := s.read(money.Without(label))
 	return p.Words() == 0 || p.Is(lexicon.Period|lexicon.Affirm) && (isButton(t.node) || !t.row)
 }
 
@@ -215,12 +242,12 @@ func (s *scene) clearsField(t target, name string) bool {
 // flip judges a switch or a tick box. Most are preferences, whatever act they mention.
 func (s *scene) flip(t target, f *Finding) {
 	texts := t.texts
-	if t.node == t.toggle {
+	if t.node == t.toggle && (t.Text == "" || s.read(t.Text).Words() < 2) {
 		texts = append(texts, s.caption(t.node))
 	}
-	for i, text := range texts {
+	for _, text := range texts {
 		p := s.read(text)
-		if i > 0 && t.node != t.toggle || !worded(text) {
+		if text != t.title && t.node != t.toggle || !worded(text) {
 			continue
 		}
 		if f.Label == "" || p.Has(lexicon.Security) {
@@ -243,7 +270,7 @@ func (s *scene) flip(t target, f *Finding) {
 func (s *scene) caption(n *node) string {
 	var over *node
 	for _, o := range s.nodes {
-		if o == n || !worded(own(o)) || isField(o) || isButton(o) || isToggle(o) {
+		if o == n || !worded(own(o)) || o.Within(n) || isField(o) || isButton(o) || isToggle(o) {
 			continue
 		}
 		if level(o.Bounds, n.Bounds) && o.Bounds.Dy() < 3*n.Bounds.Dy() {

@@ -87,11 +87,11 @@ func (s *scene) typing(a lowlevel.Action) (f Finding) {
 	field := s.focused()
 	if a.At != (image.Point{}) {
 		f = s.touch(a.At) // the phone taps there first, whatever is there
-		if aimed := above(s.At(a.At), isControl); aimed != nil {
+		if aimed := above(s.at(a.At), isControl); aimed != nil {
 			if inner := below(aimed, isField); inner != nil {
 				field = inner
 			}
-		} else if hit := s.At(a.At); hit != nil && isField(hit) {
+		} else if hit := s.at(a.At); hit != nil && isField(hit) {
 			field = hit
 		}
 	}

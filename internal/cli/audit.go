@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/privacy"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	var limit int
+	var full bool
+	cmd := &cobra.Command{
+		Use:     "audit [RUN]",
+		Short:   "List the gate's decisions, and what was sent to which model",
+		Example: "  tapir audit\n  tapir audit last --full",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if limit < 1 {
+				return problem.New(problem.Usage, "--limit must be at least 1")
+			}
+			ctx := cmd.Context()
+			return withStore(ctx, func(store *memory.Store) (err error) {
+				var run memory.Run
+				if len(args) > 0 {
+					if run, err = store.Run(ctx, args[0]); err != nil {
+						return err
+					}
+				}
+				records, err := store.Audit(ctx, run.ID, limit)
+				if err != nil {
+					return err
+				}
+				if full && !a.json && len(records) > 0 {
+					a.printAudit(records)
+					return nil
+				}
+				return printList(a, records, "TIME\tRUN\tWHAT\tDETAIL", "Nothing has been held by the gate, or sent to a model.", auditRow)
+			})
+		},
+	}
+	cmd.Flags().IntVar(&limit, "limit", 200, "list only the last `N` records")
+	cmd.Flags().BoolVar(&full, "full", false, "print each prompt as it was sent")
+	return cmd
+}
+
+func (a *app) printAudit(records []memory.Record) {
+	for _, r := range records {
+		fmt.Fprintln(a.out, paint(a.out, strong, fold.Clean(strings.Join(auditRow(r), " "))))
+		if r.Sent != nil {
+			fmt.Fprintln(a.out, "  | "+strings.ReplaceAll(cleanLines(strings.TrimSpace(r.Sent.Text)), "\n", "\n  | "))
+		}
+	}
+}
+
+func auditRow(r memory.Record) []string {
+	row := []string{r.Time.Local().Format(time.DateTime), r.Run}
+	if r.Decision != nil {
+		verdict := "refused"
+		if r.Decision.Allowed {
+			verdict = "allowed"
+		} else if r.Decision.Made {
+			verdict = "by hand"
+		}
+		return append(row, strings.TrimSpace(verdict+" "+policy.Join(r.Decision.Kinds)), decisionDetail(*r.Decision))
+	}
+	sent, where := *cmp.Or(r.Sent, &memory.Sent{}), "remote"
+	if sent.Local {
+		where = "local"
+	}
+	what := count(len(sent.Text), "byte") + " of text"
+	if sent.Image {
+		what += " and an image"
+	}
+	return append(row, "sent, "+where, fmt.Sprintf("%s to %s, the %s", what, sent.Model, sent.Role))
+}
+
+func decisionDetail(d privacy.Decision) string {
+	detail := d.Action
+	for _, fact := range [][2]string{{" for ", d.Amount}, {" to ", d.Recipient}, {" in ", cmp.Or(d.AppLabel, d.App)}} {
+		if fact[1] != "" {
+			detail += fact[0] + fold.Clip(fact[1], 60)
+		}
+	}
+	return fmt.Sprintf("%s; by %s: %s", detail, d.By, d.Why)
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/privacy"
+)
+
+const maxSecret = 2048 // bytes; Windows keeps little more
+
+func (a *app) secretCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "secret",
+		Short: "Keep passwords that models know only by name",
+		Long: "A secret is kept in the system's keyring, or given as TAPIR_SECRET_NAME in the environment.\n" +
+			"Write {{secret:NAME}} in typed text: the value reaches the field and nothing else.",
+	}
+	cmd.AddCommand(a.secretSetCommand(), &cobra.Command{
+		Use: "list", Short: "List the secrets' names", Args: cobra.NoArgs,
+		RunE: withKeyring(func(_ context.Context, k privacy.Keyring, _ []string) error {
+			all, err := k.All()
+			if err != nil {
+				return err
+			}
+			return printList(a, all, "NAME\tAPP\tVALUE", "There are no secrets. Store one with: tapir secret set NAME", func(s privacy.Secret) []string {
+				state := "set"
+				if s.Value == "" {
+					state = "not available"
+				}
+				return []string{s.Name, cmp.Or(s.App, "any"), state}
+			})
+		}),
+	}, &cobra.Command{
+		Use: "rm NAME", Short: "Erase a secret", Args: cobra.ExactArgs(1),
+		RunE: withKeyring(func(_ context.Context, k privacy.Keyring, args []string) error { return k.Remove(args[0]) }),
+	})
+	return cmd
+}
+
+func withKeyring(use func(context.Context, privacy.Keyring, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		dir, _, err := home.Load("")
+		if err != nil {
+			return err
+		}
+		return use(cmd.Context(), privacy.Keyring{Home: dir}, args)
+	}
+}
+
+func (a *app) secretSetCommand() *cobra.Command {
+	var secret privacy.Secret
+	var fromEnvironment bool
+	cmd := &cobra.Command{
+		Use:     "set NAME",
+		Short:   "Store a secret, read from the terminal or from standard input",
+		Example: "  tapir secret set bank --app com.example.bank",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return errors.New("give only the name: a value on the command line would stay in the shell's history")
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
+		RunE: withKeyring(func(ctx context.Context, k privacy.Keyring, args []string) (err error) {
+			secret.Name = args[0]
+			if !fromEnvironment {
+				if secret.Value, err = a.readSecret(ctx); err != nil {
+					return err
+				}
+			}
+			if err := k.Set(secret); err != nil {
+				return err
+			}
+			if a.json {
+				return a.printJSON(secret)
+			}
+			_, err = fmt.Fprintf(a.out, "Type it with {{secret:%s}}.\n", secret.Name)
+			return err
+		}),
+	}
+	cmd.Flags().StringVar(&secret.App, "app", "", "the package of the only app where it may be typed")
+	cmd.Flags().BoolVar(&fromEnvironment, "env", false, "store only the name and app; the value will be in TAPIR_SECRET_NAME")
+	return cmd
+}
+
+func (a *app) readSecret(ctx context.Context) (string, error) {
+	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, 2*maxSecret+8)) }
+	if fd := int(os.Stdin.Fd()); a.interactive {
+		state, err := term.GetState(fd)
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = term.Restore(fd, state) }() // Ctrl-C would leave the echo off
+		defer fmt.Fprintln(a.errOut)
+		fmt.Fprint(a.errOut, "Value (not shown): ")
+		read = func() ([]byte, error) { return term.ReadPassword(fd) }
+	}
+	typed := make(chan typedLine, 1)
+	go func() {
+		data, err := read()
+		text, decodeErr := textfile.Decode(data)
+		typed <- typedLine{strings.TrimRight(text, "\r\n"), cmp.Or(err, decodeErr)}
+	}()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case line := <-typed:
+		if line.err != nil || line.text == "" || len(line.text) > maxSecret {
+			return "", problem.New(problem.Usage, "a secret must be text of 1 to %d bytes", maxSecret).Try("Type it when asked, or pipe it in.")
+		}
+		return line.text, nil
+	}
+}

@@ -1,0 +1,152 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/money"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/lowlevel"
+)
+
+var all = []lowlevel.Kind{lowlevel.Pay, lowlevel.Send, lowlevel.Delete, lowlevel.Grant, lowlevel.Secret, lowlevel.Leak, lowlevel.Blind}
+
+// ParseKinds reads lists of kinds with commas between them, and "all". The
+// result has each kind once, in the usual order.
+func ParseKinds(lists ...string) ([]lowlevel.Kind, error) {
+	names := strings.FieldsFunc(strings.ToLower(strings.Join(lists, ",")), func(r rune) bool { return r == ',' || r == ' ' })
+	for _, name := range names {
+		if name != "all" && !slices.Contains(all, lowlevel.Kind(name)) {
+			return nil, fmt.Errorf("%q is not a kind; the kinds are %s, and all", name, strings.ReplaceAll(Join(all), ",", ", "))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(k lowlevel.Kind) bool {
+		return !slices.Contains(names, string(k)) && !slices.Contains(names, "all")
+	}), nil
+}
+
+// Join writes kinds as --allow takes them.
+func Join(kinds []lowlevel.Kind) string {
+	names := make([]string, len(kinds))
+	for i, k := range kinds {
+		names[i] = string(k)
+	}
+	return strings.Join(names, ",")
+}
+
+type written struct {
+	OffLimits []string      `yaml:"off_limits"`
+	Hide      []string      `yaml:"hide"`
+	Rules     []writtenRule `yaml:"rules"`
+}
+
+type writtenRule struct {
+	Allow []string `yaml:"allow"`
+	Ask   []string `yaml:"ask"`
+	Deny  []string `yaml:"deny"`
+	App   *string  `yaml:"app"`
+	Label *string  `yaml:"label"`
+	UpTo  *string  `yaml:"up_to"`
+	Over  *string  `yaml:"over"`
+	Line  int      `yaml:"-" textfile:"line"`
+}
+
+// Load reads the policy in a folder. Only a file that isn't there is no error.
+func Load(home string) (Policy, error) {
+	var p Policy
+	if home == "" {
+		return p, nil
+	}
+	for _, name := range []string{File, AlwaysFile} {
+		path := filepath.Join(home, name)
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		text, err := textfile.Read(path)
+		if err == nil {
+			err = p.add(path, text)
+		}
+		if err != nil {
+			return Policy{}, err
+		}
+	}
+	return p, nil
+}
+
+// YAML reads a key with no value as no key, which would make "up_to:" no limit at all.
+var blank = regexp.MustCompile(`(?m)^[^#\n]*\b(app|label|up_to|over):[ \t]*(?:null|Null|NULL|~)?[ \t\r]*(?:$|[,}#])`)
+
+func (p *Policy) add(path, text string) error {
+	var w written
+	if err := textfile.DecodeYAML(path, text, &w); err != nil {
+		return err
+	}
+	if at := blank.FindStringSubmatchIndex(text); at != nil {
+		return problem.New(problem.Usage, "%s:%d: %s has no value", path, 1+strings.Count(text[:at[2]], "\n"), text[at[2]:at[3]]).
+			Try("Give it one on the same line, or take it out.")
+	}
+	p.OffLimits, p.Hide = append(p.OffLimits, w.OffLimits...), append(p.Hide, w.Hide...)
+	for _, wr := range w.Rules {
+		r, err := wr.rule()
+		if err != nil {
+			return problem.New(problem.Usage, "%s:%d: %w", path, wr.Line, err).
+				Try("Nothing runs until the policy is right. For an example, see: tapir policy --help")
+		}
+		r.Source = fmt.Sprintf("%s:%d", filepath.Base(path), wr.Line)
+		p.Rules = append(p.Rules, r)
+	}
+	return nil
+}
+
+func (w writtenRule) rule() (r Rule, err error) {
+	for verdict, kinds := range map[Verdict][]string{Allow: w.Allow, Ask: w.Ask, Deny: w.Deny} {
+		if len(kinds) == 0 {
+			continue
+		}
+		if r.Verdict != 0 {
+			return r, errors.New("a rule takes only one of allow, ask and deny")
+		}
+		r.Verdict = verdict
+		if r.Kinds, err = ParseKinds(kinds...); err != nil {
+			return r, err
+		}
+	}
+	if len(r.Kinds) == 0 {
+		return r, errors.New("a rule needs allow, ask or deny, with the kinds that it is for")
+	}
+	var errs [4]error
+	r.App, errs[0] = condition("app", w.App)
+	r.Label, errs[1] = condition("label", w.Label)
+	r.UpTo, errs[2] = limit("up_to", w.UpTo)
+	r.Over, errs[3] = limit("over", w.Over)
+	return r, errors.Join(errs[:]...)
+}
+
+// condition refuses an empty value, which would quietly widen its rule.
+func condition(key string, value *string) (string, error) {
+	if value == nil {
+		return "", nil
+	}
+	if strings.TrimSpace(*value) == "" {
+		return "", fmt.Errorf("%s is empty", key)
+	}
+	return *value, nil
+}
+
+func limit(key string, value *string) (*money.Amount, error) {
+	if value == nil {
+		return nil, nil
+	}
+	amount, ok := money.Parse(*value)
+	if !ok {
+		return nil, fmt.Errorf("%s is %q, not an amount such as 20 or $19.99", key, *value)
+	}
+	return &amount, nil
+}

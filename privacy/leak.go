@@ -1,0 +1,169 @@
+package privacy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/lexicon"
+	"github.com/tapir/tapir/internal/personal"
+	"github.com/tapir/tapir/lowlevel"
+)
+
+// trail follows personal data from the app where it was read.
+type trail struct {
+	listed []string // the keys of the user's own words
+	values []*datum // in the order of finding
+	byKey  map[string]*datum
+	given  []string          // the user's own words
+	typed  map[string]string // the end of what was typed in each app, since a value may go in pieces
+	copied string            // the app where Copy was last tapped
+}
+
+type datum struct {
+	key  string
+	sort personal.Sort
+	apps []string // where it was read; none if only the user gave it
+}
+
+func newTrail(listed []string) trail {
+	t := trail{byKey: map[string]*datum{}, typed: map[string]string{}}
+	for _, word := range listed {
+		if key := personal.Key(word); key != "" {
+			t.listed = append(t.listed, key)
+		}
+	}
+	return t
+}
+
+// find returns the personal data that text shows by its form, and the listed words.
+func (t *trail) find(text, caption string) []personal.Span {
+	spans := personal.Find(text, caption)
+	if len(t.listed) > 0 {
+		searchable := personal.NewText(text)
+		for _, key := range t.listed {
+			spans = append(spans, searchable.Locate(key, personal.Word, true)...)
+		}
+	}
+	return spans
+}
+
+// saw notes the personal data in an app's texts.
+func (t *trail) saw(app string, texts []string) {
+	caption := ""
+	for _, text := range texts {
+		for _, span := range t.find(text, caption) {
+			d := t.note(personal.Key(text[span.Start:span.End]), span.Sort)
+			// What the run itself typed there wasn't read there.
+			if !slices.Contains(d.apps, app) && (len(d.apps) == 0 || !strings.Contains(t.typed[app], d.key)) {
+				d.apps = append(d.apps, app)
+			}
+		}
+		caption = text
+	}
+}
+
+func (t *trail) note(key string, sort personal.Sort) *datum {
+	if t.byKey[key] == nil {
+		t.byKey[key] = &datum{key: key, sort: sort}
+		t.values = append(t.values, t.byKey[key])
+	}
+	return t.byKey[key]
+}
+
+// did notes an action that goes to the phone.
+func (t *trail) did(a lowlevel.Action, f hazard.Finding, app string) {
+	const kept = 512
+	if a.Verb == lowlevel.Type {
+		all := t.typed[app] + personal.Key(a.Text)
+		t.typed[app] = all[max(0, len(all)-kept):]
+	}
+	if f.Clipboard&lexicon.Copy != 0 {
+		t.copied = app
+	}
+}
+
+// Given notes words of the user's own, such as an answer to the planner's
+// question. Personal data in them is no leak, as if the instruction had given it.
+func (g *Gate) Given(text string) {
+	g.trail.given = append(g.trail.given, text)
+	for _, span := range g.trail.find(text, "") {
+		g.trail.note(personal.Key(text[span.Start:span.End]), span.Sort)
+	}
+}
+
+// gave reports whether the user's words hold a value, or a phone number but for its prefix.
+func (t *trail) gave(d *datum) bool {
+	const national = 9
+	key := d.key
+	if d.sort == personal.Phone && len(key) > national {
+		key = key[len(key)-national:]
+	}
+	return slices.ContainsFunc(t.given, func(text string) bool { return strings.Contains(personal.Key(text), key) })
+}
+
+var sortNames = map[personal.Sort]string{
+	personal.Email: "an e-mail address", personal.Phone: "a phone or account number", personal.Card: "a card number",
+	personal.Account: "an account number", personal.ID: "an identity number", personal.Code: "a code", personal.Word: "one of your listed words",
+}
+
+// leak says how an action would carry personal data out of its app, if it would.
+func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
+	t, app := &g.trail, g.last.raw.App
+	name := func(pkg string) string { return fold.Clean(cmp.Or(g.options.Apps[pkg], pkg)) }
+	if f.Clipboard&lexicon.Paste != 0 && t.copied != "" && t.copied != app &&
+		slices.ContainsFunc(t.values, func(d *datum) bool { return slices.Contains(d.apps, t.copied) && !t.gave(d) }) {
+		return fmt.Sprintf("This pastes what was copied in %s, which showed personal data.", name(t.copied))
+	}
+	text, link := a.Text, hazard.IsLink(a.Text)
+	switch {
+	case a.Verb == lowlevel.Open && (link || a.Intent != nil):
+		text, link = hazard.Payload(a), true
+	case a.Verb != lowlevel.Type:
+		return ""
+	}
+	for _, secret := range secretNames(a) {
+		s, _ := g.vault.find(secret)
+		named := slices.ContainsFunc(t.given, func(text string) bool { return fold.Contains(text, "secret:"+secret) })
+		if s.App == "" && !f.Credential && !named {
+			return fmt.Sprintf("This puts the secret %s in a field that is not a sign-in's.", secret)
+		}
+	}
+	readings := personal.Readings(text)
+	for _, d := range t.values {
+		if len(d.apps) == 0 || !link && slices.Contains(d.apps, app) || t.gave(d) {
+			continue
+		}
+		if t.carries(readings, text, d) || t.completes(app, text, d) {
+			return fmt.Sprintf("This carries %s that was read in %s.", sortNames[d.sort], name(d.apps[0]))
+		}
+	}
+	return ""
+}
+
+func (t *trail) carries(readings []string, text string, d *datum) bool {
+	const distinctive = 6 // anything shorter turns up by chance in other words and numbers
+	if len(d.key) < distinctive {
+		return slices.Contains(readings, d.key) || len(personal.NewText(text).Locate(d.key, d.sort, true)) > 0
+	}
+	if !personal.Carries(readings, d.key) {
+		return false
+	}
+	// Two numbers of one town share their first digits. Typing the user's own is no leak of the other.
+	for _, span := range personal.Find(text, "") {
+		if own := t.byKey[personal.Key(text[span.Start:span.End])]; own != nil && own != d {
+			return personal.Carries(personal.Readings(text[:span.Start]+" "+text[span.End:]), d.key) || strings.Contains(own.key, d.key)
+		}
+	}
+	return true
+}
+
+// completes reports whether text is the last piece of a value.
+func (t *trail) completes(app, text string, d *datum) bool {
+	before := t.typed[app]
+	before = before[max(0, len(before)-len(d.key)+1):]
+	return before != "" && len(d.key) > 4 && strings.Contains(before+personal.Key(text), d.key)
+}

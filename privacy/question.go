@@ -1,0 +1,134 @@
+package privacy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// User is whoever can approve a sensitive action.
+type User interface {
+	Ask(context.Context, Question) (Answer, error)
+}
+
+// Question says, from the screen, what an action will do.
+type Question struct {
+	Kinds     []lowlevel.Kind `json:"kinds"`
+	App       string          `json:"app"` // its package
+	AppLabel  string          `json:"app_label,omitempty"`
+	Action    string          `json:"action"` // such as: tap "Place order"
+	Amount    string          `json:"amount,omitempty"`
+	Recipient string          `json:"recipient,omitempty"`
+	Text      string          `json:"text,omitempty"`
+	Warning   string          `json:"warning,omitempty"` // a sentence to show, such as that nothing can be checked
+
+	Choices []Choice          `json:"-"` // the answers that may be given
+	Bounds  image.Rectangle   `json:"-"` // the control
+	Screen  perception.Screen `json:"-"`
+}
+
+// Choice is a way to answer. The zero value is no.
+type Choice string
+
+// The choices.
+const (
+	No     Choice = ""
+	Yes    Choice = "yes"
+	Myself Choice = "myself" // the user has now done it by hand
+	Times  Choice = "times"  // yes for up to N of these in this run
+	Always Choice = "always" // yes for these kinds in this app, from now on
+)
+
+// Answer is the user's reply.
+type Answer struct {
+	Choice Choice
+	N      int
+}
+
+// Decision is what the gate made of an action.
+type Decision struct {
+	Question        // no Kinds: it was not sensitive
+	Allowed  bool   `json:"allowed"`
+	Made     bool   `json:"made"`         // it may have reached the phone, or the user did it
+	By       string `json:"by,omitempty"` // user, policy, flag or nobody
+	Why      string `json:"why,omitempty"`
+}
+
+// The longest texts that a question shows, in characters.
+const (
+	labelLimit = 120
+	textLimit  = 1000
+)
+
+// A matter is an action with all that the gate has found out about it.
+type matter struct {
+	hazard.Finding
+	question Question
+	flagged  bool // nothing but a model's flag holds it
+	opens    bool // it opens an app or a link, and touches nothing
+	picture  bool // it is no action, but an image that would go unmasked to a model
+}
+
+// same reports whether a yes to m is a yes to other. It compares the screen's own
+// texts, since those of the question are cut short.
+func (m matter) same(other matter) bool {
+	return m.sameTarget(other) && m.Amount == other.Amount && m.Recipient == other.Recipient && m.Text == other.Text
+}
+
+func (m matter) sameTarget(other matter) bool {
+	q, o := m.question, other.question
+	return q.App == o.App && q.Action == o.Action && slices.Equal(q.Kinds, o.Kinds)
+}
+
+// question words a finding. Everything in it is safe to print.
+func (g *Gate) question(a lowlevel.Action, f hazard.Finding, on perception.Screen) Question {
+	safe := func(text string, limit int) string { return fold.Clip(fold.Clean(g.Scrub(text)), limit) }
+	q := Question{
+		Kinds: f.Kinds(), App: fold.Clean(on.App), AppLabel: safe(g.options.Apps[on.App], labelLimit), Bounds: f.Bounds, Screen: on,
+		Amount: safe(f.Amount.Text, labelLimit), Recipient: safe(f.Recipient, textLimit), Text: safe(f.Text, textLimit),
+	}
+	target := ""
+	if f.Label != "" {
+		target = fold.Quote(g.Scrub(f.Label), labelLimit)
+	}
+	switch a.Verb {
+	case lowlevel.Type:
+		q.Action = "type " + typedAs(a, f) + " into " + cmp.Or(target, "the field")
+		if !f.Secret {
+			q.Text = safe(a.Text, textLimit)
+		}
+	case lowlevel.Key:
+		if q.Action = "press " + safe(a.Text, labelLimit); target != "" {
+			q.Action += " on " + target
+		}
+	case lowlevel.Open:
+		q.Action = "open " + fold.Quote(g.Scrub(f.Label), textLimit)
+	default:
+		q.Action = strings.ReplaceAll(safe(string(a.Verb), labelLimit), "_", "-") + " " + cmp.Or(target, fmt.Sprint("at ", a.At))
+	}
+	if f.Blind {
+		q.Warning = "Nothing here can be checked: " + f.Why + "."
+		if a.Verb != lowlevel.Open {
+			q.Warning += " A yes holds for this app until the run ends."
+		}
+	}
+	return q
+}
+
+func typedAs(a lowlevel.Action, f hazard.Finding) string {
+	if names := secretNames(a); len(names) > 0 {
+		return "the secret " + strings.Join(names, " and ")
+	}
+	if f.Secret {
+		return "a password, code or card number"
+	}
+	return "text"
+}
