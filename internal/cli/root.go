@@ -98,7 +98,11 @@ func (a *app) rootCommand() *cobra.Command {
 		a.pairCommand(),
 	)
 	group("Memory")
-	group("Privacy")
+	group("Privacy",
+		a.policyCommand(),
+		a.secretCommand(),
+		a.auditCommand(),
+	)
 	group("Research")
 	return root
 }
