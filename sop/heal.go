@@ -230,7 +230,7 @@ func (r *Replayer) patch(l *learner, fix repair) ([]Step, bool) {
 	for _, name := range slices.Sorted(maps.Keys(r.values)) {
 		l.values = append(l.values, value{name: name, text: r.values[name], from: -1})
 	}
-	if slices.ContainsFunc(fix.steps, func(s highlevel.Step) bool { return l.spellsSecret(newMove(s)) }) || halfDone(fix.steps) != "" {
+	if halfDone(fix.steps) != "" {
 		return nil, false
 	}
 	old := r.sop.Steps[fix.from:fix.to]
@@ -249,6 +249,9 @@ func (r *Replayer) patch(l *learner, fix repair) ([]Step, bool) {
 	for i := range patch {
 		// What only came between two steps may not come again.
 		patch[i].Optional = patch[i].Optional || fix.resumed && fix.from == fix.to && len(patch) == 1 && l.moves[0].closes()
+	}
+	if l.betrays(&SOP{Steps: patch}, fix.steps) {
+		return nil, false
 	}
 	return patch, slices.Equal(duties(old), duties(patch)) && (len(patch) > 0 || len(old) == 0)
 }

@@ -22,9 +22,6 @@ func Learn(instruction string, steps []highlevel.Step, answer string) (SOP, erro
 	if len(l.moves) == 0 {
 		return SOP{}, errors.New("the run did nothing")
 	}
-	if slices.ContainsFunc(steps, func(s highlevel.Step) bool { return l.spellsSecret(newMove(s)) }) {
-		return SOP{}, errors.New("the run typed a secret that has no name")
-	}
 	l.findReads(answer)
 	if l.findParams(); l.choseForValue() {
 		l.forgetParams()
@@ -33,6 +30,9 @@ func Learn(instruction string, steps []highlevel.Step, answer string) (SOP, erro
 	s.Instruction, s.Parameters = l.pattern()
 	s.Name = cmp.Or(slug(wording.SplitPattern(s.Instruction).Bare(), "-", 48), "sop")
 	s.GuideOnly = cmp.Or(l.doubt, l.choice(), halfDone(steps))
+	if l.betrays(&s, steps) {
+		return SOP{}, errors.New("the SOP would hold a secret")
+	}
 	return s, s.Check()
 }
 
@@ -55,16 +55,32 @@ func (l *learner) doubts(format string, args ...any) {
 	l.doubt = cmp.Or(l.doubt, fmt.Sprintf(format, args...))
 }
 
-// spellsSecret reports whether a move typed a password or a code that is neither
-// a named secret nor a value read in this run.
-func (l *learner) spellsSecret(m move) bool {
-	if !m.hit.Password && !slices.Contains(m.Kinds, lowlevel.Secret) {
-		return false
+// betrays reports whether s holds a password or a code that the run entered. One
+// from the instruction may be a parameter, which then keeps no sample of it.
+func (l *learner) betrays(s *SOP, steps []highlevel.Step) bool {
+	for _, made := range steps {
+		m := newMove(made)
+		if !m.hit.Password && !slices.Contains(m.Kinds, lowlevel.Secret) {
+			continue
+		}
+		if len(m.typed()) == 0 && digits(m.Target.Label) != "" {
+			return true // a PIN, key by key
+		}
+		for _, typed := range m.typed() {
+			if typed.Text == "" || slices.Equal(typed.Secrets, [][2]int{{0, len(typed.Text)}}) {
+				continue
+			}
+			if at := slices.IndexFunc(l.values, func(v value) bool { return v.text == typed.Text }); at < 0 {
+				return true
+			} else if _, ok := s.Parameters[l.values[at].name]; ok {
+				s.Parameters[l.values[at].name] = Param{Type: typeText}
+			}
+			if strings.Contains(fill(s.Instruction, nil), typed.Text) || strings.Contains(string(s.YAML()), typed.Text) {
+				return true
+			}
+		}
 	}
-	return len(m.typed()) == 0 && digits(m.did.Target) != "" || slices.ContainsFunc(m.typed(), func(t step.Step) bool {
-		return t.Text != "" && !slices.Equal(t.Secrets, [][2]int{{0, len(t.Text)}}) &&
-			!slices.ContainsFunc(l.moves, func(r move) bool { return r.reads() && r.Value == t.Text })
-	})
+	return false
 }
 
 func halfDone(steps []highlevel.Step) string {
@@ -169,7 +185,7 @@ func (l *learner) selector(i int) perception.Selector {
 	}
 	written := l.target(i)
 	switch {
-	case m.byImage || m.did.Observes():
+	case m.byImage || m.did.Observes() || m.did.Verb == step.Set:
 		return perception.Selector{}
 	case len(step.Names(written)) > 0:
 		// The label says that the value was the target's title, or part of it, and not just somewhere in its row.
@@ -177,8 +193,8 @@ func (l *learner) selector(i int) perception.Selector {
 		if sel.Label, sel.Near = "", nil; written == "{"+step.Names(written)[0]+"}" && strings.Contains(title, written) {
 			sel.Label = written + either(title == written, "", andMore)
 		}
-	case sel.Role == perception.Field && m.did.Target == "":
-		sel.Label = "" // It may be the field's old text.
+	case sel.Label != "" && !wording.Contains(sel.Label, m.did.Target):
+		sel.Label, sel.Near = "", nil // It was found by something else, and this may be a field's old text.
 	default:
 		sel.Label = literal(sel.Label)
 	}

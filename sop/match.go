@@ -119,23 +119,28 @@ func (m *matcher) bind(name, value string, pattern, text wording.Tokens) {
 const (
 	typeText   = "text"
 	typeName   = "name"   // capitalised words
+	typeTitle  = "title"  // a row's: its first word is capitalised
 	typeNumber = "number" // a phone number too
 	typeAmount = "amount" // a number and its unit
 	typeTime   = "time"   // as it was written
 	typeClock  = "clock"  // a time, turned into 24-hour HH:MM
+	typeDate   = "date"
 	typeEmail  = "email"
 	typeLink   = "link"
 	typeChoice = "choice"
 )
 
+const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}`
+
 var (
-	types = []string{typeText, typeName, typeNumber, typeAmount, typeTime, typeClock, typeEmail, typeLink, typeChoice}
+	types = []string{typeText, typeName, typeTitle, typeNumber, typeAmount, typeTime, typeClock, typeDate, typeEmail, typeLink, typeChoice}
 
 	wordRuns = regexp.MustCompile(`[\pL\pN\pM]+`)
 	forms    = map[string]*regexp.Regexp{
 		typeNumber: regexp.MustCompile(`^\+?\(?\d+([-., ()]{1,2}\d+)*$`),
 		typeAmount: regexp.MustCompile(`^\d+([.,]\d+)? ?(\p{Ll}+|%)$`),
 		typeTime:   regexp.MustCompile(`(?i)^\d\d?:\d\d( ?[ap]m)?$`),
+		typeDate:   regexp.MustCompile(`(?i)^(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|(` + month + ` \d\d?|\d\d? ` + month + `)(,? \d{4})?)$`),
 		typeEmail:  regexp.MustCompile(`^[\pL\pN._+-]+@[\pL\pN.-]+\.\pL+$`),
 		typeLink:   regexp.MustCompile(`^(https?://)?[\pL\pN-]+(\.[\pL\pN-]+)*\.\pL{2,}(/[^\s,;]*)?$`),
 	}
@@ -143,7 +148,9 @@ var (
 )
 
 // free reports whether quotes let any value through.
-func (p Param) free() bool { return p.Type == "" || p.Type == typeText || p.Type == typeName }
+func (p Param) free() bool {
+	return p.Type == "" || p.Type == typeText || p.Type == typeName || p.Type == typeTitle
+}
 
 // bare judges a value that has no quotes to say where it ends.
 func (p Param) bare(source string, tokens, following wording.Tokens) (string, bool) {
@@ -170,21 +177,25 @@ func (p Param) bare(source string, tokens, following wording.Tokens) (string, bo
 		return value, forms[typeNumber].MatchString(value) && !strings.Contains(value, ", ") && !strings.Contains(value, ". ")
 	case typeAmount:
 		return value, forms[typeAmount].MatchString(value) && !wording.Joiners.In(tokens)
-	case typeEmail, typeLink:
+	case typeDate, typeEmail, typeLink:
 		return value, forms[p.Type].MatchString(value)
 	case typeName:
-		return value, p.plain(tokens) && capitalised(source, tokens)
+		return value, p.plain(source, tokens) && capitalised(source, tokens)
+	case typeTitle:
+		return value, p.plain(source, tokens) && capitalised(source, tokens[:1])
 	}
-	return value, p.plain(tokens) || forms[typeNumber].MatchString(value) && !strings.Contains(value, ", ")
+	return value, p.plain(source, tokens) || forms[typeNumber].MatchString(value) && !strings.Contains(value, ", ")
 }
 
 // plain reports whether words can only be a value: they start no other clause,
 // and describe nothing.
-func (p Param) plain(tokens wording.Tokens) bool {
+func (p Param) plain(source string, tokens wording.Tokens) bool {
 	if len(tokens) > cmp.Or(p.Words, 8) || len(tokens.Words()) < len(tokens) {
 		return false
 	}
-	return !wording.Joiners.In(tokens) && !wording.Vague.In(tokens) && !wording.Choosers.In(tokens) && !wording.Commands.In(tokens[1:])
+	common := slices.DeleteFunc(slices.Clone(tokens), func(t wording.Token) bool { return capitalised(source, wording.Tokens{t}) })
+	return !wording.Joiners.In(tokens) && !wording.Vague.In(tokens) && !wording.Commands.In(tokens[1:]) &&
+		!wording.Particles.In(common) && !wording.Choosers.In(common)
 }
 
 func capitalised(source string, tokens wording.Tokens) bool {
@@ -217,7 +228,7 @@ func clock(text string) (string, bool) {
 // paramLike is the narrowest parameter for values like this one.
 func paramLike(source string, tokens wording.Tokens, english bool) Param {
 	value := tokens.In(source)
-	for _, form := range []string{typeTime, typeNumber, typeEmail, typeLink, typeAmount} {
+	for _, form := range []string{typeTime, typeDate, typeNumber, typeEmail, typeLink, typeAmount} {
 		if forms[form].MatchString(value) {
 			return Param{Type: form}
 		}

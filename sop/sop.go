@@ -32,7 +32,7 @@ type SOP struct {
 
 // Param limits what an instruction may put in a parameter.
 type Param struct {
-	// Type is text (the default), name, number, amount, time, clock, email, link or choice.
+	// Type is text (the default), name, title, number, amount, time, clock, date, email, link or choice.
 	Type  string   `json:"type,omitempty" textfile:"scalar"`
 	Words int      `json:"words,omitempty"`                // the most that a value without quotes may have; 0 for 8
 	OneOf []string `json:"one_of,omitempty" yaml:"one_of"` // accepted whatever the type; a choice has no others
@@ -176,7 +176,7 @@ func slug(tokens wording.Tokens, separator string, most int) string {
 		if word == "" || t.Text == "'s" {
 			continue
 		}
-		if b.Len() > 0 && b.Len()+len(word) > most {
+		if b.Len() > 0 && b.Len()+len(word) >= most {
 			break
 		}
 		if b.Len() > 0 && !unspaced(word) {

@@ -67,7 +67,7 @@ func (m *move) restate() bool {
 // asTurn makes a tap on a switch say which way it went, so that a replay leaves
 // one that is already right.
 func (m *move) asTurn() {
-	if m.did.Verb != step.Tap || m.Target.Role != perception.Switch && m.Target.Role != perception.Checkbox {
+	if m.did.Verb != step.Tap || m.picksOption() || m.Target.Role != perception.Switch && m.Target.Role != perception.Checkbox {
 		return
 	}
 	after := m.After.Find(m.Target)
@@ -77,6 +77,16 @@ func (m *move) asTurn() {
 	case len(after) == 0 && m.hit.N > 0: // in a menu, or under a dialog that asks first
 		m.did.Verb, m.did.State = step.Turn, stateOf(!m.hit.Checked)
 	}
+}
+
+// picksOption reports whether the target is one of a set of which only one can be on.
+func (m move) picksOption() bool {
+	if m.Target.Role != perception.Checkbox || m.hit.N == 0 || !strings.HasSuffix(m.hit.Node.Class, "CheckedTextView") {
+		return m.Target.Role == perception.Radio
+	}
+	// Android's lists use one class for single and multiple choice.
+	on := func(e perception.Element) bool { return e.Checked && e.ID == m.hit.ID }
+	return len(m.After.Find(m.Target)) == 0 || count(m.Before.Elements, on) == 1 && count(m.After.Elements, on) == 1
 }
 
 // askedFirst reports whether a switch was tapped, and then hidden by a dialog or

@@ -66,9 +66,9 @@ func (l *learner) findTyped(i int, typed step.Step) {
 		case l.bind(i, piece, typed.Target):
 		case strings.Contains(strings.ToLower(l.source), strings.ToLower(piece)): // "notes" for notes.txt
 			l.pin(piece)
-		case typed.Verb == step.Set && !wording.Choosers.In(l.instruction): // "100" for "full"
+		case typed.Verb == step.Set && (digits(piece) == "" || wording.Levels.In(l.instruction)): // 100 for "full"
 		default:
-			l.doubts("it typed text that is neither in the instruction nor read from a screen")
+			l.doubts("it entered something that is neither in the instruction nor read from a screen")
 		}
 	}
 }
@@ -125,10 +125,10 @@ func (l *learner) bind(i int, text string, hints ...string) bool {
 	return true
 }
 
-// bindClock makes a parameter of a time that a step has as 24-hour HH:MM.
+// bindClock makes a parameter of a time that a step spells otherwise than the instruction.
 func (l *learner) bindClock(i int, text string) bool {
 	want, ok := clock(text)
-	if !ok || want != text {
+	if !ok {
 		return false
 	}
 	spans := l.spans(func(span wording.Tokens) bool {
@@ -182,8 +182,10 @@ func (l *learner) findInAddress(i int) {
 		l.bind(i, text, "link")
 		return
 	}
-	if !l.bindClock(i, parts[2]) && parts[3] != "" {
+	if parts[3] != "" {
 		l.bind(i, parts[2], "length")
+	} else if !l.bindClock(i, parts[2]) && !wording.Levels.In(l.instruction) {
+		l.doubts("it worked out a time")
 	}
 	l.findTyped(i, step.Step{Verb: step.Type, Text: parts[4], Target: "label"})
 }
@@ -210,10 +212,13 @@ func (l *learner) findTapped(i int) {
 	}
 	switch {
 	case m.did.Target == "" || m.did.Verb == step.Type || m.did.Verb == step.Set:
-	case m.Target.Role == perception.Radio && m.did.Verb == step.Tap:
+	case m.picksOption() && (m.did.Verb == step.Tap || m.did.State == step.On):
 		l.bindChoice(i)
+	case m.did.Verb == step.Drag:
+		l.bindRow(i, m.did.Target, false)
+		l.bindRow(i, m.did.Text, false)
 	case m.did.Observes():
-	case m.onData() && m.Target.Role != perception.Switch, m.onRow() && digits(m.did.Target) != "":
+	case m.onData() && m.Target.Role != perception.Switch, m.onRow() && (digits(m.did.Target) != "" || l.classed(m)):
 		if l.bindRow(i, m.did.Target, m.onRow() && m.Target.Role != perception.Checkbox) || !m.onRow() {
 			return
 		}
@@ -240,7 +245,25 @@ func (l *learner) bindRow(i int, label string, row bool) bool {
 	if next := l.instruction[spans[0][1]:]; len(next) > 0 && next[0].Text == "app" {
 		return false
 	}
-	return (marked || row && (spans[0][0] > 0 || unspaced(label))) && l.bind(i, label, either(capitalised(l.source, span), "name", "item"))
+	known := len(l.values)
+	if !marked && (!row || spans[0][0] == 0 && !unspaced(label)) || !l.bind(i, label, either(capitalised(l.source, span), "name", "item")) {
+		return false
+	}
+	// A value that is only ever tapped has the screen to check it, so it may be looser than a name.
+	if v := &l.values[len(l.values)-1]; len(l.values) > known && v.param.Type == typeName {
+		v.param.Type, v.param.Words = typeTitle, v.param.Words+1
+	}
+	return true
+}
+
+// classed reports whether the instruction says what kind of thing a row is, in
+// the page's own word for it, as in "my Work alarm".
+func (l *learner) classed(m move) bool {
+	label := wording.Split(m.did.Target)
+	next := l.instruction.Index(label) + len(label)
+	return next >= len(label) && next < len(l.instruction) && slices.ContainsFunc(m.Before.Elements, func(e perception.Element) bool {
+		return fixture(e) && strings.TrimSuffix(strings.ToLower(e.Title()), "s") == l.instruction[next].Text
+	})
 }
 
 func either(first bool, a, b string) string {
@@ -257,7 +280,7 @@ func (l *learner) bindChoice(i int) {
 		return
 	}
 	for _, e := range m.Before.Elements {
-		if e.Role == perception.Radio && e.Label != "" && m.hit.N > 0 && sameGroup(m.Before, e, m.hit) {
+		if e.Role == m.hit.Role && e.Label != "" && m.hit.N > 0 && sameGroup(m.Before, e, m.hit) {
 			v.param.OneOf = append(v.param.OneOf, e.Title())
 		}
 	}
@@ -267,10 +290,10 @@ func (l *learner) bindChoice(i int) {
 	l.add(v, "choice")
 }
 
-// sameGroup reports whether only radio buttons lie between two of them.
+// sameGroup reports whether only options lie between two of them.
 func sameGroup(screen perception.Screen, a, b perception.Element) bool {
 	return !slices.ContainsFunc(screen.Elements, func(e perception.Element) bool {
-		return min(a.N, b.N) < e.N && e.N < max(a.N, b.N) && e.Role != perception.Radio
+		return min(a.N, b.N) < e.N && e.N < max(a.N, b.N) && e.Role != a.Role
 	})
 }
 

@@ -25,6 +25,8 @@ var (
 	English     = load("english")
 	Idioms      = load("idioms")
 	Joiners     = load("joiners")
+	Levels      = load("levels")
+	Particles   = load("particles")
 	Pointers    = load("pointers")
 	Pronouns    = load("pronouns")
 	Quantifiers = load("quantifiers")
