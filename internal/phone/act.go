@@ -86,7 +86,7 @@ func (p *Phone) act(ctx context.Context, a lowlevel.Action, on perception.Screen
 // confirm checks, without a dump, that the phone still shows the screen on
 // which an action was chosen. The zero screen stands for any.
 func (p *Phone) confirm(ctx context.Context, on perception.Screen) (window, error) {
-	w, err := p.window(ctx)
+	w, err := p.windowToActOn(ctx)
 	if err != nil || on.Width == 0 && on.App == "" {
 		return w, err
 	}

@@ -46,7 +46,7 @@ func (p *Phone) checkHelper(ctx context.Context) (string, error) {
 	if p.resident(ctx) != nil {
 		return "in use", nil
 	}
-	return strings.TrimSuffix("not in use, so stock commands are: "+p.helperWhyNot, ": "), nil
+	return strings.TrimSuffix("not in use, so stock commands are: "+p.helper.whyNot, ": "), nil
 }
 
 func (p *Phone) checkTree(ctx context.Context) (string, error) {

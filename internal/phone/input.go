@@ -40,22 +40,19 @@ func (p *Phone) touch(ctx context.Context, a lowlevel.Action) error {
 		lowlevel.Drag:      600 * time.Millisecond,
 	}
 	a.Duration = min(cmp.Or(max(a.Duration, 0), usual[a.Verb]), longestGesture)
-	return p.inject(ctx, gestureCommand(a, p.info.API), func(ctx context.Context, helper resident) error { return helper.touch(ctx, a) })
+	return p.inject(ctx, gestureCommand(a, p.info.API), p.gestureInput(a))
 }
 
 func (p *Phone) press(ctx context.Context, code int) error {
-	return p.inject(ctx, keyCommand(code), func(ctx context.Context, helper resident) error { return helper.key(ctx, code) })
+	return p.inject(ctx, keyCommand(code), keyInput(code))
 }
 
 // inject makes an input by the helper or else by a command, and never by both.
-func (p *Phone) inject(ctx context.Context, command string, call func(context.Context, resident) error) error {
-	switch err := p.viaHelper(ctx, call); {
-	case err == nil || ctx.Err() != nil:
-		return ctx.Err()
-	case errors.Is(err, errNoHelper), errors.Is(err, errNotSent):
-		return p.input(ctx, command)
+func (p *Phone) inject(ctx context.Context, command string, in helperInput) error {
+	if err := p.inputByHelper(ctx, in); !errors.Is(err, errNoHelper) {
+		return err
 	}
-	return errUnconfirmed
+	return p.input(ctx, command)
 }
 
 func gestureCommand(a lowlevel.Action, api int) string {

@@ -42,15 +42,6 @@ func (p *Phone) learn(ctx context.Context, found map[string]string) {
 	}
 }
 
-// askLabels learns every label from the helper, if there is one.
-func (p *Phone) askLabels(ctx context.Context) {
-	_ = p.viaHelper(ctx, func(ctx context.Context, helper resident) error { // other sources follow
-		found, err := helper.labels(ctx)
-		p.learn(ctx, found)
-		return err
-	})
-}
-
 // skimLabels reads labels for a moment at most, since a real phone's resources
 // run to hundreds of megabytes.
 func (p *Phone) skimLabels(ctx context.Context, apps []launchable) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -53,6 +52,10 @@ func (p *Phone) settle(ctx context.Context, want perception.Want) (screen percep
 	var showing string
 	_, err = until(ctx, p.limits.spinner, 2*p.limits.poll, func() (bool, error) {
 		screen, err = p.observe(ctx, want)
+		if p.helper.running != nil {
+			showing = ""
+			return true, err // the helper has waited, and knows a spinner from a dial that fills
+		}
 		if showing = spinner(screen); showing != "" {
 			showing += p.seen.id
 		}
@@ -92,7 +95,7 @@ func (p *Phone) observe(ctx context.Context, want perception.Want) (perception.S
 		if readErr != nil && !errors.Is(readErr, errBlind) {
 			return perception.Screen{}, readErr
 		}
-		w, err := p.window(ctx)
+		w, err := p.windowJustRead(ctx)
 		if err != nil {
 			return perception.Screen{}, err
 		}
@@ -180,31 +183,6 @@ func addImage(screen perception.Screen, shot *shot) (perception.Screen, error) {
 	return screen, nil
 }
 
-// readByHelper returns errNoHelper if stock commands must do it.
-func (p *Phone) readByHelper(ctx context.Context) (screen perception.Screen, err error) {
-	err = p.viaHelper(ctx, func(ctx context.Context, helper resident) error {
-		_, err := until(ctx, p.limits.keyboard, p.limits.poll, func() (bool, error) {
-			dump, busy, err := helper.tree(ctx, helperSettle)
-			if dump == nil || err != nil {
-				return false, err
-			}
-			if screen, err = perception.Parse(dump); err != nil {
-				return false, fmt.Errorf("its tree can't be read: %w", err)
-			}
-			screen.Busy = busy
-			return true, nil
-		})
-		return err
-	})
-	switch {
-	case err != nil:
-		return screen, cmp.Or(ctx.Err(), errNoHelper)
-	case screen.Tree == nil:
-		return screen, errNoRoot
-	}
-	return screen, nil
-}
-
 // shot is one attempt at an image.
 type shot struct {
 	image  image.Image
@@ -215,14 +193,10 @@ type shot struct {
 
 func (p *Phone) shoot(ctx context.Context) *shot {
 	s := &shot{began: time.Now()}
-	err := p.viaHelper(ctx, func(ctx context.Context, helper resident) (err error) {
-		s.image, err = helper.image(ctx)
-		return err
-	})
-	switch {
-	case err != nil:
+	switch s.image = p.imageByHelper(ctx); {
+	case s.image == nil:
 		s.image, s.err = p.capture(ctx)
-	case s.image == nil || black(s.image):
+	case black(s.image):
 		s.image, s.err = nil, errBlack
 	}
 	return s

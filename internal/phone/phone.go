@@ -44,10 +44,7 @@ type Phone struct {
 	memory memory
 	labels labels
 
-	launchHelper func(context.Context, runner, Info) (resident, error)
-	helper       resident // nil while stock commands are in use
-	helperTried  bool
-	helperWhyNot string
+	helper helperState
 
 	probe    probe
 	dumper   dumper
@@ -67,6 +64,7 @@ type Phone struct {
 // limits bound every wait. Each wait ends as soon as its condition holds.
 type limits struct {
 	command   time.Duration // one shell command; uiautomator alone may take 12 s
+	helper    time.Duration // how late the helper may answer
 	poll      time.Duration // between two looks at something awaited
 	spinner   time.Duration
 	keyboard  time.Duration // for it to open or close
@@ -103,13 +101,12 @@ func Open(ctx context.Context, o Options) (*Phone, error) {
 		link:    link{client, serial},
 		turn:    make(chan struct{}, 1),
 		limits: limits{
-			command: 30 * time.Second, poll: 60 * time.Millisecond, spinner: 5 * time.Second,
+			command: 30 * time.Second, helper: 12 * time.Second, poll: 60 * time.Millisecond, spinner: 5 * time.Second,
 			keyboard: time.Second, skim: time.Second, ime: 6 * time.Second, unlock: 2 * time.Second, replug: 3 * time.Second,
 			reconnect: cmp.Or(o.Reconnect, 45*time.Second), cleanUp: 800 * time.Millisecond,
 		},
-		memoryFile:   fileFor(o.Home, serial, "run"),
-		labelFile:    fileFor(o.Home, serial, "labels"),
-		launchHelper: startHelper,
+		memoryFile: fileFor(o.Home, serial, "run"),
+		labelFile:  fileFor(o.Home, serial, "labels"),
 	}
 	if p.info, err = p.readInfo(ctx); err != nil {
 		return nil, err
@@ -155,7 +152,7 @@ func (p *Phone) prepare(ctx context.Context) error {
 		return err
 	}
 	if p.options.Helper == "on" && p.resident(ctx) == nil {
-		return cmp.Or(ctx.Err(), error(problem.New(problem.Device, "the helper can't run on this phone: %s", p.helperWhyNot).
+		return cmp.Or(ctx.Err(), error(problem.New(problem.Device, "the helper can't run on this phone: %s", p.helper.whyNot).
 			Try("Use --helper auto or off to work by stock commands.")))
 	}
 	return nil
@@ -175,7 +172,8 @@ func (p *Phone) finish(ctx context.Context) {
 	if err := p.restoreKeyboard(ctx); err != nil {
 		zerolog.Ctx(ctx).Debug().Err(err).Msg("the keyboard will be restored at the next start")
 	}
-	p.stopHelper()
+	p.stopHelper(ctx)
+	p.helper = helperState{}
 	p.release()
 	p.release = nil
 }
@@ -200,7 +198,10 @@ func (p *Phone) take(ctx context.Context) error {
 	}
 }
 
-func (p *Phone) give() { <-p.turn }
+func (p *Phone) give() {
+	p.helper.sight.unused = false // it will be old by the next call
+	<-p.turn
+}
 
 func (p *Phone) notify(message string) {
 	if p.options.Notify != nil {

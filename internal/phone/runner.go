@@ -104,6 +104,7 @@ func (p *Phone) repeat(ctx context.Context, command string, terminal bool) (outp
 
 // send runs a command that acts, at most once.
 func (p *Phone) send(ctx context.Context, command string) (output, error) {
+	p.helper.sight.unused, p.helper.sight.sent = false, true
 	out, err := p.run(ctx, command, false)
 	if !dropped(err) {
 		return out, p.link.explain(err)

@@ -110,15 +110,13 @@ func (t *typist) findFocus(ctx context.Context, before perception.Screen, sameWi
 
 // fill replaces the field's text by the best means that works.
 func (t *typist) fill(ctx context.Context) (*perception.Screen, error) {
-	accepted := false
-	err := t.viaHelper(ctx, func(ctx context.Context, helper resident) (err error) {
-		accepted, err = helper.setText(ctx, t.text)
-		return err
-	})
-	if accepted || err != nil && !errors.Is(err, errNoHelper) {
+	switch err := t.inputByHelper(ctx, textInput(t.text)); {
+	case err == nil, errors.Is(err, errUnconfirmed):
 		if screen, err := t.readBack(ctx); !errors.Is(err, errMismatch) {
 			return screen, err
 		}
+	case !errors.Is(err, errNoHelper):
+		return nil, err
 	}
 	lines := strings.Contains(t.text, "\n")
 	if lines || !keyable(t.text) { // a line break that isn't a press of Enter can't submit anything

@@ -56,7 +56,7 @@ func (pr *probe) widen(known facts) bool {
 	return len(pr.extra) > before
 }
 
-func (p *Phone) window(ctx context.Context) (window, error) {
+func (p *Phone) askWindow(ctx context.Context) (window, error) {
 	for {
 		out, err := p.query(ctx, p.probe.command())
 		if err != nil {

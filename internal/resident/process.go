@@ -111,7 +111,7 @@ func (h *Helper) end() error {
 		return nil
 	}
 	if err := h.kill(); err != nil {
-		return fmt.Errorf("the helper may still be running: %w", err)
+		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	h.gone = true
 	return nil

@@ -46,6 +46,9 @@ var ErrNotSent = errors.New("the request was not sent")
 // ErrHung means that the helper stopped answering.
 var ErrHung = errors.New("the helper stopped answering")
 
+// ErrUnreachable means that the helper couldn't be ended, and may still be running.
+var ErrUnreachable = errors.New("the helper can't be reached")
+
 // Helper is a running helper. Calls to it take turns.
 type Helper struct {
 	Options

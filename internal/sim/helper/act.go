@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/tapir/tapir/internal/sim/android"
@@ -63,8 +64,9 @@ func touch(d display.Display, now time.Time, a act) {
 
 var focusedField = regexp.MustCompile(`class="[^"]*(EditText|AutoComplete\w*)"[^>]* focused="true"`)
 
+// setText refuses a line break, which a display could only take as a press of Enter.
 func setText(d display.Display, now time.Time, text string) bool {
-	if !focusedField.Match(d.Frame(now).XML(false)) {
+	if strings.Contains(text, "\n") || !focusedField.Match(d.Frame(now).XML(false)) {
 		return false
 	}
 	d.Key(now, display.KeySelectAll)

@@ -1,0 +1,152 @@
+package phone
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/tapir/tapir/internal/resident"
+)
+
+const (
+	helperGrudge = 7 * 24 * time.Hour // one bad moment shouldn't slow a phone for good
+	helperStarts = 3                  // in one run, after endings that were not its fault
+)
+
+// helperState is the resident helper's part in one run.
+type helperState struct {
+	running *resident.Helper // nil while stock commands are in use
+	lost    *resident.Helper // it couldn't be reached to be ended, and may still hold UiAutomation
+	starts  int
+	whyNot  string
+	sight   sight
+}
+
+// errNoHelper means that stock commands must do it.
+var errNoHelper = errors.New("no helper is running")
+
+// resident returns the helper, starting it at its first use in a run, or nil.
+// Outside a run another process may hold the phone's one UiAutomation slot.
+func (p *Phone) resident(ctx context.Context) *resident.Helper {
+	h := &p.helper
+	if h.running != nil && h.running.Expired() {
+		p.stopHelper(ctx)
+		h.starts--
+	}
+	if h.running != nil || h.lost != nil || h.starts >= helperStarts || p.release == nil || ctx.Err() != nil {
+		return h.running
+	}
+	switch failed := p.memory.Helper; {
+	case p.options.Helper == "off":
+		h.whyNot = "it is turned off"
+	case p.options.Helper == "auto" && failed != nil && failed.Build == p.helperBuild() && time.Since(failed.When) < helperGrudge:
+		h.whyNot = failed.Why + " (remembered; --helper on tries again)"
+	default:
+		p.startHelper(ctx)
+	}
+	return h.running
+}
+
+// helperBuild is what a failure is held against: this Android with this helper.
+func (p *Phone) helperBuild() string { return p.info.Build + " " + resident.Version() }
+
+func (p *Phone) startHelper(ctx context.Context) {
+	p.helper.starts++
+	running, first, err := resident.Start(ctx, resident.Options{Shell: p.startResident, Patience: p.limits.helper})
+	if p.helper.running = running; err == nil {
+		_, err = p.helper.sight.see(first)
+	}
+	switch {
+	case err != nil:
+		p.abandonHelper(ctx, err)
+	case p.memory.Helper != nil:
+		p.memory.Helper = nil
+		p.remember(ctx)
+	}
+}
+
+func (p *Phone) startResident(ctx context.Context, command string) (resident.Process, error) {
+	started, err := p.runner.start(ctx, command, false)
+	if err != nil {
+		return nil, err
+	}
+	if process, ok := started.(resident.Process); ok {
+		return process, nil
+	}
+	return nil, errors.Join(errors.New("this way to the phone can't keep a command's input open"), started.Close())
+}
+
+// viaHelper makes one call to the helper, and gives the helper up if it fails.
+// A refusal is not a failure.
+func (p *Phone) viaHelper(ctx context.Context, call func(*resident.Helper) error) error {
+	helper := p.resident(ctx)
+	if helper == nil {
+		return cmp.Or(ctx.Err(), errNoHelper)
+	}
+	err := call(helper)
+	if err != nil && !refused(err) {
+		p.abandonHelper(ctx, err)
+	}
+	return err
+}
+
+func refused(err error) bool {
+	_, ok := errors.AsType[*resident.Refusal](err)
+	return ok
+}
+
+func (p *Phone) abandonHelper(ctx context.Context, cause error) {
+	zerolog.Ctx(ctx).Debug().Err(cause).Msg("going on without the helper")
+	p.stopHelper(ctx)
+	p.helper.whyNot = cause.Error()
+	if ctx.Err() != nil || dropped(cause) || errors.Is(cause, resident.ErrUnreachable) {
+		return // not its fault, so it may start again
+	}
+	p.helper.starts = helperStarts
+	if refusal, ok := errors.AsType[*resident.Refusal](cause); ok && refusal.Code != resident.Unsupported {
+		return // another tool or a dark screen says nothing about the next run
+	}
+	p.memory.Helper = &helperFailure{Build: p.helperBuild(), Why: p.helper.whyNot, When: time.Now()}
+	p.remember(ctx)
+}
+
+func (p *Phone) stopHelper(ctx context.Context) {
+	h := &p.helper
+	ending := cmp.Or(h.running, h.lost)
+	if h.running, h.lost, h.sight = nil, nil, (sight{}); ending == nil {
+		return
+	}
+	if err := ending.Close(); err != nil {
+		zerolog.Ctx(ctx).Debug().Err(err).Msg("the helper will be ended when the phone is back")
+		h.lost = ending
+	}
+}
+
+// endLostHelper frees UiAutomation for uiautomator, once the link is back.
+func (p *Phone) endLostHelper(ctx context.Context) error {
+	if p.helper.lost == nil {
+		return nil
+	}
+	if _, err := p.query(ctx, "true"); err != nil {
+		return err
+	}
+	p.stopHelper(ctx)
+	p.helper.lost = nil // if even that failed, the dump will say that the slot is taken
+	return nil
+}
+
+// askLabels learns every label from the helper, if there is one.
+func (p *Phone) askLabels(ctx context.Context) {
+	_ = p.viaHelper(ctx, func(helper *resident.Helper) error { // other sources follow
+		found, err := helper.Labels(ctx)
+		p.learn(ctx, found)
+		return err
+	})
+}
+
+// errHelperUnconfirmed is an action that the helper took and never answered.
+var errHelperUnconfirmed = fmt.Errorf("the helper stopped: %w", errUnconfirmed)

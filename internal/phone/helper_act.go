@@ -1,0 +1,155 @@
+package phone
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/tapir/tapir/internal/resident"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// dragHold outlasts Android's usual long-press time-outs, of 400 and 500 ms.
+const dragHold = 700 * time.Millisecond
+
+// helperInput is an input as the helper makes it.
+type helperInput struct {
+	act          *resident.Act
+	expectChange bool // its effect may be slow to begin
+	// fits reports whether an input chosen on one reading means the same on
+	// another. It is nil for one that means the same everywhere.
+	fits func(chosen, now reading) bool
+}
+
+func (p *Phone) gestureInput(a lowlevel.Action) helperInput {
+	g := resident.Gesture{From: a.At, To: a.To, Twice: a.Verb == lowlevel.DoubleTap}
+	switch a.Verb {
+	case lowlevel.LongPress:
+		g.Hold = a.Duration
+	case lowlevel.Swipe:
+		g.Move = a.Duration
+	case lowlevel.Drag:
+		g.Hold, g.Move = dragHold, a.Duration
+	}
+	// A running timer never holds still for a tap, so a second try forgives digits.
+	forgiveDigits := p.helper.sight.balked
+	return helperInput{resident.Touch(g), g.Move == 0, func(chosen, now reading) bool {
+		return chosen.window == now.window &&
+			(a.Verb == lowlevel.Swipe || target(chosen.screen, a.At, forgiveDigits) == target(now.screen, a.At, forgiveDigits))
+	}}
+}
+
+func keyInput(code int) helperInput {
+	in := helperInput{act: resident.Key(code), expectChange: true}
+	if code != keyHome {
+		in.fits = func(chosen, now reading) bool { return chosen.window == now.window }
+	}
+	return in
+}
+
+// textInput lets the keyboard open, and move the field, in the meantime.
+func textInput(text string) helperInput {
+	return helperInput{act: resident.Text(text), fits: func(chosen, now reading) bool {
+		was, is := focusedField(chosen.screen), focusedField(now.screen)
+		return chosen.window.id == now.window.id &&
+			(was == nil || is != nil && was.ID == is.ID && was.Password == is.Password && was.Node.Hint == is.Node.Hint)
+	}}
+}
+
+// target describes what a touch would hit: the control under it, with all its words.
+func target(screen perception.Screen, at image.Point, withoutDigits bool) string {
+	if screen.Tree == nil {
+		return ""
+	}
+	hit := screen.At(at)
+	for n := hit; n != nil; n = n.Parent {
+		if n.Clickable || n.LongClickable || n.Checkable {
+			hit = n
+			break
+		}
+	}
+	var words strings.Builder
+	var gather func(n *perception.Node)
+	gather = func(n *perception.Node) {
+		fmt.Fprintln(&words, n.Class, n.ID, n.Text, n.Description, n.Checked, n.Disabled)
+		for _, child := range n.Children {
+			gather(child)
+		}
+	}
+	if hit != nil {
+		gather(hit)
+	}
+	return strings.Map(func(r rune) rune {
+		if withoutDigits && unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, words.String())
+}
+
+// windowToActOn is the last observation's window, without asking the phone, if
+// the helper will check that it is still so as part of the input.
+func (p *Phone) windowToActOn(ctx context.Context) (window, error) {
+	s := &p.helper.sight
+	if p.helper.running != nil && p.resident(ctx) != nil && s.shown.window.id != "" && s.shown.window == p.seen {
+		s.latest = s.shown
+		return p.seen, nil
+	}
+	return p.window(ctx)
+}
+
+// inputByHelper makes an input, and keeps the settled screen that comes with
+// its reply for the next look. After errNoHelper nothing was done, and a stock
+// command may be sent instead.
+func (p *Phone) inputByHelper(ctx context.Context, in helperInput) error {
+	if p.helper.running == nil {
+		return errNoHelper // one started now couldn't check the screen that the input was chosen on
+	}
+	fitted := true
+	err := p.viaHelper(ctx, func(helper *resident.Helper) (err error) {
+		fitted, err = p.sendInput(ctx, helper, in)
+		return err
+	})
+	p.helper.sight.balked = !fitted
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case !fitted, errors.Is(err, resident.ErrNotSent), errors.Is(err, errNoHelper):
+		return lowlevel.ErrStale
+	case refused(err):
+		return errNoHelper
+	case err != nil:
+		return errHelperUnconfirmed
+	}
+	return nil
+}
+
+// sendInput asks twice only if the helper answers that it did nothing, because
+// the screen has changed, and the change doesn't touch the input.
+func (p *Phone) sendInput(ctx context.Context, helper *resident.Helper, in helperInput) (fitted bool, err error) {
+	s := &p.helper.sight
+	chosen, look := s.latest, p.settled(in.expectChange)
+	step := resident.Step{Act: in.act, Look: &look}
+	if in.fits != nil {
+		step.On = chosen.version
+	}
+	for ; ; step.On = 0 {
+		r, err := helper.Do(ctx, step)
+		if err != nil {
+			return true, err
+		}
+		now, err := s.see(r)
+		if !r.Stale {
+			s.unused = err == nil
+			return true, err
+		}
+		if err != nil || step.On == 0 || !in.fits(chosen, now) {
+			return false, err
+		}
+	}
+}
