@@ -96,6 +96,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.appsCommand(),
 		a.connectCommand(),
 		a.pairCommand(),
+		a.simCommand(),
 	)
 	group("Memory")
 	group("Privacy",

@@ -36,6 +36,8 @@ type Frame struct {
 	Asleep   bool
 	Locked   bool
 
+	InputType int // the focused field's android.text.InputType; 0 if none or unknown
+
 	Version  uint64    // differs whenever the content does
 	Settles  time.Time // when the transition or loading in progress ends
 	Restless bool      // it never stops changing, like a video

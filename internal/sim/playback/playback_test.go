@@ -110,7 +110,9 @@ func perform(t *testing.T, p *Player, a recording.Action) {
 		if a.Bounds != nil {
 			p.Gesture(now, at, at, 0, false)
 		}
-		p.Key(now, display.KeyDelete)
+		for range 100 {
+			p.Key(now, display.KeyDelete)
+		}
 		for burst := range slices.Chunk([]byte(a.Text), 3) {
 			p.Insert(now, string(burst))
 		}

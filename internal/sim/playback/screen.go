@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A screen is a recorded dump. Steps whose dumps are the same share one.
@@ -142,11 +143,15 @@ func (s *screen) edited(focus *node, drafts map[*node]string) *screen {
 }
 
 // afterTyping is the screen as it follows typing into a field of the one before.
-// Some recordings lose the field there, and reading back would then find its
-// neighbour's text. So it is kept, below everything else if there is room.
+// Reading back must find the text. But some recorders dropped its punctuation,
+// which is put back, and some the whole field, whose neighbour would then be read:
+// it is kept, below everything else if there is room.
 func (s *screen) afterTyping(before *screen, field *node, text string) *screen {
 	if holder := s.last(func(n *node) bool { return n.editable() && n.text == text }); holder != nil {
 		return s.edited(holder, nil)
+	}
+	if holder := s.last(func(n *node) bool { return n.editable() && n.text != "" && letters(n.text) == letters(text) }); holder != nil {
+		return s.edited(holder, map[*node]string{holder: text})
 	}
 	lowest := 0
 	for _, n := range s.nodes() {
@@ -164,3 +169,5 @@ func (s *screen) afterTyping(before *screen, field *node, text string) *screen {
 	out.xml, out.parsed = slices.Concat(s.xml[:end], withFocus(withText(tag, text), true), s.xml[end:]), nil
 	return &out
 }
+
+func letters(text string) string { return strings.Join(strings.FieldsFunc(text, unicode.IsPunct), "") }

@@ -24,7 +24,7 @@ const (
 	// maxLine is the longest command line, which also bounds its nesting.
 	maxLine = 128 << 10
 	// maxCalls is how many commands one line may run. It ends runaway recursion.
-	maxCalls = 20_000
+	maxCalls = 2000
 )
 
 // HungUp is the exit code of a command whose caller went away.
@@ -160,6 +160,7 @@ func (r *run) session(ctx context.Context, c *Call) int {
 	prompt()
 	for line := range lines(c.Stdin) {
 		pending += line + "\n"
+		r.calls.Store(0)
 		if _, err := parse(pending); syntax.IsIncomplete(err) {
 			continue
 		}
