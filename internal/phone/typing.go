@@ -118,8 +118,7 @@ func (t *typist) fill(ctx context.Context) (*perception.Screen, error) {
 	case !errors.Is(err, errNoHelper):
 		return nil, err
 	}
-	lines := strings.Contains(t.text, "\n")
-	if lines || !keyable(t.text) { // a line break that isn't a press of Enter can't submit anything
+	if strings.Contains(t.text, "\n") || !keyable(t.text) { // a line break that isn't a press of Enter can't submit anything
 		switch installed, err := t.listsADBKeyboard(ctx, true); {
 		case err != nil:
 			return nil, err
@@ -132,20 +131,18 @@ func (t *typist) fill(ctx context.Context) (*perception.Screen, error) {
 			return nil, cmp.Or(err, error(lowlevel.Failure("the field takes one line, and a line break would submit it")))
 		}
 	}
-	return t.fillByKeys(ctx, lines)
+	return t.fillByKeys(ctx)
 }
 
 // fillByKeys types with key events, in shorter bursts if the phone drops some.
-func (t *typist) fillByKeys(ctx context.Context, lines bool) (*perception.Screen, error) {
+func (t *typist) fillByKeys(ctx context.Context) (*perception.Screen, error) {
 	burst, last := cmp.Or(t.burst, usualBurst), ""
 	for try := 1; ; try++ {
 		if err := t.clear(ctx); err != nil {
 			return nil, err
 		}
-		for _, piece := range pieces(t.text, burst) {
-			if err := t.input(ctx, adb.Quote("input", "text", piece)); err != nil {
-				return nil, err
-			}
+		if screen, err := t.typeLines(ctx, burst); err != nil {
+			return screen, err
 		}
 		screen, err := t.readBack(ctx)
 		if !errors.Is(err, errMismatch) {
@@ -155,13 +152,42 @@ func (t *typist) fillByKeys(ctx context.Context, lines bool) (*perception.Screen
 			return screen, err
 		}
 		got := content(t.field)
-		// The same result twice is the field's own doing. And if Enter has sent
-		// the first line, typing it again would send it twice.
-		if try == 3 || try > 1 && got == last || lines && !strings.HasPrefix(got, t.text[:1]) {
+		if try == 3 || try > 1 && got == last { // the same result twice is the field's own doing
 			return screen, t.mismatch()
 		}
 		burst, last = max(1, min(burst/2, 4, cmp.Or(utf8.RuneCountInString(got), 4))), got
 	}
+}
+
+// typeLines checks after the first line break that it was one. Where Enter
+// sends or moves on, the other lines would go somewhere that nobody chose.
+func (t *typist) typeLines(ctx context.Context, burst int) (*perception.Screen, error) {
+	first, rest, lines := strings.Cut(t.text, "\n")
+	if err := t.typeKeys(ctx, first, burst); err != nil || !lines {
+		return nil, err
+	}
+	if err := t.press(ctx, keyEnter); err != nil {
+		return nil, err
+	}
+	if t.field != nil {
+		screen, err := t.settle(ctx, t.want)
+		if err != nil {
+			return nil, err
+		}
+		if !strings.Contains(content(sameField(screen, t.field)), "\n") {
+			return &screen, lowlevel.Failure("the field took the first line break for Enter, so the other lines were not typed")
+		}
+	}
+	return nil, t.typeKeys(ctx, rest, burst)
+}
+
+func (t *typist) typeKeys(ctx context.Context, text string, burst int) error {
+	for _, piece := range pieces(text, burst) {
+		if err := t.input(ctx, adb.Quote("input", "text", piece)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // pieces cuts ASCII text into arguments for "input text", which reads %s as a

@@ -1,0 +1,146 @@
+package phone
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tapir/tapir/internal/sim/android"
+	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/lowlevel"
+)
+
+func renamed(names map[string]string) android.Options {
+	return android.Options{Display: demoApps(apps.Options{Rename: names})}
+}
+
+func (r *rig) wantApp(pkg string) {
+	r.t.Helper()
+	if front := r.sim.Apps.State().UI.Front; front != pkg || r.screen.App != pkg {
+		r.t.Errorf("%q is in front and %q was observed, want %q", front, r.screen.App, pkg)
+	}
+}
+
+func TestAppsAreListedByLabelWithoutATouch(t *testing.T) {
+	t.Parallel()
+	r := rigWith(t, renamed(map[string]string{"Shop": "闲鱼"}))
+	list, err := r.Apps(t.Context(), false)
+	if err != nil || !slices.Contains(list, App{"闲鱼", apps.ShopApp}) || len(r.sim.Inputs()) > 0 {
+		t.Fatalf("got %v, %v after inputs %v", list, err, r.sim.Inputs())
+	}
+	reads := r.ran("unzip")
+	if again, _ := r.another().Apps(t.Context(), true); !slices.Equal(again, list) || r.ran("unzip") != reads {
+		t.Errorf("the labels were not remembered: %v", again)
+	}
+}
+
+func TestAnAppOpensByTheLabelOnThePhone(t *testing.T) {
+	t.Parallel()
+	r := rigWith(t, renamed(map[string]string{"Shop": "闲鱼", "Notes": "Bank", "Bank": "My Café Bank", "Video": "Re:Play"}))
+	for _, c := range [][2]string{
+		{"闲鱼", apps.ShopApp}, {"BANK", apps.NotesApp}, {"my cafe bank", apps.BankApp}, {apps.ClockApp, apps.ClockApp},
+		{"Café", apps.BankApp}, {"Re:Play", apps.VideoApp},
+	} {
+		r.do(openAction(c[0]))
+		r.wantApp(c[1])
+	}
+	wantFailure(t, r.try(openAction("Shop")), "闲鱼")
+	if touched := r.sim.Inputs("tap", "swipe", "key"); len(touched) > 0 {
+		t.Errorf("the launcher was walked: %v", touched)
+	}
+}
+
+func TestTheLauncherGivesALabelThatNoAPKDoes(t *testing.T) {
+	t.Parallel()
+	r := rigWith(t, renamed(map[string]string{"Shop": "闲鱼"}))
+	r.sim.Inject(func(f *android.Faults) { f.Missing = []string{"unzip"} })
+	r.goTo("闲鱼")
+	r.wantApp(apps.ShopApp)
+
+	wantFailure(t, r.try(openAction("Nowhere")), "Clock")
+	r.wantApp(apps.ShopApp)
+
+	r.goTo("Settings")
+	touches := len(r.sim.Inputs("tap", "swipe"))
+	r.end()
+	r.Phone = r.another()
+	r.goTo("闲鱼")
+	if r.wantApp(apps.ShopApp); len(r.sim.Inputs("tap", "swipe")) != touches {
+		t.Error("the label was not remembered")
+	}
+}
+
+func TestAnAppThatWasRenamedIsFoundByItsNewLabel(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.labels.Of[apps.ShopApp] = "Emporium"
+	r.goTo("Shop")
+	r.wantApp(apps.ShopApp)
+}
+
+func TestTwoAppsWithOneLabelAreNotGuessedBetween(t *testing.T) {
+	t.Parallel()
+	r := rigWith(t, renamed(map[string]string{"Shop": "Bank"}))
+	if _, err := r.Apps(t.Context(), true); err != nil {
+		t.Fatal(err)
+	}
+	if wantFailure(t, r.try(openAction("Bank")), apps.ShopApp); len(r.sim.Inputs()) > 0 {
+		t.Errorf("inputs: %v", r.sim.Inputs())
+	}
+}
+
+func TestAPackageSpellsOnlyItsMakersOrAndroidsName(t *testing.T) {
+	if !spells("org.telegram.messenger", "Telegram") || spells("org.telegram.messenger", "Messenger") ||
+		!spells("com.android.settings", "Settings") || spells("com.google.android.youtube", "Google") {
+		t.Error("a package was taken for the wrong app")
+	}
+}
+
+func TestALinkIsOnlyEverData(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	const link = "https://example.com/a?b=$(id)&c='x';reboot#Error"
+	if r.goTo(link); !slices.Equal(r.sim.Apps.State().Links, []string{link}) {
+		t.Errorf("the browser opened %q", r.sim.Apps.State().Links)
+	}
+	wantFailure(t, r.try(openAction("nobody://handles/this")), "no app")
+	starts := r.ran("am")
+	for _, bad := range []string{"intent:#Intent;component=a/.B;end", "FILE:///sdcard/a", "content://sms", "javascript:1", "https://a\nb"} {
+		wantFailure(t, r.try(openAction(bad)), "link")
+	}
+	for _, bad := range []lowlevel.Intent{
+		{Action: "android.intent.action.CALL", Data: "tel:1"},
+		{Action: "android.settings.SETTINGS -n a/.B"},
+		{Action: "android.intent.action.VIEW", Data: "-n"},
+		{Action: "android.intent.action.VIEW", Type: "--user 10"},
+		{Action: "android.intent.action.VIEW", Extras: map[string]any{"--grant-read-uri-permission": true}},
+		{Action: "android.intent.action.VIEW", Extras: map[string]any{"a": 1.5}},
+	} {
+		wantFailure(t, r.try(lowlevel.Action{Verb: lowlevel.Open, Intent: &bad}), "")
+	}
+	if r.ran("am") != starts {
+		t.Error("a refused request reached the phone")
+	}
+}
+
+func TestAnIntentCarriesItsExtrasAsText(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	const extra, label = "android.intent.extra.alarm.", "-n it's $HOME"
+	r.do(lowlevel.Action{Verb: lowlevel.Open, Intent: &lowlevel.Intent{
+		Action: "android.intent.action.SET_ALARM", Extras: map[string]any{extra + "HOUR": 6, extra + "MINUTES": 45, extra + "MESSAGE": label},
+	}})
+	if alarms := r.sim.Apps.State().Alarms; !slices.Contains(alarms, apps.Alarm{Hour: 6, Minute: 45, Label: label, On: true}) {
+		t.Errorf("the alarms are %v", alarms)
+	}
+}
+
+func TestALaunchThatFailsWithExitZeroIsNoticed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.answer("am start", "Starting: Intent { }\nError type 3\nError: Activity class {a/a.B} does not exist.\n")
+	wantFailure(t, r.try(openAction("Settings")), "no longer")
+	if strings.Contains(r.screen.App, "settings") {
+		t.Error("it opened")
+	}
+}
