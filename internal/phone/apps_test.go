@@ -1,17 +1,36 @@
 package phone
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/lowlevel"
 )
 
-func renamed(names map[string]string) android.Options {
-	return android.Options{Display: demoApps(apps.Options{Rename: names})}
+// relabelled renames apps in their APKs, as well as on the screen.
+type relabelled struct {
+	*apps.Phone
+	names map[string]string
+}
+
+func (d relabelled) Apps() []display.App {
+	list := slices.Clone(d.Phone.Apps())
+	for i, app := range list {
+		list[i].Label = cmp.Or(d.names[app.Label], app.Label)
+	}
+	return list
+}
+
+func rigRenamed(t *testing.T, names map[string]string) *rig {
+	demo := demoApps(apps.Options{Rename: names})
+	r := rigWith(t, android.Options{Display: relabelled{demo, names}})
+	r.sim.Apps = demo
+	return r
 }
 
 func (r *rig) wantApp(pkg string) {
@@ -23,7 +42,7 @@ func (r *rig) wantApp(pkg string) {
 
 func TestAppsAreListedByLabelWithoutATouch(t *testing.T) {
 	t.Parallel()
-	r := rigWith(t, renamed(map[string]string{"Shop": "闲鱼"}))
+	r := rigRenamed(t, map[string]string{"Shop": "闲鱼"})
 	list, err := r.Apps(t.Context(), false)
 	if err != nil || !slices.Contains(list, App{"闲鱼", apps.ShopApp}) || len(r.sim.Inputs()) > 0 {
 		t.Fatalf("got %v, %v after inputs %v", list, err, r.sim.Inputs())
@@ -36,7 +55,7 @@ func TestAppsAreListedByLabelWithoutATouch(t *testing.T) {
 
 func TestAnAppOpensByTheLabelOnThePhone(t *testing.T) {
 	t.Parallel()
-	r := rigWith(t, renamed(map[string]string{"Shop": "闲鱼", "Notes": "Bank", "Bank": "My Café Bank", "Video": "Re:Play"}))
+	r := rigRenamed(t, map[string]string{"Shop": "闲鱼", "Notes": "Bank", "Bank": "My Café Bank", "Video": "Re:Play"})
 	for _, c := range [][2]string{
 		{"闲鱼", apps.ShopApp}, {"BANK", apps.NotesApp}, {"my cafe bank", apps.BankApp}, {apps.ClockApp, apps.ClockApp},
 		{"Café", apps.BankApp}, {"Re:Play", apps.VideoApp},
@@ -52,7 +71,7 @@ func TestAnAppOpensByTheLabelOnThePhone(t *testing.T) {
 
 func TestTheLauncherGivesALabelThatNoAPKDoes(t *testing.T) {
 	t.Parallel()
-	r := rigWith(t, renamed(map[string]string{"Shop": "闲鱼"}))
+	r := rigRenamed(t, map[string]string{"Shop": "闲鱼"})
 	r.sim.Inject(func(f *android.Faults) { f.Missing = []string{"unzip"} })
 	r.goTo("闲鱼")
 	r.wantApp(apps.ShopApp)
@@ -80,7 +99,7 @@ func TestAnAppThatWasRenamedIsFoundByItsNewLabel(t *testing.T) {
 
 func TestTwoAppsWithOneLabelAreNotGuessedBetween(t *testing.T) {
 	t.Parallel()
-	r := rigWith(t, renamed(map[string]string{"Shop": "Bank"}))
+	r := rigRenamed(t, map[string]string{"Shop": "Bank"})
 	if _, err := r.Apps(t.Context(), true); err != nil {
 		t.Fatal(err)
 	}

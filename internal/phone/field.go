@@ -56,7 +56,7 @@ func (t *typist) mismatch() error {
 	if got == want {
 		return lowlevel.Failure("the field changed the typed text")
 	}
-	return lowlevel.Failure(fmt.Sprintf("the field didn't take the text: it holds %d characters, and %d were typed", got, want))
+	return lowlevel.Failure(fmt.Sprintf("the field didn't take the text: it shows %d characters, and %d were typed", got, want))
 }
 
 // content is a field's exact text. An empty field reports its hint as its text.
@@ -137,6 +137,14 @@ func fieldAt(screen perception.Screen, at image.Point) *perception.Element {
 
 func focusedField(screen perception.Screen) *perception.Element {
 	return last(fieldWhere(screen, func(f *perception.Element) bool { return f.Focused }))
+}
+
+// mayHideField reports whether text could be taken by something that the tree
+// doesn't show, such as an editor inside a web view.
+func mayHideField(screen perception.Screen) bool {
+	return !screen.Readable() || findNode(screen.Tree, func(n *perception.Node) bool {
+		return n.Focused && strings.HasSuffix(n.Class, "WebView")
+	}) != nil
 }
 
 // sameField finds a field again after the keyboard has moved the layout about.

@@ -69,23 +69,26 @@ func (p *Phone) settle(ctx context.Context, want perception.Want) (screen percep
 // spinner identifies a round progress indicator on the screen, if there is one.
 // A bar is left alone: it usually shows a quantity, such as storage in use.
 func spinner(screen perception.Screen) string {
-	var find func(n *perception.Node) string
-	find = func(n *perception.Node) string {
+	n := findNode(screen.Tree, func(n *perception.Node) bool {
 		w, h := n.Bounds.Dx(), n.Bounds.Dy()
-		if w > 0 && w < 2*h && h < 2*w && (strings.HasSuffix(n.Class, "ProgressBar") || strings.HasSuffix(n.Class, "ProgressIndicator")) {
-			return n.Bounds.String()
-		}
-		for _, child := range n.Children {
-			if found := find(child); found != "" {
-				return found
-			}
-		}
+		return w < 2*h && h < 2*w && (strings.HasSuffix(n.Class, "ProgressBar") || strings.HasSuffix(n.Class, "ProgressIndicator"))
+	})
+	if n == nil {
 		return ""
 	}
-	if screen.Tree == nil {
-		return ""
+	return n.Bounds.String()
+}
+
+func findNode(n *perception.Node, fits func(*perception.Node) bool) *perception.Node {
+	if n == nil || fits(n) {
+		return n
 	}
-	return find(screen.Tree)
+	for _, child := range n.Children {
+		if found := findNode(child, fits); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // observe reads the screen, and again if it changed while being read.

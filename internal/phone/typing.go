@@ -62,7 +62,7 @@ func (t *typist) focus(ctx context.Context, a lowlevel.Action, on perception.Scr
 	t.field = fieldAt(on, a.At)
 	if a.At == (image.Point{}) || t.field != nil && t.field.Focused && on.Keyboard {
 		w, err := t.confirm(ctx, on)
-		if t.field = cmp.Or(t.field, focusedField(on)); err == nil && t.field == nil && on.Readable() && !w.keyboard {
+		if t.field = cmp.Or(t.field, focusedField(on)); err == nil && t.field == nil && !mayHideField(on) && !w.keyboard {
 			return errNoFocus
 		}
 		return err
@@ -101,7 +101,7 @@ func (t *typist) findFocus(ctx context.Context, before perception.Screen, sameWi
 		return lowlevel.Failure("another app came to the front, so nothing was typed")
 	case focused != nil && tapped != nil && focused != tapped && sameWindow:
 		return lowlevel.Failure("the field didn't take the focus, so nothing was typed")
-	case focused == nil && (tapped == nil || !sameWindow) && screen.Readable() && !screen.Keyboard:
+	case focused == nil && (tapped == nil || !sameWindow) && !mayHideField(screen) && !screen.Keyboard:
 		return errNoFocus
 	}
 	t.field = cmp.Or(focused, tapped)

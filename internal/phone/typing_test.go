@@ -91,7 +91,7 @@ func TestABroadcastThatTypesNothingFailsTheStep(t *testing.T) {
 	t.Parallel()
 	r := newNote(t, android.Options{ADBKeyboard: true})
 	r.sim.Inject(func(f *android.Faults) { f.DeafKeyboard = true })
-	wantFailure(t, r.try(r.typeInto("body", "你好")), "holds 0 characters")
+	wantFailure(t, r.try(r.typeInto("body", "你好")), "didn't take the text")
 	if r.sim.IME() == adbKeyboard {
 		t.Error("the user's keyboard is not back")
 	}
@@ -121,9 +121,15 @@ func TestOldTextGoesWhereverTheCursorIs(t *testing.T) {
 	}
 }
 
-func TestTypingIntoAnEmptyFieldCostsOneDumpAndNoDeletes(t *testing.T) {
+func TestTypingIntoAFieldKnownToBeEmptyCostsOneDumpAndNoDeletes(t *testing.T) {
 	t.Parallel()
 	r := newNote(t, android.Options{})
+	r.sim.Inject(func(f *android.Faults) { // as from Android 15
+		f.RewriteTree = func(xml []byte) []byte {
+			return bytes.Replace(xml, []byte(` text="Title"`), []byte(` text="Title" hint="Title"`), 1)
+		}
+	})
+	r.look()
 	dumps := r.ran("uiautomator")
 	r.do(r.typeInto("title", "Milk"))
 	if n := r.ran("uiautomator") - dumps; n != 1 || len(r.sim.Inputs("key")) > 0 {
@@ -256,7 +262,7 @@ func TestNothingBeneathALateKeyboardIsTapped(t *testing.T) {
 		t.Fatalf("got %v, keyboard %v, taps %v", err, r.screen.Keyboard, r.sim.Inputs("tap"))
 	}
 	r.do(r.tapOn("Save"))
-	if r.sim.Apps.State().Notes[0].Title != "Late" || len(r.sim.Inputs("key")) != 1 {
+	if r.sim.Apps.State().Notes[0].Title != "Late" || r.ran("input keyevent 4") != 1 {
 		t.Errorf("the notes are %v after keys %v", r.sim.Apps.State().Notes, r.sim.Inputs("key"))
 	}
 }
@@ -266,7 +272,7 @@ func TestBackIsNotPressedForAKeyboardThatHasGone(t *testing.T) {
 	r := newNote(t, android.Options{})
 	r.do(r.typeInto("title", "Gone"))
 	r.sim.Apps.Edit(func(s *apps.State) { s.UI.Keyboard = false })
-	if err := r.try(keyAction("back")); !errors.Is(err, lowlevel.ErrStale) || len(r.sim.Inputs("key")) > 0 {
+	if err := r.try(keyAction("back")); !errors.Is(err, lowlevel.ErrStale) || r.ran("input keyevent 4") > 0 {
 		t.Errorf("got %v after keys %v", err, r.sim.Inputs("key"))
 	}
 }
