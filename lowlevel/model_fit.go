@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/perception"
 )
@@ -94,9 +95,8 @@ func (g modelGoal) finish(answer string) (Move, error) {
 }
 
 func (g modelGoal) shows(text string) bool {
-	plain := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
 	return slices.ContainsFunc(g.Screen.Elements, func(e perception.Element) bool {
-		return strings.Contains(plain(e.Label+" "+e.Value), plain(text))
+		return fold.Contains(fold.Text(e.Label+" "+e.Value), fold.Text(text))
 	})
 }
 
@@ -215,7 +215,7 @@ func (g modelGoal) checkText(a *Action, target perception.Element) error {
 // that came from the screen, or from a value, stays mere text.
 func (g modelGoal) secretsIn(text string) (spans [][2]int) {
 	written := strings.ReplaceAll(g.Subgoal.Text, `\{`, "")
-	for _, at := range regexp.MustCompile(`\{\{secret:[\w.-]+\}\}`).FindAllStringIndex(text, -1) {
+	for _, at := range regexp.MustCompile(`\{\{secret:[\pL\pN_.-]+\}\}`).FindAllStringIndex(text, -1) {
 		if strings.Contains(written, text[at[0]:at[1]]) {
 			spans = append(spans, [2]int{at[0], at[1]})
 		}

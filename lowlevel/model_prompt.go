@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/models"
@@ -129,7 +130,7 @@ func (q modelQuestion) history(tried []Try) string {
 		if action.To != (image.Point{}) {
 			fmt.Fprintf(&b, " to %v", q.profile.Space.Express(action.To, view))
 		} else if label := touchedElement(on, action.At).Label; label != "" && q.listed {
-			fmt.Fprintf(&b, " on %.40q", label)
+			b.WriteString(" on " + fold.Quote(label, 40))
 		}
 	}
 	return b.String()

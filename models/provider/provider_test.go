@@ -1,0 +1,218 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"image"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/models"
+)
+
+var asked = models.Request{System: "rules", Prompt: "question", Schema: json.RawMessage(dialect.Schema)}
+
+// rig is a client of a scripted server, which notes its waits and doesn't make them.
+type rig struct {
+	*Client
+	*modeltest.Server
+	waits []time.Duration
+}
+
+func open(t *testing.T, p models.Provider, script modeltest.Script) *rig {
+	t.Helper()
+	r := &rig{Server: modeltest.Start(t, script, modeltest.Tag{Name: "m", Capabilities: []string{"completion", "vision"}})}
+	r.Setenv(t)
+	t.Setenv("GEMINI_BASE_URL", r.URL+"/v1")
+	t.Setenv("GEMINI_API_KEY", modeltest.Key)
+	var err error
+	if r.Client, err = Open(t.Context(), models.Spec{Provider: p, Name: "m", InputPrice: 2, OutputPrice: 10}); err != nil {
+		t.Fatal(err)
+	}
+	r.sleep = func(_ context.Context, d time.Duration) error { r.waits = append(r.waits, d); return nil }
+	return r
+}
+
+func each(t *testing.T, test func(*testing.T, models.Provider)) {
+	for _, p := range []models.Provider{models.Ollama, models.OpenAI, models.Anthropic, models.Gemini} {
+		t.Run(string(p), func(t *testing.T) { test(t, p) })
+	}
+}
+
+func wantError(t *testing.T, err error, words string) {
+	t.Helper()
+	if problem.ClassOf(err) != problem.Model || !strings.Contains(err.Error(), words) {
+		t.Errorf("got %v, want a model error with %q", err, words)
+	}
+}
+
+func TestARequestArrivesWholeAndItsReplyLosesItsThinking(t *testing.T) {
+	each(t, func(t *testing.T, p models.Provider) {
+		r := open(t, p, modeltest.Play(modeltest.Reply{Text: "<think>hm</think>yes", Thinking: "well", Cut: true}))
+		request := asked
+		request.Image = image.NewRGBA(image.Rect(0, 0, 28, 56))
+		got, err := r.Generate(t.Context(), request)
+		if want := (models.Reply{Text: "yes", Cut: true, Usage: models.Usage{InputTokens: 4, OutputTokens: 7, Cost: 78e-6}}); got != want || err != nil {
+			t.Fatalf("got %+v, %v", got, err)
+		}
+		sent := r.Requests()[0]
+		if sent.System != "rules" || sent.Prompt != "question" || string(sent.Schema) != dialect.Schema || sent.MaxTokens == 0 || sent.Image.Bounds() != request.Image.Bounds() {
+			t.Errorf("sent %+v", sent)
+		}
+	})
+}
+
+func TestRetryAfterIsObeyed(t *testing.T) {
+	each(t, func(t *testing.T, p models.Provider) {
+		busy := modeltest.Reply{Status: 429, RetryAfter: "7", Text: "slow down"}
+		r := open(t, p, modeltest.Play(busy, busy, modeltest.Reply{Text: "yes"}, busy))
+		if got, err := r.Generate(t.Context(), asked); got.Text != "yes" || !slices.Equal(r.waits, []time.Duration{7 * time.Second, 7 * time.Second}) {
+			t.Errorf("got %+v, %v after %v", got, err, r.waits)
+		}
+		_, err := r.Generate(t.Context(), asked)
+		wantError(t, err, "429: slow down")
+	})
+}
+
+func TestADroppedConnectionAndAnOverloadAreRetried(t *testing.T) {
+	each(t, func(t *testing.T, p models.Provider) {
+		r := open(t, p, modeltest.Play(modeltest.Reply{Drop: true}, modeltest.Reply{Status: 529}, modeltest.Reply{Text: "yes"}))
+		if got, err := r.Generate(t.Context(), asked); got.Text != "yes" {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	})
+}
+
+func TestWhatWaitingCannotMendFailsAtOnceWithItsRemedy(t *testing.T) {
+	each(t, func(t *testing.T, p models.Provider) {
+		for want, fault := range map[string]modeltest.Reply{
+			"bad key [key]":    {Status: 401, Text: "bad key " + modeltest.Key},
+			"Set context":      {Status: 400, Text: "prompt is too long: 9000 tokens"},
+			"smaller model":    {Status: 500, Text: "model requires more system memory"},
+			"Add credit":       {Status: 429, Raw: `{"error":{"message":"Check your plan","type":"insufficient_quota"}}`},
+			"wait of 1h":       {Status: 429, RetryAfter: "3600"},
+			"vision: false":    {Status: 400, Text: "m is not a multimodal model"},
+			"403: no [31m way": {Status: 403, Raw: `[{"error":{"message":"no\u001b[31m\nway"}}]`},
+			"Redirects":        {Status: 307},
+			"no usable answer": {Raw: "<html>"},
+		} {
+			r := open(t, p, modeltest.Play(fault))
+			r.server.key = modeltest.Key
+			_, err := r.Generate(t.Context(), asked)
+			if wantError(t, err, want); len(r.Requests()) != 1 {
+				t.Errorf("%s: asked %d times", want, len(r.Requests()))
+			}
+		}
+	})
+}
+
+func TestAReplyThatIsNotWholeIsAnError(t *testing.T) {
+	for p, raw := range map[models.Provider]string{
+		models.Ollama:    `{"message":{"content":"{}"},"done":false}`,
+		models.OpenAI:    `{"error":{"message":"upstream failed"}}`,
+		models.Gemini:    `null`,
+		models.Anthropic: `{"content":[],"stop_reason":"refusal"}`,
+	} {
+		_, err := open(t, p, modeltest.Play(modeltest.Reply{Raw: raw})).Generate(t.Context(), asked)
+		wantError(t, err, "m ")
+	}
+}
+
+func TestARefusedSchemaIsGivenUpOnce(t *testing.T) {
+	each(t, func(t *testing.T, p models.Provider) {
+		r := open(t, p, func(r modeltest.Request) modeltest.Reply {
+			if r.Asks("action") {
+				return modeltest.Reply{Status: 400, Text: "not supported"}
+			}
+			return modeltest.Reply{Text: "yes"}
+		})
+		for range 2 {
+			if _, err := r.Generate(t.Context(), asked); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if n := len(r.Requests()); n != 3 {
+			t.Errorf("asked %d times", n)
+		}
+	})
+}
+
+func TestEachRefusedParameterIsSteppedDown(t *testing.T) {
+	r := open(t, models.OpenAI, func(r modeltest.Request) modeltest.Reply {
+		for _, name := range []string{"max_tokens", "temperature", "response_format"} {
+			if r.Body[name] != nil {
+				return modeltest.Reply{Status: 400, Text: "Unsupported parameter: " + name}
+			}
+		}
+		return modeltest.Reply{Text: "yes"}
+	})
+	_, err := r.Generate(t.Context(), asked)
+	if sent := r.Requests(); err != nil || len(sent) != 5 || sent[4].MaxTokens != hostedOutput {
+		t.Errorf("%v after %+v", err, sent)
+	}
+}
+
+func TestAnUnrelatedRefusalDoesNotCostTheSchema(t *testing.T) {
+	no := modeltest.Reply{Status: 400, Text: "odd"}
+	r := open(t, models.OpenAI, modeltest.Play(no, no, no, modeltest.Reply{Text: "yes"}))
+	_, err := r.Generate(t.Context(), asked)
+	wantError(t, err, "odd")
+	if _, err = r.Generate(t.Context(), asked); err != nil || r.Requests()[3].Schema == nil {
+		t.Errorf("%v after %+v", err, r.Requests())
+	}
+}
+
+func TestCancellingEndsAHungRequest(t *testing.T) {
+	each(t, func(t *testing.T, p models.Provider) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		r := open(t, p, func(modeltest.Request) modeltest.Reply { cancel(); return modeltest.Reply{Hang: true} })
+		if _, err := r.Generate(ctx, asked); !errors.Is(err, context.Canceled) {
+			t.Error(err)
+		}
+	})
+}
+
+func TestACallThatTheServerParsedOutIsPutBack(t *testing.T) {
+	for _, p := range []models.Provider{models.Ollama, models.OpenAI} {
+		got, _ := open(t, p, modeltest.Play(modeltest.Reply{ToolCall: `{"action":"click","coordinate":[5,6]}`})).Generate(t.Context(), asked)
+		if call, err := dialect.ForModel("qwen3-vl").Read(got.Text); err != nil || *call.At != (dialect.Point{X: 5, Y: 6}) {
+			t.Errorf("%s: %q, %v", p, got.Text, err)
+		}
+	}
+}
+
+func TestAKeyGoesOnlyToItsOwnServer(t *testing.T) {
+	r := open(t, models.OpenAI, modeltest.Say("yes"))
+	for variable, want := range map[string]string{"": "", "OPENAI_API_KEY": "Bearer " + modeltest.Key} {
+		c, err := Open(t.Context(), models.Spec{Provider: models.OpenAI, Name: "m", BaseURL: r.URL + "/v1", KeyVariable: variable})
+		if err == nil {
+			_, err = c.Generate(t.Context(), asked)
+		}
+		if sent := r.Requests(); err != nil || sent[len(sent)-1].Header.Get("Authorization") != want {
+			t.Errorf("with %q: %v, %+v", variable, err, sent)
+		}
+	}
+	t.Setenv("TAPIR_TEST_KEY", "")
+	_, err := Open(t.Context(), models.Spec{Provider: models.OpenAI, Name: "m", KeyVariable: "TAPIR_TEST_KEY"})
+	wantError(t, err, "Set TAPIR_TEST_KEY")
+}
+
+func TestAServerThatIsDownIsNamed(t *testing.T) {
+	down := httptest.NewServer(http.NotFoundHandler())
+	down.Close()
+	t.Setenv("OLLAMA_HOST", down.URL)
+	_, err := Open(t.Context(), models.Spec{Provider: models.Ollama, Name: "m"})
+	wantError(t, err, "ollama serve")
+	if spec, ok := Pick(t.Context()); ok {
+		t.Errorf("picked %+v", spec)
+	}
+}
