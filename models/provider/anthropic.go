@@ -27,7 +27,8 @@ func newAnthropic(s server, name string) *claude {
 		option.WithRequestTimeout(patience),
 	}
 	if s.key != "" {
-		options = append(options, option.WithAPIKey(s.key))
+		// The library's own option sends a bearer token, which not every gateway takes.
+		options = append(options, option.WithHeader("X-Api-Key", s.key))
 	}
 	return &claude{api: anthropic.NewMessageService(options...), name: name}
 }

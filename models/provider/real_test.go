@@ -1,0 +1,170 @@
+package provider_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"image"
+	"image/color"
+	"image/draw"
+	"net"
+	"net/http/httptrace"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/sim/simtest"
+	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/models/provider"
+)
+
+// serveOllama starts a real Ollama of the test's own, with the models that
+// .ci/tools/ollama.sh converted, and points OLLAMA_HOST at it.
+func serveOllama(t *testing.T) {
+	program, folder := testenv.Program(t, "ollama"), os.Getenv("TAPIR_TEST_MODELS")
+	if folder == "" {
+		testenv.Missing(t, "the models of .ci/tools/ollama.sh in TAPIR_TEST_MODELS")
+	}
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	free.Close()
+	home := t.TempDir()
+	t.Setenv("OLLAMA_HOST", free.Addr().String())
+	ollama := func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), program, args...)
+		cmd.Env = append(os.Environ(), "HOME="+home, "OLLAMA_MODELS="+filepath.Join(home, "models"), "OLLAMA_NO_CLOUD=1")
+		// An interrupt lets the server stop its runners.
+		cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
+		return cmd
+	}
+	server := ollama("serve")
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Wait() }) // its status is only that it was interrupted
+	for deadline := time.Now().Add(time.Minute); ollama("list").Run() != nil; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("Ollama didn't start")
+		}
+	}
+	for _, name := range []string{"smollm2", "smolvlm"} {
+		if out, err := ollama("create", name, "-f", filepath.Join(folder, name, "Modelfile")).CombinedOutput(); err != nil {
+			t.Fatalf("importing %s: %v\n%s", name, err, out)
+		}
+	}
+}
+
+func openReal(t *testing.T, name string) *provider.Client {
+	t.Helper()
+	c, err := provider.Open(t.Context(), models.Spec{Provider: models.Ollama, Name: name})
+	if err == nil {
+		err = c.Warm(t.Context())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestRealOllama(t *testing.T) {
+	serveOllama(t)
+	text := openReal(t, "smollm2")
+
+	t.Run("says what the model is", func(t *testing.T) {
+		if got, want := text.Traits(), (models.Traits{Name: "ollama:smollm2", Local: true, Context: 8192}); got != want {
+			t.Errorf("got %+v", got)
+		}
+		if spec, ok := provider.Pick(t.Context()); ok {
+			t.Errorf("picked %s, which is too small to plan", spec.Name)
+		}
+	})
+	t.Run("honours a schema", func(t *testing.T) {
+		// The prompt asks for something else, so only the schema can give this reply.
+		schema := `{"type":"object","properties":{"beast":{"type":"string","enum":["tapir"]}},"required":["beast"],"additionalProperties":false}`
+		got, err := text.Generate(t.Context(), models.Request{Prompt: "Count to ten.", Schema: json.RawMessage(schema), MaxTokens: 64})
+		var reply struct{ Beast string }
+		if err != nil || json.Unmarshal([]byte(got.Text), &reply) != nil || reply.Beast != "tapir" || got.InputTokens == 0 || got.OutputTokens == 0 {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	})
+	t.Run("caps the output", func(t *testing.T) {
+		if got, err := text.Generate(t.Context(), models.Request{Prompt: "Tell a long story.", MaxTokens: 3}); err != nil || !got.Cut || got.OutputTokens != 3 {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	})
+	t.Run("refuses a prompt that overflows", func(t *testing.T) {
+		_, err := text.Generate(t.Context(), models.Request{System: "Be brief.", Prompt: strings.Repeat("one two ", 5000)})
+		if problem.ClassOf(err) != problem.Model || !strings.Contains(err.Error(), "doesn't fit") {
+			t.Error(err)
+		}
+	})
+	t.Run("names a missing model", func(t *testing.T) {
+		_, err := provider.Open(t.Context(), models.Spec{Provider: models.Ollama, Name: "absent:1b"})
+		if _, ok := errors.AsType[*provider.MissingError](err); !ok {
+			t.Error(err)
+		}
+	})
+	t.Run("is free again after a cancelled request", func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { time.AfterFunc(50*time.Millisecond, cancel) }})
+		if _, err := text.Generate(ctx, models.Request{Prompt: strings.Repeat("Tell a long story. ", 200)}); !errors.Is(err, context.Canceled) {
+			t.Error(err)
+		}
+		if _, err := text.Generate(t.Context(), models.Request{Prompt: "Hello", MaxTokens: 1}); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Run("drives the loop", drivesTheLoop)
+	t.Run("shows a model the image", func(t *testing.T) {
+		sighted := openReal(t, "smolvlm")
+		for want, paint := range map[string]color.RGBA{"red": {R: 255, A: 255}, "green": {G: 160, A: 255}} {
+			picture := image.NewRGBA(image.Rect(0, 0, 112, 112))
+			draw.Draw(picture, picture.Rect, image.NewUniform(paint), image.Point{}, draw.Src)
+			got, err := sighted.Generate(t.Context(), models.Request{Prompt: "What colour is this image?", Image: picture, MaxTokens: 12})
+			if err != nil || !sighted.Traits().Vision || !strings.Contains(strings.ToLower(got.Text), want) {
+				t.Errorf("%s: got %+v, %v", want, got, err)
+			}
+		}
+	})
+}
+
+// drivesTheLoop doesn't expect so small a model to succeed. It expects each level
+// to be asked and to answer in its schema, and the outcome to be true.
+func drivesTheLoop(t *testing.T) {
+	phone, home := simtest.New(t), t.TempDir()
+	config := "models:\n  small: {provider: ollama, name: smollm2, max_output: 160}\n"
+	if err := os.WriteFile(filepath.Join(home, "config.yaml"), []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	a, err := agent.Open(t.Context(), agent.Options{Server: phone.Addr, Device: phone.Serial, Home: home, Model: "small", Memory: "off", MaxSteps: 2, MaxTokens: 3000})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer a.Close()
+	said := map[string]string{}
+	note := func(e agent.Event) {
+		if e.Type == "model" {
+			t.Logf("%s: %s", e.Role, e.Reply)
+			said[e.Role] = strings.Join(strings.Fields(e.Reply), "")
+		}
+	}
+	for _, task := range []agent.Task{{Instruction: "I want the dark theme", OnEvent: note}, {Subgoals: []string{"bring up the app with the cog"}, OnEvent: note}} {
+		result, _ := a.Run(t.Context(), task) // the outcome says what the error does
+		t.Logf("%+v", result)
+		if result.ModelCalls == 0 || result.InputTokens == 0 || task.Instruction != "" && result.Outcome == agent.Done && !phone.Apps.State().Settings.DarkTheme {
+			t.Errorf("got %+v", result)
+		}
+	}
+	if !strings.HasPrefix(said["planner"], `{"thought":`) || !strings.HasPrefix(said["actor"], `{"action":`) {
+		t.Errorf("the levels answered %q", said)
+	}
+}
