@@ -3,7 +3,7 @@
 Usage: gguf_convert.py HUB_NAME OUT_DIR
 
 The tests need a real model in Ollama, and these are small enough for a CPU.
-Ollama no longer converts safetensors itself, and never converted SmolVLM.
+Newer Ollamas don't convert safetensors themselves.
 """
 
 import json
@@ -104,7 +104,7 @@ def write_vision(folder, path, config):
     writer.add_clip_has_vision_encoder(True)
     writer.add_clip_projector_type("idefics3")
     writer.add_vision_image_size(vision["image_size"])
-    writer.add_vision_preproc_image_size(vision["image_size"])  # one tile, for speed
+    writer.add_vision_preproc_image_size(vision["image_size"])  # few tiles, for speed
     writer.add_vision_patch_size(vision["patch_size"])
     writer.add_vision_embedding_length(vision["hidden_size"])
     writer.add_vision_feed_forward_length(vision["intermediate_size"])
@@ -134,6 +134,8 @@ def main(hub_name, out):
     else:
         write_text(folder, out / "text.gguf", config, "<|im_end|>")
         modelfile = f'FROM ./text.gguf\nTEMPLATE """{CHAT}"""\n'
+    # Threads spin while they wait for each other, which on a busy machine is far slower than one.
+    modelfile += "PARAMETER num_thread 1\n"
     (out / "Modelfile").write_text(modelfile, encoding="utf-8")  # last, so that it marks success
 
 

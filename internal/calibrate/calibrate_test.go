@@ -37,6 +37,7 @@ func TestAWrongSettingIsToldFromAWeakModel(t *testing.T) {
 		{"text only", true, standard, "", true, Good, "8 of 8 from the list"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			script := modeltest.Script(func(r modeltest.Request) modeltest.Reply {
 				at := image.Pt(500, 500)
 				for _, target := range targets {
