@@ -1,4 +1,4 @@
-.PHONY: build test lint api
+.PHONY: build test lint api helper helper-test
 
 build:
 	go build -o bin/tapir ./cmd/tapir
@@ -12,3 +12,10 @@ lint:
 # Rewrites the list of exported names, which a test compares with the code.
 api:
 	go test ./internal/exports -update
+
+# The helper's dex is committed, so only those who change its Java need these.
+helper:
+	helper/build.sh dex
+
+helper-test:
+	helper/build.sh test

@@ -36,7 +36,7 @@ func (w *watchful) Next(ctx context.Context, s highlevel.State) (highlevel.Plan,
 	}
 	switch {
 	case w.idle >= stallLimit:
-		return highlevel.Plan{Status: highlevel.GiveUp, Message: "stuck: the last steps went round in a circle or changed nothing"}, nil
+		return highlevel.Plan{}, limit("stuck: the last steps went round in a circle or changed nothing")
 	case w.idle >= stallWarning && s.Objection == "":
 		s.Objection = "your last steps went round in a circle or changed nothing; take another way, or give up"
 	}

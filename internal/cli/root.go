@@ -96,6 +96,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.appsCommand(),
 		a.connectCommand(),
 		a.pairCommand(),
+		a.doctorCommand(),
 		a.simCommand(),
 	)
 	group("Memory")
@@ -127,6 +128,10 @@ func (a *app) report(err error) int {
 		return int(code)
 	}
 	fmt.Fprintln(a.errOut, "tapir:", cleanLines(strings.TrimSpace(err.Error())))
+	return codeOf(err)
+}
+
+func codeOf(err error) int {
 	if problem.ClassOf(err) == problem.Usage {
 		return 2
 	}

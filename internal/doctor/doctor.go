@@ -1,0 +1,175 @@
+// Package doctor tries each thing that a run depends on.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/tapir/tapir/internal/calibrate"
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/phone"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/sim"
+	"github.com/tapir/tapir/internal/target"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/models/provider"
+)
+
+// Options name what to check, as they would for a run.
+type Options struct{ Device, Helper, Model, Planner, Actor string }
+
+// Check is the result of trying one thing.
+type Check struct {
+	Name    string  `json:"name"`
+	OK      bool    `json:"ok"`
+	Detail  string  `json:"detail"` // what was found, or the cause of the failure
+	Remedy  string  `json:"remedy,omitempty"`
+	Seconds float64 `json:"seconds"`
+	Err     error   `json:"-"`
+}
+
+type reporter func(Check)
+
+func (report reporter) result(name, detail string, took time.Duration, err error) {
+	c := Check{Name: name, OK: err == nil, Detail: detail, Seconds: took.Seconds(), Err: err}
+	if err != nil {
+		c.Detail, c.Remedy, _ = strings.Cut(err.Error(), "\n  ")
+	}
+	report(c)
+}
+
+// try reports one check, and whether it passed.
+func (report reporter) try(name string, check func() (detail string, err error)) bool {
+	started := time.Now()
+	detail, err := check()
+	report.result(name, detail, time.Since(started), err)
+	return err == nil
+}
+
+// Run reports each check as it ends. Its error is for an unusable config.
+func Run(ctx context.Context, o Options, each func(Check)) error {
+	dir, settings, err := home.Load("")
+	if err != nil {
+		return err
+	}
+	report := reporter(each)
+	report.phone(ctx, phone.Options{
+		Serial: cmp.Or(o.Device, os.Getenv("ANDROID_SERIAL"), settings.Device),
+		Helper: cmp.Or(o.Helper, settings.Helper),
+		Home:   dir,
+	})
+	planner := cmp.Or(o.Planner, o.Model, settings.Planner, settings.Model)
+	actor := cmp.Or(o.Actor, o.Model, settings.Actor, settings.Model)
+	report.models(ctx, settings, cmp.Or(planner, actor), cmp.Or(actor, planner))
+	return ctx.Err()
+}
+
+func (report reporter) phone(ctx context.Context, o phone.Options) {
+	if !report.try("adb", func() (string, error) {
+		if sim.IsVirtual(o.Serial) {
+			return "not needed for a virtual phone", nil
+		}
+		devices, err := phone.Devices(ctx, "")
+		return fmt.Sprintf("the server answers, and lists %d", len(devices)), err
+	}) {
+		return
+	}
+	var p *target.Phone
+	end := func() {}
+	defer func() {
+		end()
+		if p != nil {
+			_ = p.Close() // the checks changed nothing that would need saving
+		}
+	}()
+	if !report.try("phone", func() (_ string, err error) {
+		if p, err = target.Open(ctx, o); err != nil {
+			return "", err
+		}
+		ended, err := p.Begin(ctx)
+		if err != nil {
+			return "", err
+		}
+		end = ended
+		info, err := p.Info(ctx)
+		return fmt.Sprintf("%s: %s, API %d", info.Serial, info.Model, info.API), err
+	}) {
+		return
+	}
+	checks, err := p.Checks(ctx)
+	for _, c := range checks {
+		report.result(c.Name, c.Detail, c.Took, c.Err)
+	}
+	if err != nil {
+		report.result("phone", "", 0, err)
+	}
+}
+
+func (report reporter) models(ctx context.Context, settings config.Config, planner, actor string) {
+	if actor == "" || actor == config.None {
+		actor = config.Builtin
+		if spec, ok := provider.Pick(ctx); ok {
+			actor = "ollama:" + spec.Name
+		}
+		planner = cmp.Or(planner, actor)
+	}
+	if planner != actor && planner != config.None {
+		report.model(ctx, settings, planner)
+	}
+	if o, ok := report.model(ctx, settings, actor); ok {
+		report.try("calibration", func() (string, error) {
+			result, err := calibrate.Run(ctx, o)
+			if err == nil && result.Verdict != calibrate.Good {
+				err = &problem.Error{Class: problem.Model, Cause: errors.New(result.String())}
+			}
+			return result.String(), err
+		})
+	}
+}
+
+// model times one short request, after the model has been loaded.
+func (report reporter) model(ctx context.Context, settings config.Config, name string) (o lowlevel.ModelOptions, ok bool) {
+	if name == config.Builtin {
+		report.result("model", "builtin: it follows spelled-out steps and finds single settings.\n"+
+			"For anything else, install Ollama and run: ollama pull "+provider.Recommended, 0, nil)
+		return o, false
+	}
+	var client *provider.Client
+	m, err := settings.Resolve(name)
+	if err == nil {
+		client, err = provider.Open(ctx, m.Spec)
+	}
+	if err == nil {
+		err = client.Warm(ctx)
+	}
+	if err != nil {
+		report.result("model", "", 0, err)
+		return o, false
+	}
+	o = lowlevel.ModelOptions{Model: client, Traits: client.Traits(), Profile: m.Profile, Space: m.Space, MaxPixels: m.MaxPixels}
+	ok = report.try("model", func() (_ string, err error) {
+		if o.Prompt, err = m.Prompt(); err == nil {
+			_, err = client.Generate(ctx, models.Request{Prompt: "Reply with the one word OK."})
+		}
+		return name + ": " + describe(o.Traits), err
+	})
+	return o, ok
+}
+
+func describe(t models.Traits) string {
+	place, sight := "remote, so it gets personal data as placeholders", "text only"
+	if t.Local {
+		place = "local"
+	}
+	if t.Vision {
+		sight = "can see"
+	}
+	return sight + "; " + place
+}
