@@ -53,7 +53,7 @@ func isGoal(s step.Step, alone bool, apps []string) bool {
 		return s.Near == "" && (alone || s.Loose)
 	case step.Open:
 		isApp := slices.ContainsFunc(apps, func(app string) bool { return strings.EqualFold(app, s.Text) })
-		return s.Loose && !isApp && strings.Contains(s.Text, " ") && !strings.Contains(s.Text, ":")
+		return (alone || s.Loose) && !isApp && strings.Contains(s.Text, " ") && !strings.Contains(s.Text, ":")
 	}
 	return false
 }

@@ -158,10 +158,15 @@ func (b *builtin) score(e perception.Element, context goal.Terms) (int, step.Sta
 		}
 		return 0, ""
 	}
-	if e.Role == perception.Field || !b.goal.Choice && !b.goal.Page || e.Role != perception.Slider && !b.harmless(e) {
+	if e.Role == perception.Field || !b.goal.Choice && !b.goal.Page {
 		return 0, ""
 	}
-	return b.goal.Names(e.Title(), context), ""
+	// "Snooze time, 10 minutes" begins like a deed, but a setting shows its value.
+	valued := b.goal.Choice && (e.Role != perception.Button || len(e.Parts) > 1 && b.amongSettings())
+	if score := b.goal.Names(e.Title(), context); score > 0 && (b.harmless(e) || valued && !b.sensitive(e)) {
+		return score, ""
+	}
+	return 0, ""
 }
 
 // context is the words that say where an element is: the app, the way to it, and the heading over it.

@@ -61,7 +61,11 @@ func (b *builtin) amongSettings() bool {
 
 // harmless reports whether a tap on e can only lead somewhere.
 func (b *builtin) harmless(e perception.Element) bool {
-	return !e.Checkable && !goal.Deed(e.Title()) && len(hazard.Judge(lowlevel.Action{Verb: lowlevel.Tap, At: e.Point}, b.Screen).Kinds()) == 0
+	return !e.Checkable && !goal.Deed(e.Title()) && !b.sensitive(e)
+}
+
+func (b *builtin) sensitive(e perception.Element) bool {
+	return len(hazard.Judge(lowlevel.Action{Verb: lowlevel.Tap, At: e.Point}, b.Screen).Kinds()) > 0
 }
 
 // The promise of a door, beyond what its words say.

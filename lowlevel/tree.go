@@ -237,7 +237,9 @@ func (g grounding) turned(tap Try, want bool) (Move, error) {
 	was := hit(tap)
 	done := Move{Last: true, Target: tap.Screen.Select(was)}
 	now := keep(g.screen.Elements, func(e perception.Element) bool {
-		return e.Checkable && e.ID == was.ID && tap.Action.At.In(e.Bounds) && (e.Title() == was.Title() || e.Bounds == was.Bounds && was.ID != "")
+		// Its label may follow its state, or be cut to another length.
+		reworded := was.Label == "" || e.Label != "" && (strings.HasPrefix(e.Title(), was.Title()) || strings.HasPrefix(was.Title(), e.Title()))
+		return e.Checkable && e.ID == was.ID && tap.Action.At.In(e.Bounds) && (e.Title() == was.Title() || e.Bounds == was.Bounds && reworded)
 	})
 	if len(now) != 1 {
 		now = g.toggles(false)

@@ -29,6 +29,9 @@ func (g grounding) set() (Move, error) {
 	if edit := g.picker(); edit != nil {
 		return edit()
 	}
+	if typed := g.made(Type); len(typed) > 0 {
+		return Move{Last: true, Target: typed[0].Screen.Select(hit(typed[0]))}, nil
+	}
 	return g.withTarget(g.settable, func(e perception.Element) (Move, error) {
 		if edit := g.editorOf(e); edit != nil {
 			return edit()

@@ -44,9 +44,11 @@ func newLayers(tree *Node) *layers {
 			continue
 		}
 		// The tree says nothing of transparency. A control with content is taken
-		// to be solid, and so is a scrim; a bare link laid over a card is not.
+		// to be solid, and so is a scrim; a bare link laid over a card is not,
+		// nor is a list, which lets its "nothing here" message show through.
 		scrim := len(v.children) == 0 && area(v.box)*10 >= area(reach)*8 && v.end < l.root.end
-		v.opaque = !v.window.Empty() || scrim || slices.ContainsFunc(v.children, func(c *view) bool { return c.worded })
+		solid := scrim || slices.ContainsFunc(v.children, func(c *view) bool { return c.worded })
+		v.opaque = !v.window.Empty() || solid && !v.is("RecyclerView", "ListView", "GridView")
 		for y := v.box.Min.Y / l.cell.Y; y <= v.box.Max.Y/l.cell.Y; y++ {
 			for x := v.box.Min.X / l.cell.X; x <= v.box.Max.X/l.cell.X; x++ {
 				l.grid[y*gridSide+x] = append(l.grid[y*gridSide+x], v)

@@ -50,13 +50,21 @@ type rawView struct {
 	Clickable bool      `xml:"clickable,attr"`
 	Long      bool      `xml:"long-clickable,attr"`
 	Checkable bool      `xml:"checkable,attr"`
+	Scrolls   bool      `xml:"scrollable,attr"`
+	Order     int       `xml:"drawing-order,attr"`
 	Children  []rawView `xml:",any"`
+
+	scrolledOut bool
 }
 
+// flatten lists the views as they are drawn.
 func (v rawView) flatten() []rawView {
 	all := []rawView{v}
-	for _, c := range v.Children {
+	for _, c := range slices.SortedStableFunc(slices.Values(v.Children), func(a, b rawView) int { return a.Order - b.Order }) {
 		all = append(all, c.flatten()...)
+	}
+	for i := 1; i < len(all) && v.Scrolls && !v.box().Empty(); i++ {
+		all[i].scrolledOut = all[i].scrolledOut || !all[i].box().Overlaps(v.box())
 	}
 	return all
 }
@@ -93,7 +101,7 @@ func TestNoVisibleEnabledControlIsLost(t *testing.T) {
 		}
 		views, unclaimed := root.flatten(), slices.Clone(s.Elements)
 		for i, v := range views {
-			if !v.operable() || v.box().Intersect(root.Children[0].box()).Empty() {
+			if !v.operable() || v.scrolledOut || v.box().Intersect(root.Children[0].box()).Empty() {
 				continue
 			}
 			controls++

@@ -43,7 +43,7 @@ func Parse(instruction string, apps []string) (g Goal, ok bool) {
 		return g, false
 	}
 	text, g.App = cutApp(text, apps)
-	if !g.read(text) {
+	if !g.read(strings.TrimSuffix(strings.TrimSuffix(text, " in settings"), " in the settings")) {
 		return g, false
 	}
 	if g.Page && g.App == "" {
@@ -94,6 +94,11 @@ func (g *Goal) readSetting(rest string) bool {
 		return true
 	}
 	if name, ok := strings.CutPrefix(rest, "to "); ok {
+		// In "switch to the light theme", the last word is the setting.
+		if i := strings.LastIndexByte(name, ' '); i > 0 && len(TermsOf(name[:i])) > 0 && len(TermsOf(name[i:])) > 0 {
+			g.Choice, g.Name, g.Value = true, name[i+1:], name[:i]
+			return true
+		}
 		g.polarity, g.Name = polarityOf("turn on " + name)
 		g.Switch = true
 		return true
@@ -141,7 +146,11 @@ func hasSecondRequest(text string) bool {
 // cutApp removes "in Clock" or "of the Notes app".
 func cutApp(text string, apps []string) (rest, app string) {
 	for _, app := range apps {
-		name := regexp.QuoteMeta(fold.Text(app))
+		var letters []string
+		for _, r := range strings.ReplaceAll(fold.Text(app), " ", "") {
+			letters = append(letters, regexp.QuoteMeta(string(r)))
+		}
+		name := strings.Join(letters, " ?")
 		mention := regexp.MustCompile(` (?:in|of|on|for) (?:the |my )?` + name + ` app\b| in (?:the )?` + name + `$|^in (?:the )?` + name + `(?: app)?,? `)
 		if at := mention.FindStringIndex(text); at != nil && name != "" {
 			return text[:at[0]] + text[at[1]:], app

@@ -10,23 +10,34 @@ import (
 // Names says how well a label is the setting or the page: 0 for not at all, and
 // more for better. The context, such as the titles of the pages that led to the
 // label, may account for the instruction's other words.
-func (g Goal) Names(label string, context Terms) int { return fit(g.terms, TermsOf(label), context) }
+func (g Goal) Names(label string, context Terms) int { return g.fit(g.terms, TermsOf(label), context) }
 
-func fit(asked, label, context Terms) int {
+func (g Goal) fit(asked, label, context Terms) int {
+	if n := len(label) - 1; n >= 3 && len(asked) > n && len(label[n]) > 1 && !numeric(label[n]) && strings.HasPrefix(asked[len(asked)-1], label[n]) {
+		label = append(label[:n:n], asked[len(asked)-1]) // a long label may be cut off in its last word
+	}
 	unasked := label.Without(asked)
 	shared := len(label) - len(unasked)
+	unasked = unasked.Without(TermsOf(strings.Join(phrases("implied"), " ")))
+	if shared >= 4 {
+		context = slices.Concat(context, g.asides())
+	}
 	// A long label needn't be quoted whole, but "Wi-Fi" is not "Wi-Fi calling".
-	if shared == 0 || len(unasked)*3 > shared || unasked.strict() || len(asked.Without(label, context)) > 0 && !cutShort(asked, label, context) {
+	if shared == 0 || len(unasked)*3 > shared || unasked.strict() || len(asked.Without(label, context)) > 0 {
 		return 0
 	}
 	return 100 + 10*shared - len(unasked)
 }
 
-// cutShort allows for a long label that ends before the instruction does, on the same words.
-func cutShort(asked, label, context Terms) bool {
-	left := asked.Without(label, context)
-	last := label[len(label)-1]
-	return len(label) >= 4 && len(left) == 1 && left[0] == asked[len(asked)-1] && strings.HasPrefix(left[0], last)
+// asides are the participles inside the name, with which people pad a long label: "while it is running in".
+func (g Goal) asides() (terms Terms) {
+	words := fold.Words(g.Name)
+	for i := 1; i < len(words)-1; i++ {
+		if strings.HasSuffix(words[i], "ing") {
+			terms = append(terms, stem(words[i]))
+		}
+	}
+	return terms
 }
 
 // Switches says how well a switch's label is the setting, and whether it should be on.
@@ -38,13 +49,13 @@ func (g Goal) Switches(label string, context Terms) (score int, on bool) {
 		if p.negative || len(g.terms.Without(terms))+len(TermsOf(g.Value).Without(terms)) > 0 {
 			return 0, false
 		}
-		return fit(slices.Concat(g.terms, TermsOf(g.Value)), terms, nil), true
+		return g.fit(slices.Concat(g.terms, TermsOf(g.Value)), terms, nil), true
 	}
 	// "Show Bluetooth" doesn't ask for Bluetooth to be turned on.
 	if !g.Switch || g.polarity.visibility && !p.visibility {
 		return 0, false
 	}
-	return fit(g.terms, TermsOf(rest), context), g.polarity.negative == p.negative
+	return g.fit(g.terms, TermsOf(rest), context), g.polarity.negative == p.negative
 }
 
 // Picks returns the indexes of the options that together are the value, or nil.
