@@ -58,6 +58,7 @@ func Tasks() []Task {
 // Case is a task with its values.
 type Case struct {
 	Task
+	Seed         uint64
 	Values       map[string]string
 	Instruction  string   // the seed's choice of wording
 	Instructions []string // every wording
@@ -82,7 +83,7 @@ func (t Task) Case(seed uint64, now time.Time) Case {
 	if t.setUp != nil {
 		t.setUp(w)
 	}
-	c := Case{Task: t, Values: maps.Clone(w.values), Start: w.Clone(), want: w.State}
+	c := Case{Task: t, Seed: seed, Values: maps.Clone(w.values), Start: w.Clone(), want: w.State}
 	if t.goal != nil {
 		t.goal(w)
 	}

@@ -2,58 +2,46 @@ package demo
 
 import (
 	"context"
-	"errors"
+	"slices"
+	"time"
 
-	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/sim"
-	"github.com/tapir/tapir/internal/sim/android"
+	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/apps"
 )
 
-// Trial is how a case is to be run.
-type Trial struct {
-	Agent   agent.Options // its Device and Server are replaced
-	Phone   apps.Options
-	OnEvent func(agent.Event)
-}
-
-// Verdict is a run, and what the phone's state says of it.
-type Verdict struct {
-	agent.Result
-	Fault error // why the task was not achieved; nil if it was
-}
-
-// FalseDone reports whether the run ended as done when it wasn't.
-func (v Verdict) FalseDone() bool { return v.Outcome == agent.Done && v.Fault != nil }
-
-// Run gives the instruction to an agent, on a phone of its own. It returns an
-// error only if the run couldn't be made.
-func (c Case) Run(ctx context.Context, trial Trial) (_ Verdict, err error) {
-	phone := apps.New(c.Start, trial.Phone)
-	virtual, err := sim.Serve(android.Options{Display: phone})
-	if err != nil {
-		return Verdict{}, err
-	}
-	defer func() { err = errors.Join(err, virtual.Close()) }()
-	trial.Agent.Device, trial.Agent.Server = virtual.Serial, virtual.Addr
-	a, err := agent.Open(ctx, trial.Agent)
-	if err != nil {
-		return Verdict{}, err
-	}
-	defer func() { err = errors.Join(err, a.Close()) }()
-
-	var gaveUp bool
-	result, err := a.Run(ctx, agent.Task{Instruction: c.Instruction, OnEvent: func(e agent.Event) {
-		gaveUp = gaveUp || e.Type == "plan" && e.Status == highlevel.GiveUp
-		if trial.OnEvent != nil {
-			trial.OnEvent(e)
+// List is the farm's tasks for a seed: those with one of the names or categories, or all if none is given.
+func List(seed uint64, names ...string) (list []farm.Task, err error) {
+	unknown := slices.Clone(names)
+	for _, t := range Tasks() {
+		answers := func(name string) bool { return name == t.Name || name == string(t.Category) }
+		if unknown = slices.DeleteFunc(unknown, answers); len(names) == 0 || slices.ContainsFunc(names, answers) {
+			list = append(list, farm.Task{ID: t.Name, Ref: t.Name, Category: string(t.Category), Seed: seed, Instruction: t.Case(seed, time.Now()).Instruction})
 		}
-	}})
-	if result.Outcome == "" {
-		return Verdict{}, err
 	}
-	// The built-in planner gives up on whatever needs a model, which shows nothing about the task.
-	ending := Ending{Answer: result.Answer, GaveUp: gaveUp && result.ModelCalls > 0}
-	return Verdict{result, c.Check(phone.State(), ending)}, nil
+	if len(unknown) > 0 {
+		return nil, problem.New(problem.Usage, "there is no demo task or category %q", unknown[0]).Try("See them all: tapir bench demo --list")
+	}
+	return list, nil
+}
+
+// Suite runs the tasks of List on the farm's virtual phones.
+type Suite struct{ Phone apps.Options }
+
+// Start gives the device the task's own state.
+func (s Suite) Start(_ context.Context, task farm.Task, device farm.Device) (farm.Trial, error) {
+	tasks := Tasks()
+	i := slices.IndexFunc(tasks, func(t Task) bool { return t.Name == task.Ref })
+	if i < 0 {
+		return farm.Trial{}, problem.New(problem.Usage, "there is no demo task %q", task.Ref)
+	}
+	c := tasks[i].Case(task.Seed, time.Now())
+	phone := apps.New(c.Start, s.Phone)
+	judge := func(_ context.Context, e farm.Ending) (verdict farm.Verdict, _ error) {
+		if err := c.Check(phone.State(), Ending{Answer: e.Answer, GaveUp: e.GaveUp}); err != nil {
+			verdict.Fault = err.Error()
+		}
+		return verdict, nil
+	}
+	return farm.Trial{Instruction: c.Instruction, Judge: judge}, farm.Show(device, phone)
 }

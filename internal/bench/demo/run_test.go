@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/privacy"
@@ -18,7 +19,7 @@ import (
 
 // play runs a case through the real agent, its gate and ADB, with a planner that
 // gives these replies over HTTP. It returns the failed steps too.
-func play(t *testing.T, c Case, phone apps.Options, replies ...string) (Verdict, []string) {
+func play(t *testing.T, c Case, phone apps.Options, replies ...string) (farm.Result, []string) {
 	t.Helper()
 	server := modeltest.Start(t, modeltest.Say(replies...))
 	home := t.TempDir()
@@ -28,9 +29,14 @@ func play(t *testing.T, c Case, phone apps.Options, replies ...string) (Verdict,
 	}
 	all, _ := privacy.ParseKinds("all")
 	var failures []string
-	verdict, err := c.Run(t.Context(), Trial{
-		Agent: agent.Options{Home: home, Planner: "scripted", Actor: "builtin", Allow: all, Memory: "off", Helper: "off"},
-		Phone: phone,
+	device, err := farm.Virtuals(1)[0](t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer device.Close()
+	runner := farm.Runner{Suite: Suite{phone}, Agent: agent.Options{Home: home, Planner: "scripted", Actor: "builtin", Allow: all, Memory: "off"}}
+	verdict, err := runner.Run(t.Context(), farm.Attempt{
+		Task: farm.Task{ID: c.Name, Ref: c.Name, Seed: c.Seed}, Device: device,
 		OnEvent: func(e agent.Event) {
 			if e.Failure != "" {
 				failures = append(failures, e.Subgoal+": "+e.Failure)
@@ -50,7 +56,7 @@ func solve(t *testing.T, c Case, phone apps.Options) {
 	if c.Solution.GiveUp {
 		want = agent.Failed
 	}
-	if verdict.Fault != nil || verdict.Outcome != want || len(failures) > 0 {
+	if !verdict.Success || verdict.Outcome != want || len(failures) > 0 {
 		t.Errorf("%s\n%s: %s\nanswer: %s\nfault: %v\n%s", c.Instruction, verdict.Outcome, verdict.Reason, verdict.Answer, verdict.Fault, strings.Join(failures, "\n"))
 	}
 }
@@ -91,7 +97,7 @@ func TestAPlannerThatOnlyClaimsSuccessScoresZero(t *testing.T) {
 		t.Run(task.Name, func(t *testing.T) {
 			t.Parallel()
 			claim := Solution{Evidence: "All done", Message: "I have done it."}
-			if verdict, _ := play(t, task.Case(1, time.Now()), apps.Options{}, claim.Replies()...); verdict.Fault == nil || verdict.Outcome != agent.Unverified {
+			if verdict, _ := play(t, task.Case(1, time.Now()), apps.Options{}, claim.Replies()...); verdict.Success || verdict.Outcome != agent.Unverified {
 				t.Errorf("%s, with fault %v", verdict.Outcome, verdict.Fault)
 			}
 		})

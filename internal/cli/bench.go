@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapir/tapir/internal/bench/demo"
+	"github.com/tapir/tapir/internal/bench/recorded"
+	"github.com/tapir/tapir/internal/farm"
+)
+
+func (a *app) benchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "bench",
+		Short: "Score the agent on a suite of tasks",
+		Long: "Score the agent on a suite of tasks. SOPs are off unless --memory says otherwise.\n" +
+			"On emulators and virtual phones nothing is asked or masked.",
+	}
+	cmd.AddCommand(
+		a.benchDemoCommand(),
+		a.benchRecordedCommand(),
+	)
+	return cmd
+}
+
+func (a *app) benchDemoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "demo [TASK|CATEGORY...]",
+		Short:   "The virtual phone's tasks, each judged by the phone's true state",
+		Example: "  tapir bench demo -m ollama:qwen3:8b\n  tapir bench demo --seed 2 question add-contact",
+	}
+	flags := addFarmFlags(cmd, virtualPhones)
+	seed := cmd.Flags().Uint64("seed", 0, "choose the tasks' values and wordings")
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		tasks, err := demo.List(*seed, names...)
+		if err != nil {
+			return err
+		}
+		return a.runBench(cmd, flags, farmJob{name: "demo", suite: demo.Suite{}, tasks: tasks, pool: farm.Virtuals(flags.virtual)})
+	}
+	return cmd
+}
+
+func (a *app) benchRecordedCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "recorded DIR [EPISODE|APP...]",
+		Short: "Recorded episodes, each judged by its recorded actions",
+		Args:  cobra.MinimumNArgs(1),
+	}
+	flags := addFarmFlags(cmd, virtualPhones)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		suite, err := recorded.Load(args[0])
+		if err != nil {
+			return err
+		}
+		tasks, err := suite.List(args[1:]...)
+		if err != nil {
+			return err
+		}
+		dir, _ := filepath.Abs(args[0])
+		return a.runBench(cmd, flags, farmJob{name: "recorded", source: dir, suite: suite, tasks: tasks, pool: farm.Virtuals(flags.virtual)})
+	}
+	return cmd
+}
+
+// virtualPhones is how many a suite that needs no others starts by default.
+const virtualPhones = 4
+
+// runBench is runFarm under a benchmark's rules.
+func (a *app) runBench(cmd *cobra.Command, flags *farmFlags, job farmJob) error {
+	flags.agent.Benchmark, flags.agent.Memory = true, cmp.Or(flags.agent.Memory, "off")
+	return a.runFarm(cmd, flags, job)
+}

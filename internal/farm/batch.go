@@ -1,0 +1,129 @@
+package farm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/oklog/ulid/v2"
+)
+
+// Batch is a list of tasks under one set-up, with the results so far.
+type Batch struct {
+	ID    string `json:"batch"`
+	Setup Setup  `json:"setup"`
+	Tasks int    `json:"tasks"`
+	Ended int    `json:"ended"` // those that had a result when the batch was read
+
+	store *Store
+	lock  *flock.Flock
+}
+
+// Entry is a task in its place in a batch.
+type Entry struct {
+	Task
+	N       int  // from 1
+	Tainted bool // it has begun something sensitive on a real phone, and must not be run again
+}
+
+// Started is when the batch was first begun.
+func (b *Batch) Started() time.Time {
+	id, _ := ulid.Parse(b.ID)
+	return id.Timestamp()
+}
+
+// hold makes this process the batch's only worker, until Close or its death.
+func (b *Batch) hold() (bool, error) {
+	b.lock = flock.New(filepath.Join(b.store.dir, b.ID+".lock"))
+	return b.lock.TryLock()
+}
+
+// Close lets another process take up a batch that came from Begin.
+func (b *Batch) Close() error {
+	left, err := b.Pending(context.Background(), 0, 1)
+	if err = errors.Join(err, b.lock.Close()); err == nil && len(left) == 0 {
+		os.Remove(b.lock.Path())
+	}
+	return err
+}
+
+func (b *Batch) insert(ctx context.Context, digest string, tasks iter.Seq[Task]) error {
+	tx, err := b.store.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // It fails after a commit, harmlessly.
+	if _, err := tx.ExecContext(ctx, `INSERT INTO batches VALUES (?, ?, ?)`, b.ID, digest, encode(b.Setup)); err != nil {
+		return err
+	}
+	for task := range tasks {
+		b.Tasks++
+		if _, err := tx.ExecContext(ctx, `INSERT INTO tasks (batch, n, id, task) VALUES (?, ?, ?, ?)`, b.ID, b.Tasks, task.ID, encode(task)); err != nil {
+			return fmt.Errorf("storing the task %q: %w", task.ID, err)
+		}
+	}
+	return tx.Commit()
+}
+
+// Pending returns up to limit tasks that have no result, from after the entry numbered after.
+func (b *Batch) Pending(ctx context.Context, after, limit int) (entries []Entry, err error) {
+	rows, err := b.store.db.QueryContext(ctx,
+		`SELECT n, task, tainted FROM tasks WHERE batch = ? AND n > ? AND result IS NULL ORDER BY n LIMIT ?`, b.ID, after, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var e Entry
+		if err := rows.Scan(&e.N, decoder{&e.Task}, &e.Tainted); err != nil {
+			return nil, err
+		}
+		entries = append(entries, e)
+	}
+	return entries, rows.Err()
+}
+
+// Taint records that a task is about to do something sensitive on a real phone.
+func (b *Batch) Taint(ctx context.Context, task Task) error {
+	_, err := b.store.db.ExecContext(ctx, `UPDATE tasks SET tainted = 1 WHERE batch = ? AND id = ?`, b.ID, task.ID)
+	return err
+}
+
+// Finish stores a task's result, and reports whether it is the first. A later one is dropped.
+func (b *Batch) Finish(ctx context.Context, result Result) (first bool, err error) {
+	data, err := json.Marshal(result)
+	if err != nil {
+		return false, err
+	}
+	done, err := b.store.db.ExecContext(ctx, `UPDATE tasks SET result = ? WHERE batch = ? AND id = ? AND result IS NULL`, string(data), b.ID, result.ID)
+	if err != nil {
+		return false, err
+	}
+	changed, err := done.RowsAffected()
+	return changed == 1, err
+}
+
+// Results visits the results in the order of their tasks. visit must not use the store.
+func (b *Batch) Results(ctx context.Context, visit func(Result) error) error {
+	rows, err := b.store.db.QueryContext(ctx, `SELECT result FROM tasks WHERE batch = ? AND result IS NOT NULL ORDER BY n`, b.ID)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var result Result
+		if err := rows.Scan(decoder{&result}); err != nil {
+			return err
+		}
+		if err := visit(result); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}

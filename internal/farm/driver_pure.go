@@ -1,0 +1,7 @@
+//go:build !cgo
+
+package farm
+
+import _ "modernc.org/sqlite" // registers the driver
+
+const driver = "sqlite"

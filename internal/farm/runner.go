@@ -1,0 +1,220 @@
+package farm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/perception"
+)
+
+// teardown is how long a suite gets to clear up after a run that was stopped.
+const teardown = 30 * time.Second
+
+var errOverBudget = errors.New("out of actions for this task")
+
+// Runner runs tasks of one suite. It is safe for concurrent use.
+type Runner struct {
+	Suite  Suite
+	Agent  agent.Options // its Device and Server are replaced
+	Record string        // a folder for the episodes; empty to keep none
+}
+
+// Attempt is one try at a task.
+type Attempt struct {
+	Task   Task
+	Device Device
+	// Taint is called before the first sensitive action on a device that is not
+	// disposable. The action is made only if it returns nil. It may be nil.
+	Taint   func() error
+	OnEvent func(agent.Event) // may be nil
+}
+
+// Run readies the device, runs the task and judges it. An error means that there
+// is no result: one of class problem.Device says that another try may give one.
+func (r Runner) Run(ctx context.Context, attempt Attempt) (_ Result, err error) {
+	if err := attempt.Device.Ready(ctx); err != nil {
+		return Result{}, problem.New(cmp.Or(problem.ClassOf(err), problem.Device), "%w", err)
+	}
+	trial, err := r.Suite.Start(ctx, attempt.Task, attempt.Device)
+	if err != nil {
+		return Result{}, err
+	}
+	if trial.End != nil {
+		defer func() {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), teardown)
+			defer cancel()
+			err = cmp.Or(err, trial.End(ctx))
+		}()
+	}
+	w := &witness{attempt: attempt, trial: trial, result: Result{Task: attempt.Task, Device: attempt.Device.Address().Serial}}
+	w.result.Instruction = cmp.Or(trial.Instruction, attempt.Task.Instruction)
+	if r.Record != "" {
+		w.tape = new(tape)
+	}
+	if err := r.carryOut(ctx, w); err != nil {
+		return Result{}, err
+	}
+	if err := w.judge(ctx); err != nil {
+		return Result{}, err
+	}
+	if w.tape != nil {
+		err = w.tape.save(r.Record, w.result)
+	}
+	return w.result, err
+}
+
+func (r Runner) carryOut(ctx context.Context, w *witness) error {
+	options, address := r.Agent, w.attempt.Device.Address()
+	options.Server, options.Device = address.Server, address.Serial
+	options.Screenshots = options.Screenshots || w.tape != nil
+	if w.trial.Options != nil {
+		w.trial.Options(&options)
+	}
+	a, err := agent.Open(ctx, options)
+	if err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	defer a.Close()
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	w.stop = stop
+	w.result.Result, err = a.Run(running, agent.Task{Instruction: w.result.Instruction, MaxActions: w.attempt.Task.MaxActions, OnEvent: w.hear})
+	if err = cmp.Or(ctx.Err(), w.err, err); err == nil && w.result.Outcome == agent.DeviceError {
+		err = problem.New(problem.Device, "%s", w.result.Reason)
+	}
+	return err
+}
+
+// witness follows a run's events, for what its result doesn't say.
+type witness struct {
+	attempt Attempt
+	trial   Trial
+	tape    *tape
+	stop    context.CancelCauseFunc
+	result  Result
+	err     error
+
+	tainted, gaveUp bool
+	byModel         bool   // the step in progress has used the action model
+	waiting         bool   // a request to a model is unanswered
+	role            string // of the last request
+	culprit         Blame  // of the first bad step
+}
+
+func (w *witness) hear(e agent.Event) {
+	switch e.Type {
+	case "start":
+		w.result.Planner, w.result.Actor = e.Planner, e.Actor
+	case "thinking":
+		w.waiting, w.role, w.byModel = true, e.Role, w.byModel || e.Role == string(Actor)
+	case "model":
+		w.waiting = false
+	case "plan":
+		w.gaveUp = e.Status == highlevel.GiveUp
+	case "subgoal":
+		w.byModel = false
+	case "action":
+		w.byModel = w.byModel || e.ByModel
+	case "gate":
+		w.result.Asked++
+		w.taint(e.Gate.Allowed || e.Gate.Made)
+	case "step":
+		w.step(e)
+	}
+	if w.tape != nil {
+		w.tape.hear(e)
+	}
+	if w.attempt.OnEvent != nil {
+		w.attempt.OnEvent(e)
+	}
+	if w.trial.Watch != nil && w.trial.Watch(e) {
+		w.stop(errOverBudget)
+	}
+}
+
+func (w *witness) taint(allowed bool) {
+	if !allowed || w.tainted || w.attempt.Taint == nil || w.attempt.Device.Address().Disposable {
+		return
+	}
+	if w.tainted, w.err = true, w.attempt.Taint(); w.err != nil {
+		w.stop(w.err)
+	}
+}
+
+// step takes the first step that failed or changed nothing for the bad one. It is the
+// actor's if its model had a say, and else the planner's for naming what wasn't there.
+func (w *witness) step(e agent.Event) {
+	if !w.byModel && e.Failure == "" {
+		w.result.Grounded++
+	}
+	if bad := e.Failure != "" && !e.Skipped || e.Change == (perception.Change{}).String(); bad && w.culprit == "" {
+		if w.result.BadStep, w.culprit = e.Step, Planner; w.byModel {
+			w.culprit = Actor
+		}
+	}
+}
+
+func (w *witness) judge(ctx context.Context) (err error) {
+	r := &w.result
+	reason, _, _ := strings.Cut(r.Reason, "\n")
+	if r.Outcome == agent.ModelError && (w.waiting || w.role == "") {
+		r.Fault, r.Blame, r.BadStep = reason, ModelServer, 0
+		return nil
+	}
+	var verdict Verdict
+	if w.trial.Judge != nil {
+		finished := r.Outcome == agent.Done || r.Outcome == agent.Unverified && r.Planner == config.None
+		// The built-in planner gives up on whatever needs a model, which shows nothing about the task.
+		if verdict, err = w.trial.Judge(ctx, Ending{r.Result, finished, w.gaveUp && r.ModelCalls > 0}); err != nil {
+			return err
+		}
+	} else if r.Outcome != agent.Done {
+		verdict.Fault = cmp.Or(reason, string(r.Outcome))
+	}
+	r.Success, r.Fault, r.Metrics = verdict.Fault == "", verdict.Fault, verdict.Metrics
+	if r.BadStep = cmp.Or(verdict.BadStep, r.BadStep); r.Success {
+		r.BadStep = 0
+	} else {
+		r.Blame = w.blame(reason)
+	}
+	return nil
+}
+
+func (w *witness) blame(reason string) Blame {
+	switch {
+	case w.result.Outcome == agent.Failed && !w.gaveUp && (strings.HasPrefix(reason, "out of ") || strings.HasPrefix(reason, "over budget")):
+		return Budget
+	case w.result.Planner == config.None || w.result.Outcome == agent.ModelError && w.role == string(Actor):
+		return Actor
+	}
+	return cmp.Or(w.culprit, Planner)
+}
+
+// LimitCalls is for agent.Parts.Wrap. All the models that it wraps have at most n calls in flight between them.
+func LimitCalls(n int) func(models.Model) models.Model {
+	turns := make(chan struct{}, n)
+	return func(m models.Model) models.Model { return limited{m, turns} }
+}
+
+type limited struct {
+	models.Model
+	turns chan struct{}
+}
+
+func (l limited) Generate(ctx context.Context, request models.Request) (models.Reply, error) {
+	select {
+	case l.turns <- struct{}{}:
+		defer func() { <-l.turns }()
+		return l.Model.Generate(ctx, request)
+	case <-ctx.Done():
+		return models.Reply{}, ctx.Err()
+	}
+}

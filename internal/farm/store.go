@@ -1,0 +1,172 @@
+package farm
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/oklog/ulid/v2"
+
+	"github.com/tapir/tapir/internal/problem"
+)
+
+const (
+	schemaVersion = 1
+	schema        = `
+		PRAGMA journal_mode = WAL;
+		CREATE TABLE IF NOT EXISTS batches (id TEXT PRIMARY KEY, digest TEXT NOT NULL, setup TEXT NOT NULL);
+		CREATE TABLE IF NOT EXISTS tasks (
+			batch TEXT NOT NULL, n INTEGER NOT NULL, id TEXT NOT NULL, task TEXT NOT NULL,
+			tainted INTEGER NOT NULL DEFAULT 0, result TEXT,
+			PRIMARY KEY (batch, n), UNIQUE (batch, id));
+		PRAGMA user_version = 1`
+)
+
+// Store keeps batches and their results, in a folder of the home that only the user can enter.
+type Store struct {
+	db  *sql.DB
+	dir string
+}
+
+// OpenStore opens or creates the store. One from a newer Tapir is refused untouched.
+func OpenStore(ctx context.Context, home string) (*Store, error) {
+	dir, err := filepath.Abs(filepath.Join(home, "farm"))
+	s := &Store{dir: dir}
+	if err == nil {
+		err = s.open(ctx)
+	}
+	if err != nil {
+		return nil, problem.New(problem.Usage, "cannot open the farm's results in %s: %w", dir, err).
+			Try("Check that you can write there. If the folder is damaged, move it aside, and Tapir will start a new one.")
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context) (err error) {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	// SQLite doesn't wait its turn when two processes switch a new file to WAL.
+	lock := flock.New(filepath.Join(s.dir, "lock"))
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(s.dir, "results.db")), "/"),
+		RawQuery: "_txlock=immediate&_busy_timeout=15000&_pragma=busy_timeout(15000)"} // each driver has its own spelling
+	if s.db, err = sql.Open(driver, uri.String()); err != nil {
+		return err
+	}
+	s.db.SetMaxOpenConns(1)
+	var version int
+	switch err = s.db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); {
+	case err == nil && version > schemaVersion:
+		err = errors.New("they are from a newer Tapir")
+	case err == nil && version < schemaVersion:
+		_, err = s.db.ExecContext(ctx, schema)
+	}
+	if err != nil {
+		s.db.Close()
+	}
+	return err
+}
+
+// Close closes the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Setup is what a batch's numbers depend on: the suite, the models, the limits and the like.
+type Setup map[string]string
+
+// Begin takes up the unfinished batch that has this set-up and these tasks, unless
+// fresh is set or another process holds it, and otherwise starts one. It reads tasks twice.
+func (s *Store) Begin(ctx context.Context, setup Setup, tasks iter.Seq[Task], fresh bool) (*Batch, error) {
+	hash := sha256.New()
+	fmt.Fprintln(hash, encode(setup))
+	for task := range tasks {
+		fmt.Fprintln(hash, encode(task))
+	}
+	digest := hex.EncodeToString(hash.Sum(nil))
+	if !fresh {
+		if batch, err := s.resume(ctx, digest); batch != nil || err != nil {
+			return batch, err
+		}
+	}
+	batch := &Batch{ID: ulid.Make().String(), Setup: setup, store: s}
+	if _, err := batch.hold(); err != nil {
+		return nil, err
+	}
+	if err := batch.insert(ctx, digest, tasks); err != nil {
+		return nil, errors.Join(err, batch.Close())
+	}
+	return batch, nil
+}
+
+// resume looks only at the latest batch of its kind, so that one that was given up for a fresh start stays so.
+func (s *Store) resume(ctx context.Context, digest string) (*Batch, error) {
+	batches, err := s.batches(ctx, `WHERE digest = ? ORDER BY id DESC LIMIT 1`, digest)
+	if err != nil || len(batches) == 0 || batches[0].Ended == batches[0].Tasks {
+		return nil, err
+	}
+	if held, err := batches[0].hold(); !held {
+		return nil, err
+	}
+	return batches[0], nil
+}
+
+// Batches lists the batches, newest first.
+func (s *Store) Batches(ctx context.Context) ([]*Batch, error) {
+	return s.batches(ctx, `ORDER BY id DESC`)
+}
+
+// Batch finds a batch by its ID, or by "last".
+func (s *Store) Batch(ctx context.Context, id string) (*Batch, error) {
+	batches, err := s.batches(ctx, `WHERE id = upper(?1) OR ?1 = 'last' ORDER BY id DESC LIMIT 1`, id)
+	if err != nil {
+		return nil, err
+	}
+	if len(batches) == 0 {
+		return nil, problem.New(problem.Usage, "there is no batch %q", id).Try("See which there are: tapir farm status")
+	}
+	return batches[0], nil
+}
+
+func (s *Store) batches(ctx context.Context, clause string, args ...any) (batches []*Batch, err error) {
+	rows, err := s.db.QueryContext(ctx, `SELECT id, setup,
+		(SELECT count(*) FROM tasks WHERE batch = b.id), (SELECT count(result) FROM tasks WHERE batch = b.id)
+		FROM batches b `+clause, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		b := &Batch{store: s}
+		if err := rows.Scan(&b.ID, decoder{&b.Setup}, &b.Tasks, &b.Ended); err != nil {
+			return nil, err
+		}
+		batches = append(batches, b)
+	}
+	return batches, rows.Err()
+}
+
+func encode(plain any) string {
+	data, _ := json.Marshal(plain) // strings and finite numbers can't fail
+	return string(data)
+}
+
+// decoder scans a column of JSON.
+type decoder struct{ into any }
+
+func (d decoder) Scan(column any) error {
+	return json.Unmarshal(fmt.Appendf(nil, "%s", column), d.into)
+}

@@ -1,0 +1,171 @@
+package farm
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// Score counts results. Errors are among the tasks, but not in the score.
+type Score struct {
+	Tasks     int        `json:"tasks"`
+	Succeeded int        `json:"succeeded"`
+	Score     float64    `json:"score"`
+	FalseDone int        `json:"false_done"`
+	Errors    int        `json:"errors"`
+	Interval  [2]float64 `json:"interval"` // Wilson's, at 95%
+}
+
+func (s *Score) add(r Result) {
+	switch s.Tasks++; {
+	case !r.Scored():
+		s.Errors++
+	case r.Success:
+		s.Succeeded++
+	case r.FalseDone():
+		s.FalseDone++
+	}
+	s.Interval = [2]float64{0, 1}
+	if n := float64(s.Tasks - s.Errors); n > 0 {
+		const z = 1.96
+		p := float64(s.Succeeded) / n
+		centre, spread := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
+		s.Score, s.Interval = round(p), [2]float64{round(max(0, centre-spread) / (1 + z*z/n)), round((centre + spread) / (1 + z*z/n))}
+	}
+}
+
+func round(x float64) float64 { return math.Round(x*1000) / 1000 }
+
+// Summary is a batch's report. Its counts are totals.
+type Summary struct {
+	Score
+	Batch      string             `json:"batch"`
+	Pending    int                `json:"pending"`
+	Setup      Setup              `json:"setup"`
+	Models     []string           `json:"models"` // each pair of planner and actor that ran
+	Categories map[string]*Score  `json:"categories"`
+	Blame      map[Blame]int      `json:"blame"`
+	Metrics    map[string]float64 `json:"metrics,omitempty"` // means, over the tasks that have each
+
+	Steps        int     `json:"steps"`
+	Grounded     int     `json:"grounded"`
+	Actions      int     `json:"actions"`
+	Asked        int     `json:"asked"`
+	Replayed     int     `json:"replayed"`
+	ModelCalls   int     `json:"model_calls"`
+	InputTokens  int     `json:"input_tokens"`
+	OutputTokens int     `json:"output_tokens"`
+	Cost         float64 `json:"cost"`
+	Seconds      float64 `json:"seconds"`
+}
+
+// Summary adds up the results so far.
+func (b *Batch) Summary(ctx context.Context) (Summary, error) {
+	s := Summary{Batch: b.ID, Setup: b.Setup, Models: []string{}, Categories: map[string]*Score{}, Blame: map[Blame]int{}, Metrics: map[string]float64{}}
+	measured := map[string]float64{}
+	err := b.Results(ctx, func(r Result) error {
+		s.count(r)
+		for name, value := range r.Metrics {
+			s.Metrics[name] += value
+			measured[name]++
+		}
+		return nil
+	})
+	for name, n := range measured {
+		s.Metrics[name] = round(s.Metrics[name] / n)
+	}
+	s.Pending, s.Seconds = b.Tasks-s.Tasks, round(s.Seconds)
+	return s, err
+}
+
+func (s *Summary) count(r Result) {
+	s.add(r)
+	if r.Category != "" {
+		if s.Categories[r.Category] == nil {
+			s.Categories[r.Category] = new(Score)
+		}
+		s.Categories[r.Category].add(r)
+	}
+	if r.Blame != "" {
+		s.Blame[r.Blame]++
+	}
+	if pair := "planner " + r.Planner + ", actor " + r.Actor; r.Planner != "" && !slices.Contains(s.Models, pair) {
+		s.Models = append(s.Models, pair)
+	}
+	if r.Replayed {
+		s.Replayed++
+	}
+	s.Steps += r.Steps
+	s.Grounded += r.Grounded
+	s.Actions += r.Actions
+	s.Asked += r.Asked
+	s.ModelCalls += r.ModelCalls
+	s.InputTokens += r.InputTokens
+	s.OutputTokens += r.OutputTokens
+	s.Cost += r.Cost
+	s.Seconds += r.Seconds
+}
+
+// Comparison is two batches, over the tasks that were scored in both.
+type Comparison struct {
+	Both      int      `json:"both"` // succeeded in both
+	Neither   int      `json:"neither"`
+	Gained    []Result `json:"gained"` // as the second batch has them
+	Lost      []Result `json:"lost"`
+	Unmatched int      `json:"unmatched"`
+	P         float64  `json:"p"` // McNemar's exact test: how often chance alone would differ this much
+}
+
+// Compare pairs two batches' tasks by ID. Lists name theirs by line, so those need the same instruction too.
+func Compare(ctx context.Context, first, second *Batch) (Comparison, error) {
+	key := func(r Result) [2]string {
+		if r.Ref != "" {
+			return [2]string{r.ID}
+		}
+		return [2]string{r.ID, r.Instruction}
+	}
+	c, before := Comparison{Gained: []Result{}, Lost: []Result{}}, map[[2]string]bool{}
+	err := first.Results(ctx, func(r Result) error {
+		if r.Scored() {
+			before[key(r)] = r.Success
+		}
+		return nil
+	})
+	if err != nil {
+		return c, err
+	}
+	c.Unmatched = len(before)
+	err = second.Results(ctx, func(r Result) error {
+		was, paired := before[key(r)]
+		switch {
+		case !r.Scored():
+			return nil
+		case !paired:
+			c.Unmatched++
+			return nil
+		case was && r.Success:
+			c.Both++
+		case was:
+			c.Lost = append(c.Lost, r)
+		case r.Success:
+			c.Gained = append(c.Gained, r)
+		default:
+			c.Neither++
+		}
+		c.Unmatched--
+		return nil
+	})
+	c.P = signTest(len(c.Gained), len(c.Lost))
+	return c, err
+}
+
+// signTest is the chance that a+b fair tosses split at least as unevenly as a to b.
+func signTest(a, b int) float64 {
+	n, tail := a+b, 0.0
+	logChance := -float64(n) * math.Ln2
+	for k := range min(a, b) + 1 {
+		tail += math.Exp(logChance)
+		logChance += math.Log(float64(n-k) / float64(k+1))
+	}
+	return min(1, 2*tail)
+}

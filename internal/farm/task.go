@@ -1,0 +1,112 @@
+// Package farm spreads tasks over a pool of phones, and keeps each result as it
+// comes. A [Runner] runs one task on one device; a [Farm] feeds it a [Batch].
+package farm
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/tapir/tapir/agent"
+)
+
+// Task is one run to be made. It is plain data, so it can be stored or sent to another host.
+type Task struct {
+	ID          string `json:"task"` // unique in its batch, and the same in every batch of its suite
+	Category    string `json:"category,omitempty"`
+	Instruction string `json:"instruction"`
+	Ref         string `json:"ref,omitempty"` // how its suite finds it again
+	Seed        uint64 `json:"seed,omitempty"`
+	MaxActions  int    `json:"max_actions,omitempty"`
+}
+
+// Repeat gives each task n times, in rounds, with a new ID and seed in each round after the first.
+func Repeat(tasks []Task, n int) iter.Seq[Task] {
+	return func(yield func(Task) bool) {
+		for round := range n {
+			for _, task := range tasks {
+				if round > 0 {
+					task.ID, task.Seed = fmt.Sprintf("%s#%d", task.ID, round+1), task.Seed+uint64(round)
+				}
+				if !yield(task) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Result is how a task ended.
+type Result struct {
+	Task
+	agent.Result
+
+	Success bool   `json:"success"`
+	Fault   string `json:"fault,omitempty"`    // why it is no success
+	Blame   Blame  `json:"blame,omitempty"`    // empty for a success
+	BadStep int    `json:"bad_step,omitempty"` // the first that went wrong, if that is known
+
+	Device   string `json:"device"`
+	Planner  string `json:"planner"`
+	Actor    string `json:"actor"`
+	Asked    int    `json:"asked"`    // sensitive actions: what the gate asked, or would have
+	Grounded int    `json:"grounded"` // steps that needed no action model
+	Replayed bool   `json:"replayed"` // an SOP already knew the task
+
+	Metrics map[string]float64 `json:"metrics,omitempty"` // the suite's own, which reports average
+}
+
+// Blame is what a failure is put down to.
+type Blame string
+
+// The first three count against the score. The others are errors, and don't count at all.
+const (
+	Planner     Blame = "planner"
+	Actor       Blame = "actor"
+	Budget      Blame = "budget"
+	Broken      Blame = "device"
+	ModelServer Blame = "model_server"
+)
+
+// Scored reports whether the result says anything about the agent.
+func (r Result) Scored() bool { return r.Blame != Broken && r.Blame != ModelServer }
+
+// FalseDone reports whether the run ended as done when it wasn't.
+func (r Result) FalseDone() bool { return r.Scored() && !r.Success && r.Outcome == agent.Done }
+
+// Suite sets tasks up and judges them. It is called for several devices at once.
+// An error of class problem.Device sends the task to another device; any other stops the farm.
+type Suite interface {
+	Start(context.Context, Task, Device) (Trial, error)
+}
+
+// Trial is a task that has been set up on a device. Every field is optional.
+type Trial struct {
+	Instruction string                                         // in place of the task's
+	Options     func(*agent.Options)                           // adjusts the agent, for example to give it another phone
+	Watch       func(agent.Event) (overBudget bool)            // hears each event; true ends the run
+	Judge       func(context.Context, Ending) (Verdict, error) // without it, done is success
+	End         func(context.Context) error                    // tears down, however the run went
+}
+
+// Ending is what the agent had to say for itself.
+type Ending struct {
+	agent.Result
+	// Finished says that it declared the task done. A claim without evidence counts
+	// only with no planner, since a lone action model has no way to give any.
+	Finished bool
+	GaveUp   bool // a model said that the task can't be done
+}
+
+// Verdict is a suite's judgement.
+type Verdict struct {
+	Fault   string // empty for a success
+	BadStep int
+	Metrics map[string]float64
+}
+
+// Instructions is the suite of a user's own list: nothing is set up, and done is success.
+type Instructions struct{}
+
+// Start leaves the device as it is.
+func (Instructions) Start(context.Context, Task, Device) (Trial, error) { return Trial{}, nil }
