@@ -105,7 +105,10 @@ func (a *app) rootCommand() *cobra.Command {
 		a.secretCommand(),
 		a.auditCommand(),
 	)
-	group("Research")
+	group("Research",
+		a.benchCommand(),
+		a.farmCommand(),
+	)
 	return root
 }
 

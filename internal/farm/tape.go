@@ -81,7 +81,7 @@ func (t *tape) shoot(screen perception.Screen) *Move {
 	}
 	move := Move{Tree: fmt.Sprintf("%02d.xml", len(t.moves)+1), App: screen.App, Replies: t.replies}
 	if screen.Tree == nil {
-		screen.Tree = &perception.Node{Package: screen.App, Bounds: image.Rect(0, 0, screen.Width, screen.Height)}
+		screen.Tree = &perception.Node{Bounds: image.Rect(0, 0, screen.Width, screen.Height)}
 	}
 	t.files[move.Tree] = screen.Dump()
 	var picture bytes.Buffer

@@ -52,7 +52,7 @@ func crossAppTasks() []Task {
 			goal: func(w *world) { w.send("name", "{contents}") },
 			steps: lines(`open Notes
 				tap "{title}"
-				read "Note" as {text}
+				read "body" as {text}
 				open Messages`, sendText("{name}", "{text}")),
 			evidence: "{contents}",
 		},
