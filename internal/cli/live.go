@@ -12,6 +12,7 @@ import (
 // liveView prints a run's events as they happen.
 type liveView struct {
 	*app
+	subgoal   string // in progress; an action that only repeats it isn't shown
 	stopClock func()
 }
 
@@ -35,9 +36,12 @@ func (v *liveView) show(e agent.Event) {
 			fmt.Fprintln(v.out, paint(v.out, faint, fold.Clean(e.Thought)))
 		}
 	case "subgoal":
+		v.subgoal = e.Subgoal
 		fmt.Fprintf(v.out, "%2d. %s\n", e.Step, paint(v.out, strong, fold.Clean(e.Subgoal)))
 	case "action":
-		detail(faint, e.Action)
+		if fold.Text(strings.ReplaceAll(e.Action, `"`, "")) != fold.Text(strings.ReplaceAll(v.subgoal, `"`, "")) {
+			detail(faint, e.Action)
+		}
 	case "gate":
 		verdict := "refused"
 		if e.Gate.Allowed {
