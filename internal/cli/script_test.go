@@ -24,6 +24,7 @@ func TestMain(m *testing.M) {
 //
 //	exits CODE tapir ARG...   run, and require that exit code
 //	model REPLY...            have ollama:scripted give these replies in order
+//	phones SERIAL[=STATE]...  serve these phones on an ADB server
 //	shared PATH               set $DATA to that path in the recorded data, or skip
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -39,7 +40,8 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits,
+			"exits":  exits,
+			"phones": phones(t),
 			"model": func(ts *testscript.TestScript, _ bool, replies []string) {
 				for name, value := range modeltest.Start(t, modeltest.Say(replies...)).Env() {
 					ts.Setenv(name, value)

@@ -146,7 +146,7 @@ func TestInfoHasThePhonesOwnClockAndLocale(t *testing.T) {
 
 func TestAStreamDeliversOutputWhileItsCommandRuns(t *testing.T) {
 	t.Parallel()
-	r := rigOn(t, simtest.New(t))
+	r := newRig(t)
 	stream, err := r.Stream(t.Context(), "echo first; sleep 1000")
 	if err != nil {
 		t.Fatal(err)
@@ -156,4 +156,22 @@ func TestAStreamDeliversOutputWhileItsCommandRuns(t *testing.T) {
 		t.Errorf("got %q, %v", line, err)
 	}
 	r.look()
+}
+
+// BenchmarkTap is one tap and the screen after it, by stock commands.
+func BenchmarkTap(b *testing.B) {
+	for _, c := range []struct {
+		name   string
+		delays android.Delays
+		image  bool
+	}{{"instant", android.Delays{}, false}, {"typical", android.Typical(), false}, {"typical-with-image", android.Typical(), true}} {
+		b.Run(c.name, func(b *testing.B) {
+			r := rigOn(b, simtest.With(b, android.Options{Delays: c.delays, Props: map[string]string{"ro.kernel.qemu": "", "ro.boot.qemu": ""}}))
+			r.goTo("Settings", "Display")
+			r.want.Image = c.image
+			for b.Loop() {
+				r.do(r.tapOn("Dark theme"))
+			}
+		})
+	}
 }

@@ -53,6 +53,8 @@ func unusable(serial, state string) *problem.Error {
 		return is("is not connected").Try("Check that it is on this network with Wireless debugging on, then use `tapir connect` with the address that it shows.")
 	case state == "":
 		return is("is not connected").Try("Plug it in with USB debugging on; `tapir devices` lists what is there.")
+	case state == "unauthorized" && wireless(serial):
+		return is("has not authorised this computer").Try("Use `tapir pair` first; or, if the phone is asking whether to allow debugging, accept.")
 	case state == "unauthorized":
 		return is("has not authorised this computer").Try(`Unlock it, accept "Allow USB debugging?", then run this again.`)
 	case state == "offline" && wireless(serial):

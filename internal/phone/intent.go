@@ -2,6 +2,7 @@ package phone
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -93,6 +94,9 @@ var startComplaint = regexp.MustCompile(`(?m)^(Error|Exception|Security exceptio
 // text repeats the link, which may be private.
 func (p *Phone) start(ctx context.Context, args ...string) error {
 	out, err := p.send(ctx, "am start -W "+adb.Quote(args...))
+	if errors.Is(err, errSlow) {
+		return nil // -W never returns for some activities that only start another; the next look tells
+	}
 	if err != nil {
 		return err
 	}

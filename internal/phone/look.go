@@ -103,6 +103,9 @@ func (p *Phone) observe(ctx context.Context, want perception.Want) (perception.S
 			return perception.Screen{}, err
 		}
 		torn := screen.Tree != nil && (screen.Rotation != w.rotation || w.id == "" || otherApp(screen, w))
+		if w == p.seen && screen.App == p.seenApp && screen.Rotation == w.rotation {
+			torn = false // they disagreed last time too, as in split screen, so another dump won't help
+		}
 		if systemWindow.MatchString(w.title) || screen.Tree == nil && screen.Image == nil {
 			woke, err := p.wake(ctx)
 			if err != nil {

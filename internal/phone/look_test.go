@@ -351,3 +351,14 @@ func FuzzDecodeCapture(f *testing.F) {
 		}
 	})
 }
+
+func TestAPhoneThatNamesNoWindowStillCostsOneDumpALook(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.answer("dumpsys window", "init=1080x2400 cur=1080x2400\n  mRotation=0\n")
+	r.look()
+	dumps := r.ran("uiautomator")
+	if r.look().App != apps.LauncherApp || r.ran("uiautomator") != dumps+1 {
+		t.Errorf("%q after %d dumps", r.screen.App, r.ran("uiautomator")-dumps)
+	}
+}

@@ -19,7 +19,7 @@ import (
 // rig is a run on a virtual phone, by stock commands.
 type rig struct {
 	*Phone
-	t      *testing.T
+	t      testing.TB
 	sim    *simtest.Phone
 	home   string
 	end    func()
@@ -33,7 +33,7 @@ func rigWith(t *testing.T, o android.Options) *rig { return rigOn(t, simtest.Wit
 
 func demoApps(o apps.Options) *apps.Phone { return apps.New(apps.Seed(time.Now()), o) }
 
-func rigOn(t *testing.T, sim *simtest.Phone) *rig {
+func rigOn(t testing.TB, sim *simtest.Phone) *rig {
 	t.Helper()
 	r := &rig{t: t, sim: sim, home: t.TempDir()}
 	r.Phone = r.another()
