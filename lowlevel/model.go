@@ -58,7 +58,7 @@ func (m *ModelActor) Request(a Attempt) (models.Request, error) {
 // Ground implements [Actor].
 func (m *ModelActor) Ground(ctx context.Context, a Attempt) (Move, error) {
 	goal := newModelGoal(a, m.options.Whole)
-	if err := goal.askable(); err != nil {
+	if err := goal.askable(m.profile.Locator); err != nil {
 		return Move{}, err
 	}
 	q, err := m.question(a)

@@ -17,6 +17,8 @@ import (
 // modelMostMoves is how many actions a model may spend on one subgoal.
 const modelMostMoves = 10
 
+const errNothingDone = Failure("it calls the goal reached, but the action for it has not been made")
+
 //go:embed model_words.txt
 var modelWords string
 
@@ -45,13 +47,16 @@ func newModelGoal(a Attempt, whole bool) modelGoal {
 }
 
 // askable refuses what no answer could settle.
-func (g modelGoal) askable() error {
+func (g modelGoal) askable(locator bool) error {
+	pointed := []step.Verb{"", step.Tap, step.DoubleTap, step.LongPress, step.Type, step.Turn, step.Open}
 	checks := g.step.Verb == step.Expect || g.step.Verb == step.WaitFor
 	switch {
 	case g.step.Verb == step.Collect:
 		return Failure("a list can be collected only from the screen's elements")
 	case checks && g.Screen.Readable():
 		return Failure(fmt.Sprintf("the screen's elements don't show %q as expected, and a model's word can't overrule them", g.step.Target))
+	case locator && (len(g.Tried) > 0 || !slices.Contains(pointed, g.step.Verb)):
+		return Failure("the action model only points at things, and this takes more than one touch")
 	case !g.whole && len(g.Tried) >= modelMostMoves:
 		return Failure(fmt.Sprintf("not reached in %d actions", len(g.Tried)))
 	}
@@ -84,14 +89,26 @@ func (g modelGoal) finish(answer string) (Move, error) {
 		if g.Screen.Readable() && !g.step.Loose && !g.shows(g.step.Target) {
 			return Move{}, Failure(fmt.Sprintf("%q is not on the screen", g.step.Target))
 		}
-	case step.Set, step.Open, "":
-		if !g.whole && len(g.Tried) == 0 && (answer == "" || !g.shows(answer)) {
-			return Move{}, Failure("it calls the goal reached, but nothing has been done for it")
+	case step.Turn: // a switch that the app draws itself has no state to read
+		if !g.made(Tap) {
+			return Move{}, errNothingDone
+		}
+	case step.Set:
+		if !g.made(Tap, Swipe, Drag, Type) {
+			return Move{}, errNothingDone
+		}
+	case "": // free wording ends with its first action, unless it asks for a value
+		if !g.whole && (answer == "" || !g.shows(answer)) {
+			return Move{}, errNothingDone
 		}
 	default: // these end with their own action
-		return Move{}, Failure("it calls the goal reached, but the action for it has not been made")
+		return Move{}, errNothingDone
 	}
 	return Move{Last: true, Value: answer}, nil
+}
+
+func (g modelGoal) made(verbs ...Verb) bool {
+	return slices.ContainsFunc(g.Tried, func(t Try) bool { return slices.Contains(verbs, t.Action.Verb) })
 }
 
 func (g modelGoal) shows(text string) bool {

@@ -87,6 +87,9 @@ func TestAModelsActionMustFitItsSubgoal(t *testing.T) {
 		{`turn off "WLAN"`, `{"action":"tap","element":3}`, "tap (500,350) last"},
 		{`turn on "WLAN"`, `{"action":"tap","element":3}`, "last"},
 		{`turn on "WLAN"`, tapSave, "tap (500,150)"},
+		{`turn on "WLAN"`, done, "failure"},
+		{`set "Volume" to "5"`, done, "failure"},
+		{`open Bank`, done, "failure"},
 		{`scroll down`, swipeUp, "swipe (500,1400) last"},
 		{`scroll up`, swipeUp, "failure"},
 		{`drag "A" to "B"`, swipeUp, "drag (500,1400) last"},
@@ -222,5 +225,23 @@ func TestALocatingModelTakesItsVerbFromTheSubgoal(t *testing.T) {
 		Ground(t.Context(), lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: `type "Hi" into "To"`}, Screen: screen})
 	if got := modelOutcome(move, err); got != "type (100,200) Hi last" {
 		t.Error(got)
+	}
+}
+
+func TestAModelThatNeverArrivesIsStopped(t *testing.T) {
+	for profile, c := range map[string]struct {
+		reply string
+		want  int
+	}{"standard": {`{"action":"tap","element":1}`, 10}, "gta1": {"(28,8)", 1}} {
+		actor := modelActor(t, lowlevel.ModelOptions{Profile: profile}, c.reply)
+		attempt := lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: `turn on "WLAN"`}, Screen: modelScreen(t)}
+		attempt.Screen.Image = image.NewRGBA(image.Rect(0, 0, 56, 112))
+		move, err := actor.Ground(t.Context(), attempt)
+		for ; err == nil && len(attempt.Tried) < 50; move, err = actor.Ground(t.Context(), attempt) {
+			attempt.Tried = append(attempt.Tried, lowlevel.Try{Action: *move.Action, Screen: attempt.Screen})
+		}
+		if got := modelOutcome(move, err); got != "failure" || len(attempt.Tried) != c.want {
+			t.Errorf("%s: %s after %d actions", profile, got, len(attempt.Tried))
+		}
 	}
 }

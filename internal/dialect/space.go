@@ -60,10 +60,8 @@ func (s Space) Describe(v View) string {
 // is refused, never moved to the edge: it means that the space is the wrong one.
 func (s Space) Locate(p Point, v View) (image.Point, error) {
 	corner := s.extent(v)
-	// Models of the 999 grid also say 1000.
-	if inside := p.X >= 0 && p.Y >= 0 && p.X <= float64(corner.X+s.slack()) && p.Y <= float64(corner.Y+s.slack()); !inside {
-		return image.Point{}, problem.New(problem.Model, "the point (%g,%g) is outside (0,0) to (%d,%d)", p.X, p.Y, corner.X, corner.Y).
-			Try("The model may be answering in other coordinates: set \"space: %s\" for it in config.yaml, or let \"tapir doctor\" measure it.", s.likelier(p, v))
+	if !s.holds(p, v) {
+		return image.Point{}, problem.New(problem.Model, "the point (%g,%g) is outside (0,0) to (%d,%d)", p.X, p.Y, corner.X, corner.Y).Try("%s", s.remedy(p, v))
 	}
 	scale := func(n float64, from, to int) int { return min(int(math.Round(n*float64(to)/float64(from))), to-1) }
 	at := image.Pt(scale(p.X, corner.X, v.Screen.X), scale(p.Y, corner.Y, v.Screen.Y))
@@ -73,21 +71,22 @@ func (s Space) Locate(p Point, v View) (image.Point, error) {
 	return at, nil
 }
 
-func (s Space) slack() int {
+func (s Space) holds(p Point, v View) bool {
 	if s == Grid999 {
-		return 1
+		s = Grid1000 // its models also say 1000
 	}
-	return 0
+	corner := s.extent(v)
+	return p.X >= 0 && p.Y >= 0 && p.X <= float64(corner.X) && p.Y <= float64(corner.Y)
 }
 
-// likelier is the smallest other space that holds p.
-func (s Space) likelier(p Point, v View) Space {
-	for _, other := range []Space{Grid1000, Pixels} {
-		if corner := other.extent(v); other != s && p.X <= float64(corner.X) && p.Y <= float64(corner.Y) {
-			return other
+// remedy names the smallest other space that holds p, if any does.
+func (s Space) remedy(p Point, v View) string {
+	for _, other := range []Space{Grid1000, Pixels, Screen} {
+		if other != s && other.holds(p, v) {
+			return fmt.Sprintf("The model may be answering in other coordinates: set \"space: %s\" for it in config.yaml, or let \"tapir doctor\" measure it.", other)
 		}
 	}
-	return Screen
+	return "No coordinate space holds that point. Try a larger model."
 }
 
 // Express is the inverse of Locate, in whole numbers.
