@@ -36,7 +36,7 @@ func (l *learner) findReads(answer string) {
 	figured := slices.ContainsFunc(wording.Split(rest), func(t wording.Token) bool {
 		return digits(t.Text) != "" && !wording.Contains(l.source, t.Text)
 	})
-	if wording.YesNo.Starts(l.instruction.Bare()) > 0 || question && !answered || figured && (looked || answered) {
+	if answer != "" && (wording.YesNo.Starts(l.instruction.Bare()) > 0 || question && !answered || figured && (looked || answered)) {
 		l.doubts("its answer was worked out, not read")
 	}
 }

@@ -242,11 +242,14 @@ func (l *learner) bindRow(i int, label string, row bool) bool {
 	}
 	span := l.instruction[spans[0][0]:spans[0][1]]
 	marked := l.inQuotes(spans[0]) || spans[0][0] > 0 && (capitalised(l.source, span) || digits(label) != "")
-	if next := l.instruction[spans[0][1]:]; len(next) > 0 && next[0].Text == "app" {
+	next := l.instruction[spans[0][1]:]
+	if len(next) > 0 && next[0].Text == "app" {
 		return false
 	}
+	// An instruction's first word is its verb, unless it starts with someone's name.
+	verb := spans[0][0] == 0 && !unspaced(label) && (len(span) == 1 || !capitalised(l.source, span)) && (len(next) == 0 || next[0].Text != "'s")
 	known := len(l.values)
-	if !marked && (!row || spans[0][0] == 0 && !unspaced(label)) || !l.bind(i, label, either(capitalised(l.source, span), "name", "item")) {
+	if !marked && (!row || verb) || !l.bind(i, label, either(capitalised(l.source, span), "name", "item")) {
 		return false
 	}
 	// A value that is only ever tapped has the screen to check it, so it may be looser than a name.
@@ -259,10 +262,9 @@ func (l *learner) bindRow(i int, label string, row bool) bool {
 // classed reports whether the instruction says what kind of thing a row is, in
 // the page's own word for it, as in "my Work alarm".
 func (l *learner) classed(m move) bool {
-	label := wording.Split(m.did.Target)
-	next := l.instruction.Index(label) + len(label)
-	return next >= len(label) && next < len(l.instruction) && slices.ContainsFunc(m.Before.Elements, func(e perception.Element) bool {
-		return fixture(e) && strings.TrimSuffix(strings.ToLower(e.Title()), "s") == l.instruction[next].Text
+	return slices.ContainsFunc(m.Before.Elements, func(e perception.Element) bool {
+		noun := strings.TrimSuffix(e.Title(), "s")
+		return fixture(e) && !e.Control() && wording.Contains(l.source, noun) && !wording.Contains(m.did.Target, noun)
 	})
 }
 

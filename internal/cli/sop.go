@@ -1,0 +1,349 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/sop"
+)
+
+func (a *app) sopCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sop",
+		Short: "Manage and run procedures that need no model",
+		Long:  "A verified run becomes an SOP, which is replayed when an instruction fits it. SOPs can also be written by hand.",
+	}
+	cmd.AddCommand(
+		a.sopListCommand(),
+		a.sopShowCommand(),
+		a.sopRunCommand(),
+		a.sopAddCommand(),
+		a.sopExportCommand(),
+		a.sopRemoveCommand(),
+	)
+	return cmd
+}
+
+// sopSummary is a stored SOP as --json lists it.
+type sopSummary struct {
+	Name        string        `json:"name"`
+	Instruction string        `json:"instruction"`
+	Steps       int           `json:"steps"`
+	Status      string        `json:"status"`
+	Origin      memory.Origin `json:"origin"`
+	Version     int           `json:"version"`
+	Successes   int           `json:"successes"`
+	Failures    int           `json:"failures"`
+}
+
+func summarise(s memory.Stored) sopSummary {
+	status := "ready"
+	switch {
+	case s.Retired:
+		status = "retired"
+	case s.SOP.GuideOnly != "":
+		status = "guide"
+	case s.Unverified:
+		status = "unverified"
+	}
+	return sopSummary{s.SOP.Name, s.SOP.Instruction, len(s.SOP.Steps), status, s.Origin, s.Version, s.Successes, s.Failures}
+}
+
+func (a *app) sopListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the stored SOPs",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return withStore(cmd.Context(), func(store *memory.Store) error {
+				stored, err := store.SOPs(cmd.Context())
+				if err != nil {
+					return err
+				}
+				var list []sopSummary
+				for _, s := range stored {
+					list = append(list, summarise(s))
+				}
+				const none = "No SOPs yet. A run that succeeds becomes one."
+				return printList(a, list, "NAME\tSTATUS\tVERSION\tWORKED\tINSTRUCTION", none, func(s sopSummary) []string {
+					return []string{s.Name, s.Status, strconv.Itoa(s.Version), fmt.Sprintf("%d of %d", s.Successes, s.Successes+s.Failures), s.Instruction}
+				})
+			})
+		},
+	}
+}
+
+// findSOP returns the stored SOP that NAME or NAME@VERSION means, and all its versions.
+func findSOP(ctx context.Context, store *memory.Store, ref string) (memory.Stored, []memory.Stored, error) {
+	name, version, pinned := strings.Cut(ref, "@")
+	versions, err := store.SOP(ctx, name)
+	if err != nil {
+		return memory.Stored{}, nil, err
+	}
+	at := slices.IndexFunc(versions, func(s memory.Stored) bool { return !pinned || strconv.Itoa(s.Version) == version })
+	if at < 0 {
+		return memory.Stored{}, nil, problem.New(problem.Usage, "the SOP %s has no version %q", name, version).Try("It has 1 to %d.", versions[0].Version)
+	}
+	return versions[at], versions, nil
+}
+
+func (a *app) sopShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "show NAME[@VERSION]",
+		Short: "Show an SOP's steps, record and versions",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withStore(cmd.Context(), func(store *memory.Store) error {
+				s, versions, err := findSOP(cmd.Context(), store, args[0])
+				if err != nil {
+					return err
+				}
+				if a.json {
+					return a.printJSON(s)
+				}
+				fmt.Fprintf(a.out, "%s: %s, %s, worked in %d of %s\n", paint(a.out, strong, s.SOP.Name), s.Origin, summarise(s).Status,
+					s.Successes, count(s.Successes+s.Failures, "run"))
+				printSOP(a.out, s.SOP)
+				rows := [][]string{{"VERSION", "SAVED", "WHY"}}
+				for _, v := range versions {
+					rows = append(rows, []string{strconv.Itoa(v.Version), v.Saved.Format(minute), v.Note})
+				}
+				fmt.Fprintln(a.out)
+				return printTable(a.out, rows)
+			})
+		},
+	}
+}
+
+// printSOP writes an SOP's wordings and steps, without what it knows of their screens.
+func printSOP(w io.Writer, s sop.SOP) {
+	lines := []string{s.Instruction}
+	for _, wording := range s.Also {
+		lines = append(lines, "or: "+wording)
+	}
+	if s.GuideOnly != "" {
+		lines = append(lines, "It only guides the planner: "+s.GuideOnly+".")
+	}
+	lines = append(lines, "")
+	for i, st := range s.Steps {
+		line := fmt.Sprintf("%3d. %s", i+1, st.Do)
+		if st.Optional {
+			line += " (optional)"
+		}
+		if len(st.Kinds) > 0 {
+			line += fmt.Sprintf(" %v", st.Kinds)
+		}
+		lines = append(lines, line)
+	}
+	fmt.Fprintln(w, cleanLines(strings.Join(lines, "\n")))
+}
+
+// sopFile is an SOP and where it was read.
+type sopFile struct {
+	path string
+	sop.SOP
+}
+
+// readSOPs reads a file, or every .yaml and .yml file below a folder, in order of path.
+func readSOPs(root string) (files []sopFile, err error) {
+	paths := []string{root}
+	if info, err := os.Stat(root); err == nil && info.IsDir() {
+		if paths, err = yamlFiles(root); err != nil {
+			return nil, err
+		}
+	}
+	for _, path := range paths {
+		text, err := textfile.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		s, err := sop.Parse(path, []byte(text))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, sopFile{path, s})
+	}
+	return files, nil
+}
+
+func yamlFiles(root string) (paths []string, err error) {
+	err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		hidden := err == nil && path != "." && strings.HasPrefix(entry.Name(), ".")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if ext := strings.ToLower(filepath.Ext(path)); err == nil && !hidden && !entry.IsDir() && (ext == ".yaml" || ext == ".yml") {
+			paths = append(paths, filepath.Join(root, path))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, problem.New(problem.Usage, "cannot read the folder %s: %w", root, err)
+	}
+	if len(paths) == 0 {
+		return nil, problem.New(problem.Usage, "the folder %s holds no SOP", root).Try("An SOP's file ends in .yaml or .yml.")
+	}
+	return paths, nil
+}
+
+func (a *app) sopAddCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "add FILE|FOLDER...",
+		Short: "Store SOP files; one whose name is taken becomes its next version",
+		Long: `Store SOP files. One whose name is taken becomes that SOP's next version. A file looks like this:
+
+  format: 1
+  name: add-contact
+  instruction: add {name} to my contacts with number {number}
+  steps:
+    - open Contacts
+    - do: tap "Not now"
+      optional: true
+    - tap "Create contact"
+    - type "{name}" into "Name"
+    - type "{number}" into "Phone"
+    - tap "Save"
+    - expect "{name}"`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			files, err := readDistinctSOPs(args)
+			if err != nil {
+				return err
+			}
+			return withStore(cmd.Context(), func(store *memory.Store) error {
+				var added []sopSummary
+				for _, file := range files {
+					s, err := store.SaveSOP(cmd.Context(), memory.Stored{SOP: file.SOP, Origin: memory.Written, Note: "from " + filepath.Base(file.path)})
+					if err != nil {
+						return err
+					}
+					if added = append(added, summarise(s)); !a.json {
+						fmt.Fprintf(a.out, "Stored %s, version %d.\n", s.SOP.Name, s.Version)
+					}
+				}
+				if a.json {
+					return a.printJSON(added)
+				}
+				return nil
+			})
+		},
+	}
+}
+
+// readDistinctSOPs reads them all before any is stored, so that a mistake in one stores none.
+func readDistinctSOPs(roots []string) (all []sopFile, err error) {
+	for _, root := range roots {
+		files, err := readSOPs(root)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			if at := slices.IndexFunc(all, func(other sopFile) bool { return strings.EqualFold(other.Name, file.Name) }); at >= 0 {
+				return nil, problem.New(problem.Usage, "%s and %s are both named %s", all[at].path, file.path, file.Name).Try("Give each its own name.")
+			}
+			all = append(all, file)
+		}
+	}
+	return all, nil
+}
+
+func (a *app) sopExportCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:     "export [NAME[@VERSION]...]",
+		Short:   "Print an SOP's file, or write SOPs to a folder",
+		Example: "  tapir sop export add-contact > add-contact.yaml\n  tapir sop export --out sops",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if out == "" && len(args) != 1 {
+				return problem.New(problem.Usage, "only one SOP can be printed").Try("Name one, or give --out FOLDER.")
+			}
+			return withStore(cmd.Context(), func(store *memory.Store) error {
+				chosen, err := chooseSOPs(cmd.Context(), store, args)
+				switch {
+				case err != nil:
+					return err
+				case out != "":
+					return a.writeSOPs(out, chosen)
+				case a.json:
+					return a.printJSON(chosen[0].SOP)
+				}
+				_, err = a.out.Write(chosen[0].SOP.YAML())
+				return err
+			})
+		},
+	}
+	cmd.Flags().StringVarP(&out, "out", "o", "", "write NAME.yaml in this `folder`, for the SOPs named or for all")
+	return cmd
+}
+
+// chooseSOPs returns the SOPs named, or all if none is.
+func chooseSOPs(ctx context.Context, store *memory.Store, refs []string) (chosen []memory.Stored, err error) {
+	if len(refs) == 0 {
+		return store.SOPs(ctx)
+	}
+	for _, ref := range refs {
+		s, _, err := findSOP(ctx, store, ref)
+		if err != nil {
+			return nil, err
+		}
+		chosen = append(chosen, s)
+	}
+	return chosen, nil
+}
+
+func (a *app) writeSOPs(dir string, chosen []memory.Stored) error {
+	type written struct {
+		Name string `json:"name"`
+		File string `json:"file"`
+	}
+	var list []written
+	err := os.MkdirAll(dir, 0o700)
+	for _, s := range chosen {
+		path := filepath.Join(dir, s.SOP.Name+".yaml")
+		if err == nil {
+			err = os.WriteFile(path, s.SOP.YAML(), 0o600)
+		}
+		list = append(list, written{s.SOP.Name, path})
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return problem.New(problem.Usage, "cannot write %s: %w", pathErr.Path, pathErr.Err).Try("Give --out a folder that you can write to.")
+	}
+	return printList(a, list, "NAME\tFILE", "There are no SOPs to write.", func(w written) []string { return []string{w.Name, w.File} })
+}
+
+func (a *app) sopRemoveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rm NAME...",
+		Short: "Erase SOPs, with all their versions",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withStore(cmd.Context(), func(store *memory.Store) error {
+				if err := store.RemoveSOPs(cmd.Context(), args...); err != nil {
+					return err
+				}
+				return a.printErased(len(args), "SOP")
+			})
+		},
+	}
+}
+
+func (a *app) printErased(n int, noun string) error {
+	if a.json {
+		return a.printJSON(map[string]int{"erased": n})
+	}
+	_, err := fmt.Fprintf(a.out, "Erased %s.\n", count(n, noun))
+	return err
+}

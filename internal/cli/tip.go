@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/memory"
+)
+
+func (a *app) tipCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "tip",
+		Short: "Tell the planner facts about you or an app",
+		Example: `  tapir tip add "Mum is Ada Lovelace"
+  tapir tip add --app Notes "Save is under the keyboard"`,
+	}
+	cmd.AddCommand(a.tipAddCommand(), a.tipListCommand(), a.tipRemoveCommand())
+	return cmd
+}
+
+func (a *app) tipAddCommand() *cobra.Command {
+	var app string
+	cmd := &cobra.Command{
+		Use:   "add TEXT",
+		Short: "Add a tip",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withStore(cmd.Context(), func(store *memory.Store) error {
+				tip, err := store.AddTip(cmd.Context(), memory.Tip{App: app, Text: strings.Join(args, " ")})
+				if err != nil {
+					return err
+				}
+				if a.json {
+					return a.printJSON(tip)
+				}
+				_, err = fmt.Fprintf(a.out, "Stored tip %d.\n", tip.ID)
+				return err
+			})
+		},
+	}
+	cmd.Flags().StringVar(&app, "app", "", "show it only in this app, by label or package (default: in every app)")
+	return cmd
+}
+
+func (a *app) tipListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list [APP]",
+		Short: "List the tips, or those that an app's screens get",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withStore(cmd.Context(), func(store *memory.Store) error {
+				tips, err := store.Tips(cmd.Context(), args...)
+				if err != nil {
+					return err
+				}
+				return printList(a, tips, "ID\tAPP\tTIP", `No tips. Add one with: tapir tip add "TEXT"`, func(t memory.Tip) []string {
+					return []string{strconv.Itoa(t.ID), cmp.Or(t.App, "(all)"), t.Text}
+				})
+			})
+		},
+	}
+}
+
+func (a *app) tipRemoveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rm ID",
+		Short: "Erase a tip",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			id, err := strconv.Atoi(args[0])
+			if err != nil {
+				return problem.New(problem.Usage, "%q is not a tip's id", args[0]).Try("See the ids with: tapir tip list")
+			}
+			return withStore(cmd.Context(), func(store *memory.Store) error {
+				if err := store.RemoveTip(cmd.Context(), id); err != nil {
+					return err
+				}
+				return a.printErased(1, "tip")
+			})
+		},
+	}
+}
