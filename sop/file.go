@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/goccy/go-yaml"
+
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/textfile"
@@ -51,15 +53,12 @@ type place struct {
 func under(keys ...string) place { return place{keys: keys} }
 
 func (p place) line(text string) int {
-	var file struct {
-		SOP   `yaml:"-"`
-		Steps []struct {
-			Step `yaml:"-"`
-			Line int `textfile:"line"`
-		} `yaml:"steps"`
-	}
-	if p.step > 0 && textfile.DecodeYAML("", text, &file) == nil {
-		return file.Steps[p.step-1].Line
+	if p.step > 0 {
+		path := (&yaml.PathBuilder{}).Root().Child("steps").Index(uint(p.step - 1)).Build()
+		if node, err := path.ReadNode(strings.NewReader(text)); err == nil && node != nil {
+			return node.GetToken().Position.Line
+		}
+		p.keys = []string{"steps"}
 	}
 	return textfile.Line(text, p.keys...)
 }

@@ -99,7 +99,11 @@ func (a *app) rootCommand() *cobra.Command {
 		a.doctorCommand(),
 		a.simCommand(),
 	)
-	group("Memory")
+	group("Memory",
+		a.sopCommand(),
+		a.runsCommand(),
+		a.tipCommand(),
+	)
 	group("Privacy",
 		a.policyCommand(),
 		a.secretCommand(),
