@@ -1,4 +1,4 @@
-.PHONY: build test lint api helper helper-test
+.PHONY: bench build test lint api helper helper-test
 
 build:
 	go build -o bin/tapir ./cmd/tapir
@@ -19,3 +19,7 @@ helper:
 
 helper-test:
 	helper/build.sh test
+
+# Races Tapir against two other agents, in about 7 minutes. See docs/performance.md.
+bench: build
+	go run ./internal/race

@@ -65,7 +65,7 @@ func (p *Phone) screencap(ctx context.Context, c *shell.Call) int {
 	}
 	faults := p.currentFaults()
 	switch {
-	case id == "":
+	case id == "", id == "null": // the second is how appium-adb leaves it out
 		if id = firstDisplay; faults.SecondDisplay {
 			c.Fail(0, multipleDisplays)
 		}

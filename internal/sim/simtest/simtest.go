@@ -15,6 +15,7 @@ import (
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/playback"
+	"github.com/tapir/tapir/internal/sim/realadb"
 	"github.com/tapir/tapir/internal/sim/wire"
 )
 
@@ -108,7 +109,7 @@ type Server struct {
 	t       testing.TB
 	addr    string
 	virtual *wire.Server
-	real    *realServer
+	real    *realadb.Server
 	phones  int
 }
 
@@ -127,7 +128,7 @@ func (s *Server) add(o android.Options) *Phone {
 	}
 	p.Phone, p.Serial = android.New(o), o.Serial
 	if s.real != nil {
-		p.Serial = s.real.connect(s.t, p.Phone)
+		p.Serial = s.connect(p.Phone)
 	} else {
 		s.virtual.Plug(p.Serial, p.Phone)
 	}
