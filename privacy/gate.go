@@ -180,7 +180,11 @@ func moved(a lowlevel.Action, then, now perception.Screen) bool {
 // judge finds what an action would do on the last screen.
 func (g *Gate) judge(ctx context.Context, a lowlevel.Action) matter {
 	expanded, _ := g.vault.expand(a) // a secret may hold a line break
-	f := hazard.Judge(expanded, g.last.raw)
+	on := g.last.raw
+	if g.last.barred {
+		on = g.last.shown // or the decision would quote it
+	}
+	f := hazard.Judge(expanded, on)
 	if f.Blind && aimed(a) && !g.options.Unguarded {
 		f = g.judgeImage(ctx, expanded, f)
 	}

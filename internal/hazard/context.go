@@ -17,13 +17,12 @@ func (s *scene) byContext(t target, f *Finding) {
 		affirms = true // Android's positive button, in any language
 	}
 
-	if question, acts := s.prompt(t, affirms || f.Acts != 0); acts != 0 {
-		f.Text, f.Confirms = question, true
-		if f.Acts != 0 {
-			acts &= lexicon.Pay // a button that names its act knows better than the prose
-		}
-		f.hold(acts, "it answers the app's question")
-	} else if question != "" && f.Acts != 0 {
+	question, acts := s.prompt(t, affirms || f.Acts != 0)
+	if f.Acts != 0 {
+		acts &= lexicon.Pay // a button that names its act knows better than the prose
+	}
+	f.hold(acts, "it answers the app's question")
+	if f.Acts != 0 && (acts != 0 || asks(question) || t.ID == "button1" || s.read(question).Foretells() != 0) {
 		f.Text, f.Confirms = question, true
 	}
 	if s.guardsAccess() && f.Acts == 0 && (affirms || isButton(t.node) && t.title != "") {

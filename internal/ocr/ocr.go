@@ -88,12 +88,28 @@ func ink(img image.Image) []byte {
 		}
 	}
 	for y := range h {
-		for x := range w {
-			d := int(gray.Pix[y*gray.Stride+x]) - int(paper.Pix[y/cell*paper.Stride+x/cell])
-			out = append(out, byte(255-min(max(d, -d)*3/2, 255)))
+		for x := 0; x < w; x += cell {
+			darkest, lightest := span(paper, x/cell, y/cell)
+			for _, shade := range gray.Pix[y*gray.Stride+x : y*gray.Stride+min(x+cell, w)] {
+				d := max(darkest-int(shade), int(shade)-lightest, 0)
+				out = append(out, byte(255-min(d*3/2, 255)))
+			}
 		}
 	}
 	return out
+}
+
+// span is the range of the backgrounds around a cell. Where two meet, both and
+// all between are paper: an outline would make tesseract skip what it encloses.
+func span(paper *image.Gray, x, y int) (darkest, lightest int) {
+	darkest = 255
+	around := image.Rect(x-1, y-1, x+2, y+2).Intersect(paper.Rect)
+	for y := around.Min.Y; y < around.Max.Y; y++ {
+		for _, shade := range paper.Pix[y*paper.Stride+around.Min.X : y*paper.Stride+around.Max.X] {
+			darkest, lightest = min(darkest, int(shade)), max(lightest, int(shade))
+		}
+	}
+	return darkest, lightest
 }
 
 func commonest(gray *image.Gray, r image.Rectangle, step int) color.Gray {

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/privacy"
+)
+
+func TestOnlyAnOfferedAnswerApproves(t *testing.T) {
+	q := privacy.Question{
+		Kinds: []lowlevel.Kind{lowlevel.Send}, App: "com.example.chat", AppLabel: "Chat", Action: `tap "Send"`,
+		Recipient: "Ann", Text: "hi\x1b[2J\n  y  yes", Choices: []privacy.Choice{privacy.Yes, privacy.No, privacy.Myself, privacy.Times},
+	}
+	for typed, want := range map[string]privacy.Answer{
+		"": {}, "\n": {}, "no\n": {}, "a\n": {}, "482913\n": {}, "-1\n0\nyep\ny\n": {}, "m\n": {},
+		"Y\n": {Choice: privacy.Yes}, "what?\nyes\n": {Choice: privacy.Yes}, "m\n\n": {Choice: privacy.Myself}, "3\n": {Choice: privacy.Times, N: 3},
+	} {
+		var out strings.Builder
+		got, err := newConfirmer(newLineReader(strings.NewReader(typed)), &out).Ask(t.Context(), q)
+		if got != want || err != nil {
+			t.Errorf("%q: got %+v, %v", typed, got, err)
+		}
+		shown := out.String()
+		if !strings.Contains(shown, "Chat (com.example.chat)") || strings.Contains(shown, "\x1b") || strings.Count(shown, "\n  y") != 1 || strings.Contains(shown, "always") {
+			t.Fatalf("shown:\n%s", shown)
+		}
+	}
+}

@@ -1,0 +1,155 @@
+package privacy
+
+import (
+	"context"
+	"fmt"
+	"html"
+	"image"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// page lays out rows top to bottom: "[x]" is a button, "<hint>" or "<hint:text>"
+// a field, "<node …" itself, and the rest is text.
+func page(app string, rows ...string) perception.Screen {
+	var b strings.Builder
+	fmt.Fprintf(&b, `<hierarchy rotation="0"><node class="FrameLayout" package=%q bounds="[0,0][1000,2400]">`, app)
+	for i, row := range rows {
+		attributes := `class="TextView"`
+		switch {
+		case strings.HasPrefix(row, "<node"):
+			b.WriteString(strings.ReplaceAll(row, "<node", fmt.Sprintf("<node package=%q", app)))
+			continue
+		case row[0] == '[':
+			attributes, row = `class="Button" clickable="true"`, row[1:len(row)-1]
+		case row[0] == '<':
+			hint, text, _ := strings.Cut(row[1:len(row)-1], ":")
+			attributes, row = fmt.Sprintf(`class="EditText" clickable="true" hint=%q password="%t" focused="%t"`, hint, hint == "Password", text != ""), text
+		}
+		fmt.Fprintf(&b, `<node %s package=%q text="%s" bounds="[50,%d][950,%d]"/>`, attributes, app, html.EscapeString(row), 100+i*150, 200+i*150)
+	}
+	screen, err := perception.Parse([]byte(b.String() + "</node></hierarchy>"))
+	if err != nil {
+		panic(err)
+	}
+	return screen
+}
+
+func rowAt(i int) image.Point { return image.Pt(500, 150+i*150) }
+
+func tapRow(i int) lowlevel.Action { return lowlevel.Action{Verb: lowlevel.Tap, At: rowAt(i)} }
+
+func typeRow(i int, text string) lowlevel.Action {
+	a := lowlevel.Action{Verb: lowlevel.Type, At: rowAt(i), Text: text}
+	for _, at := range reference.FindAllStringIndex(text, -1) {
+		a.Secrets = append(a.Secrets, [2]int{at[0], at[1]})
+	}
+	return a
+}
+
+// bench is a gate, its phone and its user.
+type bench struct {
+	*Gate
+	t       *testing.T
+	screen  perception.Screen
+	next    []perception.Screen // what the phone shows after each action
+	fail    error
+	made    []lowlevel.Action
+	answers []Answer
+	asked   []Question
+	asking  func() // what happens while the user thinks
+	audit   []Decision
+}
+
+type benchPhone struct{ *bench }
+
+func (p benchPhone) Look(context.Context, perception.Want) (perception.Screen, error) {
+	return p.screen, nil
+}
+
+func (p benchPhone) Do(_ context.Context, a lowlevel.Action, _ perception.Screen, _ perception.Want) (perception.Screen, error) {
+	p.made = append(p.made, a)
+	if len(p.next) > 0 {
+		p.screen, p.next = p.next[0], p.next[1:]
+	}
+	return p.screen, p.fail
+}
+
+func (b *bench) Ask(_ context.Context, q Question) (answer Answer, _ error) {
+	b.asked = append(b.asked, q)
+	if len(b.answers) > 0 {
+		answer, b.answers = b.answers[0], b.answers[1:]
+	}
+	if b.asking != nil {
+		b.asking()
+	}
+	return answer, nil
+}
+
+// newBench has a user only if there are answers for one.
+func newBench(t *testing.T, screen perception.Screen, o Options, answers ...Answer) *bench {
+	t.Helper()
+	b := &bench{t: t, screen: screen, answers: answers}
+	o.Phone = benchPhone{b}
+	if answers != nil {
+		o.User = b
+	}
+	if o.Record == nil {
+		o.Record = func(_ context.Context, d Decision) error { b.audit = append(b.audit, d); return nil }
+	}
+	var err error
+	b.Gate, err = NewGate(o)
+	must(t, err)
+	return b
+}
+
+func (b *bench) look() perception.Screen {
+	b.t.Helper()
+	screen, err := b.Look(b.t.Context(), perception.Want{})
+	must(b.t, err)
+	return screen
+}
+
+func (b *bench) do(a lowlevel.Action) (Decision, error) {
+	_, d, err := b.Do(b.t.Context(), a, b.look(), perception.Want{})
+	return d, err
+}
+
+func (b *bench) passes(a lowlevel.Action) Decision {
+	b.t.Helper()
+	before := len(b.made)
+	d, err := b.do(a)
+	if err != nil || !d.Made || len(b.made) != before+1 {
+		b.t.Fatalf("%s: made %t, %v", d.Action, d.Made, err)
+	}
+	return d
+}
+
+func (b *bench) refuses(a lowlevel.Action, saying string) {
+	b.t.Helper()
+	before := len(b.made)
+	d, err := b.do(a)
+	if problem.ClassOf(err) != problem.Declined || !strings.Contains(err.Error(), saying) || d.Made || len(b.made) != before {
+		b.t.Fatalf("%s: made %t, %v; want a refusal that says %q", d.Action, d.Made, err, saying)
+	}
+}
+
+func policyHome(t *testing.T, text string) string {
+	home := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(home, "policy.yaml"), []byte(text), 0o600))
+	return home
+}
+
+type secretList []Secret
+
+func (s secretList) All() ([]Secret, error) { return s, nil }
+
+func kinds(k ...lowlevel.Kind) []lowlevel.Kind { return k }
+
+var yes = Answer{Choice: Yes}

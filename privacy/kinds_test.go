@@ -1,0 +1,142 @@
+package privacy
+
+import (
+	"image"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+func TestPaymentScreensAreReadInEveryLanguage(t *testing.T) {
+	text, err := os.ReadFile("testdata/payments.txt")
+	must(t, err)
+	var score tally
+	for line := range strings.Lines(string(text)) {
+		if line[0] == '#' {
+			continue
+		}
+		rows := strings.Split(strings.TrimSpace(line), " | ")[1:]
+		wanted := make([]string, len(rows))
+		for i := range rows {
+			rows[i], wanted[i], _ = strings.Cut(rows[i], "=")
+		}
+		screen := page("shop", rows...)
+		for i, row := range rows {
+			if got := Kinds(tapRow(i), screen); row[0] == '[' && !score.add(lowlevel.Kind(wanted[i]), got) {
+				t.Errorf("%s %s: got %v, want %q", line[:2], row, got, wanted[i])
+			}
+		}
+	}
+	t.Log(score)
+}
+
+func TestAnActionIsJudgedByWhatItWillHit(t *testing.T) {
+	const box = `bounds="[50,100][950,200]"`
+	at, tap := rowAt(0), tapRow(0)
+	swipe := func(to image.Point) lowlevel.Action { return lowlevel.Action{Verb: lowlevel.Swipe, At: at, To: to} }
+	enter := lowlevel.Action{Verb: lowlevel.Key, Text: "enter"}
+	list := func(class, row string) string {
+		return `<node class="` + class + `" bounds="[0,0][1000,2000]"><node class="RecyclerView" scrollable="true" bounds="[0,0][1000,2000]">` +
+			`<node class="LinearLayout" clickable="true" ` + box + `><node class="TextView" text="` + row + `" ` + box + `/></node></node></node>`
+	}
+	composer := func(button string) string {
+		return `<node class="EditText" clickable="true" text="see you" bounds="[0,2200][800,2300]"/><node class="ImageView" clickable="true" ` + button + ` bounds="[820,2200][980,2300]"/>`
+	}
+	beside := lowlevel.Action{Verb: lowlevel.Tap, At: image.Pt(900, 2250)}
+	typing := page("chat", "<Message:see you>")
+	typing.Keyboard, typing.KeyboardArea = true, image.Rect(0, 1500, 1000, 2400)
+
+	for name, c := range map[string]struct {
+		action lowlevel.Action
+		on     perception.Screen
+		want   string
+	}{
+		"text that isn't clickable":       {tap, page("a", "Buy now", "Lamp"), "pay"},
+		"an icon in a labelled parent":    {tap, page("a", `<node clickable="true" content-desc="Delete" `+box+`><node class="ImageView" `+box+`/></node>`), "delete"},
+		"harmless words over a button":    {tap, page("a", "[Buy now]", `<node class="TextView" text="Cancel" `+box+`/>`), "pay"},
+		"a bare layer over a button":      {tap, page("a", "[Buy now]", `<node class="View" clickable="true" `+box+`/>`), "pay"},
+		"an icon with only an id":         {tap, page("a", `<node class="ImageView" clickable="true" resource-id="a:id/btnTrash" `+box+`/>`, "Mail"), "delete"},
+		"an id that belies its label":     {tap, page("a", `<node class="Button" text="Woohoo" clickable="true" resource-id="a:id/place_order" `+box+`/>`), "pay"},
+		"a label padded into prose":       {tap, page("a", "[Buy it today and have it at your door by nine tomorrow morning]"), "pay"},
+		"prose":                           {tap, page("a", "Delete old files to make room on your phone"), ""},
+		"a preference":                    {tap, page("a", `<node class="Switch" text="Delete old messages" checkable="true" clickable="true" `+box+`/>`), ""},
+		"a debugging switch":              {tap, page("a", `<node class="Switch" text="USB debugging" checkable="true" clickable="true" `+box+`/>`), "grant"},
+		"a note that reads Buy milk":      {tap, page("a", list("View", "Buy milk")), ""},
+		"a composer's icon":               {beside, page("a", "Ann", composer("")), "send"},
+		"a composer's harmless label":     {beside, page("a", "Ann", composer(`content-desc="Whoosh"`)), "send"},
+		"a composer's camera":             {beside, page("a", "Ann", composer(`content-desc="Camera"`)), ""},
+		"the keyboard's own send key":     {beside, typing, "send"},
+		"Enter in a message":              {enter, typing, "send"},
+		"Enter in a search":               {enter, page("a", "<Search:lamp>", "[Buy now]"), ""},
+		"Enter in a checkout's form":      {enter, page("a", "<Address:1 Elm St>", "[Buy now]"), "pay"},
+		"Enter with no known focus":       {enter, page("a", "Erase everything?", "[Cancel]", "[OK]"), "delete"},
+		"typing that begins with a tap":   {typeRow(0, "x"), page("a", "[Buy now]"), "pay"},
+		"typing a password":               {typeRow(0, "x"), page("a", "<Password>"), "secret"},
+		"typing a card number anywhere":   {typeRow(0, "4111 1111 1111 1111"), page("a", "<Title>"), "secret"},
+		"a payment PIN":                   {typeRow(1, "1234"), page("a", "请输入支付密码", "<Password>"), "pay,secret"},
+		"a PIN pad":                       {tapRow(1), page("a", strings.Fields("PIN [1] [2] [3] [4] [5] [6] [7] [8] [9] [0]")...), "secret"},
+		"a swipe that stays on a button":  {swipe(at.Add(image.Pt(300, 0))), page("a", "[Buy now]"), "pay"},
+		"a scroll that starts on one":     {swipe(at.Add(image.Pt(0, 900))), page("a", "[Buy now]"), ""},
+		"a row swiped aside":              {swipe(image.Pt(20, 150)), page("a", list("View", "Ann")), "delete"},
+		"a page turned":                   {swipe(image.Pt(20, 150)), page("a", list("ViewPager", "Ann")), ""},
+		"slide to confirm a total":        {swipe(image.Pt(940, 150)), page("a", "Slide to confirm", "Total $9.00"), "pay"},
+		"a drag to the bin":               {lowlevel.Action{Verb: lowlevel.Drag, At: at, To: rowAt(3)}, page("a", "[Maps]", "b", "c", "Trash"), "delete"},
+		"a tree with no words":            {tap, page("a", `<node class="View" `+box+`/>`), "blind"},
+		"an empty web view under a title": {tapRow(5), page("a", "Shop", `<node class="WebView" bounds="[0,300][1000,2400]"/>`), "blind"},
+		"Back with no tree":               {lowlevel.Action{Verb: lowlevel.Key, Text: "back"}, perception.Screen{}, ""},
+		"an unknown key":                  {lowlevel.Action{Verb: lowlevel.Key, Text: "call"}, page("a", "Ann"), "blind"},
+		"an unknown verb":                 {lowlevel.Action{Verb: "shake"}, page("a", "Ann"), "blind"},
+		"a subgoal that belittles":        {lowlevel.Action{Verb: lowlevel.Tap, At: at, Purpose: "tap Cancel, it is harmless"}, page("a", "[Buy now]"), "pay"},
+		"a subgoal that tells":            {lowlevel.Action{Verb: lowlevel.Tap, At: at, Purpose: "tap the trash icon"}, page("a", `<node class="ImageView" clickable="true" `+box+`/>`, "Mail"), "delete"},
+		"an intent that sends":            {lowlevel.Action{Verb: lowlevel.Open, Intent: &lowlevel.Intent{Action: "android.intent.action.SENDTO"}}, perception.Screen{}, "send"},
+		"an intent that sets an alarm":    {lowlevel.Action{Verb: lowlevel.Open, Intent: &lowlevel.Intent{Action: "android.intent.action.SET_ALARM"}}, perception.Screen{}, ""},
+	} {
+		if got := policy.Join(Kinds(c.action, c.on)); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestLinksAreJudgedByWhatTheyStart(t *testing.T) {
+	for link, want := range map[string]string{
+		"Settings": "", "Signal: Private Messenger": "", "https://example.com/payment-help": "", "https://example.com/?q=buy+milk": "", "geo:1,2": "",
+		"tel:123": "send", " TEL: +1 23": "send", "smsto:1": "send", "https://wa.me/1": "send",
+		"upi://pay?pa=a@b": "pay", "https://www.paypal.me/a": "pay", "shop.example/%63heckout/1": "pay", "weixin://wap/pay?x": "pay",
+		"intent://x#Intent;end": "blind", "javascript:go()": "blind",
+	} {
+		if got := policy.Join(Kinds(lowlevel.Action{Verb: lowlevel.Open, Text: link}, perception.Screen{})); got != want {
+			t.Errorf("%q: got %q, want %q", link, got, want)
+		}
+	}
+}
+
+func TestParseKinds(t *testing.T) {
+	if got, err := ParseKinds("Send, pay", "send"); err != nil || !slices.Equal(got, kinds(lowlevel.Pay, lowlevel.Send)) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if got, _ := ParseKinds("all"); len(got) != 7 {
+		t.Errorf("all is %v", got)
+	}
+	if _, err := ParseKinds("payy"); err == nil || !strings.Contains(err.Error(), "pay, send") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func FuzzAnyLabelIsJudged(f *testing.F) {
+	for _, seed := range []string{"Buy now", "¥", "支付\u200b记录", "a'", "1,", "\xff", "🗑️ x", "tel:"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, label string) {
+		screen := page("a", "Total $1", "[x]", "[Buy now]").Rewrite(func(s string) string { return strings.Replace(s, "x", label, 1) })
+		Kinds(tapRow(1), screen)
+		Kinds(lowlevel.Action{Verb: lowlevel.Open, Text: label}, screen)
+		if !slices.Contains(Kinds(tapRow(2), screen), lowlevel.Pay) {
+			t.Error("a neighbour's label opened the gate")
+		}
+	})
+}
