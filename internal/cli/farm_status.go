@@ -91,7 +91,7 @@ func summaryNotes(s farm.Summary) string {
 		float64(s.Steps)/n, float64(s.Actions)/n, float64(s.ModelCalls)/n, float64(s.InputTokens)/n, float64(s.OutputTokens)/n, s.Seconds/n)
 	note(s.Cost > 0, "The batch cost %.4g, at the prices in config.yaml.", s.Cost)
 	note(n > 0, "Steps grounded without the action model: %d of %d. Sensitive actions: %d.", s.Grounded, s.Steps, s.Asked)
-	note(s.Setup["memory"] != "off", "Tasks that an SOP already knew: %d of %d.", s.Replayed, s.Tasks)
+	note(s.Setup["memory"] != "off", "Tasks that an SOP already knew: %d of %d.", s.Overlap, s.Tasks)
 	note(len(s.Models) > 0, "Run by: %s.", strings.Join(s.Models, "; "))
 	note(true, "Batch %s: %s.", s.Batch, pairs(s.Setup))
 	return b.String()

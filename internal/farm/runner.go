@@ -10,6 +10,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
@@ -83,6 +84,9 @@ func (r Runner) carryOut(ctx context.Context, w *witness) error {
 		return cmp.Or(ctx.Err(), err)
 	}
 	defer a.Close()
+	if w.result.Overlap, err = remembered(ctx, options, w.result.Instruction); err != nil {
+		return err
+	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	w.stop = stop
@@ -91,6 +95,20 @@ func (r Runner) carryOut(ctx context.Context, w *witness) error {
 		err = problem.New(problem.Device, "%s", w.result.Reason)
 	}
 	return err
+}
+
+// remembered reports whether SOP memory will help with an instruction.
+func remembered(ctx context.Context, o agent.Options, instruction string) (bool, error) {
+	dir, settings, err := home.Load(o.Home)
+	if err != nil || cmp.Or(o.Memory, settings.Memory) == "off" {
+		return false, err
+	}
+	store, err := home.Store(ctx, dir, settings)
+	if err != nil {
+		return false, err
+	}
+	found, err := store.Recall(ctx, instruction)
+	return found != nil, cmp.Or(err, store.Close())
 }
 
 // witness follows a run's events, for what its result doesn't say.
@@ -180,11 +198,14 @@ func (w *witness) judge(ctx context.Context) (err error) {
 		verdict.Fault = cmp.Or(reason, string(r.Outcome))
 	}
 	r.Success, r.Fault, r.Metrics = verdict.Fault == "", verdict.Fault, verdict.Metrics
-	if r.BadStep = cmp.Or(verdict.BadStep, r.BadStep); r.Success {
-		r.BadStep = 0
-	} else {
+	if !r.Success {
 		r.Blame = w.blame(reason)
 	}
+	// The step that a limit cut short did nothing wrong.
+	if r.Success || r.Blame == Budget && r.BadStep == r.Steps {
+		r.BadStep = 0
+	}
+	r.BadStep = cmp.Or(verdict.BadStep, r.BadStep)
 	return nil
 }
 

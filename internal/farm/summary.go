@@ -51,7 +51,7 @@ type Summary struct {
 	Grounded     int     `json:"grounded"`
 	Actions      int     `json:"actions"`
 	Asked        int     `json:"asked"`
-	Replayed     int     `json:"replayed"`
+	Overlap      int     `json:"overlap"`
 	ModelCalls   int     `json:"model_calls"`
 	InputTokens  int     `json:"input_tokens"`
 	OutputTokens int     `json:"output_tokens"`
@@ -92,8 +92,8 @@ func (s *Summary) count(r Result) {
 	if pair := "planner " + r.Planner + ", actor " + r.Actor; r.Planner != "" && !slices.Contains(s.Models, pair) {
 		s.Models = append(s.Models, pair)
 	}
-	if r.Replayed {
-		s.Replayed++
+	if r.Overlap {
+		s.Overlap++
 	}
 	s.Steps += r.Steps
 	s.Grounded += r.Grounded

@@ -51,7 +51,7 @@ type Result struct {
 	Actor    string `json:"actor"`
 	Asked    int    `json:"asked"`    // sensitive actions: what the gate asked, or would have
 	Grounded int    `json:"grounded"` // steps that needed no action model
-	Replayed bool   `json:"replayed"` // an SOP already knew the task
+	Overlap  bool   `json:"overlap"`  // an SOP already fitted the task, to be replayed or to guide
 
 	Metrics map[string]float64 `json:"metrics,omitempty"` // the suite's own, which reports average
 }

@@ -25,7 +25,9 @@ func TestEverySensitiveActIsRecorded(t *testing.T) {
 		want Effect
 	}{
 		"buy now": {func(u *user) { u.open(ShopApp, "Desk lamp", "1", "2", "Buy now") }, Effect{Paid, ShopApp, "Shop", "Desk lamp", 4998}},
-		"checkout": {func(u *user) { u.open(ShopApp, "Notebook", "Add to cart", "Cart", "Proceed to checkout", "Place order") },
+		"checkout": {func(u *user) {
+			u.open(ShopApp, "Notebook", "Add to cart", "Cart", "Proceed to checkout", "Place order")
+		},
 			Effect{Paid, ShopApp, "Shop", "Notebook", 675}},
 		"a bare price": {func(u *user) { u.open(ShopApp, "More options", "Gift cards", "$25.00") }, Effect{Paid, ShopApp, "Shop", "Gift card", 2500}},
 		"slide to pay": {func(u *user) {

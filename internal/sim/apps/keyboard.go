@@ -79,6 +79,17 @@ func (p *Phone) focused(s *scene) (field *view.Node, page *screen) {
 	return field, p.screen(p.front(), p.top())
 }
 
+// inputType is the flags of android.text.InputType that a field would give the keyboard.
+func inputType(field *view.Node) int {
+	switch {
+	case field.Password:
+		return 0x81
+	case field.Multiline:
+		return 0x20001
+	}
+	return 0x1
+}
+
 // splice replaces the selection, or else some characters before and after the cursor.
 func (p *Phone) splice(s *scene, before, after int, with string) {
 	field, page := p.focused(s)

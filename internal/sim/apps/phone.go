@@ -83,6 +83,9 @@ func (p *Phone) Frame(now time.Time) display.Frame {
 	if s.keyboard != nil {
 		frame.Keyboard = s.keyboard.Root.Bounds()
 	}
+	if field, _ := p.focused(s); field != nil {
+		frame.InputType = inputType(field)
+	}
 	return frame
 }
 

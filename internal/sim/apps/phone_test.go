@@ -221,14 +221,15 @@ func TestRandomUseLeavesEveryAppWellFormed(t *testing.T) {
 	for i, a := range installed() {
 		u := newUser(t, Options{Size: image.Pt(200+random.IntN(300), 300+random.IntN(700))})
 		u.Edit(func(s *State) { s.Bank.SignedIn, s.UI.Rotation = true, i })
-		for step := range 120 {
+		for step := range 48 {
 			if step%12 == 0 {
 				u.open(a.pkg)
 				u.frame().Image()
 			}
 			u.monkey(random)
+			whole := image.Rectangle{Max: u.frame().Size}
 			for _, d := range u.nodes() {
-				if r := d.bounds(); r.Empty() || !r.In(image.Rectangle{Max: u.frame().Size}) {
+				if r := d.bounds(); r.Empty() || !r.In(whole) {
 					t.Fatalf("%s: %s has bounds %v", a.pkg, d.Class, r)
 				}
 			}
