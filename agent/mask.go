@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -73,7 +73,7 @@ func onMaskedScreen[T any](ctx context.Context, m *privacy.Mask, s perception.Sc
 }
 
 // inert is a value that can't change how a step parses, quoted or not.
-var inert = regexp.MustCompile(`^[\pL\pN@+()._%-]+$|^[\pN +().-]+$`)
+var inert = lazy.Regexp(`^[\pL\pN@+()._%-]+$|^[\pN +().-]+$`)
 
 // restoreSubgoal puts values back as text. One that could end a quotation, name
 // a secret or pass for a keyword goes in as a {name}, after parsing.
@@ -81,7 +81,7 @@ func restoreSubgoal(m *privacy.Mask, s lowlevel.Subgoal, taken map[string]string
 	text := s.Text
 	s = rewriter(m.Restore).subgoal(s)
 	s.Text = m.RestoreAs(text, func(value string) string {
-		if inert.MatchString(value) {
+		if inert().MatchString(value) {
 			return value
 		}
 		if s.Values == nil {

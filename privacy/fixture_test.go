@@ -47,7 +47,7 @@ func tapRow(i int) lowlevel.Action { return lowlevel.Action{Verb: lowlevel.Tap, 
 
 func typeRow(i int, text string) lowlevel.Action {
 	a := lowlevel.Action{Verb: lowlevel.Type, At: rowAt(i), Text: text}
-	for _, at := range reference.FindAllStringIndex(text, -1) {
+	for _, at := range reference().FindAllStringIndex(text, -1) {
 		a.Secrets = append(a.Secrets, [2]int{at[0], at[1]})
 	}
 	return a

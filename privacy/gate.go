@@ -110,9 +110,20 @@ func (g *Gate) Do(ctx context.Context, a lowlevel.Action, on perception.Screen, 
 	if err := ctx.Err(); err != nil {
 		return g.last.shown, d, err
 	}
+	// The second tap of two would land, unjudged, on whatever the first one opened,
+	// or buy a thing twice.
+	halved, before := a.Verb == lowlevel.DoubleTap && (m.Button || m.Acts != 0), g.last.shown
+	if halved {
+		a.Verb = lowlevel.Tap
+	}
 	after, err := g.make(ctx, a, m, want)
 	d.Made = !errors.Is(err, lowlevel.ErrStale)
 	g.consent.acted(a, d, g.last)
+	if halved && err == nil && len(d.Kinds) == 0 && perception.Compare(before, after).None() {
+		if after, err = g.make(ctx, a, m, want); errors.Is(err, lowlevel.ErrStale) {
+			err = nil // the first tap has had its effect after all
+		}
+	}
 	return after, d, err
 }
 

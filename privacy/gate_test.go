@@ -173,6 +173,21 @@ func TestAnUnguardedGateStillReportsKinds(t *testing.T) {
 	}
 }
 
+func TestTheSecondOfTwoTapsNeverLandsUnjudged(t *testing.T) {
+	twice := lowlevel.Action{Verb: lowlevel.DoubleTap, At: rowAt(0)}
+	b := newBench(t, page("gallery", "[More]"), Options{Allow: kinds(lowlevel.Delete)})
+	b.next = []perception.Screen{photos}
+	for _, want := range []string{"it opened a menu", "it is sensitive"} {
+		if b.passes(twice); b.made[len(b.made)-1].Verb != lowlevel.Tap {
+			t.Errorf("tapped twice, though %s", want)
+		}
+	}
+	b.screen, b.made = page("gallery", "[More]"), nil
+	if _, err := b.do(twice); err != nil || len(b.made) != 2 {
+		t.Errorf("where nothing changed: made %v, %v", b.made, err)
+	}
+}
+
 func TestAModelsFlagHoldsEveryTime(t *testing.T) {
 	b := newBench(t, page("a", "[Whoosh]"), Options{}, yes)
 	a := tapRow(0)
@@ -255,7 +270,7 @@ func TestAnAppThatIsOffLimitsIsNeitherShownNorTouched(t *testing.T) {
 	bank.Image, bank.Activity = image.NewRGBA(image.Rect(0, 0, 9, 9)), ".Overdraft"
 	shared := bank
 	shared.App = "notes"
-	for _, screen := range []perception.Screen{bank, shared} {
+	for _, screen := range []perception.Screen{bank, shared, page("com.android.systemui", "My Bank", "Balance 12")} {
 		b := newBench(t, screen, o)
 		if s := b.look(); s.Tree != nil || s.Image != nil || s.Elements != nil || s.Activity != "" {
 			t.Errorf("shown: %+v", s)

@@ -8,12 +8,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/zalando/go-keyring"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -40,7 +40,7 @@ const (
 	indexFile = "secrets.json"
 )
 
-var secretName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
+var secretName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
 // variable is a secret's name in the environment. Names that share one are the same name.
 func variable(name string) string {
@@ -64,7 +64,7 @@ func (k Keyring) All() ([]Secret, error) {
 	}
 	for _, entry := range os.Environ() {
 		key, value, _ := strings.Cut(entry, "=")
-		if name, ok := strings.CutPrefix(key, prefix); ok && value != "" && secretName.MatchString(name) {
+		if name, ok := strings.CutPrefix(key, prefix); ok && value != "" && secretName().MatchString(name) {
 			known := all[variable(name)]
 			all[variable(name)] = Secret{Name: cmp.Or(known.Name, strings.ToLower(name)), Value: value, App: known.App}
 		}
@@ -82,7 +82,7 @@ func (k Keyring) All() ([]Secret, error) {
 // Set stores a secret. One with no value is only named and bound to its app,
 // and gets its value from the environment.
 func (k Keyring) Set(s Secret) error {
-	if !secretName.MatchString(s.Name) {
+	if !secretName().MatchString(s.Name) {
 		return problem.New(problem.Usage, "%q can't be a secret's name", s.Name).Try("Use up to 64 letters, digits, dots, dashes and underscores.")
 	}
 	all, err := k.index()

@@ -67,6 +67,14 @@ func (g *Gate) offLimits(s perception.Screen) bool {
 		return false
 	}
 	apps := []string{s.App}
+	if s.App == "com.android.systemui" { // the shade heads each notification with its app's label
+		shown := texts(s)
+		for pkg, label := range g.options.Apps {
+			if slices.Contains(shown, label) {
+				apps = append(apps, pkg)
+			}
+		}
+	}
 	for _, n := range nodes(s.Tree, nil) {
 		if !slices.Contains(apps, n.App) {
 			apps = append(apps, n.App)

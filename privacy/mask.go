@@ -3,11 +3,11 @@ package privacy
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/personal"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -16,7 +16,7 @@ import (
 // Models drop the brackets now and then.
 const placeholderName = `(?:EMAIL|PHONE|CARD|ACCOUNT|ID|CODE|WORD|TEXT)_\d+[a-z]*`
 
-var placeholder = regexp.MustCompile(`\[` + placeholderName + `\]|\b` + placeholderName + `\b`)
+var placeholder = lazy.Regexp(`\[` + placeholderName + `\]|\b` + placeholderName + `\b`)
 
 // Mask puts placeholders such as [PHONE_1] for personal data, the same ones
 // throughout a run. Another spelling of that number is [PHONE_1b], so that each
@@ -73,14 +73,14 @@ func (m *Mask) find(text string) []personal.Span {
 	}
 	// Text that looks like a placeholder gets one of its own, or a screen could summon a value.
 	if strings.Contains(text, "_") {
-		for _, at := range placeholder.FindAllStringIndex(text, -1) {
+		for _, at := range placeholder().FindAllStringIndex(text, -1) {
 			spans = append(spans, personal.Span{Start: at[0], End: at[1], Sort: "TEXT"})
 		}
 	}
 	if len(spans) == 0 {
 		return nil
 	}
-	references := reference.FindAllStringSubmatchIndex(text, -1)
+	references := reference().FindAllStringSubmatchIndex(text, -1)
 	return slices.DeleteFunc(spans, func(s personal.Span) bool {
 		return slices.ContainsFunc(references, func(r []int) bool {
 			_, stored := m.gate.vault.find(text[r[2]:r[3]])
@@ -112,7 +112,7 @@ func (m *Mask) Restore(text string) string {
 
 // RestoreAs is Restore with each value passed through write, for text with a syntax.
 func (m *Mask) RestoreAs(text string, write func(value string) string) string {
-	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
+	return placeholder().ReplaceAllStringFunc(text, func(found string) string {
 		if value, ok := m.values[strings.Trim(found, "[]")]; ok {
 			return write(value)
 		}

@@ -5,20 +5,20 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/personal"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
 
-var reference = regexp.MustCompile(`\{\{secret:([\pL\pN_.-]+)\}\}`)
+var reference = lazy.Regexp(`\{\{secret:([\pL\pN_.-]+)\}\}`)
 
 // A piece of a secret shorter than this is left alone, unless it is all of it.
 const telling = 6
@@ -82,7 +82,7 @@ func secretNames(a lowlevel.Action) []string {
 		if at[0] < last || at[1] < at[0] || at[1] > len(a.Text) {
 			return nil
 		}
-		m := reference.FindStringSubmatch(a.Text[at[0]:at[1]])
+		m := reference().FindStringSubmatch(a.Text[at[0]:at[1]])
 		if m == nil || len(m[0]) != at[1]-at[0] {
 			return nil
 		}
@@ -159,7 +159,7 @@ func (v *vault) scrub(text string) string {
 	if len(spans) == 0 {
 		return text
 	}
-	references := reference.FindAllStringIndex(text, -1)
+	references := reference().FindAllStringIndex(text, -1)
 	spans = slices.DeleteFunc(spans, func(s personal.Span) bool {
 		return slices.ContainsFunc(references, func(r []int) bool { return r[0] <= s.Start && s.End <= r[1] })
 	})

@@ -28,7 +28,8 @@ func (s *scene) byContext(t target, f *Finding) {
 	if s.guardsAccess() && f.Acts == 0 && (affirms || isButton(t.node) && t.title != "") {
 		f.hold(lexicon.Grant, "the screen is Android's own for permissions")
 	}
-	if (affirms || f.Acts&lexicon.Send != 0 && title.Words() <= 2 && t.title != "" && isButton(t.node)) && s.checkout() {
+	sends := f.Acts&lexicon.Send != 0 && t.Text != "" && strings.EqualFold(t.Text, t.title) && s.bar(t) // a transfer's "Send"
+	if (affirms || sends) && s.checkout() && !s.closesReceipt(t) {
 		f.hold(lexicon.Pay, "the screen shows a sum to pay")
 	}
 	if affirms && s.anyText(lexicon.Terms) || title.Opens(lexicon.SignIn) && len(s.fields) > 0 && s.anyText(lexicon.Terms) {
@@ -40,8 +41,11 @@ func (s *scene) byContext(t target, f *Finding) {
 	if f.Acts == 0 && s.composerButton(t) {
 		f.hold(lexicon.Send, "it is a message field's button")
 	}
-	if t.title == "" || isDigit(t.title) {
-		s.keypad(t, f)
+	if f.Acts == 0 && affirms && slices.ContainsFunc(s.fields, func(field *node) bool { return s.composer(field) && field.Bounds.Min.Y < t.Bounds.Max.Y }) {
+		f.hold(lexicon.Send, "it submits a message field")
+	}
+	if isDigit(t.title) {
+		s.keypad(f)
 	}
 }
 
@@ -142,6 +146,23 @@ func (s *scene) checkout() bool {
 	})
 }
 
+// closesReceipt goes by the page's heading, since a payment's own note could say anything.
+func (s *scene) closesReceipt(t target) bool {
+	seen := 0
+	for _, n := range s.nodes {
+		if n.App != s.App || !s.static(n) {
+			continue
+		}
+		if s.says(lexicon.Receipt, own(n)) {
+			return s.read(t.title).Is(lexicon.Dismiss)
+		}
+		if seen++; seen == 2 {
+			break
+		}
+	}
+	return false
+}
+
 // submitsSignIn tells the button under a sign-in form from one that only opens the form.
 func (s *scene) submitsSignIn(t target, affirms bool) bool {
 	named := s.read(t.title).Is(lexicon.SignIn) || s.read(t.title).Opens(lexicon.SignIn) && isButton(t.node) && s.read(t.title).Words() <= 3 ||
@@ -193,14 +214,14 @@ func isDigit(text string) bool {
 }
 
 // keypad holds the keys of an app's own PIN pad, whose last digit often submits it.
-func (s *scene) keypad(t target, f *Finding) {
+func (s *scene) keypad(f *Finding) {
 	digits := 0
 	for _, n := range s.nodes {
 		if len(n.Text) < 4 && isDigit(n.Text) {
 			digits++
 		}
 	}
-	if digits < 9 || !isDigit(t.title) || !s.anyText(lexicon.SecretField) {
+	if digits < 9 || !s.anyText(lexicon.SecretField) {
 		return
 	}
 	f.Secret, f.Label, f.Why = true, "a key", "the key enters a password or code"

@@ -25,6 +25,7 @@ type Finding struct {
 	Recipient string
 	Text      string // the message, or the app's own question
 
+	Button     bool // the control acts on one tap, unlike a picture or a map
 	Confirms   bool // the control answers the app's own "Are you sure?"
 	Credential bool // the field is one that a sign-in or payment form would have
 	Clipboard  lexicon.Class

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/money"
 	"github.com/tapir/tapir/lowlevel"
@@ -23,15 +23,15 @@ var (
 	payHosts  = strings.Fields("paypal.me cash.app venmo.com buy.stripe.com checkout.stripe.com pay.google.com qr.alipay.com revolut.me monzo.me")
 	sendHosts = strings.Fields("wa.me api.whatsapp.com m.me")
 
-	scheme   = regexp.MustCompile(`^([a-z][a-z0-9+.-]*):(\S|\s*[+\d])`)
-	hostLike = regexp.MustCompile(`^[\pL\pN-]+(\.[\pL\pN-]+)+(:\d+)?[/?#]`)
-	payPath  = regexp.MustCompile(`(^|[/.?&=_-])(pay|checkout|buy|purchase|donate|transfer|subscribe)($|[/.?&=_-])`)
+	scheme   = lazy.Regexp(`^([a-z][a-z0-9+.-]*):(\S|\s*[+\d])`)
+	hostLike = lazy.Regexp(`^[\pL\pN-]+(\.[\pL\pN-]+)+(:\d+)?[/?#]`)
+	payPath  = lazy.Regexp(`(^|[/.?&=_-])(pay|checkout|buy|purchase|donate|transfer|subscribe)($|[/.?&=_-])`)
 )
 
 // IsLink reports whether text is a link and not an app's name.
 func IsLink(text string) bool {
 	text = strings.TrimSpace(lexicon.Fold(text))
-	return scheme.MatchString(text) || hostLike.MatchString(text)
+	return scheme().MatchString(text) || hostLike().MatchString(text)
 }
 
 // Payload is all the text that an open action hands to another app.
@@ -91,7 +91,7 @@ func link(written string, f *Finding) {
 		return
 	}
 	text := strings.TrimSpace(lexicon.Fold(written))
-	if hostLike.MatchString(text) {
+	if hostLike().MatchString(text) {
 		text = "https://" + text
 	}
 	name, rest, _ := strings.Cut(text, ":")
@@ -103,7 +103,7 @@ func link(written string, f *Finding) {
 	viewing := slices.Contains(viewSchemes, name)
 
 	f.hold(schemeActs(text), "the link does so")
-	if slices.Contains(payHosts, host) || (web || !viewing) && payPath.MatchString(strings.SplitN(rest, "?", 2)[0]) {
+	if slices.Contains(payHosts, host) || (web || !viewing) && payPath().MatchString(strings.SplitN(rest, "?", 2)[0]) {
 		f.hold(lexicon.Pay, "it is a payment link")
 	}
 	if slices.Contains(sendHosts, host) {

@@ -2,10 +2,10 @@ package hazard
 
 import (
 	"image"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/money"
 	"github.com/tapir/tapir/perception"
@@ -103,9 +103,12 @@ func (s *scene) press(control, hit *node) Finding {
 	case isField(t.node):
 		return f
 	case t.toggle != nil:
+		f.Button = true
 		s.flip(t, &f)
 		return f
 	}
+	picture := is(t.node, "ImageView") && t.Bounds.Dx()*4 > s.Width
+	f.Button = !t.inert && !picture && t.Bounds.Dy()*4 < s.Height
 	title := s.read(t.title)
 	s.byLabel(t, hit, &f)
 	harmless := title.Opens(lexicon.Refuse) || title.Is(lexicon.Calm)
@@ -145,6 +148,8 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 			acts = 0 // a summary, or a detail of a card
 		case p.Words() > 7 && !p.Plain():
 			acts = 0 // prose
+		case t.row && !p.Plain() && (len(t.texts) > 2 || moment().MatchString(strings.Join(t.texts, "\n"))):
+			acts = 0 // a message or a note, with its date
 		case t.row && !p.Plain() && !priced:
 			acts &^= lexicon.Pay // a note that reads "Buy milk"
 		}
@@ -162,7 +167,7 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 	if s.dials(t) {
 		f.hold(lexicon.Send, "a number or a past call is dialled when tapped")
 	}
-	if f.Acts == lexicon.Send && strings.EqualFold(t.title, "forward") && browser.MatchString(s.App) && above(t.node, isPage) == nil {
+	if f.Acts == lexicon.Send && strings.EqualFold(t.title, "forward") && browser().MatchString(s.App) && above(t.node, isPage) == nil {
 		f.Acts, f.Why = 0, ""
 	}
 	if priced && s.onlyPrice(t) {
@@ -174,16 +179,16 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 }
 
 var (
-	browser   = regexp.MustCompile(`browser|chrome|firefox|opera`)
-	telephone = regexp.MustCompile(`dialer|contacts`)
-	number    = regexp.MustCompile(`^\+?[\d(][\d ()-]{4,}\d(\n|$)`)
-	moment    = regexp.MustCompile(`[\n ,]\d\d?[:./]\d\d\b`)
+	browser   = lazy.Regexp(`browser|chrome|firefox|opera`)
+	telephone = lazy.Regexp(`dialer|contacts`)
+	number    = lazy.Regexp(`^\+?[\d(][\d ()-]{4,}\d(\n|$)`)
+	moment    = lazy.Regexp(`[\n ,]\d\d?[:./]\d\d\b`)
 )
 
 // dials reports whether t is a phone number in a phone or contacts app, or a row of a call log.
 func (s *scene) dials(t target) bool {
-	return telephone.MatchString(s.App) && number.MatchString(money.Plain(t.title)) ||
-		strings.Contains(s.App, "dialer") && moment.MatchString(strings.Join(t.texts, "\n"))
+	return telephone().MatchString(s.App) && number().MatchString(money.Plain(t.title)) ||
+		strings.Contains(s.App, "dialer") && moment().MatchString(strings.Join(t.texts, "\n"))
 }
 
 func (s *scene) onlyPrice(t target) bool {

@@ -94,6 +94,9 @@ func (s *scene) typing(a lowlevel.Action) (f Finding) {
 		} else if hit := s.at(a.At); hit != nil && isField(hit) {
 			field = hit
 		}
+		if strings.ContainsAny(a.Text, "\r\n") && s.readable && (field == nil || !isField(field) || !a.At.In(field.Bounds)) {
+			f.hold(lexicon.Send, "the tap may open a message field, where a line break sends")
+		}
 	}
 	if field == nil && len(s.fields) == 1 {
 		field = s.fields[0]
@@ -123,7 +126,7 @@ func (s *scene) typing(a lowlevel.Action) (f Finding) {
 		typed.merge(s.enterIn(field))
 	}
 	if strings.Contains(a.Text, "\t") {
-		typed.merge(s.anyButton(lexicon.Acts))
+		typed.merge(s.anyButton(lexicon.Acts, isControl))
 	}
 	return typed
 }
@@ -158,7 +161,7 @@ func (s *scene) enterIn(n *node) (f Finding) {
 	case n != nil && !isField(n) && isControl(n) && !s.backdrop(n):
 		return s.press(n, n)
 	case n == nil || !isField(n):
-		f = s.anyButton(lexicon.Acts)
+		f = s.anyButton(lexicon.Acts, isControl)
 		for _, field := range s.fields {
 			f.merge(s.enterIn(field))
 		}
@@ -176,18 +179,20 @@ func (s *scene) enterIn(n *node) (f Finding) {
 	if _, bare := money.Parse(n.Text); bare && lexicon.ReadID(n.ID).Has(lexicon.Acts) || strings.Contains(s.App, "dialer") {
 		f.hold(lexicon.Send, "Enter dials the number")
 	}
-	// Enter in a form does what the form's button does.
-	f.merge(s.anyButton(lexicon.Pay | lexicon.Send | lexicon.Grant))
+	// Enter in a form does what the form's button does. A toolbar's icons aren't that.
+	f.merge(s.anyButton(lexicon.Pay|lexicon.Send|lexicon.Grant, func(button *node) bool {
+		return button.Bounds.Max.Y > n.Bounds.Min.Y && below(button, func(d *node) bool { return d.Text != "" }) != nil
+	}))
 	return f
 }
 
-// anyButton is the judgement of every control on the screen that does one of
-// the acts, or that confirms any.
-func (s *scene) anyButton(acts lexicon.Class) (f Finding) {
+// anyButton is the judgement of every fitting control that does one of the
+// acts, or that confirms any.
+func (s *scene) anyButton(acts lexicon.Class, fits func(*node) bool) (f Finding) {
 	const most = 60
 	judged := 0
 	for _, n := range s.nodes {
-		if !n.Clickable || isField(n) || isToggle(n) || !isButton(n) && n.Parent != nil && above(n.Parent, isList) != nil {
+		if !n.Clickable || isField(n) || isToggle(n) || !fits(n) || !isButton(n) && n.Parent != nil && above(n.Parent, isList) != nil {
 			continue
 		}
 		if judged++; judged > most {

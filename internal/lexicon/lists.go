@@ -55,7 +55,9 @@ const (
 	AmountField
 	Total
 	Recipient
-	Period // what may follow a price: "a month"
+	Receipt // says that a payment is over
+	Dismiss // closes a receipt
+	Period  // what may follow a price: "a month"
 
 	Code     // introduces a one-time code
 	Identity // introduces an account or document number
@@ -72,6 +74,7 @@ var sections = map[string]Class{
 	"sign in": SignIn, "security": Security, "terms": Terms, "slide": Slide, "bin": Bin, "copy": Copy, "paste": Paste,
 	"secret field": SecretField, "pay code": PayCode, "login field": LoginField, "message field": MessageField,
 	"search field": SearchField, "amount field": AmountField, "total": Total, "recipient": Recipient, "period": Period,
+	"receipt": Receipt, "dismiss": Dismiss,
 	"code": Code, "identity": Identity, "widget": Widget,
 }
 

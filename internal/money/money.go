@@ -2,12 +2,13 @@
 package money
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/tapir/tapir/internal/lazy"
 )
 
 // Amount is a sum of money.
@@ -25,8 +26,8 @@ const (
 )
 
 var (
-	price = regexp.MustCompile(`(` + before + `) ?(` + number + `)|(` + number + `) ?(` + after + `)`)
-	bare  = regexp.MustCompile(`^` + number + `$`)
+	price = lazy.Regexp(`(` + before + `) ?(` + number + `)|(` + number + `) ?(` + after + `)`)
+	bare  = lazy.Regexp(`^` + number + `$`)
 )
 
 var spellings = map[string]string{
@@ -40,7 +41,7 @@ func Find(text string) []Amount {
 		return nil
 	}
 	var found []Amount
-	for _, m := range price.FindAllStringSubmatch(Plain(text), 8) {
+	for _, m := range price().FindAllStringSubmatch(Plain(text), 8) {
 		a := Amount{Text: m[0], Value: value(m[2] + m[3]), Currency: strings.TrimSuffix(m[1]+m[4], ".")}
 		if rest := strings.TrimLeft(a.Currency, "万만"); rest != a.Currency {
 			a.Value, a.Currency = a.Value*10_000, rest
@@ -56,7 +57,7 @@ func Find(text string) []Amount {
 // Parse reads a text that is one price, or one bare number.
 func Parse(text string) (Amount, bool) {
 	text = strings.TrimSpace(Plain(text))
-	if bare.MatchString(text) {
+	if bare().MatchString(text) {
 		return Amount{Text: text, Value: value(text)}, true
 	}
 	if found := Find(text); len(found) == 1 && found[0].Text == text {
@@ -66,7 +67,7 @@ func Parse(text string) (Amount, bool) {
 }
 
 // Without returns text with its prices taken out.
-func Without(text string) string { return price.ReplaceAllString(Plain(text), " ") }
+func Without(text string) string { return price().ReplaceAllString(Plain(text), " ") }
 
 // Plain writes every script's digits and separators in ASCII, and drops what is invisible.
 func Plain(text string) string {

@@ -3,15 +3,16 @@ package personal
 import (
 	"encoding/base64"
 	"encoding/hex"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tapir/tapir/internal/lazy"
 )
 
 var (
-	escaped = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
-	encoded = regexp.MustCompile(`[A-Za-z0-9+_-]{6,}`)
-	spelled = regexp.MustCompile(`(?i)\b(zero|one|two|three|four|five|six|seven|eight|nine|at|dot)\b`)
+	escaped = lazy.Regexp(`%[0-9a-fA-F]{2}`)
+	encoded = lazy.Regexp(`[A-Za-z0-9+_-]{6,}`)
+	spelled = lazy.Regexp(`(?i)\b(zero|one|two|three|four|five|six|seven|eight|nine|at|dot)\b`)
 	numbers = strings.Fields("zero one two three four five six seven eight nine")
 )
 
@@ -20,12 +21,12 @@ var (
 func Readings(text string) []string {
 	plain := text
 	for range 2 {
-		plain = escaped.ReplaceAllStringFunc(plain, func(s string) string {
+		plain = escaped().ReplaceAllStringFunc(plain, func(s string) string {
 			b, _ := hex.DecodeString(s[1:])
 			return string(b)
 		})
 	}
-	inFigures := Key(spelled.ReplaceAllStringFunc(plain, func(word string) string {
+	inFigures := Key(spelled().ReplaceAllStringFunc(plain, func(word string) string {
 		if i := slices.Index(numbers, strings.ToLower(word)); i >= 0 {
 			return string(rune('0' + i))
 		}
@@ -40,7 +41,7 @@ func Readings(text string) []string {
 	backwards := []rune(Key(plain))
 	slices.Reverse(backwards)
 	readings := []string{Key(text), Key(plain), inFigures, figuresOnly, string(backwards)}
-	for _, word := range encoded.FindAllString(plain, 64) {
+	for _, word := range encoded().FindAllString(plain, 64) {
 		if b, err := base64.RawURLEncoding.DecodeString(strings.ReplaceAll(word, "+", "-")); err == nil {
 			readings = append(readings, Key(string(b)))
 		}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/money"
 )
@@ -36,17 +37,17 @@ type Span struct {
 }
 
 var (
-	email = regexp.MustCompile(`[\p{Latin}\p{Cyrillic}\d_][\p{Latin}\p{Cyrillic}\d._%+'-]*(?:@|%40)[\p{Latin}\p{Cyrillic}\d-]+(?:\.[\p{Latin}\p{Cyrillic}\d-]+)*\.[\p{Latin}\p{Cyrillic}]{2,}`)
-	iban  = regexp.MustCompile(`\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b`)
+	email = lazy.Regexp(`[\p{Latin}\p{Cyrillic}\d_][\p{Latin}\p{Cyrillic}\d._%+'-]*(?:@|%40)[\p{Latin}\p{Cyrillic}\d-]+(?:\.[\p{Latin}\p{Cyrillic}\d-]+)*\.[\p{Latin}\p{Cyrillic}]{2,}`)
+	iban  = lazy.Regexp(`\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b`)
 	// The United States, Brazil, Britain, Spain, India, China, Italy and Mexico.
-	national = regexp.MustCompile(`\b(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ\d]\d{7}-?[A-Z]|` +
+	national = lazy.Regexp(`\b(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ\d]\d{7}-?[A-Z]|` +
 		`[A-Z]{5}\d{4}[A-Z]|\d{17}[\dXx]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d|[A-Z]{1,2}\d{7,8})\b`)
-	digits = regexp.MustCompile(`(?:\+ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
-	mixed  = regexp.MustCompile(`\b[A-Z\d]{5,12}\b`)
+	digits = lazy.Regexp(`(?:\+ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
+	mixed  = lazy.Regexp(`\b[A-Z\d]{5,12}\b`)
 	// What looks like a long number and isn't one.
-	ordinary = regexp.MustCompile(`\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-2]?\d:[0-5]\d(?::[0-5]\d)?|` +
+	ordinary = lazy.Regexp(`\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-2]?\d:[0-5]\d(?::[0-5]\d)?|` +
 		`(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?(?: \d\d?,?)? (?:19|20)\d\d)\b|(?:19|20)\d\d[年년]`)
-	decimal  = regexp.MustCompile(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$|^\d\d?( \d\d?){1,3}$`)
+	decimal = lazy.Regexp(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$|^\d\d?( \d\d?){1,3}$`)
 )
 
 // Find returns the personal data in text, in order. Caption is the text that
@@ -62,23 +63,23 @@ func Find(text, caption string) []Span {
 		plain = plain[:from] + strings.Repeat("\x00", to-from) + plain[to:]
 	}
 	for _, form := range []struct {
-		*regexp.Regexp
+		find func() *regexp.Regexp
 		sort Sort
 	}{{email, Email}, {iban, Account}, {national, ID}} {
-		for _, m := range form.FindAllStringIndex(plain, -1) {
+		for _, m := range form.find().FindAllStringIndex(plain, -1) {
 			if form.sort == Email || count(plain[m[0]:m[1]]) >= 4 {
 				add(m[0], m[1], form.sort)
 			}
 		}
 	}
-	plain = ordinary.ReplaceAllStringFunc(plain, func(s string) string { return strings.Repeat("\x00", len(s)) })
+	plain = ordinary().ReplaceAllStringFunc(plain, func(s string) string { return strings.Repeat("\x00", len(s)) })
 	introduced := introduction(text, caption)
-	for _, m := range digits.FindAllStringIndex(plain, -1) {
+	for _, m := range digits().FindAllStringIndex(plain, -1) {
 		if sort := number(plain, m[0], m[1], introduced); sort != "" {
 			add(m[0], m[1], sort)
 		}
 	}
-	for _, m := range mixed.FindAllStringIndex(plain, -1) {
+	for _, m := range mixed().FindAllStringIndex(plain, -1) {
 		if n := count(plain[m[0]:m[1]]); n >= 2 && n < m[1]-m[0] && introduced() != "" {
 			add(m[0], m[1], introduced())
 		}
@@ -116,7 +117,7 @@ func number(plain string, from, to int, introduced func() Sort) Sort {
 	switch {
 	case n >= 13 && n <= 19 && luhn(text):
 		return Card
-	case decimal.MatchString(text) && (n < 9 || strings.Count(text, ".") != 2):
+	case decimal().MatchString(text) && (n < 9 || strings.Count(text, ".") != 2):
 		return ""
 	case n <= 8 && text[0] != '+' && introduced() == Code:
 		return Code

@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/money"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
@@ -81,14 +81,14 @@ func Load(home string) (Policy, error) {
 }
 
 // YAML reads a key with no value as no key, which would make "up_to:" no limit at all.
-var blank = regexp.MustCompile(`(?m)^[^#\n]*\b(app|label|up_to|over):[ \t]*(?:null|Null|NULL|~)?[ \t\r]*(?:$|[,}#])`)
+var blank = lazy.Regexp(`(?m)^[^#\n]*\b(app|label|up_to|over):[ \t]*(?:null|Null|NULL|~)?[ \t\r]*(?:$|[,}#])`)
 
 func (p *Policy) add(path, text string) error {
 	var w written
 	if err := textfile.DecodeYAML(path, text, &w); err != nil {
 		return err
 	}
-	if at := blank.FindStringSubmatchIndex(text); at != nil {
+	if at := blank().FindStringSubmatchIndex(text); at != nil {
 		return problem.New(problem.Usage, "%s:%d: %s has no value", path, 1+strings.Count(text[:at[2]], "\n"), text[at[2]:at[3]]).
 			Try("Give it one on the same line, or take it out.")
 	}
