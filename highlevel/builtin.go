@@ -134,6 +134,9 @@ func (b *builtin) matches() (found []perception.Element, state step.State) {
 			found = append(found, e)
 		}
 	}
+	if best < goal.Sure && b.scrolls() {
+		return nil, ""
+	}
 	if len(found) > 1 && !slices.ContainsFunc(found, func(e perception.Element) bool { return e.Title() != found[0].Title() }) {
 		if one := b.Screen.Find(perception.Selector{Label: found[0].Title(), Role: found[0].Role}); len(one) == 1 {
 			return one, state
@@ -192,7 +195,7 @@ func (b *builtin) visit(e perception.Element) Plan {
 	}
 	return b.enter(e, func() Plan {
 		if slices.ContainsFunc(b.Screen.Elements, func(o perception.Element) bool {
-			return (o.Role == perception.Text || o.Selected) && o.Label != "" && b.goal.Names(o.Title(), b.context("")) > 0
+			return (o.Role == perception.Text || o.Selected) && o.Label != "" && (o.Title() == e.Title() || b.goal.Names(o.Title(), b.context("")) >= goal.Sure)
 		}) {
 			return b.done("%s is open", e.Title())
 		}

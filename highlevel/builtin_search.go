@@ -98,12 +98,14 @@ func (b *builtin) promise(e perception.Element) int {
 	switch {
 	case goal.Is("search", title):
 		return bySearch
-	case leads > 0 && (b.amongSettings() || !b.goal.Part(title) && b.goal.Page || b.isTab(e) && (b.goal.Page || b.goal.Sorted != nil)):
+	case leads > 0 && b.amongSettings(), leads > 1 && (b.goal.Page && !b.goal.Part(title) || b.isTab(e) && (b.goal.Page || b.goal.Sorted != nil)):
 		return byWords + leads
 	case b.amongSettings():
 		return 0
 	case goal.Is("settings", title):
 		return bySettings
+	case leads > 1 && goal.Is("overflow", b.here().door):
+		return byOverflow
 	case goal.Is("overflow", title):
 		return byOverflow
 	}
@@ -126,7 +128,7 @@ func (b *builtin) wander() Plan {
 	if len(b.Steps) >= maxSearchSteps {
 		return b.notFound()
 	}
-	if p := b.here(); b.goal.Page && b.goal.Names(p.heading, b.context("")) > 0 && !goal.Is("overflow", p.door) && b.headed() {
+	if p := b.here(); b.goal.Page && b.goal.Names(p.heading, b.context("")) >= goal.Sure && !goal.Is("overflow", p.door) && b.headed() {
 		return b.done("%s is open", p.heading)
 	}
 	door, promise := b.door()

@@ -59,7 +59,7 @@ func TestBuiltinChangesTheSettingAndNothingElse(t *testing.T) {
 		{"set the theme to dark", dark, []string{"open Settings", `tap "System"`, `tap "Date & time"`}},
 		{"turn off dark theme", func(*apps.Settings) {}, nil},
 		{"turn wifi off", func(s *apps.Settings) { s.WiFi = false }, nil},
-		{"disable location", func(s *apps.Settings) { s.Location = false }, nil},
+		{"disable bluetooth", func(s *apps.Settings) { s.Bluetooth = false }, nil},
 		{"turn on Do Not Disturb", func(s *apps.Settings) { s.DoNotDisturb = true }, nil},
 		{"enable battery saver", func(s *apps.Settings) { s.BatterySaver = true }, nil},
 		{"use 24-hour format", func(s *apps.Settings) { s.Clock24 = true }, nil},

@@ -52,6 +52,9 @@ func (g grounding) waitFor() (Move, error) {
 // holds checks the step's claim. It is unsettled if the target isn't in view, and a Failure if it is false.
 func (g grounding) holds() (Move, error) {
 	g.hint = perception.Selector{} // what was shown last time is no evidence now
+	if fold.Text(g.Target) == "" {
+		return Move{}, failf("there is no text to look for")
+	}
 	if !g.screen.Readable() {
 		return Move{}, g.missing(g.Target)
 	}

@@ -102,6 +102,9 @@ func (g grounding) editorOf(e perception.Element) editor {
 }
 
 func (g grounding) setOpened(opening Try) (Move, error) {
+	if len(g.tried) == 0 && perception.Compare(opening.Screen, g.screen).None() {
+		return Move{}, unsettledf("tapping %s opened nothing to set", quoted(g.Target))
+	}
 	edit := g.picker()
 	if edit == nil {
 		edit = g.soleEditor(opening.Screen)

@@ -32,8 +32,9 @@ func Parse(dump []byte) (Screen, error) {
 	if err := p.read(dump); err != nil {
 		return Screen{}, fmt.Errorf("the screen dump can't be read: %w", err)
 	}
+	tree, app := p.tree()
 	s := p.screen
-	s.Tree, s.App = p.tree()
+	s.Tree, s.App = tree, app
 	if s.Tree != nil {
 		s.Width, s.Height = max(s.Width, s.Tree.Bounds.Max.X), max(s.Height, s.Tree.Bounds.Max.Y)
 		s.Elements = gather(s.Tree, s.Height)

@@ -39,11 +39,11 @@ var (
 // false for one that is anything but a single setting or page.
 func Parse(instruction string, apps []string) (g Goal, ok bool) {
 	text := trim(fold.Text(instruction))
-	if len(text) > maxInstruction || hasSecondRequest(text) {
+	if len(text) > maxInstruction {
 		return g, false
 	}
 	text, g.App = cutApp(text, apps)
-	if !g.read(strings.TrimSuffix(strings.TrimSuffix(text, " in settings"), " in the settings")) {
+	if hasSecondRequest(text) || !g.read(strings.TrimSuffix(strings.TrimSuffix(text, " in settings"), " in the settings")) {
 		return g, false
 	}
 	if g.Page && g.App == "" {
@@ -65,7 +65,8 @@ func (g *Goal) read(text string) bool {
 			return false
 		}
 		g.Choice, g.Name, g.Sorted, g.Value = true, "sort", TermsOf(m[1]), m[2]
-		return len(g.Sorted) <= 1
+		g.Sorted = g.Sorted.Without(TermsOf("all"))
+		return len(g.Sorted) <= 2 && !g.Sorted.strict()
 	}
 	if rest, ok := cutStart(text, "open"); ok {
 		g.Page, g.Name = true, rest
@@ -84,7 +85,7 @@ func (g *Goal) read(text string) bool {
 	}
 	_, habit := cutStart(text, "habit")
 	g.Switch, g.Name = true, text
-	return habit && len(TermsOf(text)) >= 3
+	return habit && len(TermsOf(text)) >= 2
 }
 
 func (g *Goal) readSetting(rest string) bool {
@@ -187,7 +188,7 @@ type polarity struct {
 }
 
 func polarityOf(text string) (p polarity, rest string) {
-	for rest = text; ; {
+	for rest = canonical(text); ; {
 		bare := strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(rest, `"'`), "try "), "the ")
 		kind := ""
 		for _, k := range []string{"on", "off", "shown", "hidden", "not"} {

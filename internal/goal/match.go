@@ -7,6 +7,10 @@ import (
 	"github.com/tapir/tapir/internal/fold"
 )
 
+// Sure is the score from which a label is the goal wherever it is found. Below
+// it, the label only begins with the goal's words, and the rest of the page may have a better one.
+const Sure = 1000
+
 // Names says how well a label is the setting or the page: 0 for not at all, and
 // more for better. The context, such as the titles of the pages that led to the
 // label, may account for the instruction's other words.
@@ -23,10 +27,14 @@ func (g Goal) fit(asked, label, context Terms) int {
 		context = slices.Concat(context, g.asides())
 	}
 	// A long label needn't be quoted whole, but "Wi-Fi" is not "Wi-Fi calling".
-	if shared == 0 || len(unasked)*3 > shared || unasked.strict() || len(asked.Without(label, context)) > 0 {
-		return 0
+	switch {
+	case shared == 0 || unasked.strict() || len(asked.Without(label, context)) > 0:
+	case len(unasked)*3 <= shared:
+		return Sure + 10*shared - len(unasked)
+	case shared >= 2 && len(unasked) <= shared && len(label[:shared].Without(asked)) == 0 && !g.System():
+		return 10*shared - len(unasked)
 	}
-	return 100 + 10*shared - len(unasked)
+	return 0
 }
 
 // asides are the participles inside the name, with which people pad a long label: "while it is running in".
@@ -42,7 +50,7 @@ func (g Goal) asides() (terms Terms) {
 
 // Switches says how well a switch's label is the setting, and whether it should be on.
 func (g Goal) Switches(label string, context Terms) (score int, on bool) {
-	p, rest := polarityOf(fold.Text(label))
+	p, rest := polarityOf(label)
 	if g.Choice {
 		// "Set the theme to dark" is the switch "Dark theme".
 		terms := TermsOf(rest)
@@ -52,7 +60,8 @@ func (g Goal) Switches(label string, context Terms) (score int, on bool) {
 		return g.fit(slices.Concat(g.terms, TermsOf(g.Value)), terms, nil), true
 	}
 	// "Show Bluetooth" doesn't ask for Bluetooth to be turned on.
-	if !g.Switch || g.polarity.visibility && !p.visibility {
+	visibility := p.visibility || len(context.Without(TermsOf(strings.Join(phrases("visible"), " ")))) < len(context)
+	if !g.Switch || g.polarity.visibility && !visibility {
 		return 0, false
 	}
 	return g.fit(g.terms, TermsOf(rest), context), g.polarity.negative == p.negative
@@ -63,10 +72,10 @@ func (g Goal) Switches(label string, context Terms) (score int, on bool) {
 func (g Goal) Picks(options []string) []int {
 	value := TermsOf(g.Value)
 	if len(value) == 0 {
-		return exactly(g.Value, options)
+		return only(g.Value, options)
 	}
 	var picks []int
-	for left := value; len(left.Without(g.terms)) > 0 || picks == nil; {
+	for left := value; len(left.Without(g.terms, g.Sorted)) > 0 || picks == nil; {
 		best, most, tied := -1, 0, false
 		for i, option := range options {
 			terms := TermsOf(option)
@@ -80,7 +89,7 @@ func (g Goal) Picks(options []string) []int {
 		}
 		// Only a sorting has two parts: "light or dark" is not a value.
 		if best < 0 || tied || len(picks) > 0 && g.Name != "sort" {
-			return exactly(g.Value, options)
+			return only(g.Value, options)
 		}
 		picks, left = append(picks, best), left.Without(TermsOf(options[best]))
 	}
@@ -88,11 +97,23 @@ func (g Goal) Picks(options []string) []int {
 	return picks
 }
 
-func exactly(value string, options []string) []int {
+// only finds the option that is the value to the letter, or else the one that
+// adds words to its number: "96" is "96 kbps", if no other option begins so.
+func only(value string, options []string) (picks []int) {
 	if i := slices.IndexFunc(options, func(option string) bool { return fold.Text(option) == fold.Text(value) }); i >= 0 {
 		return []int{i}
 	}
-	return nil
+	want := TermsOf(value)
+	for i, option := range options {
+		terms := TermsOf(option)
+		if len(want) > 0 && numeric(want[0]) && len(terms) == len(want)+1 && slices.Equal(terms[:len(want)], want) && !numeric(terms[len(want)]) {
+			picks = append(picks, i)
+		}
+	}
+	if len(picks) != 1 {
+		return nil
+	}
+	return picks
 }
 
 // Leads says how likely a row is to lead to the goal, from its title and its summary: 0 for no sign.
@@ -100,7 +121,7 @@ func (g Goal) Leads(title, summary string) int {
 	asked, words := slices.Concat(g.terms, g.Sorted), TermsOf(title)
 	score := 0
 	for _, part := range strings.Split(summary, ",") {
-		if g.Names(part, words) > 0 {
+		if g.Names(part, words) >= Sure {
 			score += 4
 		}
 	}
@@ -112,8 +133,11 @@ func (g Goal) Leads(title, summary string) int {
 			score += 2
 		}
 	}
-	if score > 0 && len(words) > 2 {
+	switch {
+	case score > 0 && len(words) > 2:
 		score-- // the plainer title first
+	case score == 0 && summary == "" && len(words.Without(asked)) < len(words):
+		score = 1
 	}
 	return score
 }

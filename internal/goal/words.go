@@ -56,8 +56,8 @@ func cutStart(text, kind string) (rest string, ok bool) {
 // Terms are the stems of the words that say what is meant.
 type Terms []string
 
-// TermsOf reduces text to its terms.
-func TermsOf(text string) Terms {
+// canonical folds text, and puts one phrase for all that mean the same.
+func canonical(text string) string {
 	text = fold.Text(text)
 	for _, line := range lists()["same"] {
 		for _, other := range line[1:] {
@@ -66,9 +66,14 @@ func TermsOf(text string) Terms {
 			}
 		}
 	}
+	return text
+}
+
+// TermsOf reduces text to its terms.
+func TermsOf(text string) Terms {
 	var terms Terms
 	fillers := phrases("filler")
-	for _, word := range tokens.FindAllString(text, -1) {
+	for _, word := range tokens.FindAllString(canonical(text), -1) {
 		if !slices.Contains(fillers, word) {
 			terms = append(terms, stem(word))
 		}
