@@ -52,7 +52,7 @@ func TestSettingsKeepWhatWasWritten(t *testing.T) {
 func TestMistakesNameTheirLine(t *testing.T) {
 	const model = "models:\n  m:\n    provider: openai\n    name: x\n    "
 	for text, want := range map[string]string{
-		"device: a\nmodle: b":                  `:2: unknown key "modle"` + "\n  " + `Did you mean "model"?`,
+		"device: a\nmodell: b":                 `:2: unknown key "modell"` + "\n  " + `Did you mean "model"?`,
 		"\nmemory: reed":                       `:2: memory can't be "reed"` + "\n  " + `Did you mean "read"?`,
 		"allow: [pay, sned]":                   `:1: allow can't be "sned"`,
 		"max_steps: -1":                        ":1: max_steps can't be negative",

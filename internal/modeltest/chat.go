@@ -53,7 +53,7 @@ func (s *Server) chat(p protocol) http.HandlerFunc {
 		case reply.Raw != "":
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(max(reply.Status, http.StatusOK))
-			io.WriteString(w, reply.Raw)
+			_, _ = io.WriteString(w, reply.Raw) // as in send
 		case reply.Status != 0:
 			send(w, reply.Status, p.failure(reply.Text))
 		default:
