@@ -15,6 +15,7 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/internal/sim/android"
+	"github.com/tapir/tapir/internal/sim/helper"
 	"github.com/tapir/tapir/internal/sim/wire"
 )
 
@@ -22,6 +23,7 @@ type simFlags struct {
 	listen        string
 	reset, delays bool
 	faults        []string
+	helper        float64
 	options       android.Options
 }
 
@@ -54,6 +56,7 @@ func (a *app) simCommand() *cobra.Command {
 	flags.BoolVar(&f.delays, "delays", false, "be about as slow as a real phone")
 	flags.IntVar(&f.options.API, "api", 34, "the API level of its Android, 23 to 36")
 	flags.BoolVar(&f.options.ADBKeyboard, "adb-keyboard", false, "have ADBKeyboard installed")
+	flags.Float64Var(&f.helper, "model-helper", 0, "model the on-phone helper, at this many times its assumed delays")
 	flags.StringSliceVar(&f.faults, "fault", nil, "misbehave: "+faultNames())
 	return cmd
 }
@@ -101,6 +104,9 @@ func (a *app) serveSim(ctx context.Context, home string, f simFlags) (err error)
 	}
 	for _, name := range f.faults {
 		virtual.Phone.Inject(android.NamedFaults()[name])
+	}
+	if f.helper > 0 {
+		helper.Install(virtual.Phone, helper.Options{Delays: helper.Assumed(f.helper)})
 	}
 	daemon, err := wire.ListenDaemon(f.listen, virtual.Phone)
 	if err != nil {

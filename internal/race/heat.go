@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -52,16 +51,23 @@ type result struct {
 	Transition time.Duration // the phone's own animation, for each action
 	Calls      int
 	Tokens     int
-	Memory     float64 // the process's peak, in MB
+	memory
+}
+
+// memory is the peak of an agent's own process, in MB.
+type memory struct {
+	Resident float64 // with the pages of its program files, which the kernel can share or drop
+	Private  float64
 }
 
 // track is what the heats share.
 type track struct {
 	adb   *realadb.Server
+	phone string // its address and so its serial, which stays the same as a real one's does
 	trace bool
 }
 
-func (t track) run(ctx context.Context, h heat) (result, error) {
+func (t *track) run(ctx context.Context, h heat) (result, error) {
 	began := time.Now()
 	trace := func(format string, args ...any) {
 		if t.trace {
@@ -70,11 +76,12 @@ func (t track) run(ctx context.Context, h heat) (result, error) {
 	}
 	firstCommand := sync.OnceValue(time.Now)
 	phone, screen, animated := h.phone(func(format string, args ...any) { firstCommand(); trace(format, args...) })
-	daemon, err := wire.ListenDaemon("127.0.0.1:0", phone)
+	daemon, err := wire.ListenDaemon(cmp.Or(t.phone, "127.0.0.1:0"), phone)
 	if err != nil {
 		return result{}, err
 	}
 	defer daemon.Close()
+	t.phone = daemon.Addr()
 	if err := t.adb.Connect(ctx, daemon.Addr()); err != nil {
 		return result{}, err
 	}
@@ -91,14 +98,14 @@ func (t track) run(ctx context.Context, h heat) (result, error) {
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = h.home, &output, &output, time.Second
 	cmd.Env = append(environment(h.home, t.adb.Addr, daemon.Addr(), server.URL), h.env...)
 	began = time.Now()
-	memory, err := runWatchingMemory(cmd)
+	peak, err := runWatchingMemory(cmd)
 	trace("exit")
 	server.Close()
 	if err := errors.Join(m.err, err, checkFinish(screen.State())); err != nil {
 		return result{}, fmt.Errorf("%s didn't finish: %w\n%s", h.name, err, output.tail)
 	}
 	r := summarise(began, m.calls)
-	r.Total, r.Memory, r.Transition = output.last.Sub(firstCommand()), memory, animated()/time.Duration(len(course()))
+	r.Total, r.memory, r.Transition = output.last.Sub(firstCommand()), peak, animated()/time.Duration(len(course()))
 	return r, nil
 }
 
@@ -164,26 +171,28 @@ func summarise(began time.Time, calls []call) (r result) {
 	return r
 }
 
-var peakMemory = regexp.MustCompile(`Vm(?:HWM|RSS):\s*(\d+) kB`)
-
 // runWatchingMemory needs Linux. It asks /proc, as the peak that wait reports
 // includes this process's own, inherited across exec.
-func runWatchingMemory(cmd *exec.Cmd) (megabytes float64, err error) {
+func runWatchingMemory(cmd *exec.Cmd) (peak memory, err error) {
 	if err := cmd.Start(); err != nil {
-		return 0, err
+		return peak, err
 	}
 	exited := make(chan error)
 	go func() { exited <- cmd.Wait() }()
 	for tick := time.Tick(10 * time.Millisecond); ; {
 		select {
 		case err := <-exited:
-			return megabytes, err
+			return peak, err
 		case <-tick:
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-			if found := peakMemory.FindSubmatch(status); found != nil {
-				kilobytes, _ := strconv.ParseFloat(string(found[1]), 64)
-				megabytes = max(megabytes, kilobytes*1024/1e6)
-			}
+			peak = memory{max(peak.Resident, megabytes(status, "VmHWM:")), max(peak.Private, megabytes(status, "RssAnon:"))}
 		}
 	}
+}
+
+func megabytes(status []byte, key string) float64 {
+	var kilobytes float64
+	_, rest, _ := strings.Cut(string(status), key)
+	_, _ = fmt.Sscan(rest, &kilobytes)
+	return kilobytes * 1024 / 1e6
 }

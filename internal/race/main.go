@@ -110,6 +110,7 @@ func race(ctx context.Context, o options) error {
 	}
 	defer server.Close()
 
+	t := &track{adb: server, trace: o.trace}
 	var names []string
 	runs := map[string][]result{}
 	for _, h := range slices.DeleteFunc(all, func(h heat) bool { return !only.MatchString(h.name) }) {
@@ -117,7 +118,7 @@ func race(ctx context.Context, o options) error {
 		if err := os.MkdirAll(h.home, 0o700); err != nil {
 			return err
 		}
-		r, err := track{server, o.trace}.run(ctx, h)
+		r, err := t.run(ctx, h)
 		if err != nil {
 			return err
 		}

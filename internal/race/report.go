@@ -7,7 +7,7 @@ import (
 )
 
 func printHeats(w io.Writer, names []string, results map[string]result) {
-	fmt.Fprint(w, "| Heat | Whole task | To first request | Per action | Model calls | Input tokens | Peak memory |\n|---|--:|--:|--:|--:|--:|--:|\n")
+	fmt.Fprint(w, "| Heat | Whole task | To first request | Per action | Model calls | Input tokens | Peak memory | Of it, private |\n|---|--:|--:|--:|--:|--:|--:|--:|\n")
 	for _, name := range names {
 		r := results[name]
 		ms := func(d time.Duration) string {
@@ -16,7 +16,8 @@ func printHeats(w io.Writer, names []string, results map[string]result) {
 			}
 			return fmt.Sprintf("%d ms", d.Milliseconds())
 		}
-		fmt.Fprintf(w, "| %s | %.1f s | %s | %s | %d | %d | %.0f MB |\n", name, r.Total.Seconds(), ms(r.Startup), ms(r.PerAction), r.Calls, r.Tokens, r.Memory)
+		fmt.Fprintf(w, "| %s | %.1f s | %s | %s | %d | %d | %.0f MB | %.0f MB |\n",
+			name, r.Total.Seconds(), ms(r.Startup), ms(r.PerAction), r.Calls, r.Tokens, r.Resident, r.Private)
 	}
 }
 
@@ -46,5 +47,6 @@ func printRatios(w io.Writer, results map[string]result) {
 		return ratio(func(r result) float64 { return float64(r.Tokens) }, way, "")
 	})
 	fmt.Fprintf(w, "| Start to first model request, no delays | %s | | |\n", ratio(func(r result) float64 { return r.Startup.Seconds() }, stock+instant, instant))
-	fmt.Fprintf(w, "| Peak memory, no delays | %s | | |\n", ratio(func(r result) float64 { return r.Memory }, stock+instant, instant))
+	fmt.Fprintf(w, "| Peak memory, no delays | %s | | |\n", ratio(func(r result) float64 { return r.Resident }, stock+instant, instant))
+	fmt.Fprintf(w, "| Peak private memory, no delays | %s | | |\n", ratio(func(r result) float64 { return r.Private }, stock+instant, instant))
 }
