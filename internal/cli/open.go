@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -69,7 +70,8 @@ func (a *app) openPhone(ctx context.Context, helper string) (*target.Phone, erro
 		return nil, err
 	}
 	serial := cmp.Or(a.device, os.Getenv("ANDROID_SERIAL"), settings.Device)
-	return target.Open(ctx, phone.Options{Serial: serial, Home: dir, Helper: cmp.Or(helper, settings.Helper, "auto")})
+	notify := func(news string) { fmt.Fprintln(a.errOut, "tapir:", cleanLines(news)) }
+	return target.Open(ctx, phone.Options{Serial: serial, Home: dir, Helper: cmp.Or(helper, settings.Helper, "auto"), Notify: notify})
 }
 
 // withStore calls use with the user's database.
