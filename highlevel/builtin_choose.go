@@ -57,7 +57,9 @@ func (b *builtin) choose(row perception.Element, before perception.Screen, first
 		return e.Role == perception.Slider && len(controls) <= 3 || dialog && (e.Role == perception.Field || e.Role == perception.Picker)
 	})
 	choices := b.controls(func(e perception.Element) bool { return e.Checkable })
-	valued := b.controls(func(e perception.Element) bool { return e.Role == perception.Button && len(e.Parts) == 2 && b.harmless(e) })
+	valued := b.controls(func(e perception.Element) bool {
+		return e.Role == perception.Button && len(e.Parts) == 2 && b.harmless(e)
+	})
 	found, _ := b.matches()
 	switch {
 	case len(found) > 0 && !dialog:
@@ -98,7 +100,9 @@ func (b *builtin) picks() (picks []perception.Element) {
 // pick taps the options that aren't yet chosen, and then looks for the effect.
 func (b *builtin) pick(picks []perception.Element, row perception.Element, before perception.Screen) Plan {
 	chosen := func(e perception.Element) bool { return e.Checked || e.Selected }
-	done := func() Plan { return b.commit(before, func() Plan { return b.done("%s is %s", row.Title(), b.goal.Value) }) }
+	done := func() Plan {
+		return b.commit(before, func() Plan { return b.done("%s is %s", row.Title(), b.goal.Value) })
+	}
 	i := slices.IndexFunc(picks, func(e perception.Element) bool { return !chosen(e) })
 	if i < 0 {
 		return done()

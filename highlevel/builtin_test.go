@@ -70,6 +70,7 @@ func TestBuiltinChangesTheSettingAndNothingElse(t *testing.T) {
 		{`change the device name to "Ada's Pixel"`, func(s *apps.Settings) { s.DeviceName = "Ada's Pixel" }, nil},
 	} {
 		t.Run(c.instruction, func(t *testing.T) {
+			t.Parallel()
 			p := simtest.New(t)
 			before := p.Apps.State()
 			if result := runBuiltin(t, p, c.instruction, c.first...); result.Outcome != agent.Done {

@@ -181,15 +181,17 @@ func (g grounding) valueOf(e perception.Element) string {
 			return value
 		}
 	}
-	for i, part := range e.Parts {
-		if fold.Contains(part, g.Target) && (i > 0 || len(e.Parts) == 1) {
-			return part
-		}
-	}
-	if len(e.Parts) > 1 {
+	switch i := slices.IndexFunc(e.Parts, func(part string) bool { return fold.Contains(part, g.Target) }); {
+	case i < 0:
+		return e.Label // it was named by its id
+	case i > 0:
+		return e.Parts[i]
+	case len(e.Parts) > 1:
 		return e.Parts[1]
+	case strings.ContainsAny(e.Label, "0123456789") || len(strings.Fields(e.Label)) > 4:
+		return e.Label
 	}
-	return e.Label
+	return "" // a heading such as "Edit note" is not the value of "Note"
 }
 
 var introduced = regexp.MustCompile(`(?i)^(?:\s*[:：=]\s*|,\s+|\s+[-–—·]\s+|\s+is:?\s+|\s+([-+$€£¥₹]?\d))`)

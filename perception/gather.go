@@ -32,6 +32,9 @@ func gather(tree *Node, height int) []Element {
 }
 
 func (g *gatherer) visit(v *view) {
+	if v.bar {
+		return // its clock would pass for the app's text, and for a change
+	}
 	if !g.taken[v] && !v.box.Empty() && (v.role != "" || v.Text != "" || v.Description != "") {
 		if point, visible := g.reach(v); visible {
 			e := g.describe(v)

@@ -51,6 +51,9 @@ func (n name) fit(e Element) fit {
 	if n.isID(e) {
 		best = min(best, byID)
 	}
+	if e.Role == Field && e.Label == fold.Clean(e.Value) && fold.Contains(strings.ReplaceAll(e.ID, "_", " "), n.folded) {
+		best = min(best, partly) // its text has taken its hint's place, and only the id is left of its name
+	}
 	return best
 }
 

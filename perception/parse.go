@@ -58,9 +58,9 @@ type frame struct {
 }
 
 type window struct {
-	listed, active, keyboard bool
-	layer                    int
-	bounds                   image.Rectangle
+	listed, active, keyboard, system bool
+	layer                            int
+	bounds                           image.Rectangle
 }
 
 type root struct {
@@ -142,7 +142,11 @@ func (p *parser) begin(t tag) error {
 		kind := t.get("type")
 		p.window = window{
 			listed: true, active: t.get("active") == "true", keyboard: kind == "2" || strings.Contains(kind, "INPUT_METHOD"),
-			layer: t.number("layer"), bounds: parseBounds(t.get("bounds")),
+			system: kind == "3" || kind == "TYPE_SYSTEM", layer: t.number("layer"), bounds: parseBounds(t.get("bounds")),
+		}
+		// A keyboard's window may come with no tree.
+		if p.window.keyboard && !p.window.bounds.Empty() {
+			p.screen.Keyboard, p.screen.KeyboardArea = true, p.window.bounds
 		}
 	case "hierarchy":
 		p.screen.Rotation = t.number("rotation") & 3
@@ -173,13 +177,15 @@ func (p *parser) tree() (tree *Node, app string) {
 	tree = &Node{App: front.App}
 	for _, r := range p.roots {
 		switch {
-		case r.display != front.display:
 		case r.window.keyboard:
 			p.screen.Keyboard, p.screen.KeyboardArea = true, cmp.Or(r.window.bounds, r.Bounds)
+		case r.display != front.display:
 		default:
 			// A full-screen window may take touches in only a part of itself.
 			if r.window.listed {
 				r.Node.window = cmp.Or(r.window.bounds, r.Bounds)
+				size := r.Node.window.Size()
+				r.bar = r.window.system && !r.window.active && min(size.X, size.Y)*6 < max(size.X, size.Y)
 			}
 			r.Parent, tree.Children, tree.Bounds = tree, append(tree.Children, r.Node), tree.Bounds.Union(r.Bounds)
 		}

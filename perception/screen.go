@@ -40,6 +40,7 @@ type Node struct {
 	Children []*Node
 
 	editable bool
+	bar      bool            // it is the root of the status bar or the navigation bar
 	order    int             // its place in its parent's drawing, where the dump gives one
 	window   image.Rectangle // where it takes touches, if it is the root of a listed window
 }

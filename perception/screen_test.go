@@ -75,7 +75,8 @@ func TestWindowsAreStackedByLayer(t *testing.T) {
 		return "<window " + attrs + `><hierarchy rotation="1">` + root + "</hierarchy></window>"
 	}
 	s := parse(t, `<displays><display id="0">`+
-		window(`layer="3" type="TYPE_INPUT_METHOD" bounds="[0,1400][1000,2000]"`, view("FrameLayout", 0, 2000, "", button(1500, "Q")))+
+		`<window layer="3" type="TYPE_INPUT_METHOD" bounds="[0,1400][1000,2000]"/>`+
+		window(`layer="4" type="TYPE_SYSTEM"`, view("FrameLayout", 0, 60, "", text(0, "11:47")))+
 		window(`layer="2" active="true"`, view("FrameLayout", 500, 900, `package="dialog"`, button(700, "Allow")))+
 		window(`layer="1"`, view("FrameLayout", 0, 2000, "", button(100, "Menu"), button(550, "Buy"), button(1600, "Save")))+
 		"</display></displays>")
