@@ -138,6 +138,7 @@ func TestInfoHasThePhonesOwnClockAndLocale(t *testing.T) {
 	t.Parallel()
 	r := rigWith(t, android.Options{API: 33, Props: map[string]string{"persist.sys.locale": "de-DE"}})
 	r.answer("date", "1700000000 +0530\n")
+	r.opened = r.opened.Add(-time.Hour)
 	info, err := r.Info(t.Context())
 	if err != nil || info.API != 33 || info.Locale != "de-DE" || !info.Emulator || info.Now.Format(time.RFC3339) != "2023-11-15T03:43:20+05:30" {
 		t.Errorf("got %+v, %v", info, err)

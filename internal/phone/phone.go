@@ -34,7 +34,8 @@ type Phone struct {
 	limits  limits
 	runner  runner
 	link    link
-	info    Info
+	info    Info // as it was when opened
+	opened  time.Time
 
 	memoryFile, labelFile file
 
@@ -111,6 +112,7 @@ func Open(ctx context.Context, o Options) (*Phone, error) {
 	if p.info, err = p.readInfo(ctx); err != nil {
 		return nil, err
 	}
+	p.opened = time.Now()
 	p.loadLabels(ctx)
 	return p, nil
 }
@@ -213,7 +215,15 @@ func (p *Phone) notify(message string) {
 func (p *Phone) Serial() string { return p.link.serial }
 
 // Info reads the phone's build, clock and locale.
-func (p *Phone) Info(ctx context.Context) (Info, error) { return p.readInfo(ctx) }
+func (p *Phone) Info(ctx context.Context) (Info, error) {
+	age := time.Since(p.opened)
+	if age > 5*time.Second { // the first run follows Open at once, and needn't ask again
+		return p.readInfo(ctx)
+	}
+	info := p.info
+	info.Now = info.Now.Add(age)
+	return info, nil
+}
 
 func (p *Phone) readInfo(ctx context.Context) (Info, error) {
 	properties := []string{
