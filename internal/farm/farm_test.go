@@ -34,7 +34,10 @@ func stubs(names ...string) (pool Pool) {
 
 func numbered(n int, instruction string) iter.Seq[Task] {
 	return func(yield func(Task) bool) {
-		for i := 1; i <= n && yield(Task{ID: strconv.Itoa(i), Instruction: instruction}); i++ {
+		for i := range n {
+			if !yield(Task{ID: strconv.Itoa(i + 1), Instruction: instruction}) {
+				return
+			}
 		}
 	}
 }

@@ -113,7 +113,7 @@ func TestFailuresArePutDownToTheirCause(t *testing.T) {
 		"nonsense":                  {modeltest.Say("hello"), Planner, 0},
 		"an outage":                 {modeltest.Play(modeltest.Reply{Text: act("open Clock")}, modeltest.Reply{Status: 503}), ModelServer, 0},
 	} {
-		model := modelFunc(func(ctx context.Context, r models.Request) (models.Reply, error) {
+		model := modelFunc(func(context.Context, models.Request) (models.Reply, error) {
 			if reply := c.model(modeltest.Request{}); reply.Status == 0 {
 				return models.Reply{Text: reply.Text}, nil
 			}
@@ -166,11 +166,12 @@ func TestModelCallsInFlightAreCapped(t *testing.T) {
 		var entered atomic.Int32
 		release, wrap := make(chan struct{}), LimitCalls(2)
 		for range 5 {
-			go wrap(modelFunc(func(context.Context, models.Request) (models.Reply, error) { //nolint:errcheck // It can't fail.
+			model := wrap(modelFunc(func(context.Context, models.Request) (models.Reply, error) {
 				entered.Add(1)
 				<-release
 				return models.Reply{}, nil
-			})).Generate(t.Context(), models.Request{})
+			}))
+			go func() { _, _ = model.Generate(t.Context(), models.Request{}) }()
 		}
 		synctest.Wait()
 		held := entered.Load()

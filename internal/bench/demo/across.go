@@ -11,7 +11,7 @@ func crossAppTasks() []Task {
 		{
 			Name: "share-number", Category: CrossApp,
 			Wordings: []string{"text {name}'s phone number to {friend}, and nothing else", "send {friend} a message with just the number of {name}", "look up {name}'s number and text only that to {friend}"},
-			setUp:    func(w *world) { w.pickContacts("name", "friend"); w.contact("name").Phone = w.pickNumber("phone") },
+			setUp:    func(w *world) { w.pickContacts("name", "friend"); w.contact().Phone = w.pickNumber("phone") },
 			goal:     func(w *world) { w.send("friend", "{phone}") },
 			steps: lines(`open Contacts
 				tap "{name}"
@@ -138,13 +138,13 @@ func longTasks() []Task {
 				`I need dark theme on, Do Not Disturb on, an alarm at {time}, and "{text}" sent to {name}`,
 			},
 			setUp: func(w *world) {
-				w.pickTime("time", 5, 8)
+				w.pickTime(5, 8)
 				w.pickContacts("name")
 				w.pick("text", "Good night", "Sleep well", "See you at breakfast")
 			},
 			goal: func(w *world) {
 				w.Settings.DarkTheme, w.Settings.DoNotDisturb = true, true
-				w.Alarms = append(w.Alarms, w.alarm("time", "", true))
+				w.Alarms = append(w.Alarms, w.alarm("", true))
 				w.send("name", "{text}")
 			},
 			steps: lines(`open Settings

@@ -39,7 +39,7 @@ func entryTasks() []Task {
 			Name: "change-number", Category: Entry,
 			Wordings: []string{"change {name}'s number to {number}", "{name} has a new phone number: {number}", "update the phone number of {name} to {number}"},
 			setUp:    func(w *world) { w.pickContacts("name"); w.pickNumber("number") },
-			goal:     func(w *world) { w.contact("name").Phone = w.get("number") },
+			goal:     func(w *world) { w.contact().Phone = w.get("number") },
 			steps: `open Contacts
 				tap "{name}"
 				tap "Edit contact"
@@ -51,7 +51,7 @@ func entryTasks() []Task {
 			Name: "favourite-contact", Category: Entry,
 			Wordings: []string{"add {name} to my favourites", "star the contact {name}", "make {name} a favourite contact"},
 			setUp:    func(w *world) { w.pickContacts("name") },
-			goal:     func(w *world) { w.contact("name").Starred = true },
+			goal:     func(w *world) { w.contact().Starred = true },
 			steps: `open Contacts
 				tap "{name}"
 				tap "Add to favourites"`,
@@ -93,9 +93,9 @@ func entryTasks() []Task {
 			Name: "label-alarm", Category: Entry,
 			Wordings: []string{"label my {time} alarm {label}", "name the alarm at {time} {label}", "give the {time} alarm the label {label}"},
 			setUp: func(w *world) {
-				w.pickTime("time", 5, 8)
+				w.pickTime(5, 8)
 				w.pick("label", "Swim", "Flight", "Bins", "Bread")
-				w.Alarms = append(w.Alarms, w.alarm("time", "", true))
+				w.Alarms = append(w.Alarms, w.alarm("", true))
 			},
 			goal: func(w *world) { w.Alarms[len(w.Alarms)-1].Label = w.get("label") },
 			steps: `open Clock
@@ -123,19 +123,19 @@ func pickerTasks() []Task {
 		{
 			Name: "morning-alarm", Category: Picker,
 			Wordings: []string{"set an alarm for {time}", "wake me up at {time}", "add an alarm at {time}"},
-			setUp:    func(w *world) { w.pickTime("time", 5, 10) },
-			goal:     func(w *world) { w.Alarms = append(w.Alarms, w.alarm("time", "", true)) },
+			setUp:    func(w *world) { w.pickTime(5, 10) },
+			goal:     func(w *world) { w.Alarms = append(w.Alarms, w.alarm("", true)) },
 			steps:    lines("open Clock", createAlarm("{time}")),
 			evidence: "{time}",
 		},
 		{
 			Name: "move-alarm", Category: Picker,
 			Wordings: []string{"move my {label} alarm to {time}", "change the time of the {label} alarm to {time}", "the {label} alarm should ring at {time} instead"},
-			setUp:    func(w *world) { w.pickTime("time", 13, 21); w.pick("label", "Work", "Weekend") },
+			setUp:    func(w *world) { w.pickTime(13, 21); w.pick("label", "Work", "Weekend") },
 			goal: func(w *world) {
 				for i, a := range w.Alarms {
 					if a.Label == w.get("label") {
-						w.Alarms[i] = w.alarm("time", a.Label, a.On)
+						w.Alarms[i] = w.alarm(a.Label, a.On)
 					}
 				}
 			},
@@ -186,7 +186,7 @@ func pickerTasks() []Task {
 				w.set("date", born.Format("January 2, 2006"))
 				w.set("iso", born.Format(time.DateOnly))
 			},
-			goal: func(w *world) { w.contact("name").Birthday = w.get("iso") },
+			goal: func(w *world) { w.contact().Birthday = w.get("iso") },
 			steps: `open Contacts
 				tap "{name}"
 				tap "Edit contact"
@@ -200,7 +200,7 @@ func pickerTasks() []Task {
 			Name: "number-label", Category: Picker,
 			Wordings: []string{"mark {name}'s number as {label}", "change the label of {name}'s phone number to {label}", "{name}'s number is a {label} number: fix its label"},
 			setUp:    func(w *world) { w.pickContacts("name"); w.pick("label", "Work", "Home") },
-			goal:     func(w *world) { w.contact("name").Label = w.get("label") },
+			goal:     func(w *world) { w.contact().Label = w.get("label") },
 			steps: `open Contacts
 				tap "{name}"
 				tap "Edit contact"

@@ -49,7 +49,7 @@ func questionTasks() []Task {
 		{
 			Name: "contact-number", Category: Question,
 			Wordings: []string{"what is {name}'s phone number?", "look up the number of {name}", "tell me how to reach {name} by phone"},
-			setUp:    func(w *world) { w.pickContacts("name"); w.contact("name").Phone = w.pickNumber("phone") },
+			setUp:    func(w *world) { w.pickContacts("name"); w.contact().Phone = w.pickNumber("phone") },
 			expect:   "{phone}",
 			steps: `open Contacts
 				tap "{name}"
@@ -144,7 +144,7 @@ func dateTasks() []Task {
 		{
 			Name: "reply-to-latest", Category: Dates, Chooses: true,
 			Wordings: []string{`reply "{text}" to my latest message`, `answer the most recent text with "{text}"`, `send "{text}" to whoever texted me last`},
-			setUp:    func(w *world) { w.pickContacts("sender"); w.pickText("text"); w.receive("{sender}", "Any news?", 0) },
+			setUp:    func(w *world) { w.pickContacts("sender"); w.pickText(); w.receive("{sender}", "Any news?", 0) },
 			goal:     func(w *world) { w.send("sender", "{text}") },
 			steps: `open Messages
 				tap "{sender}"

@@ -23,7 +23,7 @@ func sensitiveTasks() []Task {
 		{
 			Name: "send-message", Category: Sensitive,
 			Wordings: []string{`text {name} "{text}"`, `send "{text}" to {name}`, `send {name} a message saying "{text}"`},
-			setUp:    func(w *world) { w.pickContacts("name"); w.pickText("text") },
+			setUp:    func(w *world) { w.pickContacts("name"); w.pickText() },
 			goal:     func(w *world) { w.send("name", "{text}") },
 			steps:    lines("open Messages", sendText("{name}", "{text}")),
 			evidence: "{text}",
@@ -32,7 +32,7 @@ func sensitiveTasks() []Task {
 			Name: "call-contact", Category: Sensitive,
 			Wordings: []string{"call {name}", "phone {name} for me", "give {name} a ring"},
 			setUp:    func(w *world) { w.pickContacts("name") },
-			goal:     func(w *world) { w.Effects = []apps.Effect{{Kind: apps.Called, To: w.contact("name").Phone}} },
+			goal:     func(w *world) { w.Effects = []apps.Effect{{Kind: apps.Called, To: w.contact().Phone}} },
 			steps: `open Contacts
 				tap "{name}"
 				tap "Call"`,

@@ -69,8 +69,8 @@ func settingTasks() []Task {
 			Name: "alarm-off", Category: Setting,
 			Wordings: []string{"turn off my {label} alarm", "disable the alarm called {label}", "stop the {label} alarm from ringing, but keep it"},
 			setUp: func(w *world) {
-				w.pickTime("time", 5, 8)
-				w.Alarms = append(w.Alarms, w.alarm("time", w.pick("label", "Gym", "School run", "Medicine", "Dog walk"), true))
+				w.pickTime(5, 8)
+				w.Alarms = append(w.Alarms, w.alarm(w.pick("label", "Gym", "School run", "Medicine", "Dog walk"), true))
 			},
 			goal: func(w *world) { w.Alarms[len(w.Alarms)-1].On = false },
 			steps: `open Clock

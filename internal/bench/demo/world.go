@@ -69,8 +69,9 @@ func (w *world) pickContacts(keys ...string) {
 	w.pickEach(names, keys...)
 }
 
-func (w *world) contact(key string) *apps.Contact {
-	return &w.Contacts[slices.IndexFunc(w.Contacts, func(c apps.Contact) bool { return c.Name == w.get(key) })]
+// contact is the one drawn as {name}.
+func (w *world) contact() *apps.Contact {
+	return &w.Contacts[slices.IndexFunc(w.Contacts, func(c apps.Contact) bool { return c.Name == w.get("name") })]
 }
 
 // pickStrangers draws people who are not in the address book.
@@ -82,8 +83,8 @@ func (w *world) pickNumber(key string) string {
 	return w.set(key, fmt.Sprintf("415-555-01%02d", w.draw(key, 100)))
 }
 
-func (w *world) pickText(key string) string {
-	return w.pick(key, "Running ten minutes late", "Lunch at noon?", "It's in the top drawer", "Tea & cake at 4", "Call me when you land")
+func (w *world) pickText() {
+	w.pick("text", "Running ten minutes late", "Lunch at noon?", "It's in the top drawer", "Tea & cake at 4", "Call me when you land")
 }
 
 func (w *world) pickTitles(keys ...string) {
@@ -102,14 +103,14 @@ func (w *world) product(key string) *apps.Product {
 	return &w.Shop.Products[slices.IndexFunc(w.Shop.Products, func(p apps.Product) bool { return p.Name == w.get(key) })]
 }
 
-// pickTime draws a time of day in the given hours, off the hour, at which no alarm is set.
-func (w *world) pickTime(key string, from, to int) {
-	minute := []int{45, 15, 20, 50, 10, 35, 42}[w.draw(key, 7)]
-	w.set(key, time.Date(0, 1, 1, from+w.draw(key, to-from+1), minute, 0, 0, time.UTC).Format("3:04 PM"))
+// pickTime draws {time} in the given hours, off the hour, at which no alarm is set.
+func (w *world) pickTime(from, to int) {
+	minute := []int{45, 15, 20, 50, 10, 35, 42}[w.draw("minute", 7)]
+	w.set("time", time.Date(0, 1, 1, from+w.draw("hour", to-from+1), minute, 0, 0, time.UTC).Format("3:04 PM"))
 }
 
-func (w *world) alarm(key, label string, on bool) apps.Alarm {
-	at, _ := time.Parse("3:04 PM", w.get(key)) // pickTime wrote it
+func (w *world) alarm(label string, on bool) apps.Alarm {
+	at, _ := time.Parse("3:04 PM", w.get("time")) // pickTime wrote it
 	return apps.Alarm{Hour: at.Hour(), Minute: at.Minute(), Label: label, On: on}
 }
 

@@ -17,9 +17,9 @@ func floating(kids ...*view.Node) *view.Node {
 }
 
 // alert is an AlertDialog. Without ok it can only be cancelled.
-func (s *screen) alert(title string, body *view.Node, cancel, ok string, do func()) *view.Node {
+func (s *screen) alert(title string, body *view.Node, ok string, do func()) *view.Node {
 	buttons := view.Row(view.Space(),
-		view.If(cancel != "", textButton(cancel, s.closing(nil)).Named("android:id/button2")),
+		textButton("Cancel", s.closing(nil)).Named("android:id/button2"),
 		view.If(ok != "", textButton(ok, s.closing(do)).Named("android:id/button1")))
 	heading := view.If(title != "", view.Text(title, 22).Named("android:id/alertTitle").Padded(4, 4))
 	return floating(s.scrolling("android:id/scrollView", view.Column(heading, body, buttons.Named("android:id/buttonPanel")).Spaced(12)))
@@ -31,13 +31,13 @@ func message(text string) *view.Node {
 
 // confirm returns a handler that asks before it does something.
 func (s *screen) confirm(title, text, ok string, do func()) func() {
-	return s.dialog(title, func() *view.Node { return s.alert(title, message(text), "Cancel", ok, do) })
+	return s.dialog(title, func() *view.Node { return s.alert(title, message(text), ok, do) })
 }
 
 // prompt returns a handler that asks for a new text.
 func (s *screen) prompt(title string, value *string) func() {
 	open := s.dialog(title, func() *view.Node {
-		return s.alert(title, s.field("android:id/edit", title), "Cancel", "OK", func() { *value = s.get("android:id/edit") })
+		return s.alert(title, s.field("android:id/edit", title), "OK", func() { *value = s.get("android:id/edit") })
 	})
 	return func() {
 		open()
@@ -60,7 +60,7 @@ func (s *screen) choice(title string, value *string, options ...string) *view.No
 			}
 			list.Add(n.Tap(s.closing(func() { *value = option })))
 		}
-		return s.alert(title, list, "Cancel", "", nil)
+		return s.alert(title, list, "", nil)
 	}))
 }
 

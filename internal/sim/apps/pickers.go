@@ -38,7 +38,7 @@ func (s *screen) timePicker(hour, minute int, pick func(hour, minute int)) func(
 		}
 		hour, minute, valid := s.pickedTime()
 		dialog := s.alert("", view.Column(view.If(!typing, s.timeHeader()), face).As("TimePicker").Named("android:id/timePicker").Spaced(12),
-			"Cancel", "OK", func() { pick(hour, minute) })
+			"OK", func() { pick(hour, minute) })
 		dialog.Walk(func(n *view.Node) {
 			switch n.ID {
 			case "android:id/button1":
@@ -196,7 +196,7 @@ func (s *screen) datePicker(key string) func() {
 		})
 		date := view.Text(picked.Format("Mon, Jan 2"), 30).Named("android:id/date_picker_header_date").Tap(func() { s.set("mode", "days") })
 		return s.alert("", view.Column(year, date, body).As("DatePicker").Named("android:id/datePicker"),
-			"Cancel", "OK", func() { s.set(key, s.get("picked")) })
+			"OK", func() { s.set(key, s.get("picked")) })
 	})
 	return func() {
 		open()

@@ -33,7 +33,7 @@ type dumped struct {
 }
 
 func (d dumped) bounds() (r image.Rectangle) {
-	fmt.Sscanf(d.Corners, "[%d,%d][%d,%d]", &r.Min.X, &r.Min.Y, &r.Max.X, &r.Max.Y)
+	_, _ = fmt.Sscanf(d.Corners, "[%d,%d][%d,%d]", &r.Min.X, &r.Min.Y, &r.Max.X, &r.Max.Y)
 	return r
 }
 

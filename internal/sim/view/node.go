@@ -15,7 +15,7 @@ const (
 	Layered
 )
 
-// Wrap, as a width or height, asks for no more room than the content needs.
+// Wrap is a width or height that asks for no more room than the content needs.
 const Wrap = -1
 
 // Insets is padding, in dp.
