@@ -27,6 +27,7 @@ type learner struct {
 	testing.TB
 	home   string
 	memory string
+	allow  string
 	ask    string // the user's answer to any question
 
 	phone   *simtest.Phone // of the last run
@@ -34,7 +35,9 @@ type learner struct {
 	log     []string
 }
 
-func newLearner(t testing.TB) *learner { return &learner{TB: t, home: t.TempDir(), memory: "on"} }
+func newLearner(t testing.TB) *learner {
+	return &learner{TB: t, home: t.TempDir(), memory: "on", allow: "all"}
+}
 
 // on sets up the phone for the runs that follow.
 func (l *learner) on(start *apps.State, o apps.Options) *learner {
@@ -49,7 +52,7 @@ func (l *learner) on(start *apps.State, o apps.Options) *learner {
 func (l *learner) run(task agent.Task, replies ...string) agent.Result {
 	l.Helper()
 	o := agent.Options{Server: l.phone.Addr, Device: l.phone.Serial, Home: l.home, Model: "builtin", Memory: l.memory, Helper: "off"}
-	o.Allow, _ = privacy.ParseKinds("all")
+	o.Allow, _ = privacy.ParseKinds(l.allow)
 	if l.ask != "" {
 		o.Ask = func(context.Context, string, string) (string, error) { return l.ask, nil }
 	}

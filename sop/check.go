@@ -2,16 +2,16 @@ package sop
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 )
 
 // A name is safe as a file's name and as a command's argument.
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_-]{0,79}$`)
+var validName = lazily(`^[\pL\pN][\pL\pN\pM_-]*$`)
 
 var kinds = []lowlevel.Kind{lowlevel.Pay, lowlevel.Send, lowlevel.Delete, lowlevel.Grant, lowlevel.Secret, lowlevel.Leak, lowlevel.Blind}
 
@@ -31,7 +31,7 @@ func (s SOP) fault() (at place, err *problem.Error) {
 		return under("format"), mistake("this Tapir reads format 1, not %d", s.Format).Try("Upgrade Tapir.")
 	case s.Name == "":
 		return under("name"), mistake("the SOP has no name").Try("Add a line such as: name: add-contact")
-	case !validName.MatchString(s.Name):
+	case !validName().MatchString(s.Name) || utf8.RuneCountInString(s.Name) > 80:
 		return under("name"), mistake("%q can't be a name", s.Name).Try("Use up to 80 letters, digits, hyphens and underscores.")
 	case strings.TrimSpace(s.Instruction) == "" || len(s.Instruction) > maxInstruction:
 		return under("instruction"), mistake("the SOP needs an instruction, of at most %d bytes", maxInstruction).

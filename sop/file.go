@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -178,9 +177,9 @@ func flowList[T ~string](list []T) string {
 }
 
 var (
-	plainInBlock = regexp.MustCompile(`^\pL([^:#]*[^:# ])?$`)
-	plainInFlow  = regexp.MustCompile(`^\pL([\pL\pN._ -]*[\pL\pN])?$`)
-	keywords     = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
+	plainInBlock = lazily(`^\pL([^:#]*[^:# ])?$`)
+	plainInFlow  = lazily(`^\pL([\pL\pN._ -]*[\pL\pN])?$`)
+	keywords     = lazily(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
 )
 
 // scalar quotes text only where YAML needs it.
@@ -188,7 +187,7 @@ func scalar(text string, inFlow bool) string {
 	switch {
 	case strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }):
 		return fmt.Sprintf("%q", strings.ToValidUTF8(text, "\ufffd"))
-	case text == "", !keywords.MatchString(text) && (plainInFlow.MatchString(text) || !inFlow && plainInBlock.MatchString(text)):
+	case text == "", !keywords().MatchString(text) && (plainInFlow().MatchString(text) || !inFlow && plainInBlock().MatchString(text)):
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"

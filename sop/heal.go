@@ -51,7 +51,8 @@ func (r *Replayer) follow(s highlevel.Step) {
 
 // passable reports whether a step was only a way somewhere, so that another way will do.
 func (r *Replayer) passable(st Step) bool {
-	return st.Optional || len(st.uses()) == 0 && !wording.Contains(r.sop.Instruction, st.Find.Label) && wanders(st.parsed(r.values), st.Find.Role, st.Kinds)
+	did := st.parsed(r.values)
+	return st.Optional || len(st.uses()) == 0 && !wording.Contains(r.sop.Instruction, did.Target) && wanders(did, st.Find.Role, st.Kinds)
 }
 
 // standsFor reports whether a move did a step's work. For the step that broke,
@@ -84,7 +85,7 @@ func (r *Replayer) standsFor(m move, st Step, broken bool) bool {
 // never declares the end: that the fallback must show.
 func (r *Replayer) resume(screen perception.Screen) bool {
 	fix := r.current()
-	if len(fix.steps) == 0 || len(r.repairs) > maxRepairs {
+	if len(fix.steps) == 0 || len(r.repairs) > maxRepairs || irreversible(r.doubtful) {
 		return false
 	}
 	for i := fix.to; i < len(r.sop.Steps); i++ {
@@ -136,10 +137,11 @@ func (r *Replayer) repeats(subgoal lowlevel.Subgoal, screen perception.Screen) b
 	})
 }
 
-// spent reports whether as many steps of these kinds have been made as the SOP has.
+// spent reports whether as many steps of these kinds have been made as the SOP
+// has, or one was made and may or may not have worked.
 func (r *Replayer) spent(kinds []lowlevel.Kind) bool {
 	made := count(r.made, func(s highlevel.Step) bool { return overlap(s.Kinds, kinds) })
-	return made > 0 && made >= count(r.sop.Steps, func(st Step) bool { return overlap(st.Kinds, kinds) })
+	return overlap(r.doubtful, kinds) || made > 0 && made >= count(r.sop.Steps, func(st Step) bool { return overlap(st.Kinds, kinds) })
 }
 
 func count[T any](list []T, is func(T) bool) (n int) {

@@ -23,7 +23,7 @@ func Learn(instruction string, steps []highlevel.Step, answer string) (SOP, erro
 		return SOP{}, errors.New("the run did nothing")
 	}
 	l.findReads(answer)
-	if l.findParams(); l.choseForValue() {
+	if l.findParams(); l.choseForValue() || l.tooLoose() {
 		l.forgetParams()
 	}
 	s := SOP{Format: 1, Steps: append(l.opening(), l.steps()...), End: l.screen(len(l.moves))}
@@ -170,6 +170,15 @@ func (l *learner) anchor(i int) string {
 	return m.Target.Near[0]
 }
 
+// placed reports whether only a numbered id told the target from its twins. That
+// is a place in a list, where something else will be another day.
+func (m move) placed() bool {
+	twins := m.Before.Find(perception.Selector{Label: m.Target.Label, Role: m.Target.Role})
+	return digits(m.Target.ID) != "" && m.Target.Label != "" && count(twins, func(e perception.Element) bool { return idStem(e.ID) == idStem(m.Target.ID) }) > 1 && listOf(m.hit) != nil
+}
+
+func idStem(id string) string { return numbers().ReplaceAllString(id, "") }
+
 // andMore ends a learned label of which the value was only a part.
 const andMore = "…"
 
@@ -182,6 +191,9 @@ func (l *learner) selector(i int) perception.Selector {
 		for _, near := range m.Target.Near {
 			sel.Near = append(sel.Near, l.template(near, i, literal))
 		}
+	}
+	if m.placed() {
+		sel.ID = ""
 	}
 	written := l.target(i)
 	switch {
@@ -248,75 +260,17 @@ func (l *learner) subjects(screen perception.Screen, i int) []string {
 			about = append(about, subject)
 		}
 	}
-	return about
+	return append(about, l.month(screen, i)...)
 }
 
-// choice says how the run's steps depended on the day's data or on the moment, if they did.
-func (l *learner) choice() string {
-	pattern, _ := l.pattern()
-	words := l.ownWords(wording.SplitPattern(pattern))
-	last := l.moves[len(l.moves)-1]
-	unnamed := func(m move) bool { return m.onRow() && !m.did.Observes() && !l.named(m) }
-	switch {
-	case last.did.Verb == step.Turn && last.settings:
-		return "" // Such words only described the setting.
-	case wording.Choosers.In(words):
-		return fmt.Sprintf("it chooses by %q", wording.Choosers.Find(words).In(pattern))
-	case wording.Pointers.In(words):
-		return fmt.Sprintf("%q may mean something else next time", wording.Pointers.Find(words).In(pattern))
-	case wording.Quantifiers.In(words) && (slices.ContainsFunc(l.moves, unnamed) || l.repeats()):
-		return fmt.Sprintf("%q may be more or fewer next time", wording.Quantifiers.Find(words).In(pattern))
+// month is the one that a calendar must be showing for move i's day to be the right one.
+func (l *learner) month(screen perception.Screen, i int) []string {
+	name := wording.Months.Find(l.instruction).In(l.source)
+	shown := func(e perception.Element) bool {
+		return fixture(e) && digits(e.Label) != "" && wording.Contains(e.Label, name)
 	}
-	for i, m := range l.moves {
-		consequence := slices.ContainsFunc(l.moves[i:], func(m move) bool { return len(m.Kinds) > 0 || m.reads() })
-		if unnamed(m) && len(m.hit.Parts) != 1 && consequence {
-			return "the planner picked a row that the instruction doesn't name"
-		}
+	if i == len(l.moves) || digits(l.moves[i].did.Target) == "" || !slices.ContainsFunc(screen.Elements, shown) {
+		return nil
 	}
-	return ""
-}
-
-// ownWords leaves out what is quoted, and the labels of the app's own controls
-// that the run used: with "Newest first", it is the app that chooses.
-func (l *learner) ownWords(words wording.Tokens) wording.Tokens {
-	var kept wording.Tokens
-	quoted := false
-	for _, t := range wording.Idioms.Without(words) {
-		if quoted = quoted != (t.Kind == wording.Quote); !quoted {
-			kept = append(kept, t)
-		}
-	}
-	for _, m := range l.moves {
-		label := wording.Split(m.Target.Label).Words()
-		if at := kept.Index(label); at >= 0 && (len(label) > 1 || m.hit.Checkable) && !m.did.Observes() {
-			kept = slices.Delete(kept, at, at+len(label))
-		}
-	}
-	return kept
-}
-
-// named reports whether the instruction or a read value says which row the move was on.
-func (l *learner) named(m move) bool {
-	for _, label := range append([]string{m.did.Target, m.did.Near, m.Target.Label}, m.hit.Parts...) {
-		if wording.Contains(l.source, label) || l.holdsValue(label) {
-			return true
-		}
-	}
-	return false
-}
-
-// repeats reports whether the run did one committing thing twice, as to one row after another.
-func (l *learner) repeats() bool {
-	seen := map[string]bool{}
-	for _, m := range l.moves {
-		if m.wanders() || m.did.Observes() || wording.Confirmers.Is(m.did.Target) {
-			continue
-		}
-		key := cmp.Or(m.did.Target, m.Subgoal.Text)
-		if seen[key] {
-			return true
-		}
-		seen[key] = true
-	}
-	return false
+	return []string{name}
 }

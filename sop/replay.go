@@ -28,11 +28,13 @@ type Replayer struct {
 	values   map[string]string
 	fallback highlevel.Planner
 
-	next    int  // the step to do
-	issued  bool // the last subgoal given out was that step
-	failure string
-	seen    int // how many of the run's steps have been taken in
-	answers []string
+	next     int  // the step to do
+	issued   bool // the last subgoal given out was that step
+	failure  string
+	halfMade bool            // it failed after touching the phone, so is not simply tried again
+	doubtful []lowlevel.Kind // how what it did then was sensitive
+	seen     int             // how many of the run's steps have been taken in
+	answers  []string
 
 	entry    *entry // set while an app has been opened and nothing done in it
 	asides   int    // pop-ups put away
@@ -105,9 +107,7 @@ func (r *Replayer) takeIn(s highlevel.Step) {
 		r.made = append(r.made, s)
 	}
 	if r.failure != "" && (!st.Optional || len(s.Kinds) > 0) {
-		if touched(s) {
-			r.entry = nil
-		}
+		r.halfMade, r.doubtful = touched(s) || len(s.Kinds) > 0, s.Kinds
 		return
 	}
 	if r.failure == "" {
@@ -127,7 +127,7 @@ func (r *Replayer) takeIn(s highlevel.Step) {
 
 func (r *Replayer) pass() {
 	r.next++
-	r.failure, r.waited, r.switched, r.settled = "", false, false, false
+	r.failure, r.halfMade, r.waited, r.switched, r.settled = "", false, false, false, false
 }
 
 // keep holds on to what a step read.
@@ -170,7 +170,7 @@ func (r *Replayer) advance(state highlevel.State) (plan highlevel.Plan, why stri
 		why = "it is not the one that was learned"
 	} else if why = cmp.Or(r.failure, r.misfit(r.next, screen, r.entry != nil && !r.entry.reopened)); why == "" {
 		r.issued = true
-		return act(r.sop.Steps[r.next].subgoal(r.values)), ""
+		return act(r.sop.Steps[r.next].recounted(r.sop.Instruction, screen).subgoal(r.values)), ""
 	}
 	if subgoal, ok := r.approach(screen); ok {
 		r.failure = ""
@@ -199,7 +199,7 @@ func (r *Replayer) targets(i int, screen perception.Screen) []perception.Element
 	if i == len(r.sop.Steps) {
 		return nil
 	}
-	st := r.sop.Steps[i]
+	st := r.sop.Steps[i].recounted(r.sop.Instruction, screen)
 	did, sel := st.parsed(r.values), st.subgoal(r.values).Hint
 	if did.Target != "" {
 		// As the actor has it: what was a whole label is not now part of a longer one.
@@ -254,6 +254,9 @@ func (r *Replayer) ended(screen perception.Screen) bool {
 
 // approach returns a harmless step that may bring up the screen that is wanted.
 func (r *Replayer) approach(screen perception.Screen) (lowlevel.Subgoal, bool) {
+	if r.halfMade {
+		return lowlevel.Subgoal{}, false
+	}
 	if label, ok := dismissal(screen); ok && r.asides < maxDismissals {
 		r.asides++
 		return lowlevel.Subgoal{Text: "tap " + step.Quote(label), Optional: true}, true

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/wording"
 	"github.com/tapir/tapir/perception"
 )
@@ -131,7 +132,7 @@ func (s Screen) possible(screen perception.Screen, values map[string]string) boo
 // names reports whether a label holds a value, which apps may show with other
 // accents or, for a number, other spacing.
 func names(label, value string) bool {
-	return fold.Contains(label, value) || len(digits(value)) > 4 && forms[typeNumber].MatchString(value) && strings.HasSuffix(digits(label), digits(value))
+	return fold.Contains(label, value) || len(digits(value)) > 4 && forms[typeNumber]().MatchString(value) && strings.HasSuffix(digits(label), digits(value))
 }
 
 func digits(text string) string {
@@ -150,6 +151,28 @@ func (s Screen) otherTab(screen perception.Screen) bool {
 	}
 	tabs := screen.Find(perception.Selector{Label: s.Tab, Role: perception.Tab, Exact: true})
 	return len(tabs) == 1 && !tabs[0].Selected
+}
+
+var numbers = lazily(`\d+([,.]\d+)*\+?`)
+
+// recounted returns a step with today's count in its target: "Show 415 results"
+// becomes "Show 406 results". A number that the user gave, that is a row's name,
+// or that says how much is paid or deleted, is no count.
+func (s Step) recounted(instruction string, screen perception.Screen) Step {
+	did, label := s.parsed(nil), s.Find.Label
+	counts := s.Find.Role == perception.Tab || s.Find.Role == perception.Button && commands(label) && len(wording.Split(label)) > 2
+	if did.Verb != step.Tap || did.Target != label || !counts || len(s.Kinds)+len(s.uses()) > 0 || digits(label) == "" ||
+		wording.Contains(instruction, numbers().FindString(label)) {
+		return s
+	}
+	alike := slices.DeleteFunc(slices.Clone(screen.Elements), func(e perception.Element) bool {
+		return e.Role != s.Find.Role || numbers().ReplaceAllString(e.Title(), "#") != numbers().ReplaceAllString(label, "#")
+	})
+	if len(alike) == 1 {
+		did.Target = alike[0].Title()
+		s.Do, s.Find.Label = did.String(), literal(did.Target)
+	}
+	return s
 }
 
 func isLauncher(app string) bool {

@@ -172,7 +172,7 @@ func opensApp(s step.Step) bool { return s.Verb == step.Open && !strings.Contain
 func slug(tokens wording.Tokens, separator string, most int) string {
 	var b strings.Builder
 	for _, t := range tokens {
-		word := strings.Join(wordRuns.FindAllString(t.Text, -1), separator)
+		word := strings.Join(wordRuns().FindAllString(t.Text, -1), separator)
 		if word == "" || t.Text == "'s" {
 			continue
 		}

@@ -1,6 +1,7 @@
 package sop
 
 import (
+	"image"
 	"slices"
 	"strings"
 
@@ -52,6 +53,8 @@ func (m *move) restate() bool {
 		m.did = step.Step{Verb: step.Press, Text: a.Text}
 	case a.Verb == lowlevel.Open && a.Intent == nil:
 		m.did = step.Step{Verb: step.Open, Text: a.Text}
+	case name == "" && a.Verb == lowlevel.Type && (a.At == image.Point{} || count(m.Before.Elements, isField) == 1):
+		m.did, m.Target = step.Step{Verb: step.Type, Text: a.Text, Secrets: a.Secrets}, perception.Selector{}
 	case name == "":
 		return false
 	case a.Verb == lowlevel.Type:
@@ -63,6 +66,8 @@ func (m *move) restate() bool {
 	}
 	return true
 }
+
+func isField(e perception.Element) bool { return e.Role == perception.Field }
 
 // asTurn makes a tap on a switch say which way it went, so that a replay leaves
 // one that is already right.

@@ -26,6 +26,7 @@ var (
 	Idioms      = load("idioms")
 	Joiners     = load("joiners")
 	Levels      = load("levels")
+	Months      = load("months")
 	Particles   = load("particles")
 	Pointers    = load("pointers")
 	Pronouns    = load("pronouns")

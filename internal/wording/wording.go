@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -39,7 +40,7 @@ func Split(text string) Tokens { return split(text, false) }
 // SplitPattern cuts text in which {name} is a slot and \{ a brace.
 func SplitPattern(text string) Tokens { return split(text, true) }
 
-var slot = regexp.MustCompile(`^\{[\pL_][\pL\pN_]*\}`)
+var slot = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{[\pL_][\pL\pN_]*\}`) })
 
 func split(text string, pattern bool) Tokens {
 	var tokens Tokens
@@ -53,8 +54,8 @@ func split(text string, pattern bool) Tokens {
 			continue
 		case pattern && strings.HasPrefix(text[i:], `\{`):
 			t.Text, t.End = "{", i+2
-		case pattern && r == '{' && slot.MatchString(text[i:]):
-			name := slot.FindString(text[i:])
+		case pattern && r == '{' && slot().MatchString(text[i:]):
+			name := slot().FindString(text[i:])
 			t.Kind, t.Text, t.End = Slot, name[1:len(name)-1], i+len(name)
 		case possessive(text, i):
 			t.Kind, t.Text, t.End = Word, "'s", i+size+1

@@ -1,0 +1,162 @@
+package memory
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/tapir/tapir/sop"
+)
+
+func procedure(name, instruction string, steps ...string) Stored {
+	s := Stored{SOP: sop.SOP{Name: name, Instruction: instruction}, Origin: Learned}
+	for _, text := range steps {
+		s.SOP.Steps = append(s.SOP.Steps, sop.Step{Do: text})
+	}
+	return s
+}
+
+func add(t *testing.T, s *Store, stored Stored) Stored {
+	t.Helper()
+	saved, err := s.AddSOP(t.Context(), stored)
+	check(t, err)
+	return saved
+}
+
+// recalls requires "replay NAME", "guide NAME" or "".
+func recalls(t *testing.T, s *Store, instruction, want string) {
+	t.Helper()
+	found, err := s.Recall(t.Context(), instruction)
+	got := ""
+	if found != nil {
+		got = map[bool]string{true: "replay ", false: "guide "}[found.Replay] + found.SOP.Name
+	}
+	if got != want || err != nil {
+		t.Errorf("%q gave %q, %v; want %q", instruction, got, err, want)
+	}
+}
+
+func TestRecallReplaysAFitAndGuidesByANearOne(t *testing.T) {
+	s := open(t, Options{})
+	add(t, s, procedure("call", "call {name}", `tap "{name}"`))
+	add(t, s, procedure("mum", "call Mum", `tap "Ada"`))
+	add(t, s, procedure("dark", "turn on the dark theme", `turn on "Dark theme"`))
+	add(t, s, procedure("深色", "打开深色模式", `turn on "深色模式"`))
+	add(t, s, procedure("p", "play {song} loud", `tap "{song}"`, "press enter"))
+	add(t, s, procedure("q", "play very {how}", `type "{how}"`))
+	for instruction, want := range map[string]string{
+		"call Bob": "replay call", "call Mum": "replay mum", "call Bob on speaker": "guide call",
+		"turn off the dark theme": "guide dark", "put the kettle on": "", "": "", `"); --`: "",
+		"请打开深色模式": "replay 深色", "关闭深色模式": "guide 深色", "play very loud": "guide q",
+	} {
+		recalls(t, s, instruction, want)
+	}
+}
+
+func TestAnUnverifiedSOPOnlyGuidesUntilItHasWorked(t *testing.T) {
+	s := open(t, Options{})
+	imported := procedure("dark", "enable dark theme", `turn on "Dark theme"`)
+	imported.Origin, imported.Unverified = Imported, true
+	add(t, s, imported)
+	recalls(t, s, "enable dark theme", "guide dark")
+	check(t, s.CountSOP(t.Context(), "dark", true))
+	recalls(t, s, "enable dark theme", "replay dark")
+
+	imported.SOP.Instruction = "save your eyes"
+	if saved := add(t, s, imported); saved.SOP.Name != "dark-2" {
+		t.Errorf("an unproven wording joined %s", saved.SOP.Name)
+	}
+}
+
+func TestOnlyFailuresInARowRetireAnSOP(t *testing.T) {
+	s := open(t, Options{})
+	add(t, s, procedure("a", "go dark", "open A"))
+	for _, success := range []bool{false, false, true, false, false} {
+		check(t, s.CountSOP(t.Context(), "a", success))
+	}
+	recalls(t, s, "go dark", "replay a")
+	check(t, s.CountSOP(t.Context(), "a", false))
+	recalls(t, s, "go dark", "")
+	mended, err := s.SaveSOP(t.Context(), procedure("A", "go darker", "open B"))
+	if err != nil || mended.Version != 2 || mended.Failures != 5 {
+		t.Errorf("got %+v, %v", mended, err)
+	}
+	recalls(t, s, "go darker", "replay A")
+	recalls(t, s, "go dark", "guide A")
+}
+
+func TestLearningNeverOverwritesWhatTheUserWrote(t *testing.T) {
+	s := open(t, Options{})
+	written := procedure("dark", "go dark", "open A")
+	written.Origin = Written
+	add(t, s, written)
+	if saved := add(t, s, procedure("dark", "go dark", "open B")); saved.SOP.Name != "dark-2" {
+		t.Errorf("it was saved as %s", saved.SOP.Name)
+	}
+	recalls(t, s, "go dark", "replay dark")
+}
+
+func TestRemovingAnSOPErasesEveryVersion(t *testing.T) {
+	s := open(t, Options{})
+	for _, instruction := range []string{"call zanzibar", "ring twice"} {
+		_, err := s.SaveSOP(t.Context(), procedure("a", instruction, "open A"))
+		check(t, err)
+	}
+	if err := s.RemoveSOPs(t.Context(), "a", "b"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("got %v", err)
+	}
+	recalls(t, s, "ring twice", "replay a")
+	if check(t, s.RemoveSOPs(t.Context(), "a")); bytes.Contains(onDisk(t, s), []byte("zanzibar")) {
+		t.Error("an old version is still on disk")
+	}
+}
+
+func TestRedactReachesEveryTextOfARun(t *testing.T) {
+	s, ctx := open(t, Options{}), t.Context()
+	const password = `zanzibar<"&`
+	check(t, s.SaveRun(ctx, Run{ID: "r", Instruction: "type " + password, Repaired: []string{password}}))
+	check(t, s.Append(ctx, Entry{Run: "r", Data: []byte(`{"a": "zanzibar\u003c\"\u0026","n":1}`), Image: []byte("picture"),
+		Tree: []byte(`<node text="zanzibar&lt;&quot;&amp;" hint="x"/>`)}))
+	check(t, s.Record(ctx, Record{Run: "r", Sent: &Sent{Text: password}}))
+	check(t, s.Redact(ctx, "r", func(text string) string { return strings.ReplaceAll(text, password, "*") }))
+	entries, err := s.Entries(ctx, "r")
+	check(t, err)
+	if e := entries[0]; string(e.Data) != `{"a": "*","n":1}` || string(e.Tree) != `<node text="*" hint="x"/>` || e.Image != nil {
+		t.Errorf("got %s %s %s", e.Data, e.Tree, e.Image)
+	}
+	if bytes.Contains(onDisk(t, s), []byte("zanzibar")) {
+		t.Error("it is still on disk")
+	}
+}
+
+// BenchmarkRecall has 10,000 SOPs made of only 70 words, so that every term is common.
+func BenchmarkRecall(b *testing.B) {
+	s := open(b, Options{})
+	verbs := strings.Fields("add delete open send share rename find pin archive export print copy move star mute hide lock sync play save")
+	var instructions []string
+	check(b, s.write(b.Context(), func(tx *sql.Tx) error {
+		for i := range 10000 {
+			pattern := fmt.Sprintf("%s the thing%d called {name} in my app%d", verbs[i%20], i/20%20, i/400)
+			instructions = append(instructions, strings.Replace(pattern, "{name}", "Ada Lovelace", 1))
+			if _, err := saveSOP(b.Context(), tx, procedure(fmt.Sprint("s", i), pattern, "open A", `tap "{name}"`, `tap "Save"`)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	for name, suffix := range map[string]string{"fit": "", "near": " and then delete it"} {
+		b.Run(name, func(b *testing.B) {
+			random := rand.New(rand.NewPCG(1, 2))
+			for b.Loop() {
+				found, err := s.Recall(b.Context(), instructions[random.IntN(len(instructions))]+suffix)
+				if err != nil || found == nil || found.Replay != (suffix == "") {
+					b.Fatal(found, err)
+				}
+			}
+		})
+	}
+}

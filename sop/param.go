@@ -1,0 +1,168 @@
+package sop
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tapir/tapir/internal/wording"
+)
+
+// The types of parameter.
+const (
+	typeText   = "text"
+	typeName   = "name"   // capitalised words
+	typeTitle  = "title"  // a row's: its first word is capitalised
+	typeNumber = "number" // a phone number too
+	typeAmount = "amount" // a number and its unit
+	typeTime   = "time"   // as it was written
+	typeClock  = "clock"  // a time, turned into 24-hour HH:MM
+	typeDate   = "date"
+	typeEmail  = "email"
+	typeLink   = "link"
+	typeChoice = "choice"
+)
+
+// lazily compiles an expression when it is first used: Unicode classes would slow every start.
+func lazily(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}`
+
+var (
+	types = []string{typeText, typeName, typeTitle, typeNumber, typeAmount, typeTime, typeClock, typeDate, typeEmail, typeLink, typeChoice}
+
+	wordRuns = lazily(`[\pL\pN\pM]+`)
+	forms    = map[string]func() *regexp.Regexp{
+		typeNumber: lazily(`^\+?\(?\d+([-., ()]{1,2}\d+)*$`),
+		typeAmount: lazily(`^\d+([.,]\d+)? ?(\p{Ll}+|%)$`),
+		typeTime:   lazily(`(?i)^\d\d?:\d\d( ?[ap]m)?$`),
+		typeDate:   lazily(`(?i)^(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|(` + month + ` \d\d?|\d\d? ` + month + `)(,? \d{4})?)$`),
+		typeEmail:  lazily(`^[\pL\pN._+-]+@[\pL\pN.-]+\.\pL+$`),
+		typeLink:   lazily(`^(https?://)?[\pL\pN-]+(\.[\pL\pN-]+)*\.\pL{2,}(/[^\s,;]*)?$`),
+	}
+	clockForm = lazily(`(?i)^(\d\d?)(?::([0-5]\d))? ?([ap]m)?$`)
+)
+
+// free reports whether quotes let any value through.
+func (p Param) free() bool {
+	return p.Type == "" || p.Type == typeText || p.Type == typeName || p.Type == typeTitle
+}
+
+// bare judges a value that has no quotes to say where it ends.
+func (p Param) bare(source string, tokens, following wording.Tokens) (string, bool) {
+	value := tokens.In(source)
+	for _, choice := range p.OneOf {
+		if wording.Split(choice).Equal(tokens) {
+			if p.Type == typeChoice {
+				value = choice
+			}
+			return value, true
+		}
+	}
+	halfDay := len(following) > 0 && slices.Contains([]string{"am", "pm", "a.m", "p.m"}, following[0].Text)
+	switch p.Type {
+	case typeChoice:
+		return "", false
+	case typeClock:
+		value, ok := clock(value)
+		return value, ok && !halfDay
+	case typeTime:
+		// Before a fixed "am", 12:30 would be taken for half past noon.
+		return value, forms[typeTime]().MatchString(value) && (!halfDay || !strings.HasPrefix(value, "12"))
+	case typeNumber:
+		return value, forms[typeNumber]().MatchString(value) && !strings.Contains(value, ", ") && !strings.Contains(value, ". ")
+	case typeAmount:
+		return value, forms[typeAmount]().MatchString(value) && !wording.Joiners.In(tokens)
+	case typeDate, typeEmail, typeLink:
+		return value, forms[p.Type]().MatchString(value)
+	case typeName:
+		return value, p.plain(source, tokens) && capitalised(source, tokens)
+	case typeTitle:
+		return value, p.plain(source, tokens) && capitalised(source, tokens[:1])
+	}
+	return value, p.plain(source, tokens) || forms[typeNumber]().MatchString(value) && !strings.Contains(value, ", ")
+}
+
+// plain reports whether words can only be a value: they start no other clause,
+// and describe nothing.
+func (p Param) plain(source string, tokens wording.Tokens) bool {
+	if len(tokens) > cmp.Or(p.Words, 8) || slices.ContainsFunc(tokens, func(t wording.Token) bool { return t.Kind != wording.Word || t.Text == "'s" }) {
+		return false
+	}
+	common := slices.DeleteFunc(slices.Clone(tokens), func(t wording.Token) bool { return capitalised(source, wording.Tokens{t}) })
+	return !wording.Joiners.In(tokens) && !wording.Vague.In(tokens) && !wording.Commands.In(tokens[1:]) &&
+		!wording.Particles.In(common) && !wording.Choosers.In(common)
+}
+
+func capitalised(source string, tokens wording.Tokens) bool {
+	return !slices.ContainsFunc(tokens, func(t wording.Token) bool {
+		first, _ := utf8.DecodeRuneInString(source[t.Start:])
+		return !unicode.IsUpper(first)
+	})
+}
+
+func unspaced(text string) bool { return strings.ContainsFunc(text, wording.Unspaced) }
+
+// clock turns 6:45 pm, 7am or 18:45 into HH:MM.
+func clock(text string) (string, bool) {
+	m := clockForm().FindStringSubmatch(text)
+	if m == nil || m[2] == "" && m[3] == "" {
+		return "", false
+	}
+	hour, _ := strconv.Atoi(m[1])
+	if m[3] != "" {
+		if hour < 1 || hour > 12 {
+			return "", false
+		}
+		if hour %= 12; strings.EqualFold(m[3], "pm") {
+			hour += 12
+		}
+	}
+	return fmt.Sprintf("%02d:%s", hour, cmp.Or(m[2], "00")), hour < 24
+}
+
+// paramLike is the narrowest parameter for values like this one.
+func paramLike(source string, tokens wording.Tokens, english bool) Param {
+	value := tokens.In(source)
+	for _, form := range []string{typeTime, typeDate, typeNumber, typeEmail, typeLink, typeAmount} {
+		if forms[form]().MatchString(value) {
+			return Param{Type: form}
+		}
+	}
+	p := Param{Type: typeText}
+	switch {
+	case capitalised(source, tokens):
+		p = Param{Type: typeName, Words: max(len(tokens), 3)}
+	case unspaced(value):
+		p.Words = max(len(tokens)+1, 4)
+	case !english:
+		// The word lists are thinner here, or absent; but another clause takes two more words.
+		p.Words = len(tokens) + 1
+	}
+	return p
+}
+
+// widened accepts what p does and, where one type can, what other does.
+func (p Param) widened(other Param) Param {
+	if p.free() && other.free() {
+		if p.Type != other.Type {
+			p.Type = typeText
+		}
+		p.Words = max(cmp.Or(p.Words, 8), cmp.Or(other.Words, 8))
+	}
+	p.OneOf = slices.Clone(p.OneOf)
+	for _, choice := range other.OneOf {
+		if !slices.Contains(p.OneOf, choice) {
+			p.OneOf = append(p.OneOf, choice)
+		}
+	}
+	return p
+}
