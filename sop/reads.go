@@ -2,11 +2,13 @@ package sop
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -64,17 +66,24 @@ func (l *learner) readWhatWasCopied() {
 	}
 }
 
-// readAt puts a read before move i, if one row of the screen has a wanted value
-// under a title that the instruction speaks of.
+// readAt puts a read before move i, if a label that the instruction speaks of
+// leads the actor to a wanted value on the screen.
 func (l *learner) readAt(i int, screen perception.Screen, wanted func(string) bool) bool {
-	rows := slices.DeleteFunc(content(screen), func(e perception.Element) bool {
-		return len(e.Parts) != 2 || e.Checkable || !wanted(e.Parts[1]) || !wording.Contains(l.source, e.Parts[0])
-	})
-	if len(rows) != 1 {
-		return false
+	var read move
+	for _, e := range content(screen) {
+		if e.Checkable || len(e.Title()) <= len(read.did.Target) || !wording.Contains(l.source, e.Title()) {
+			continue
+		}
+		did := step.Step{Verb: step.Read, Target: e.Title()}
+		// On the tree alone the actor neither waits nor acts, so there is nothing to cancel.
+		found, err := lowlevel.NewActor(lowlevel.ActorOptions{}).Ground(context.Background(),
+			lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: did.String()}, Screen: screen})
+		if err == nil && found.Value != "" && wanted(found.Value) && !wording.Contains(l.source, found.Value) {
+			read.did, read.Value, read.Before, read.After = did, found.Value, screen, screen
+		}
 	}
-	read := move{did: step.Step{Verb: step.Read, Target: rows[0].Parts[0]}, hit: rows[0]}
-	read.Before, read.After, read.Value = screen, screen, rows[0].Parts[1]
-	l.moves = slices.Insert(l.moves, i, read)
-	return true
+	if read.Value != "" {
+		l.moves = slices.Insert(l.moves, i, read)
+	}
+	return read.Value != ""
 }
