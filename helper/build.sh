@@ -31,7 +31,7 @@ robolectric() {
 
 fetch_tools() {
 	mkdir -p "$out"
-	if ! cmp -s helper/pom.xml "$out/pom.xml"; then
+	if ! cmp -s helper/pom.xml "$out/pom.xml" || [ ! -d "$repository/org/robolectric" ] || ! grep -qF "$repository/" "$out/classpath"; then
 		maven $dependency:build-classpath "-Dmdep.outputFile=$out/classpath"
 		cp helper/pom.xml "$out/pom.xml"
 	fi
@@ -87,6 +87,9 @@ test)
 	if ! cmp -s "$out/helper.dex" $dex; then
 		printf '%s is not what helper/src builds\n  Run "make helper" and commit the result.\n' $dex >&2
 		exit 1
+	fi
+	if command -v dexdump >/dev/null; then
+		dexdump $dex >/dev/null # Android's own check of a dex's structure
 	fi
 	fetch_frameworks
 	run_tests

@@ -2,6 +2,7 @@
 # Maven and a JDK for helper/build.sh. Robolectric needs Java 21 to run the newest Android.
 
 command -v mvn >/dev/null || apt_install maven
+apt_install dexdump mksh
 
 recent_jdk() {
 	local home

@@ -34,8 +34,16 @@ var errNoHelper = errors.New("no helper is running")
 func (p *Phone) resident(ctx context.Context) *resident.Helper {
 	h := &p.helper
 	if h.running != nil && h.running.Expired() {
+		// The user may have taken long over a question, and its target is still to be checked.
+		shown := h.sight.shown
+		shown.version = -1 // none of the next helper's
 		p.stopHelper(ctx)
 		h.starts--
+		defer func() {
+			if h.running != nil {
+				h.sight.shown = shown
+			}
+		}()
 	}
 	if h.running != nil || h.lost != nil || h.starts >= helperStarts || p.release == nil || ctx.Err() != nil {
 		return h.running

@@ -296,6 +296,22 @@ func TestTheHelperDropsATapOnlyIfItsTargetHasChanged(t *testing.T) {
 	}
 }
 
+func TestAfterALongWaitAFreshHelperStillChecksTheTarget(t *testing.T) {
+	t.Parallel()
+	h := withHelper(t, model.Options{}, apps.Options{}).begin()
+	h.open("Settings")
+	h.phone.helper.running.Idle = -1
+	h.do(h.tapOn("Display"))
+	h.phone.helper.running.Idle = -1
+	h.sim.Apps.Edit(func(s *apps.State) { s.Settings.DarkTheme = true })
+	if err := h.try(h.tapOn("Dark theme")); !errors.Is(err, lowlevel.ErrStale) || !h.sim.Apps.State().Settings.DarkTheme {
+		t.Errorf("want the tap dropped, got %v", err)
+	}
+	if h.ran("app_process") != 3 || h.ran("uiautomator") > 0 {
+		t.Errorf("want three helpers and no dump: %q", h.sim.Lines())
+	}
+}
+
 func TestTheHelperReadsAPlayingVideosTree(t *testing.T) {
 	t.Parallel()
 	h := withHelper(t, model.Options{}, apps.Options{}).begin()

@@ -6,6 +6,7 @@
 package resident
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,8 @@ const (
 	// usualPatience covers Android's own time-outs of 5 s, for a frozen app and
 	// for a window's animation, one after the other.
 	usualPatience = 12 * time.Second
-	// idleLimit is a little less than the silence after which the helper exits.
-	idleLimit = 4*time.Minute + 30*time.Second
+	// usualIdle is a little less than the silence after which the helper exits.
+	usualIdle = 4*time.Minute + 30*time.Second
 )
 
 // Process is a shell command that is running on the phone. Read returns io.EOF
@@ -37,6 +38,8 @@ type Options struct {
 	// Patience is how late an answer may be before the helper counts as hung.
 	// Zero is 12 s.
 	Patience time.Duration
+	// Idle is how long it may go unused before it counts as expired. Zero is 4.5 minutes.
+	Idle time.Duration
 }
 
 // ErrNotSent marks the failure of a request that never left this computer.
@@ -71,9 +74,7 @@ type Helper struct {
 // Start sends the helper to the phone and runs its self-test, which yields the
 // first screen. ctx bounds only the start.
 func Start(ctx context.Context, o Options) (*Helper, Result, error) {
-	if o.Patience == 0 {
-		o.Patience = usualPatience
-	}
+	o.Patience, o.Idle = cmp.Or(o.Patience, usualPatience), cmp.Or(o.Idle, usualIdle)
 	h := &Helper{Options: o, folder: newFolder(), replies: make(chan reply, 1), stop: make(chan struct{})}
 	if err := h.launch(ctx); err != nil {
 		return nil, Result{}, err
@@ -124,7 +125,7 @@ func (h *Helper) Expired() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	// The wall clock, unlike the monotonic one, counts a laptop's sleep.
-	return time.Since(h.lastUsed.Round(0)) > idleLimit
+	return time.Since(h.lastUsed.Round(0)) > h.Idle
 }
 
 func (h *Helper) call(ctx context.Context, req request, takes time.Duration) (reply, error) {

@@ -22,9 +22,9 @@ read -r line || exit
 print -r -- '{"id":1,"width":9,"height":9,"tree":4}'; print -n '<a/>'
 `
 
-func (p *hostPhone) start(t *testing.T, patience time.Duration) *resident.Helper {
+func (p *hostPhone) start(t *testing.T) *resident.Helper {
 	t.Helper()
-	h, _, err := resident.Start(t.Context(), resident.Options{Shell: p.shell, Patience: patience})
+	h, _, err := resident.Start(t.Context(), resident.Options{Shell: p.shell})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +47,7 @@ func TestTheDexArrivesWholeAndWhatIsCompiledBesideItIsRemoved(t *testing.T) {
 		if oldHead {
 			p.install(t, "head", "print -u2 'head: Unknown option c'; exit 1")
 		}
-		if err := p.start(t, 0).Close(); err != nil {
+		if err := p.start(t).Close(); err != nil {
 			t.Error(err)
 		}
 		p.wantNoFiles(t)
@@ -57,7 +57,7 @@ func TestTheDexArrivesWholeAndWhatIsCompiledBesideItIsRemoved(t *testing.T) {
 func TestAComputerThatVanishesLeavesNothingOnThePhone(t *testing.T) {
 	t.Parallel()
 	p := newHostPhone(t, started+"read -r line")
-	p.start(t, 0)
+	p.start(t)
 	p.last.Close()
 	<-p.last.exited
 	p.wantNoFiles(t)
@@ -67,7 +67,7 @@ func TestAFrozenHelperIsKilledBeforeTheCallReturns(t *testing.T) {
 	t.Parallel()
 	pidFile := filepath.Join(t.TempDir(), "pid")
 	p := newHostPhone(t, "print $$ >'"+pidFile+"'\n"+started+"exec sleep 30")
-	h := p.start(t, 0)
+	h := p.start(t)
 	h.Patience = time.Millisecond
 	if _, err := h.Do(t.Context(), resident.Step{Act: resident.Key(4)}); !errors.Is(err, resident.ErrHung) || errors.Is(err, resident.ErrNotSent) {
 		t.Errorf("want a hang with the key's fate unknown, got %v", err)
@@ -109,7 +109,7 @@ func TestABadReplyEndsTheHelperAndIsNotQuoted(t *testing.T) {
 		`{"id":2,"error":"fault"}`:  "the helper failed",
 	} {
 		p := newHostPhone(t, started+"read -r line; print -r -- '"+reply+"'; read -r line")
-		h := p.start(t, 0)
+		h := p.start(t)
 		if _, err := h.Do(t.Context(), resident.Step{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("want %q, got %v", want, err)
 		}
@@ -123,7 +123,7 @@ func TestABadReplyEndsTheHelperAndIsNotQuoted(t *testing.T) {
 func TestARefusalLeavesTheHelperRunning(t *testing.T) {
 	t.Parallel()
 	p := newHostPhone(t, started+`read -r line; print -r -- '{"id":3,"error":"no_field"}'; read -r line; print -r -- '{"id":4,"busy":true}'; read -r line`)
-	h := p.start(t, 0)
+	h := p.start(t)
 	for _, c := range []struct {
 		text string
 		want resident.Code
@@ -141,7 +141,7 @@ func TestARefusalLeavesTheHelperRunning(t *testing.T) {
 func TestNothingIsSentOnceCancelled(t *testing.T) {
 	t.Parallel()
 	heard := filepath.Join(t.TempDir(), "heard")
-	h := newHostPhone(t, started+"cat >'"+heard+"'").start(t, 0)
+	h := newHostPhone(t, started+"cat >'"+heard+"'").start(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := h.Do(ctx, resident.Step{Act: resident.Key(66)})

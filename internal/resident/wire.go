@@ -125,7 +125,7 @@ func readBody(in io.Reader, size int) ([]byte, error) {
 	}
 	body := make([]byte, size)
 	_, err := io.ReadFull(in, body)
-	if err == io.ErrUnexpectedEOF { //nolint:errorlint // only ReadFull's own stands for the command's exit
+	if err == io.ErrUnexpectedEOF { // only ReadFull's own, unwrapped, stands for the command's exit
 		err = io.EOF
 	}
 	return body, err
