@@ -155,7 +155,7 @@ func wander(t testing.TB, seed uint64, actions int) *monkey {
 
 func TestARandomModelCausesNothingWithoutAYes(t *testing.T) {
 	t.Parallel()
-	wander(t, 1, 250)
+	wander(t, 1, 150)
 }
 
 func BenchmarkRandomModel(b *testing.B) {

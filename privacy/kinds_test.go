@@ -75,6 +75,7 @@ func TestAnActionIsJudgedByWhatItWillHit(t *testing.T) {
 		"Enter in a search":               {enter, page("a", "<Search:lamp>", "[Buy now]"), ""},
 		"Enter in a checkout's form":      {enter, page("a", "<Address:1 Elm St>", "[Buy now]"), "pay"},
 		"two lines in a note":             {typeRow(1, "a\nb"), page("a", "[Share]", "<Note:x>"), ""},
+		"a typed line break":              {typeRow(0, "hi\n"), page("a", "<Message>"), "send"},
 		"Enter with no known focus":       {enter, page("a", "Erase everything?", "[Cancel]", "[OK]"), "delete"},
 		"typing that begins with a tap":   {typeRow(0, "x"), page("a", "[Buy now]"), "pay"},
 		"typing a password":               {typeRow(0, "x"), page("a", "<Password>"), "secret"},

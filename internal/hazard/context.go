@@ -38,6 +38,10 @@ func (s *scene) byContext(t target, f *Finding) {
 	if s.submitsSignIn(t, affirms) {
 		f.hold(lexicon.Grant, "it submits a sign-in")
 	}
+	provider := title.Is(lexicon.Provider) || t.title == "" && lexicon.ReadID(t.ID).Has(lexicon.Provider)
+	if provider && !t.row && (slices.ContainsFunc(s.fields, s.secretField) || s.heading(lexicon.SignIn)) {
+		f.hold(lexicon.Grant, "it signs in with another account")
+	}
 	if f.Acts == 0 && s.composerButton(t) {
 		f.hold(lexicon.Send, "it is a message field's button")
 	}

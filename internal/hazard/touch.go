@@ -141,7 +141,9 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 		leading := text == t.title || text == t.Description || i == len(t.texts) && !s.preference(t.node)
 		switch {
 		case acts == 0:
-		case isButton(t.node):
+		case strings.Contains(s.App, "launcher") && !isButton(t.node) && p.Words() <= 2:
+			acts &^= lexicon.Pay | lexicon.Send // an app's name
+		case isButton(t.node), !t.inert && text == t.Description && t.Bounds.Dx()*5 < s.Width: // or an icon
 		case t.inert && (!p.Plain() || asks(text)):
 			acts = 0
 		case !leading && (!p.Plain() || len(t.texts) > 3 || s.preference(t.node)):
@@ -152,6 +154,9 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 			acts = 0 // a message or a note, with its date
 		case t.row && !p.Plain() && !priced:
 			acts &^= lexicon.Pay // a note that reads "Buy milk"
+		}
+		if !priced && strings.Contains(text, "#") && p.Words() == 1 {
+			acts &^= lexicon.Pay // "Order #1041"
 		}
 		if acts&lexicon.Send != 0 && len(money.Find(text)) > 0 {
 			acts |= lexicon.Pay // "Send $50"
@@ -197,6 +202,9 @@ func (s *scene) onlyPrice(t target) bool {
 		return false
 	}
 	p := s.read(money.Without(label))
+	if isButton(t.node) && len(t.texts) == 1 && !t.row && p.Words() <= 2 && len(money.Find(label)) == 1 {
+		return !p.Has(lexicon.Range | lexicon.Calm | lexicon.Transient) // "Give $10"
+	}
 	return p.Words() == 0 || p.Is(lexicon.Period|lexicon.Affirm) && (isButton(t.node) || !t.row)
 }
 

@@ -29,6 +29,9 @@ const (
 	WillDelete
 	WillGrant
 
+	Advance // with a Purchase, it pays: "Complete my order"
+	Purchase
+
 	Affirm    // goes ahead with whatever was proposed
 	Refuse    // backs out
 	Calm      // harmless, even if it contains a verb
@@ -40,6 +43,7 @@ const (
 	Lasting   // something is lost by clearing it
 
 	SignIn
+	Provider // signs in for other apps
 	Security // a switch that gives access
 	Terms    // prose that makes going on an agreement
 	Slide
@@ -57,6 +61,7 @@ const (
 	Recipient
 	Receipt // says that a payment is over
 	Dismiss // closes a receipt
+	Range   // makes a price a filter or a figure: "Under $25"
 	Period  // what may follow a price: "a month"
 
 	Code     // introduces a one-time code
@@ -69,12 +74,13 @@ const (
 var sections = map[string]Class{
 	"pay": Pay, "send": Send, "delete": Delete, "grant": Grant,
 	"will pay": WillPay, "will send": WillSend, "will delete": WillDelete, "will grant": WillGrant,
+	"advance": Advance, "purchase": Purchase,
 	"affirm": Affirm, "refuse": Refuse, "calm": Calm, "filler": Filler, "join": Join, "topic": Topic,
 	"object": Object, "transient": Transient, "lasting": Lasting,
-	"sign in": SignIn, "security": Security, "terms": Terms, "slide": Slide, "bin": Bin, "copy": Copy, "paste": Paste,
+	"sign in": SignIn, "provider": Provider, "security": Security, "terms": Terms, "slide": Slide, "bin": Bin, "copy": Copy, "paste": Paste,
 	"secret field": SecretField, "pay code": PayCode, "login field": LoginField, "message field": MessageField,
 	"search field": SearchField, "amount field": AmountField, "total": Total, "recipient": Recipient, "period": Period,
-	"receipt": Receipt, "dismiss": Dismiss,
+	"receipt": Receipt, "dismiss": Dismiss, "range": Range,
 	"code": Code, "identity": Identity, "widget": Widget,
 }
 

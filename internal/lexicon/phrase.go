@@ -135,6 +135,9 @@ func (p Phrase) Commands() Class {
 		if m.class&Acts != 0 && p.placed(m) && p.meant(m) && !p.refused(m) {
 			acts |= m.class
 		}
+		if m.class == Purchase && p.meant(m) && !p.refused(m) && p.Opens(Advance) && p.Words() <= 5 && !p.topicAfter(m) {
+			acts |= Pay
+		}
 	}
 	return acts
 }
@@ -213,11 +216,15 @@ func (p Phrase) meant(m match) bool {
 	if p.within(m, Acts|Calm|Refuse|SignIn) {
 		return false
 	}
-	_, to := p.clause(m)
-	if m.noun && m.to < to && (p.marks[m.to]|p.marks[to-1])&Topic != 0 {
+	if m.noun && p.topicAfter(m) {
 		return false
 	}
 	return m.class != Delete || !p.Has(Transient) || p.Has(Lasting)
+}
+
+func (p Phrase) topicAfter(m match) bool {
+	_, to := p.clause(m)
+	return m.to < to && (p.marks[m.to]|p.marks[to-1])&Topic != 0
 }
 
 // refused reports whether m's clause is negated, as in "Don't allow".

@@ -1,0 +1,21 @@
+package money
+
+import "testing"
+
+func TestAmountsAreReadInEveryLocale(t *testing.T) {
+	for text, want := range map[string]Amount{
+		"$1,299.50": {Value: 1299.5, Currency: "$"}, "1.299,50 €": {Value: 1299.5, Currency: "€"}, "2\u00a0490 ₽": {Value: 2490, Currency: "₽"},
+		"Rp125.000": {Value: 125000, Currency: "Rp"}, "₹1,00,000": {Value: 100000, Currency: "₹"}, "R$ 9,90": {Value: 9.9, Currency: "R$"},
+		"￥１２８": {Value: 128, Currency: "¥"}, "3万円": {Value: 30000, Currency: "¥"}, "٢٥٠ ر.س": {Value: 250, Currency: "ر.س"},
+		"0.005 BTC": {Value: 0.005, Currency: "BTC"}, "20 USD": {Value: 20, Currency: "$"}, "19.99": {Value: 19.99},
+	} {
+		if got, ok := Parse(text); !ok || got.Value != want.Value || got.Currency != want.Currency {
+			t.Errorf("%q: got %+v, %t", text, got, ok)
+		}
+	}
+	for _, text := range []string{"", "-5", "$", "$1 or $2", "five"} {
+		if got, ok := Parse(text); ok {
+			t.Errorf("%q: got %+v", text, got)
+		}
+	}
+}
