@@ -57,8 +57,9 @@ type Gate struct {
 	ocr     ocr.Reader
 	now     func() time.Time
 
-	last    view
-	refusal error // a no stands for the rest of the run
+	last     view
+	lookTook time.Duration
+	refusal  error // a no stands for the rest of the run
 }
 
 // NewGate returns a gate. A policy that doesn't parse is an error.
@@ -151,15 +152,29 @@ func (g *Gate) settle(ctx context.Context, a lowlevel.Action, m matter, want per
 	return Decision{Question: m.question}, lowlevel.ErrStale
 }
 
-// A screen that a model has thought about may have moved on. One that code has
-// just grounded a step on is not worth a second dump.
-const freshFor = 500 * time.Millisecond
+const (
+	freshFor  = 500 * time.Millisecond // a screen that a model has thought about may have moved on
+	cheapLook = 150 * time.Millisecond // the helper's is; a stock dump takes two seconds
+)
+
+// doubts reports whether the last screen is old enough, and enough is at stake,
+// to look again before acting.
+func (g *Gate) doubts(a lowlevel.Action) bool {
+	if g.now().Sub(g.last.at) <= freshFor || !aimed(a) || g.options.Unguarded {
+		return false
+	}
+	on := g.last.raw
+	if g.lookTook < cheapLook || on.Busy {
+		return true
+	}
+	f := hazard.Judge(a, on)
+	return f.Acts != 0 || f.Secret || hazard.Sells(on)
+}
 
 // examine judges an action on the gate's own sight of the phone, never on the caller's.
 func (g *Gate) examine(ctx context.Context, a lowlevel.Action, on perception.Screen, want perception.Want) (matter, error) {
 	current := !g.last.at.IsZero() && on.Tree == g.last.shown.Tree && on.App == g.last.shown.App
-	aged := g.now().Sub(g.last.at) > freshFor && aimed(a) && !g.options.Unguarded
-	if !current || aged {
+	if !current || g.doubts(a) {
 		if _, err := g.Look(ctx, want); err != nil {
 			return matter{}, err
 		}

@@ -139,6 +139,19 @@ func TestAChangeWhileTheModelThinksDropsTheAction(t *testing.T) {
 	}
 }
 
+func TestASlowLookIsRepeatedOnlyWhereSomethingIsAtStake(t *testing.T) {
+	for beside, again := range map[string]bool{"[Help]": false, "[Buy now]": true} {
+		b := newBench(t, page("shop", "[Next photo]", beside), Options{})
+		clock := time.Now()
+		b.now = func() time.Time { clock = clock.Add(2 * time.Second); return clock }
+		on := b.look()
+		b.screen = page("shop", "[Delete]")
+		if _, _, err := b.Do(t.Context(), tapRow(0), on, perception.Want{}); errors.Is(err, lowlevel.ErrStale) != again {
+			t.Errorf("beside %s: %v", beside, err)
+		}
+	}
+}
+
 func TestTheCallersScreenIsNotTrusted(t *testing.T) {
 	b := newBench(t, checkout("$5"), Options{})
 	b.look()

@@ -33,7 +33,11 @@ func (g *Gate) Look(ctx context.Context, want perception.Want) (perception.Scree
 	if err := g.vault.load(); err != nil {
 		return perception.Screen{}, err
 	}
+	started := g.now()
 	screen, err := g.options.Phone.Look(ctx, want)
+	if !want.Again {
+		g.lookTook = g.now().Sub(started)
+	}
 	if err != nil {
 		return perception.Screen{}, g.vault.scrubError(err)
 	}

@@ -4,6 +4,7 @@ package hazard
 
 import (
 	"image"
+	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/lexicon"
@@ -126,6 +127,13 @@ func intended(purpose string) lexicon.Class {
 		}
 	}
 	return acts
+}
+
+// Sells reports whether the screen has a control that pays, which a shift in the
+// layout could move under the finger.
+func Sells(on perception.Screen) bool {
+	s := newScene(on)
+	return slices.ContainsFunc(s.nodes, func(n *node) bool { return n.Clickable && s.press(n, n).Acts&lexicon.Pay != 0 })
 }
 
 // Opaque reports whether much of what the screen shows is missing from its tree.

@@ -28,10 +28,10 @@ func (s *scene) name(field *node) string {
 			return text
 		}
 	}
-	if field.Password || field.Text == "" {
-		return field.ID
+	if s.says(lexicon.SecretField|lexicon.LoginField|lexicon.MessageField, field.Text) && s.read(field.Text).Words() <= 3 {
+		return field.Text
 	}
-	return field.Text
+	return field.ID
 }
 
 func (s *scene) fieldSays(c lexicon.Class, field *node) bool {

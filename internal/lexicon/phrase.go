@@ -182,9 +182,12 @@ func (p Phrase) alone(m match) bool {
 
 // clause returns the range of tokens that m's clause spans.
 func (p Phrase) clause(m match) (from, to int) {
-	for from = m.from; from > 0 && !p.tokens[from].opens && p.marks[from-1]&Join == 0; from-- {
+	from, to = m.from, m.to
+	for from > 0 && !p.tokens[from].opens && p.marks[from-1]&Join == 0 {
+		from--
 	}
-	for to = m.to; to < len(p.tokens) && !p.tokens[to].opens && p.marks[to]&Join == 0; to++ {
+	for to < len(p.tokens) && !p.tokens[to].opens && p.marks[to]&Join == 0 {
+		to++
 	}
 	return from, to
 }
