@@ -156,7 +156,8 @@ func (b *builtin) score(e perception.Element, context goal.Terms) (int, step.Sta
 		} else if score > 0 {
 			return score + 1, step.Off
 		}
-		if b.goal.Page && b.amongSettings() {
+		// Bringing a switch into view is not what "show X" asks, if X can be switched.
+		if b.goal.Page && !b.goal.Switch && b.amongSettings() {
 			return b.goal.Names(e.Title(), context), ""
 		}
 		return 0, ""

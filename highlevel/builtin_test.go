@@ -55,7 +55,7 @@ func TestBuiltinChangesTheSettingAndNothingElse(t *testing.T) {
 		first       []string
 	}{
 		{"turn on dark theme", dark, nil},
-		{"Please switch to dark mode.", dark, []string{"open Notes"}},
+		{"Please switch the phone to dark mode.", dark, []string{"open Notes"}},
 		{"set the theme to dark", dark, []string{"open Settings", `tap "System"`, `tap "Date & time"`}},
 		{"turn off dark theme", func(*apps.Settings) {}, nil},
 		{"turn wifi off", func(s *apps.Settings) { s.WiFi = false }, nil},
@@ -65,7 +65,7 @@ func TestBuiltinChangesTheSettingAndNothingElse(t *testing.T) {
 		{"use 24-hour format", func(s *apps.Settings) { s.Clock24 = true }, nil},
 		{"set the screen timeout to 2 min", func(s *apps.Settings) { s.ScreenTimeout = "2 minutes" }, nil},
 		{"change the text size to large", func(s *apps.Settings) { s.FontSize = "Large" }, nil},
-		{"change the ringtone to Marimba", func(s *apps.Settings) { s.Ringtone = "Marimba" }, nil},
+		{"use the Marimba ringtone", func(s *apps.Settings) { s.Ringtone = "Marimba" }, nil},
 		{"set brightness to 35%", func(s *apps.Settings) { s.Brightness = 35 }, nil},
 		{`change the device name to "Ada's Pixel"`, func(s *apps.Settings) { s.DeviceName = "Ada's Pixel" }, nil},
 	} {
@@ -112,6 +112,7 @@ func TestBuiltinDoesNothingRatherThanSomethingElse(t *testing.T) {
 		"disable everything except wifi",
 		"is bluetooth on?",
 		"hide wifi",
+		"show the time in 24-hour format",
 		"change the font size to large or largest",
 		"change brightness to 20 less than now",
 		"view erase all data",

@@ -75,6 +75,10 @@ func (g *Goal) read(text string) bool {
 	if rest, ok := cutStart(text, "not"); ok && isCommand(rest) {
 		return false // "don't turn on X" doesn't ask for X to be turned off
 	}
+	if what, ok := strings.CutPrefix(text, "use "); ok {
+		g.readAdoption(what)
+		return true
+	}
 	if p, rest := polarityOf(text); p.stated || p.visibility || p.negative {
 		g.Switch, g.polarity, g.Name = true, p, rest
 		g.Page = p == polarity{visibility: true}
@@ -94,22 +98,26 @@ func (g *Goal) readSetting(rest string) bool {
 		g.Switch = true
 		return true
 	}
-	if name, ok := strings.CutPrefix(rest, "to "); ok {
-		// In "switch to the light theme", the last word is the setting.
-		if i := strings.LastIndexByte(name, ' '); i > 0 && len(TermsOf(name[:i])) > 0 && len(TermsOf(name[i:])) > 0 {
-			g.Choice, g.Name, g.Value = true, name[i+1:], name[:i]
-			return true
-		}
-		g.polarity, g.Name = polarityOf("turn on " + name)
-		g.Switch = true
-		return true
-	}
-	m := setTo.FindStringSubmatch(rest)
-	if m == nil {
+	m := setTo.FindStringSubmatch("the " + rest)
+	switch {
+	case m == nil:
 		return false
+	case len(TermsOf(m[1]).Without(implied())) == 0:
+		g.readAdoption(m[2])
+	default:
+		g.Choice, g.Name, g.Value = true, strings.TrimPrefix(m[1], "the "), m[2]
 	}
-	g.Choice, g.Name, g.Value = true, m[1], m[2]
 	return true
+}
+
+// readAdoption reads what follows "switch to" or "use". In "the light theme", the last word is the setting.
+func (g *Goal) readAdoption(what string) {
+	if i := strings.LastIndexByte(what, ' '); i > 0 && len(TermsOf(what)) <= 3 && len(TermsOf(what[:i])) > 0 && len(TermsOf(what[i:])) > 0 {
+		g.Choice, g.Name, g.Value = true, what[i+1:], what[:i]
+		return
+	}
+	g.polarity, g.Name = polarityOf("turn on " + what)
+	g.Switch = true
 }
 
 func isCommand(text string) bool {

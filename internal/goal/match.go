@@ -22,7 +22,7 @@ func (g Goal) fit(asked, label, context Terms) int {
 	}
 	unasked := label.Without(asked)
 	shared := len(label) - len(unasked)
-	unasked = unasked.Without(TermsOf(strings.Join(phrases("implied"), " ")))
+	unasked = unasked.Without(implied())
 	if shared >= 4 {
 		context = slices.Concat(context, g.asides())
 	}

@@ -81,6 +81,8 @@ func TermsOf(text string) Terms {
 	return terms
 }
 
+func implied() Terms { return TermsOf(strings.Join(phrases("implied"), " ")) }
+
 // stem makes "closing" and "close" alike. It needn't give a real word.
 func stem(word string) string {
 	for _, ending := range []string{"ing", "ion", "ed", "s"} {
