@@ -326,5 +326,3 @@ func parseBounds(s string) image.Rectangle {
 }
 
 func area(r image.Rectangle) int64 { return int64(r.Dx()) * int64(r.Dy()) }
-
-func centre(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }

@@ -3,6 +3,7 @@ package perception
 import (
 	"image"
 	"image/color"
+	"slices"
 	"strconv"
 
 	"golang.org/x/image/draw"
@@ -53,8 +54,10 @@ func (s Screen) mark(out *image.RGBA) {
 	for _, e := range shown {
 		tag := numberTag(e.N, inks[e.N%len(inks)])
 		extent, at := tag.Rect.Size().Mul(zoom), scale(e.Bounds.Min)
-		if !e.Control() {
-			at.X -= extent.X // text fills its bounds, so the number goes beside it
+		// Text fills its bounds, so its number goes beside it, unless it would pass for a control's there.
+		beside := e.Bounds.Min.Sub(image.Pt(extent.X*s.Width/size.X, 0))
+		if !e.Control() && !slices.ContainsFunc(shown, func(o Element) bool { return o.Control() && beside.In(o.Bounds) }) {
+			at.X -= extent.X
 		}
 		at = image.Pt(max(0, min(at.X, size.X-extent.X)), max(0, min(at.Y, size.Y-extent.Y)))
 		draw.NearestNeighbor.Scale(out, image.Rectangle{at, at.Add(extent)}, tag, tag.Rect, draw.Src, nil)

@@ -128,8 +128,9 @@ func (g Goal) Leads(title, summary string) int {
 	if len(words) > 0 && len(words.Without(asked)) == 0 {
 		score += 3
 	}
+	said := slices.Concat(asked, TermsOf(g.Value))
 	for _, line := range lists()["under"] {
-		if slices.Contains(words, stem(line[0])) && len(asked.Without(TermsOf(strings.Join(line[1:], " ")))) < len(asked) {
+		if slices.Contains(words, stem(line[0])) && len(said.Without(TermsOf(strings.Join(line[1:], " ")))) < len(said) {
 			score += 2
 		}
 	}
