@@ -30,7 +30,7 @@ type helped struct {
 }
 
 func withHelper(t testing.TB, o model.Options, a apps.Options) *helped {
-	sim := simtest.Direct(t, android.Options{Display: apps.New(apps.Seed(time.Now()), a)})
+	sim := simtest.With(t, android.Options{Display: apps.New(apps.Seed(time.Now()), a)})
 	model.Install(sim.Phone, o)
 	return &helped{TB: t, hangs: o.Fault == model.HangsInSelfTest, sim: sim, options: Options{Server: sim.Addr, Serial: sim.Serial, Home: t.TempDir()}}
 }
