@@ -33,6 +33,14 @@ func TestBuiltinFindsOrFollowsTheWay(t *testing.T) {
 	}
 }
 
+func TestBuiltinOpensAPageWhenNoAppHasTheName(t *testing.T) {
+	r := newRig(t, nil, agent.Options{})
+	r.ends(agent.Done, instruction("open Display"))
+	if pages := r.Apps.State().UI.Tasks[apps.SettingsApp]; pages[len(pages)-1].Name != "Display" {
+		t.Errorf("on %q", pages[len(pages)-1].Name)
+	}
+}
+
 func TestBuiltinSaysWhenItNeedsAModel(t *testing.T) {
 	r := newRig(t, nil, agent.Options{})
 	result := r.ends(agent.Failed, instruction("open Messages and tell Alice that I am late"))

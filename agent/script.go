@@ -39,10 +39,30 @@ func newBuiltin(instruction string, apps []string) highlevel.Planner {
 		return highlevel.Builtin()
 	}
 	last := steps[len(steps)-1]
-	if parsed, _ := step.Parse(last, nil); !isGoal(parsed, len(steps) == 1, apps) {
-		return script(steps)
+	switch parsed, _ := step.Parse(last, nil); {
+	case isGoal(parsed, len(steps) == 1, apps):
+		return builtin{steps[:len(steps)-1], last, highlevel.Builtin()}
+	case parsed.Verb == step.Open && len(steps) == 1 && !strings.Contains(parsed.Text, ":"):
+		return appOrPage(steps)
 	}
-	return builtin{steps[:len(steps)-1], last, highlevel.Builtin()}
+	return script(steps)
+}
+
+// appOrPage opens an app, and if there is none of that name, searches for a page.
+func appOrPage(open script) highlevel.Planner {
+	search := highlevel.Builtin()
+	return plannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
+		if len(s.Steps) == 0 || s.Steps[0].Failure == "" {
+			return open.Next(ctx, s)
+		}
+		noApp := s.Steps[0].Failure
+		s.Steps = s.Steps[1:]
+		plan, err := search.Next(ctx, s)
+		if plan.Status == highlevel.GiveUp {
+			plan.Message = noApp + "; " + plan.Message
+		}
+		return plan, err
+	})
 }
 
 // isGoal reports whether a closing step says what to reach, not what to touch:

@@ -117,22 +117,21 @@ func (b *builtin) pick(picks []perception.Element, row perception.Element, befor
 			return b.pick(now, row, before)
 		case now != nil || i < len(picks)-1 || slices.ContainsFunc(rows, func(e perception.Element) bool { return len(e.Parts) > 1 }):
 			return b.fail("%s was tapped, but didn't take effect", fold.Quote(picks[i].Title(), 60))
-		case picks[i].Checkable && b.relaid():
+		case picks[i].Checkable && b.Screen.App == before.App && b.returned():
+			// A single-choice dialog closes by itself only when it has taken a choice.
 			return done()
 		}
 		return b.unverified()
 	})
 }
 
-// relaid reports whether the page under a closed dialog differs from when it was last seen.
-func (b *builtin) relaid() bool {
-	for _, s := range slices.Backward(b.Steps) {
+// returned reports whether the screen is one that the search passed on its way.
+func (b *builtin) returned() bool {
+	return slices.ContainsFunc(b.Steps[:len(b.Steps)-1], func(s Step) bool {
 		was := page{}
-		if was.note(s.Before); was.shows(b.Screen) {
-			return !perception.Compare(s.Before, b.Screen).None()
-		}
-	}
-	return false
+		was.note(s.Before)
+		return was.shows(b.Screen)
+	})
 }
 
 // commit presses the OK of a dialog that the search opened, and a Save that the change brought up.

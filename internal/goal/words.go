@@ -58,7 +58,7 @@ type Terms []string
 
 // canonical folds text, and puts one phrase for all that mean the same.
 func canonical(text string) string {
-	text = fold.Text(text)
+	text = tokens.ReplaceAllStringFunc(fold.Text(text), mend)
 	for _, line := range lists()["same"] {
 		for _, other := range line[1:] {
 			if i := fold.Index(text, other); i >= 0 {
