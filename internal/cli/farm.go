@@ -41,13 +41,13 @@ func (a *app) farmRunCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	flags := addFarmFlags(cmd, 0)
-	devices := addDeviceList(cmd)
+	devices, emulators := addDeviceList(cmd), addEmulatorFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tasks, err := farm.ReadList(args[0])
 		if err != nil {
 			return err
 		}
-		pool, err := choosePool(cmd.Context(), *devices, flags.virtual)
+		pool, err := emulators.pool(cmd.Context(), *devices, flags.virtual)
 		if err != nil {
 			return err
 		}
@@ -172,7 +172,7 @@ func withFarmStore(ctx context.Context, use func(*farm.Store, config.Config) err
 func describeSetup(cmd *cobra.Command, job farmJob, o agent.Options, settings config.Config) farm.Setup {
 	setup := farm.Setup{}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if !slices.Contains([]string{"device", "virtual", "max-calls", "fresh", "json", "verbose", "model"}, f.Name) {
+		if !slices.Contains([]string{"device", "virtual", "max-calls", "fresh", "json", "verbose", "model"}, f.Name) && !slices.Contains(emulatorUpkeep, f.Name) {
 			setup[f.Name] = f.Value.String()
 		}
 	})
