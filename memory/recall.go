@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"math"
 	"slices"
@@ -35,12 +36,18 @@ const (
 // nil if none is near.
 func (s *Store) Recall(ctx context.Context, instruction string) (*Recalled, error) {
 	terms := wording.Split(instruction).Terms()
-	fitting, err := s.fitting(ctx, instruction, terms)
+	covered, err := s.covered(ctx, terms)
 	if err != nil {
 		return nil, err
 	}
+	var fitting []Recalled
+	for _, st := range covered {
+		if values, ok := st.SOP.Match(instruction); ok {
+			fitting = append(fitting, Recalled{st, !st.Unverified && st.SOP.GuideOnly == "", values})
+		}
+	}
 	if len(fitting) == 0 {
-		return s.nearest(ctx, terms)
+		return s.nearest(ctx, terms, covered)
 	}
 	// "call Mum" beats "call {name}", and what the user wrote beats what was learned.
 	rank := func(a, b Recalled) int {
@@ -71,43 +78,43 @@ func sortedValues(r Recalled) []string { return slices.Sorted(maps.Values(r.Valu
 
 func valueBytes(r Recalled) int { return len(strings.Join(sortedValues(r), "")) }
 
-// fitting returns the SOPs that match, the newest first.
-func (s *Store) fitting(ctx context.Context, instruction string, terms []string) ([]Recalled, error) {
-	type filed struct {
-		sop   int64
-		terms string
-	}
-	wordings, err := all(ctx, s.db, func(rows *sql.Rows, f *filed) error { return rows.Scan(&f.sop, &f.terms) },
-		`SELECT sop, terms FROM sop_wordings WHERE term IN (SELECT value FROM json_each(?))`, jsonList(terms))
+// covered returns the SOPs with a wording all of whose terms an instruction seems to have.
+func (s *Store) covered(ctx context.Context, terms []string) ([]Stored, error) {
+	ids, err := all(ctx, s.db, scanID, `SELECT sop FROM sop_wordings WHERE term IN (SELECT value FROM json_each(?)) AND bits & ~? = 0`,
+		jsonList(terms), bits(terms))
 	if err != nil {
 		return nil, err
 	}
-	var ids []int64
-	for _, w := range wordings {
-		if own := strings.Fields(w.terms); shared(own, terms) == len(own) {
-			ids = append(ids, w.sop)
-		}
+	return s.byID(ctx, ids)
+}
+
+func scanID(rows *sql.Rows, id *int64) error { return rows.Scan(id) }
+
+// bits lets SQLite rule out most wordings without handing them over.
+func bits(terms []string) (set int64) {
+	for _, term := range terms {
+		set |= 1 << (crc32.ChecksumIEEE([]byte(term)) % 63)
 	}
-	stored, err := s.byID(ctx, ids)
-	var fitting []Recalled
-	for _, st := range stored {
-		if values, ok := st.SOP.Match(instruction); ok {
-			fitting = append(fitting, Recalled{st, !st.Unverified && st.SOP.GuideOnly == "", values})
-		}
-	}
-	return fitting, err
+	return set
 }
 
 // nearest ranks SOPs by the rare terms that they share with an instruction, and
-// returns the one with the most like wording.
-func (s *Store) nearest(ctx context.Context, terms []string) (*Recalled, error) {
-	scores := map[int64]float64{}
-	for _, term := range terms[:min(len(terms), maxTerms)] {
-		ids, err := all(ctx, s.db, func(rows *sql.Rows, id *int64) error { return rows.Scan(id) },
-			`SELECT sop FROM sop_terms WHERE term = ? ORDER BY sop DESC LIMIT ?`, term, common)
-		if err != nil {
-			return nil, err
+// returns the one, of those and the covered ones, with the most like wording.
+func (s *Store) nearest(ctx context.Context, terms []string, covered []Stored) (*Recalled, error) {
+	// A list a term, since handing over a row costs more than finding it.
+	postings, err := all(ctx, s.db, func(rows *sql.Rows, ids *[]int64) error {
+		var list []byte
+		if err := rows.Scan(&list); err != nil {
+			return err
 		}
+		return json.Unmarshal(list, ids)
+	}, `SELECT (SELECT json_group_array(sop) FROM (SELECT sop FROM sop_terms WHERE term = value ORDER BY sop DESC LIMIT ?)) FROM json_each(?)`,
+		common, jsonList(terms[:min(len(terms), maxTerms)]))
+	if err != nil {
+		return nil, err
+	}
+	scores := map[int64]float64{}
+	for _, ids := range postings {
 		for _, id := range ids {
 			scores[id] += math.Log(1 + common/float64(len(ids)))
 		}
@@ -116,7 +123,7 @@ func (s *Store) nearest(ctx context.Context, terms []string) (*Recalled, error) 
 	stored, err := s.byID(ctx, ids[:min(len(ids), candidates)])
 	var best *Recalled
 	most := 0.0
-	for _, st := range stored {
+	for _, st := range append(covered, stored...) {
 		for _, own := range termsOf(st.SOP) {
 			if like := likeness(own, terms); like >= nearEnough && like > most {
 				best, most = &Recalled{Stored: st}, like
@@ -179,7 +186,7 @@ func index(ctx context.Context, tx *sql.Tx, id int64, s sop.SOP) error {
 		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO sop_wordings SELECT value, ?1, ?2 FROM json_each(?3)
 			ORDER BY (SELECT count(*) FROM (SELECT 1 FROM sop_terms WHERE term = value LIMIT ?4)),
 				(SELECT count(*) FROM sop_wordings WHERE term = value), length(value) DESC LIMIT 1`,
-			id, strings.Join(terms, " "), jsonList(terms), common)
+			id, bits(terms), jsonList(terms), common)
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package sop
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -51,9 +50,7 @@ func newLearner(instruction string, steps []highlevel.Step) *learner {
 	return &learner{source: instruction, instruction: tokens, moves: trim(steps, tokens)}
 }
 
-func (l *learner) doubts(format string, args ...any) {
-	l.doubt = cmp.Or(l.doubt, fmt.Sprintf(format, args...))
-}
+func (l *learner) doubts(why string) { l.doubt = cmp.Or(l.doubt, why) }
 
 // betrays reports whether s holds a password or a code that the run entered. One
 // from the instruction may be a parameter, which then keeps no sample of it.

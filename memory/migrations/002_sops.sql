@@ -25,8 +25,8 @@ CREATE TABLE sop_versions (
 CREATE TABLE sop_wordings (
     term  TEXT NOT NULL,
     sop   INTEGER NOT NULL REFERENCES sops ON DELETE CASCADE,
-    terms TEXT NOT NULL, -- sorted, with spaces between
-    PRIMARY KEY (term, sop, terms)
+    bits  INTEGER NOT NULL, -- one for each of its terms, by a hash
+    PRIMARY KEY (term, sop, bits)
 ) WITHOUT ROWID;
 CREATE INDEX sop_wordings_by_sop ON sop_wordings (sop);
 
