@@ -18,6 +18,7 @@ type move struct {
 	did      step.Step          // with its values in; no verb if only a model can ground it
 	hit      perception.Element // its target, if that was on the screen that it began on
 	byImage  bool               // only a model could ground it
+	quoted   bool               // the instruction has its target in quotes
 	settings bool               // it is on a page of preferences
 }
 
@@ -159,6 +160,8 @@ func trim(steps []highlevel.Step, instruction wording.Tokens) []move {
 		if !wording.Togglers.In(instruction) {
 			m.asTurn()
 		}
+		quote := wording.Split(`"`)
+		m.quoted = instruction.Index(slices.Concat(quote, wording.Split(m.did.Target), quote)) >= 0
 		inSettings = inSettings && s.Change.App == ""
 		m.settings = inSettings || isSettings(s.Before)
 		inSettings = inSettings || m.did.Verb == step.Tap && wording.Settings.Is(m.did.Target)
@@ -219,11 +222,11 @@ func isSettings(screen perception.Screen) bool {
 }
 
 // onData reports whether the target may be one of the user's things, and isn't
-// one of the app's controls.
+// one of the app's controls. A note called "Book club" only starts like one.
 func (m move) onData() bool {
 	label := m.Target.Label
 	return label != "" && !m.settings && !isLauncher(m.Before.App) && m.Target.Role != perception.Tab && m.Target.Role != perception.Field &&
-		!commands(label) && !wording.Confirmers.Is(label) && !wording.Retreats.Is(label) && !wording.Settings.Is(label)
+		(!commands(label) || m.quoted && len(m.Kinds) == 0 && (m.hit.N == 0 || len(m.hit.Parts) > 1)) && !wording.Confirmers.Is(label) && !wording.Retreats.Is(label) && !wording.Settings.Is(label)
 }
 
 // onRow reports whether the target is a row of the user's data. A list with no
