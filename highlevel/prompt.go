@@ -65,13 +65,19 @@ func ledger(steps []Step) []string {
 	var lines []string
 	older := max(0, len(steps)-recentSteps)
 	if older > 0 {
-		var done []string
-		for _, s := range steps[:older] {
+		var done, sensitive []string
+		for i, s := range steps[:older] {
 			if s.Failure == "" {
 				done = append(done, clip(s.Subgoal.Text, 60))
 			}
+			if len(s.Kinds) > 0 {
+				sensitive = append(sensitive, fmt.Sprintf("%d. %s %v", i+1, clip(s.Subgoal.Text, 60), s.Kinds))
+			}
 		}
-		lines = append(lines, fmt.Sprintf("1-%d. %s", older, strings.Join(fitLast(done, olderBytes), "; ")))
+		lines = append(lines, fmt.Sprintf("Up to %d: %s", older, strings.Join(fitLast(done, olderBytes), "; ")))
+		if len(sensitive) > 0 {
+			lines = append(lines, "Of those, not to be repeated: "+strings.Join(fitLast(sensitive, olderBytes), "; "))
+		}
 	}
 	for i, s := range steps[older:] {
 		lines = append(lines, fmt.Sprintf("%d. %s -> %s", older+i+1, clip(oneLine(s.Subgoal.Text), lineBytes), clip(oneLine(effect(s)), lineBytes)))
@@ -84,6 +90,8 @@ func effect(s Step) string {
 	switch {
 	case s.Failure != "":
 		return "FAILED: " + s.Failure
+	case parsed.As != "" && parsed.Verb == step.Collect:
+		return "read to the end of the list, and kept as {" + parsed.As + "}"
 	case parsed.As != "":
 		return "kept as {" + parsed.As + "}"
 	case s.Value != "":

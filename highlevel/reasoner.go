@@ -115,7 +115,11 @@ func readPlan(text string) (Plan, error) {
 			plan.Subgoals = append(plan.Subgoals, lowlevel.Subgoal{Text: strings.TrimSpace(text)})
 		}
 	case Done:
-		plan.Evidence = evidence(strings.TrimSpace(said.Evidence))
+		for line := range strings.Lines(said.Evidence) {
+			if line = strings.TrimSpace(line); line != "" {
+				plan.Evidence = append(plan.Evidence, evidence(line))
+			}
+		}
 	case Ask:
 		if plan.Message == "" {
 			return Plan{}, errors.New(`"ask" needs the question in "message"`)
@@ -127,16 +131,13 @@ func readPlan(text string) (Plan, error) {
 	return plan, nil
 }
 
-// evidence turns a reply's evidence into an expect step.
-func evidence(text string) []lowlevel.Subgoal {
-	if text == "" {
-		return nil
-	}
+// evidence turns a line of a reply's evidence into an expect step.
+func evidence(text string) lowlevel.Subgoal {
 	for _, form := range []string{"expect " + text, text} {
 		if s, err := step.Parse(form, nil); err == nil && s.Verb == step.Expect && !s.Loose {
-			return []lowlevel.Subgoal{{Text: form}}
+			return lowlevel.Subgoal{Text: form}
 		}
 	}
 	withNames := strings.ReplaceAll(step.Quote(text), `\{`, "{")
-	return []lowlevel.Subgoal{{Text: "expect " + withNames}}
+	return lowlevel.Subgoal{Text: "expect " + withNames}
 }

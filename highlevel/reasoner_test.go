@@ -65,6 +65,14 @@ func TestThePromptIsSmallAndDoesNotGrow(t *testing.T) {
 	}
 }
 
+func TestAnOldPaymentStaysInTheLedger(t *testing.T) {
+	s := afterSteps(t, 40)
+	s.Steps[1].Subgoal.Text, s.Steps[1].Kinds = `tap "Place order"`, []lowlevel.Kind{lowlevel.Pay}
+	if prompt := asked(t, models.Traits{}, s).Prompt; !strings.Contains(prompt, `2. tap "Place order" [pay]`) {
+		t.Error(prompt)
+	}
+}
+
 func TestThePromptFitsASmallContext(t *testing.T) {
 	s := afterSteps(t, 40)
 	long := strings.Repeat("a long text ", 500)
@@ -115,7 +123,7 @@ func TestEvidenceBecomesAnExpectStep(t *testing.T) {
 		`expect "Milk" gone`: `expect "Milk" gone`,
 		`Say "hi" {name}`:    `expect "Say \"hi\" {name}"`,
 	} {
-		if got := evidence(text); len(got) != 1 || got[0].Text != want {
+		if got := evidence(text); got.Text != want {
 			t.Errorf("%s: got %+v, want %s", text, got, want)
 		}
 	}

@@ -83,6 +83,8 @@ func alteration(was, e Element) string {
 	switch {
 	case was.Checked != e.Checked:
 		return either(e.Checked, "on", "off")
+	case was.Value != e.Value && e.Value != "" && was.Label == fold.Clean(was.Value) && was.Value != "":
+		return "became " + fold.Clean(e.Value) // it has no name but its value
 	case was.Value != e.Value:
 		return either(e.Value == "", "emptied", "= "+fold.Clean(e.Value))
 	case was.Label != e.Label:
@@ -151,10 +153,19 @@ func (c Change) String() string {
 		clauses = append(clauses, verb+" "+strings.Join(shown, ", ")+more)
 	}
 	list("changed", c.Altered, 2, 60)
-	list("new", c.Added, 3, 30)
-	list("gone", c.Removed, 2, 30)
+	// A label that went from one element to another, as from a row to a title, tells nothing.
+	gone := map[string]bool{}
+	for _, label := range c.Removed {
+		gone[label] = true
+	}
+	added := filter(c.Added, func(label string) bool { return !gone[label] })
+	for _, label := range c.Added {
+		delete(gone, label)
+	}
+	list("new", added, 3, 30)
+	list("gone", filter(c.Removed, func(label string) bool { return gone[label] }), 2, 30)
 	if len(clauses) == 0 {
-		return either(c.Moved, "the screen moved", "nothing changed")
+		return either(c.None(), "nothing changed", "the screen moved")
 	}
 	return strings.Join(clauses, "; ")
 }

@@ -137,8 +137,8 @@ func bestNamed(elements []Element, label string, exact bool) []Element {
 	return best
 }
 
-func filter(elements []Element, keep func(Element) bool) []Element {
-	return slices.DeleteFunc(slices.Clone(elements), func(e Element) bool { return !keep(e) })
+func filter[T any](elements []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(elements), func(e T) bool { return !keep(e) })
 }
 
 // prefer narrows to the elements that are better, if any are.
