@@ -80,9 +80,7 @@ func (r *run) journal(ctx context.Context, e Event) error {
 	// A screen is stored with the first event that shows it.
 	if e.Screen != nil && r.record.unstored {
 		r.record.unstored = false
-		if e.Screen.Tree != nil {
-			entry.Tree = e.Screen.Dump()
-		}
+		entry.Tree = dump(*e.Screen)
 		if e.Screen.Image != nil && r.options.Screenshots {
 			if entry.Image, err = thumbnail(*e.Screen); err != nil {
 				return err
@@ -101,6 +99,14 @@ func (r *run) summary() memory.Run {
 		Steps: result.Steps, ModelCalls: result.ModelCalls, InputTokens: result.InputTokens, OutputTokens: result.OutputTokens,
 		Cost: result.Cost, SOP: result.SOP, Repaired: result.Repaired, Seconds: since(r.started),
 	}
+}
+
+// dump gives a screen with no tree an empty one, which keeps its app and its size.
+func dump(s perception.Screen) []byte {
+	if s.Tree == nil {
+		s.Tree = &perception.Node{App: s.App, Bounds: image.Rect(0, 0, s.Width, s.Height)}
+	}
+	return s.Dump()
 }
 
 func thumbnail(screen perception.Screen) ([]byte, error) {

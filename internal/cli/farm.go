@@ -26,6 +26,7 @@ func (a *app) farmCommand() *cobra.Command {
 	cmd.AddCommand(
 		a.farmRunCommand(),
 		a.farmStatusCommand(),
+		a.farmReportCommand(),
 		a.farmCompareCommand(),
 	)
 	return cmd

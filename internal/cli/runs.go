@@ -28,6 +28,7 @@ func (a *app) runsCommand() *cobra.Command {
 	cmd.AddCommand(
 		a.runsListCommand(),
 		a.runsShowCommand(),
+		a.runsReportCommand(),
 		a.runsRemoveCommand(),
 	)
 	return cmd

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/report"
+	"github.com/tapir/tapir/memory"
+)
+
+type reportFlags struct {
+	report.Options
+	output string
+}
+
+func addReportFlags(cmd *cobra.Command, usage string) *reportFlags {
+	var f reportFlags
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", usage)
+	cmd.Flags().BoolVar(&f.Unredacted, "unredacted", false, "keep personal data")
+	return &f
+}
+
+// settle finds the policy's folder, and returns the output's extension.
+func (f *reportFlags) settle(extensions ...string) (extension string, err error) {
+	if f.Home, err = config.Home(); err != nil || f.output == "" || f.output == "-" {
+		return "", err
+	}
+	for _, extension := range extensions {
+		if strings.EqualFold(filepath.Ext(f.output), extension) {
+			return extension, nil
+		}
+	}
+	return "", problem.New(problem.Usage, "%s is not a name for this report", f.output).Try("End it in %s.", strings.Join(extensions, " or "))
+}
+
+func (a *app) runsReportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [RUN]",
+		Short: "Write a run as a page or an animation, redacted; by default the last",
+		Long: "Write a run as one HTML file or an animated GIF. Personal data is hidden as from a remote model.\n" +
+			"Screens are drawn from their trees, unless the run was made with --screenshots.",
+		Example: "  tapir runs report\n  tapir runs report last -o run.gif",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	flags := addReportFlags(cmd, "write this .html or .gif `file`, or - for HTML on stdout (default run-ID.html)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		extension, err := flags.settle(".html", ".gif")
+		if err != nil {
+			return err
+		}
+		return withStore(cmd.Context(), func(store *memory.Store) error {
+			run, err := report.Load(cmd.Context(), store, append(args, "last")[0], flags.Options)
+			if err != nil {
+				return err
+			}
+			write := run.HTML
+			if extension == ".gif" {
+				write = run.GIF
+			}
+			return a.saveReport(flags, "run-"+run.ID()+".html", write)
+		})
+	}
+	return cmd
+}
+
+func (a *app) farmReportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "report [BATCH]",
+		Short:   "Write a batch as a page with plots and its failures; by default the last",
+		Example: "  tapir bench demo && tapir farm report -o demo.html",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	flags := addReportFlags(cmd, "write this .html `file`, or - for stdout (default batch-ID.html)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if _, err := flags.settle(".html"); err != nil {
+			return err
+		}
+		ctx := cmd.Context()
+		return withFarmStore(ctx, func(batches *farm.Store, _ config.Config) error {
+			batch, err := batches.Batch(ctx, append(args, "last")[0])
+			if err != nil {
+				return err
+			}
+			return a.saveReport(flags, "batch-"+batch.ID+".html", func(w io.Writer) error {
+				return withStore(ctx, func(store *memory.Store) error { return report.Batch(ctx, w, batch, store, flags.Options) })
+			})
+		})
+	}
+	return cmd
+}
+
+// saveReport touches the file only once the whole report is made.
+func (a *app) saveReport(f *reportFlags, usualName string, write func(io.Writer) error) error {
+	if f.output == "-" {
+		return write(a.out)
+	}
+	var whole bytes.Buffer
+	if err := write(&whole); err != nil {
+		return err
+	}
+	path := cmp.Or(f.output, usualName)
+	if err := os.WriteFile(path, whole.Bytes(), 0o600); err != nil {
+		return problem.New(problem.Usage, "cannot write the report: %w", err).Try("Give -o a file that you can write to.")
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"file": path, "bytes": whole.Len(), "redacted": !f.Unredacted})
+	}
+	caution := "Numbers, codes and e-mail addresses are hidden, but not names or other text: look before you share it."
+	if f.Unredacted {
+		caution = "It is not redacted."
+	}
+	_, err := fmt.Fprintf(a.out, "Wrote %s (%d kB).\n%s\n", path, (whole.Len()+999)/1000, paint(a.out, faint, caution))
+	return err
+}
