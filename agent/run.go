@@ -39,6 +39,8 @@ type Task struct {
 
 	// OnEvent hears each event as it happens, on the goroutine of Run.
 	OnEvent func(Event)
+
+	guest *Guest // who wrote it, if not the user
 }
 
 // run is one task in progress.
@@ -180,11 +182,13 @@ func (r *run) guard() (err error) {
 		r.emit(ctx, Event{Type: "gate", Gate: &d})
 		return cmp.Or(ctx.Err(), r.store.Record(context.WithoutCancel(ctx), memory.Record{Run: r.result.Run, Decision: &d}))
 	}
-	gate, err := privacy.NewGate(o)
+	gate, err := r.task.guest.newGate(o)
 	if err != nil {
 		return err
 	}
-	r.gate = gate
+	if r.gate = gate; r.task.guest != nil {
+		return nil
+	}
 	for _, given := range slices.AppendSeq(slices.Clone(r.task.Earlier), maps.Values(r.task.Values)) {
 		r.gate.Given(given)
 	}

@@ -37,6 +37,10 @@ type Options struct {
 	Secrets Secrets           // nil for none; see [Keyring]
 	Apps    map[string]string // the phone's app labels, by package
 
+	// After is the gate of the run before, if one model will see both. This gate
+	// takes over its placeholders and what was read where, but no consent.
+	After *Gate
+
 	// Unguarded lets everything through unasked, for benchmarks on emulators.
 	// Decisions still carry their kinds, and the policy's denials still hold.
 	Unguarded bool
@@ -73,8 +77,24 @@ func NewGate(o Options) (*Gate, error) {
 	}
 	g := &Gate{options: o, policy: rules, vault: newVault(o.Secrets), now: time.Now, trail: newTrail(rules.Hide)}
 	g.mask = newMask(g)
+	if o.After != nil {
+		g.follow(o.After)
+	}
 	g.Given(o.Instruction)
 	return g, nil
+}
+
+func (g *Gate) follow(earlier *Gate) {
+	g.options.After = nil // or every gate would keep all those before it
+	listed := g.trail.listed
+	g.trail, *g.mask = earlier.trail, *earlier.mask
+	g.trail.listed, g.trail.given = listed, nil
+	g.mask.gate, g.mask.hidden = g, map[string]string{}
+	for _, s := range earlier.vault.secrets {
+		if s.used && g.vault.load() == nil { // Look reports the error
+			g.vault.use([]string{s.Name})
+		}
+	}
 }
 
 // ParseKinds reads the values of --allow: kinds with commas between them, or "all".

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -178,7 +177,7 @@ func describeSetup(cmd *cobra.Command, job farmJob, o agent.Options, settings co
 		}
 	})
 	for name, value := range map[string]string{
-		"suite": job.name, "source": job.source, "tapir": buildVersion(), "memory": cmp.Or(o.Memory, settings.Memory, "on"),
+		"suite": job.name, "source": job.source, "tapir": version(), "memory": cmp.Or(o.Memory, settings.Memory, "on"),
 		"planner": cmp.Or(o.Planner, o.Model, settings.Planner, settings.Model),
 		"actor":   cmp.Or(o.Actor, o.Model, settings.Actor, settings.Model),
 	} {
@@ -187,11 +186,4 @@ func describeSetup(cmd *cobra.Command, job farmJob, o agent.Options, settings co
 		}
 	}
 	return setup
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return ""
 }

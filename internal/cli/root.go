@@ -90,6 +90,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.runCommand(),
 		a.doCommand(),
 		a.screenCommand(),
+		a.mcpCommand(),
 	)
 	group("Phones",
 		a.devicesCommand(),
@@ -113,6 +114,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.benchCommand(),
 		a.farmCommand(),
 	)
+	root.AddCommand(a.versionCommand())
+	root.Version = version()
+	addCompletions(root)
 	return root
 }
 

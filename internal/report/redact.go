@@ -70,8 +70,18 @@ func (c censor) run(ctx context.Context, r *Run) error {
 			return err
 		}
 	}
-	if c.redact {
-		r.summary.Device = "" // a serial or an address
+	if !c.redact {
+		return nil
+	}
+	r.summary.Device = "" // a serial or an address
+	for i, f := range r.frames {
+		// The journal's wording cuts long texts short, and half of a value isn't recognised.
+		if f.Change != "" && f.before >= 0 && f.after >= 0 {
+			r.frames[i].Change = ""
+			if change := perception.Compare(r.screens[f.before].Screen, r.screens[f.after].Screen); !change.None() {
+				r.frames[i].Change = change.String()
+			}
+		}
 	}
 	return nil
 }

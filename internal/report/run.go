@@ -42,6 +42,7 @@ type frame struct {
 
 	Change, Value, Failure string
 	Skipped                bool
+	before, after          int // the screens that Change compares
 
 	Time                      float64 // seconds into the run
 	InputTokens, OutputTokens int     // spent since the frame before
@@ -80,6 +81,7 @@ func read(ctx context.Context, store *memory.Store, ref string, o Options) (*Run
 // a thought, belongs to the one that it led to.
 func (r *Run) cut(entries []memory.Entry) error {
 	var next frame
+	var before int
 	for _, entry := range entries {
 		var e agent.Event
 		if err := json.Unmarshal(entry.Data, &e); err != nil {
@@ -94,7 +96,10 @@ func (r *Run) cut(entries []memory.Entry) error {
 			next = frame{Step: next.Step, Subgoal: next.Subgoal, Screen: next.Screen, Time: next.Time}
 		}
 		switch last := r.last(); {
+		case e.Type == "subgoal":
+			before = next.Screen
 		case e.Type == "step":
+			last.before, last.after = before, next.Screen
 			last.Change, last.Value, last.Failure, last.Skipped = e.Change, e.Value, e.Failure, e.Skipped
 		case e.Gate != nil && last.Action != "" && last.Step == e.Step && last.Change == "":
 			last.Gates = append(last.Gates, *e.Gate)

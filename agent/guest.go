@@ -1,0 +1,149 @@
+package agent
+
+import (
+	"context"
+	"maps"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
+)
+
+// Guest is an agent as a remote model may use it. What it returns has
+// placeholders for personal data, the same ones from call to call, and it takes
+// them back. Its tasks are not the user's words, so what they carry from one app
+// to another is a leak. It is not safe for concurrent use.
+type Guest struct {
+	agent *Agent
+	gate  *privacy.Gate // the latest, which knows all that the guest has been shown
+}
+
+// Guest starts a conversation with a remote model.
+func (a *Agent) Guest() (*Guest, error) {
+	if a.options.LocalOnly {
+		return nil, problem.New(problem.Usage, "the caller counts as a remote model, and only local ones are allowed").
+			Try("Leave out --local-only, and local_only in config.yaml.")
+	}
+	g := &Guest{agent: a}
+	if _, err := g.newGate(a.gateOptions()); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// newGate takes a nil guest for the user.
+func (g *Guest) newGate(o privacy.Options) (*privacy.Gate, error) {
+	if g == nil {
+		return privacy.NewGate(o)
+	}
+	o.After, o.Instruction, o.Unguarded = g.gate, "", false
+	gate, err := privacy.NewGate(o)
+	if err == nil {
+		g.gate = gate
+	}
+	return gate, err
+}
+
+// Hide masks any other text that the guest is to see.
+func (g *Guest) Hide(text string) string { return g.gate.Mask().Hide(text) }
+
+// Run is [Agent.Run], masked. Its events have no images, replies or changes.
+func (g *Guest) Run(ctx context.Context, task Task) (Result, error) {
+	mask := g.gate.Mask()
+	values := map[string]string{}
+	maps.Copy(values, rewriter(mask.Restore).values(task.Values))
+	task.Subgoals = each(task.Subgoals, func(text string) string {
+		subgoal := restoreSubgoal(mask, lowlevel.Subgoal{Text: text}, values)
+		maps.Copy(values, subgoal.Values)
+		return subgoal.Text
+	})
+	task.Instruction, task.Earlier = mask.Restore(task.Instruction), each(task.Earlier, mask.Restore)
+	task.Values, task.guest = values, g
+	if hear := task.OnEvent; hear != nil {
+		task.OnEvent = func(e Event) { hear(rewriter(g.Hide).event(e)) }
+	}
+	result, err := g.agent.Run(ctx, task)
+	if err != nil {
+		return Result{}, rewriter(g.Hide).error(err)
+	}
+	return rewriter(g.Hide).result(result), nil
+}
+
+// Look is [Agent.Look], masked. An image in which nothing can be hidden needs the user's yes.
+func (g *Guest) Look(ctx context.Context, want perception.Want) (screen perception.Screen, err error) {
+	err = g.betweenRuns(ctx, func(f facts) error {
+		o := g.agent.gateOptions()
+		o.Apps = f.labels
+		gate, err := g.newGate(o)
+		if err != nil {
+			return err
+		}
+		seen, err := gate.Look(ctx, want)
+		if err != nil {
+			return err
+		}
+		if !want.Image {
+			seen.Image = nil
+		}
+		screen, err = gate.Mask().Picture(ctx, seen)
+		return err
+	})
+	return screen, err
+}
+
+// Apps lists the phone's apps, by label where that is known.
+func (g *Guest) Apps(ctx context.Context) (apps []string, err error) {
+	err = g.betweenRuns(ctx, func(f facts) error {
+		apps = each(f.Apps, g.Hide)
+		return nil
+	})
+	return apps, err
+}
+
+func (g *Guest) betweenRuns(ctx context.Context, use func(facts) error) error {
+	a := g.agent
+	if !a.busy.TryLock() {
+		return errBusy()
+	}
+	defer a.busy.Unlock()
+	end, err := a.device.begin(ctx, "")
+	if err != nil {
+		return rewriter(g.Hide).error(err)
+	}
+	defer end()
+	f, err := a.device.facts(ctx)
+	if err == nil {
+		err = use(f)
+	}
+	if err != nil {
+		return rewriter(g.Hide).error(err)
+	}
+	return nil
+}
+
+// event copies only the fields that are known to be safe, or can be made so.
+func (f rewriter) event(e Event) Event {
+	safe := Event{
+		Type: e.Type, Run: e.Run, Planner: e.Planner, Actor: e.Actor, Role: e.Role, Status: e.Status, Step: e.Step,
+		At: e.At, To: e.To, ByModel: e.ByModel, Skipped: e.Skipped, Seconds: e.Seconds, InputTokens: e.InputTokens, OutputTokens: e.OutputTokens,
+	}
+	if e.Screen != nil {
+		safe.Screen = new(f.screen(*e.Screen))
+	}
+	safe.Message, safe.Thought, safe.Subgoal = f(e.Message), f(e.Thought), f(e.Subgoal)
+	safe.Action, safe.Value, safe.Failure = f(e.Action), f(e.Value), f(e.Failure)
+	if d := e.Gate; d != nil {
+		question := privacy.Question{Kinds: d.Kinds, App: d.App, Action: f(d.Action)}
+		safe.Gate = &privacy.Decision{Question: question, Allowed: d.Allowed, By: d.By, Why: f(d.Why)}
+	}
+	if e.Result != nil {
+		safe.Result = new(f.result(*e.Result))
+	}
+	return safe
+}
+
+func (f rewriter) result(r Result) Result {
+	r.Reason, r.Answer, r.SOP, r.Repaired = f(r.Reason), f(r.Answer), f(r.SOP), each(r.Repaired, f)
+	return r
+}
