@@ -13,9 +13,10 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 )
 
+// The farm's patience, on one machine and across many.
 const (
-	maxFaults   = 3 // of one device in a row, before it is set aside
-	maxAttempts = 3 // at one task, before it is an error
+	MaxFaults   = 3 // of one device in a row, before it is set aside
+	MaxAttempts = 3 // at one task, before it is an error
 	maxOutages  = 5 // tasks in a row that the model's server didn't answer, before the farm stops
 )
 
@@ -40,8 +41,7 @@ type shift struct {
 
 	mu      sync.Mutex
 	fault   error // of the last device to be set aside
-	outages int
-	reached bool // some task got through to its models
+	outages Outages
 }
 
 var errFinished = errors.New("every task has a result")
@@ -88,15 +88,28 @@ func (s *shift) notice(format string, args ...any) {
 	}
 }
 
-// finish stores a result, unless it shows that the model's server is down or
-// was never right, which would spoil every task in the same way.
+// Outages follows results, to tell when the model's server is down or was
+// never right, which would spoil every task in the same way.
+type Outages struct {
+	inRow   int
+	reached bool // some task got through to its models
+}
+
+// Check returns an error if the result is not to be kept, and no more tasks are to be run.
+func (o *Outages) Check(result Result) error {
+	if result.Blame != ModelServer {
+		o.inRow, o.reached = 0, o.reached || result.ModelCalls > 0
+	} else if o.inRow++; o.inRow >= maxOutages || !o.reached && result.ModelCalls == 0 {
+		return problem.New(problem.Model, "%s", result.Reason)
+	}
+	return nil
+}
+
 func (s *shift) finish(ctx context.Context, result Result) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if result.Blame != ModelServer {
-		s.outages, s.reached = 0, s.reached || result.ModelCalls > 0
-	} else if s.outages++; s.outages >= maxOutages || !s.reached && result.ModelCalls == 0 {
-		return problem.New(problem.Model, "%s", result.Reason)
+	if err := s.outages.Check(result); err != nil {
+		return err
 	}
 	first, err := s.batch.Finish(context.WithoutCancel(ctx), result)
 	if first && s.OnResult != nil {
@@ -117,7 +130,7 @@ type worker struct {
 
 // work returns nil when the device is set aside, and else why the farm must stop.
 func (w *worker) work(ctx context.Context) error {
-	for w.faults < maxFaults {
+	for w.faults < MaxFaults {
 		err := w.next(ctx)
 		switch {
 		case err == nil:
@@ -128,7 +141,7 @@ func (w *worker) work(ctx context.Context) error {
 		}
 		w.release()
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		if w.faults++; w.faults < maxFaults {
+		if w.faults++; w.faults < MaxFaults {
 			w.notice("%s will be tried again: %s", w.name, cause)
 			rest(ctx, w.Rest)
 			continue
@@ -177,7 +190,7 @@ func (w *worker) next(ctx context.Context) (err error) {
 
 func (w *worker) try(ctx context.Context, j *job) (again bool, err error) {
 	if j.Tainted {
-		return false, w.finish(ctx, Abandoned(j.Task, "", "the farm was stopped"+afterSensitive))
+		return false, w.finish(ctx, Abandoned(j.Task, "", "the farm was stopped"+AfterSensitive))
 	}
 	var started bool
 	result, err := w.Run(ctx, Attempt{
@@ -200,14 +213,15 @@ func (w *worker) try(ctx context.Context, j *job) (again bool, err error) {
 	cause, _, _ := strings.Cut(err.Error(), "\n")
 	switch {
 	case j.Tainted:
-		cause += afterSensitive
-	case j.attempts < maxAttempts || w.faults == maxFaults-1:
+		cause += AfterSensitive
+	case j.attempts < MaxAttempts || w.faults == MaxFaults-1:
 		return true, err
 	}
 	return false, cmp.Or(w.finish(ctx, Abandoned(j.Task, w.name, cause)), err)
 }
 
-const afterSensitive = ", after a sensitive action, so the task was not run again"
+// AfterSensitive follows the cause in the result of a tainted task that was cut short.
+const AfterSensitive = ", after a sensitive action, so the task was not run again"
 
 // Abandoned is the result of a task that devices kept from being finished. It is an error, not a failure.
 func Abandoned(task Task, device, why string) Result {

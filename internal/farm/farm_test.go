@@ -103,7 +103,7 @@ func TestEveryTaskGetsOneResultThoughDevicesBreak(t *testing.T) {
 		},
 	}.Work(t.Context(), batch)
 	summary, _ := batch.Summary(t.Context())
-	if err != nil || summary.Succeeded != batch.Tasks || int(heard.Load()) != batch.Tasks || starts.Load() != maxFaults {
+	if err != nil || summary.Succeeded != batch.Tasks || int(heard.Load()) != batch.Tasks || starts.Load() != MaxFaults {
 		t.Errorf("%v: %+v; %d heard, %d starts", err, summary.Score, heard.Load(), starts.Load())
 	}
 }
@@ -119,7 +119,7 @@ func TestATaskThatBreaksEveryDeviceIsAnErrorAndNotAFailure(t *testing.T) {
 		return breakUnderWay(a)
 	}}.Work(t.Context(), batch)
 	summary, _ := batch.Summary(t.Context())
-	if err != nil || summary.Errors != 1 || summary.Score.Score != 1 || len(devices) != maxAttempts || devices[0] == devices[1] {
+	if err != nil || summary.Errors != 1 || summary.Score.Score != 1 || len(devices) != MaxAttempts || devices[0] == devices[1] {
 		t.Errorf("%v: %+v, tried on %v", err, summary.Score, devices)
 	}
 }

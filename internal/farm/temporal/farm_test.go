@@ -1,0 +1,213 @@
+package temporal
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/activity"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/sim/android"
+	"github.com/tapir/tapir/internal/sim/simtest"
+	"github.com/tapir/tapir/lowlevel"
+)
+
+func TestEveryTaskHasOneResultThoughAWorkerOfThreeIsKilled(t *testing.T) {
+	r := newRig(t, numbered(6, darken)...)
+	phone := simtest.Direct(t, android.Options{})
+	halted, kill := r.child(role{ADB: phone.Addr, Serial: phone.Serial, HaltAfter: "Display"})
+	heard := map[string]int{}
+	done, stop := r.background(func(ctx context.Context) error {
+		return Coordinator{Server: r.server, Queue: r.queue, Silence: silence, OnResult: func(result farm.Result) { heard[result.ID]++ }}.Work(ctx, r.batch)
+	})
+	await(r, "the doomed worker to be under way", halted)
+	r.worker("a", farm.Virtuals(1), builtin(r.home, nil))
+	r.worker("b", farm.Virtuals(1), builtin(r.home, nil))
+	kill()
+
+	var lost int
+	for i, result := range r.finish(done, stop) {
+		if !result.Success || heard[result.ID] != 1 || strings.HasPrefix(result.Device, "doomed") || r.count(i+1, enums.EVENT_TYPE_ACTIVITY_TASK_COMPLETED) != 1 {
+			t.Errorf("heard %d times: %+v", heard[result.ID], result)
+		}
+		lost += r.count(i+1, enums.EVENT_TYPE_ACTIVITY_TASK_TIMED_OUT)
+		// Screenshots are on, and the smallest is larger than this.
+		size, events := 0, r.history(i+1)
+		for _, event := range events {
+			size += event.Size()
+		}
+		if t.Logf("%d events, %d bytes", len(events), size); size > 6<<10 || len(events) > 30 {
+			t.Errorf("the history is too large: %v", events)
+		}
+	}
+	if lost == 0 || len(phone.Inputs()) == 0 {
+		t.Error("the worker was not killed in the middle of a task")
+	}
+}
+
+func TestAPaymentIsNotRepeatedThoughItsWorkerIsKilledAsItIsMade(t *testing.T) {
+	r := newRig(t, numbered(1, buy)...)
+	first := simtest.Direct(t, android.Options{})
+	second := first.Another(android.Options{})
+	_, kill := r.child(role{ADB: first.Addr, Serial: first.Serial})
+	killed := make(chan struct{})
+	first.Inject(func(f *android.Faults) {
+		once := sync.OnceFunc(func() { kill(); close(killed) })
+		f.AfterInput = func(android.Input) {
+			if len(first.Apps.State().Effects) > 0 {
+				once() // before it hears that the tap arrived
+			}
+		}
+	})
+	done, stop := r.background(r.coordinate)
+	await(r, "the payment", killed)
+	r.worker("b", attached(second), builtin(r.home, nil, lowlevel.Pay))
+
+	result := r.finish(done, stop)[0]
+	if paid := first.Apps.State().Effects; len(paid) != 1 || len(second.Inputs()) > 0 || result.Scored() || !strings.HasSuffix(result.Fault, farm.AfterSensitive) {
+		t.Errorf("paid %v, then %d inputs: %+v", paid, len(second.Inputs()), result)
+	}
+}
+
+func TestAWorkerThatWasReplacedCannotPay(t *testing.T) {
+	r := newRig(t, numbered(1, buy)...)
+	replaced, verdict, release := make(chan struct{}), make(chan error, 1), make(chan struct{})
+	var attempts atomic.Int32
+	r.worker("a", farm.Virtuals(2), func(ctx context.Context, batch string, a farm.Attempt) (farm.Result, error) {
+		if attempts.Add(1) > 1 {
+			close(replaced)
+			<-release
+			return passes(ctx, batch, a)
+		}
+		// The server gives this attempt up, and the worker has not heard.
+		err := r.server.client.CompleteActivity(ctx, activity.GetInfo(ctx).TaskToken, nil, errors.New("lost"))
+		if err == nil {
+			<-replaced
+			verdict <- (&post{shift: &shift{Worker: Worker{Server: r.server}}}).taint(context.WithoutCancel(ctx))
+		}
+		return farm.Result{}, errUnrecorded
+	})
+	done, stop := r.background(r.coordinate)
+	err := await(r, "the first attempt to ask", verdict)
+	close(release)
+	if result := r.finish(done, stop)[0]; !errors.Is(err, errUnrecorded) || !result.Success {
+		t.Errorf("%v: %+v", err, result)
+	}
+}
+
+func TestABatchCarriesOnAfterItsCoordinatorIsKilled(t *testing.T) {
+	r := newRig(t, numbered(5, darken)...)
+	_, kill := r.child(role{})
+	var runs atomic.Int32
+	killed := make(chan struct{})
+	r.worker("a", farm.Virtuals(1), func(ctx context.Context, batch string, a farm.Attempt) (farm.Result, error) {
+		if runs.Add(1) == 3 {
+			kill()
+			close(killed)
+		}
+		return passes(ctx, batch, a)
+	})
+	await(r, "the third task", killed)
+	results := r.finish(r.background(r.coordinate))
+	if runs.Load() != 5 || slices.ContainsFunc(results, func(result farm.Result) bool { return !result.Success }) {
+		t.Errorf("%d runs: %+v", runs.Load(), results)
+	}
+}
+
+func TestStoppingTheCoordinatorStopsThePhonesAndOnlyHarmlessTasksAreRunLater(t *testing.T) {
+	r := newRig(t, farm.Task{ID: "buy", Instruction: buy}, farm.Task{ID: "dark", Instruction: darken}, farm.Task{ID: "waiting", Instruction: darken})
+	first := simtest.Direct(t, android.Options{})
+	second := first.Another(android.Options{})
+	halted := make(chan struct{}, 3)
+	_, stopWorker := r.worker("a", append(attached(first), attached(second)...), builtin(r.home, func(ctx context.Context, e agent.Event) {
+		if e.Type == "step" && (strings.Contains(e.Subgoal, "Buy now") || strings.Contains(e.Subgoal, "Display")) {
+			halted <- struct{}{}
+			<-ctx.Done()
+		}
+	}, lowlevel.Pay))
+	_, stop := r.background(func(ctx context.Context) error {
+		return Coordinator{Server: r.server, Queue: r.queue, InFlight: 2}.Work(ctx, r.batch)
+	})
+	await(r, "one task", halted)
+	await(r, "the other", halted)
+	if err := stop(); !errors.Is(err, context.Canceled) || r.count(2, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED) != 1 {
+		t.Fatalf("%v: %v", err, r.history(2))
+	}
+	_ = stopWorker()
+
+	r.worker("b", attached(first), builtin(r.home, nil, lowlevel.Pay))
+	results := r.finish(r.background(r.coordinate))
+	if paid := slices.Concat(first.Apps.State().Effects, second.Apps.State().Effects); len(paid) != 1 || results[0].Scored() || !results[1].Success || !results[2].Success {
+		t.Errorf("paid %v: %+v", paid, results)
+	}
+}
+
+func TestAWorkerThatCannotRunTasksLeavesThemToOthers(t *testing.T) {
+	for name, c := range map[string]struct {
+		class  problem.Class
+		result farm.Result
+		err    error
+	}{
+		"a sick phone":    {class: problem.Device, err: problem.New(problem.Device, "it is offline")},
+		"no such model":   {class: problem.Model, err: problem.New(problem.Model, "there is no such model")},
+		"no model server": {class: problem.Model, result: farm.Result{Blame: farm.ModelServer}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, numbered(1, darken)...)
+			gone, stopWorker := r.worker("bad", farm.Virtuals(1), func(context.Context, string, farm.Attempt) (farm.Result, error) { return c.result, c.err })
+			done, stop := r.background(r.coordinate)
+			await(r, "the worker to give up", gone)
+			r.worker("good", farm.Virtuals(1), passes)
+			if result, err := r.finish(done, stop)[0], stopWorker(); !result.Success || problem.ClassOf(err) != c.class {
+				t.Errorf("%v: %+v", err, result)
+			}
+		})
+	}
+}
+
+func TestATaskThatBreaksEveryPhoneIsAnError(t *testing.T) {
+	r := newRig(t, numbered(1, darken)...)
+	var runs atomic.Int32
+	r.worker("a", farm.Virtuals(2), func(_ context.Context, _ string, a farm.Attempt) (farm.Result, error) {
+		runs.Add(1)
+		a.OnEvent(agent.Event{Type: "start"})
+		return farm.Result{}, problem.New(problem.Device, "it went offline")
+	})
+	if result := r.finish(r.background(r.coordinate))[0]; result.Blame != farm.Broken || result.Fault != "it went offline" || runs.Load() != farm.MaxAttempts {
+		t.Errorf("%d runs: %+v", runs.Load(), result)
+	}
+}
+
+func TestATaskCannotWidenWhatAWorkerAllowsOnARealPhone(t *testing.T) {
+	r := newRig(t, farm.Task{ID: "1", Instruction: buy, MaxActions: 1e6}, farm.Task{ID: "2", Instruction: buy, MaxActions: -1})
+	phone := simtest.Direct(t, android.Options{})
+	r.worker("a", attached(phone), builtin(r.home, nil))
+	results := r.finish(r.background(r.coordinate))
+	if paid := phone.Apps.State().Effects; len(paid) > 0 || results[0].MaxActions != 50 || results[1].MaxActions != 0 ||
+		!slices.ContainsFunc(results, func(result farm.Result) bool { return result.Outcome == agent.Declined }) {
+		t.Errorf("paid %v: %+v", paid, results)
+	}
+}
+
+func TestTasksThatMustNotOrCannotBeSentAreErrors(t *testing.T) {
+	tasks := append(numbered(2, buy), farm.Task{ID: "long", Instruction: strings.Repeat("a", 3<<20)})
+	r := newRig(t, tasks...)
+	r.check(r.batch.Taint(t.Context(), tasks[0])) // and the server has forgotten it
+	run, err := (&session{Coordinator: Coordinator{Server: r.server}, batch: r.batch}).start(t.Context(), farm.Entry{Task: tasks[1], N: 2}, 0)
+	r.check(err)
+	r.check(r.server.client.TerminateWorkflow(t.Context(), run.GetID(), "", "by hand"))
+	r.worker("a", farm.Virtuals(1), passes)
+	for i, result := range r.finish(r.background(r.coordinate)) {
+		if want := []string{farm.AfterSensitive, "ended in Temporal", "too long"}[i]; result.Scored() || !strings.Contains(result.Fault, want) {
+			t.Errorf("task %s: %q", result.ID, result.Fault)
+		}
+	}
+}
