@@ -24,6 +24,7 @@ func (a *app) farmCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "farm", Short: "Run many tasks on many phones"}
 	cmd.AddCommand(
 		a.farmRunCommand(),
+		a.farmWorkerCommand(),
 		a.farmStatusCommand(),
 		a.farmReportCommand(),
 		a.farmCompareCommand(),
@@ -42,6 +43,7 @@ func (a *app) farmRunCommand() *cobra.Command {
 	}
 	flags := addFarmFlags(cmd, 0)
 	devices, emulators := addDeviceList(cmd), addEmulatorFlags(cmd)
+	cmd.Flag("worker").Hidden = true // that is "farm worker"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tasks, err := farm.ReadList(args[0])
 		if err != nil {
@@ -94,6 +96,7 @@ type farmFlags struct {
 	virtual, repeat, maxCalls int
 	record                    string
 	fresh, list               bool
+	fleet                     fleetFlags
 }
 
 func addFarmFlags(cmd *cobra.Command, virtual int) *farmFlags {
@@ -105,7 +108,23 @@ func addFarmFlags(cmd *cobra.Command, virtual int) *farmFlags {
 	flags.StringVar(&f.record, "record", "", "keep every episode, with its images, replies and score, under this `folder`")
 	flags.BoolVar(&f.fresh, "fresh", false, "start again, even if the same command was stopped part of the way")
 	flags.BoolVar(&f.list, "list", false, "list the tasks, and run nothing")
+	f.fleet.add(flags)
 	return f
+}
+
+func (f *farmFlags) runner(job farmJob) (farm.Runner, error) {
+	options, err := f.agent.options("")
+	if f.maxCalls > 0 {
+		options.Own.Wrap = farm.LimitCalls(f.maxCalls)
+	}
+	return farm.Runner{Suite: job.suite, Agent: options}, err
+}
+
+func makeRecordFolder(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); dir != "" && err != nil {
+		return problem.New(problem.Usage, "episodes can't be recorded: %w", err).Try("Give --record a folder that you can write to.")
+	}
+	return nil
 }
 
 // farmJob is what a command asks of the farm.
@@ -128,26 +147,24 @@ func (a *app) runFarm(cmd *cobra.Command, flags *farmFlags, job farmJob) error {
 		return problem.New(problem.Usage, "this suite runs only on its own virtual phones").Try("Leave out -d; --virtual says how many.")
 	case flags.list:
 		return printList(a, job.tasks, "TASK\tCATEGORY\tINSTRUCTION", "", func(t farm.Task) []string { return []string{t.ID, t.Category, t.Instruction} })
+	case flags.fleet.wanted(cmd):
+		return a.runFleet(cmd, flags, job)
 	}
-	options, err := flags.agent.options("")
+	runner, err := flags.runner(job)
 	if err != nil {
 		return err
 	}
-	if flags.maxCalls > 0 {
-		options.Own.Wrap = farm.LimitCalls(flags.maxCalls)
-	}
 	return withFarmStore(ctx, func(store *farm.Store, settings config.Config) error {
-		batch, err := store.Begin(ctx, describeSetup(cmd, job, options, settings), farm.Repeat(job.tasks, flags.repeat), flags.fresh)
+		batch, err := store.Begin(ctx, describeSetup(cmd, job, runner.Agent, settings), farm.Repeat(job.tasks, flags.repeat), flags.fresh)
 		if err != nil {
 			return err
 		}
 		defer batch.Close()
-		runner := farm.Runner{Suite: job.suite, Agent: options}
 		if flags.record != "" {
 			runner.Record = filepath.Join(flags.record, batch.ID)
-			if err := os.MkdirAll(runner.Record, 0o700); err != nil {
-				return problem.New(problem.Usage, "episodes can't be recorded: %w", err).Try("Give --record a folder that you can write to.")
-			}
+		}
+		if err := makeRecordFolder(runner.Record); err != nil {
+			return err
 		}
 		return a.follow(ctx, batch, func(p *progress) error {
 			return farm.Farm{Pool: job.pool, Run: runner.Run, Rest: deviceRest, OnResult: p.result, OnNotice: p.notice}.Work(ctx, batch)

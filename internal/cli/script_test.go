@@ -11,12 +11,16 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/tapir/tapir/internal/farm/emulator/emulatortest"
 	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"tapir": func() { os.Exit(Main(os.Args[1:])) }})
+	testscript.Main(m, map[string]func(){
+		"tapir":    func() { os.Exit(Main(os.Args[1:])) },
+		"emulator": func() { os.Exit(emulatortest.Main()) },
+	})
 }
 
 // TestScripts runs testdata/*.txtar, each with an empty home and a model server
@@ -25,6 +29,8 @@ func TestMain(m *testing.M) {
 //	exits CODE tapir ARG...   run, and require that exit code
 //	model REPLY...            have ollama:scripted give these replies in order
 //	phones SERIAL[=STATE]...  serve these phones on an ADB server
+//	emulators                 let the stand-in emulator run, on ports from $PORT
+//	temporal                  start a Temporal server at $TEMPORAL, or skip
 //	shared PATH               set $DATA to that path in the recorded data, or skip
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -40,8 +46,10 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":  exits,
-			"phones": phones(t),
+			"exits":     exits,
+			"phones":    phones(t),
+			"emulators": emulators(t),
+			"temporal":  temporalServer(t),
 			"model": func(ts *testscript.TestScript, _ bool, replies []string) {
 				for name, value := range modeltest.Start(t, modeltest.Say(replies...)).Env() {
 					ts.Setenv(name, value)

@@ -30,7 +30,7 @@ func (s settings) get(name string) string { return s[name] }
 func front(r *rig) (address string, accepted settings) {
 	plain := &http.Transport{Protocols: new(http.Protocols)}
 	plain.Protocols.SetUnencryptedHTTP2(true)
-	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: dev.address})
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: dev.Addr})
 	proxy.Transport, proxy.ErrorLog = plain, log.New(io.Discard, "", 0)
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.Header.Get("Authorization") != "Bearer "+testKey {

@@ -211,3 +211,14 @@ func TestTasksThatMustNotOrCannotBeSentAreErrors(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkBatch has b.N tasks that take no time, so it measures Temporal and the coordinator.
+func BenchmarkBatch(b *testing.B) {
+	r := newRig(b, numbered(b.N, darken)...)
+	r.worker("a", farm.Virtuals(8), passes)
+	b.ResetTimer()
+	r.check(Coordinator{Server: r.server, Queue: r.queue}.Work(b.Context(), r.batch))
+	b.StopTimer()
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "tasks/s")
+	b.ReportMetric(float64(len(r.history(b.N))), "events-in-last-history")
+}

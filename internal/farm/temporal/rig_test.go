@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/farm/temporal/temporaltest"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/testenv"
 	"github.com/tapir/tapir/lowlevel"
@@ -36,10 +36,9 @@ const (
 
 // dev is the one server of all the tests, started by the first that needs it.
 var dev struct {
-	once    sync.Once
-	cmd     *exec.Cmd
-	address string
-	err     error
+	*temporaltest.Server
+	once sync.Once
+	err  error
 }
 
 func TestMain(m *testing.M) {
@@ -48,64 +47,34 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	code := m.Run()
-	if dev.cmd != nil && dev.cmd.Process != nil {
-		_ = dev.cmd.Process.Kill()
-		_ = dev.cmd.Wait()
+	if dev.Server != nil {
+		dev.Stop()
 	}
 	os.Exit(code)
 }
 
 func noSettings(string) string { return "" }
 
-func freePort() (string, error) {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	defer l.Close()
-	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port), nil
-}
-
-func startServer(program string) error {
-	port, err := freePort()
-	if err != nil {
-		return err
-	}
-	dev.address = "127.0.0.1:" + port
-	dev.cmd = exec.Command(program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port)
-	dev.cmd.Env = []string{"TEMPORAL_VERSION_CHECK_DISABLED=1", "HOME=" + os.TempDir()}
-	if err := dev.cmd.Start(); err != nil {
-		return err
-	}
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		s, err := Dial(context.Background(), dev.address, noSettings)
-		if err == nil {
-			s.Close()
-		}
-		if err == nil || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
-
 // rig is a queue of a test's own, and a batch for it.
 type rig struct {
-	*testing.T
+	testing.TB
 	server      *Server
 	queue, home string
 	batch       *farm.Batch
 }
 
-func newRig(t *testing.T, tasks ...farm.Task) *rig {
+func newRig(t testing.TB, tasks ...farm.Task) *rig {
 	t.Helper()
 	program := testenv.Program(t, "temporal")
-	t.Parallel()
-	if dev.once.Do(func() { dev.err = startServer(program) }); dev.err != nil {
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
+	if dev.once.Do(func() { dev.Server, dev.err = temporaltest.Start(program) }); dev.err != nil {
 		t.Fatal(dev.err)
 	}
-	r := &rig{T: t, queue: ulid.Make().String(), home: t.TempDir()}
+	r := &rig{TB: t, queue: ulid.Make().String(), home: t.TempDir()}
 	var err error
-	r.server, err = Dial(t.Context(), dev.address, noSettings)
+	r.server, err = Dial(t.Context(), dev.Addr, noSettings)
 	r.check(err)
 	t.Cleanup(r.server.Close)
 	store, err := farm.OpenStore(t.Context(), r.home)
@@ -257,7 +226,7 @@ func play(encoded string) error {
 // child starts a process. halted is closed when it says something, or ends.
 func (r *rig) child(part role) (halted <-chan struct{}, kill func()) {
 	r.Helper()
-	part.Temporal, part.Queue, part.Home = dev.address, r.queue, r.home
+	part.Temporal, part.Queue, part.Home = dev.Addr, r.queue, r.home
 	encoded, _ := json.Marshal(part)
 	program, err := os.Executable()
 	r.check(err)
