@@ -32,6 +32,8 @@ func (a *app) sopCommand() *cobra.Command {
 		a.sopRunCommand(),
 		a.sopAddCommand(),
 		a.sopExportCommand(),
+		a.sopImportCommand(),
+		a.sopTeachCommand(),
 		a.sopRemoveCommand(),
 	)
 	return cmd

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/manual"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/models/provider"
+	"github.com/tapir/tapir/sop"
+)
+
+func (a *app) sopImportCommand() *cobra.Command {
+	var model string
+	var localOnly, dryRun, pages bool
+	cmd := &cobra.Command{
+		Use:   "import MANUAL",
+		Short: "Store the procedures of a manual: PDF, EPUB, HTML, Markdown or text",
+		Long: `Find the procedures in a manual, and store them as SOPs. An imported SOP guides the planner and can be
+run by name. It is matched to instructions only after it has worked once.`,
+		Example: "  tapir sop import guide.pdf --dry-run\n  tapir sop import help.html -m builtin --json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, path := cmd.Context(), args[0]
+			if pages {
+				return manual.WritePages(a.out, path)
+			}
+			o := manual.Options{Notify: func(news string) { fmt.Fprintln(a.errOut, "tapir:", cleanLines(news)) }}
+			if self, err := os.Executable(); err == nil {
+				o.Isolate = []string{self, "sop", "import", "--pages", "--"}
+			}
+			if err := importModel(ctx, model, localOnly, &o); err != nil {
+				return err
+			}
+			found, err := manual.Read(ctx, path, o)
+			if err == nil && !dryRun {
+				err = storeProcedures(ctx, filepath.Base(path), found)
+			}
+			if err != nil {
+				return err
+			}
+			return a.printProcedures(found, dryRun)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&model, "model", "m", "", "the model that reads what rules can't; builtin for none")
+	flags.BoolVar(&localOnly, "local-only", false, "refuse remote models")
+	flags.BoolVar(&dryRun, "dry-run", false, "show the procedures, and store nothing")
+	flags.BoolVar(&pages, "pages", false, "print the lines of a PDF's pages; import runs this as a process of its own")
+	flags.Lookup("pages").Hidden = true
+	return cmd
+}
+
+// importModel puts the planner's model in o, if there is one. Only a model that
+// the command line names has to answer, since an import works without.
+func importModel(ctx context.Context, named string, localOnly bool, o *manual.Options) error {
+	_, settings, err := home.Load("")
+	if err != nil {
+		return err
+	}
+	name := cmp.Or(named, settings.Planner, settings.Model)
+	if name == "" {
+		if spec, ok := provider.Pick(ctx); ok {
+			name = "ollama:" + spec.Name
+		}
+	}
+	if name == "" || name == config.Builtin || name == config.None {
+		return nil
+	}
+	model, err := settings.Resolve(name)
+	if err != nil {
+		return err
+	}
+	localOnly = localOnly || settings.LocalOnly
+	remote := problem.New(problem.Usage, "%s is a remote model, and only local ones are allowed", name).
+		Try("Use an Ollama model on this machine, or -m builtin.")
+	if spec := model.Spec; localOnly && spec.Provider != models.Ollama && (spec.Local == nil || !*spec.Local) {
+		return remote
+	}
+	client, err := provider.Open(ctx, model.Spec)
+	switch {
+	case err != nil && named == "" && ctx.Err() == nil:
+		o.Notify("Going on without the model: " + err.Error())
+	case err != nil:
+		return err
+	case localOnly && !client.Traits().Local:
+		return remote
+	default:
+		o.Model, o.Traits = client, client.Traits()
+	}
+	return nil
+}
+
+// storeProcedures gives each the name that it was stored under.
+func storeProcedures(ctx context.Context, source string, found []manual.Procedure) error {
+	return withStore(ctx, func(store *memory.Store) error {
+		for i, p := range found {
+			note := "from " + source
+			if p.Page > 0 {
+				note += fmt.Sprintf(", page %d", p.Page)
+			}
+			stored, err := store.AddSOP(ctx, memory.Stored{SOP: p.SOP, Origin: memory.Imported, Unverified: true, Note: note})
+			if err != nil {
+				return err
+			}
+			found[i].SOP.Name = stored.SOP.Name
+		}
+		return nil
+	})
+}
+
+func (a *app) printProcedures(found []manual.Procedure, dryRun bool) error {
+	if len(found) == 0 {
+		fmt.Fprintln(a.errOut, "No procedure was found. One is a numbered list of things to do, or a path such as Settings > Display.")
+	}
+	switch {
+	case a.json:
+		list := make([]sop.SOP, len(found))
+		for i, p := range found {
+			list[i] = p.SOP
+		}
+		return a.printJSON(list)
+	case len(found) == 0:
+		return nil
+	case dryRun:
+		for _, p := range found {
+			fmt.Fprintf(a.out, "%s: ", paint(a.out, strong, p.SOP.Name))
+			printSOP(a.out, p.SOP)
+			fmt.Fprintln(a.out)
+		}
+		_, err := fmt.Fprintf(a.out, "Found %s, and stored none.\n", count(len(found), "procedure"))
+		return err
+	}
+	rows := [][]string{{"NAME", "STEPS", "NEED A MODEL", "INSTRUCTION"}}
+	for _, p := range found {
+		rows = append(rows, []string{p.SOP.Name, strconv.Itoa(len(p.SOP.Steps)), strconv.Itoa(p.Words), p.SOP.Instruction})
+	}
+	if err := printTable(a.out, rows); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(a.out, "\nStored %s as unverified. Try one with: tapir sop run %s\n", count(len(found), "procedure"), found[0].SOP.Name)
+	return err
+}

@@ -1,0 +1,159 @@
+package manual
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/wording"
+)
+
+type kind int
+
+const (
+	paragraph kind = iota
+	heading
+	item     // of a numbered list
+	lettered // a, b, c under an item
+	bullet
+)
+
+// block is a stretch of a manual. Its text has marks around what was bold or
+// quoted, and in place of pictures.
+type block struct {
+	kind   kind
+	text   string
+	number int     // of an item
+	indent float64 // in characters, near enough
+	page   int
+}
+
+// The marks are control characters, which are taken out of a manual's own text.
+const (
+	opens  = "\x02"
+	closes = "\x03"
+	icon   = "\x1a"
+)
+
+func marked(text string) string {
+	label := strings.TrimSpace(plainMarks(text))
+	if label == "" {
+		return text
+	}
+	before, after, _ := strings.Cut(plainMarks(text), label)
+	return before + opens + label + closes + after
+}
+
+func plainMarks(text string) string { return strings.NewReplacer(opens, "", closes, "").Replace(text) }
+
+// plain is text without its marks.
+func plain(text string) string { return fold.Clean(strings.ReplaceAll(plainMarks(text), icon, " ")) }
+
+// sanitise readies a manual's own text for marks. An icon font's glyph is an icon.
+func sanitise(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case unicode.IsSpace(r):
+			return ' '
+		case r == '\uf0b7' || r == '\uf0a7': // Word's bullets
+			return '•'
+		case r == '\uf0e0' || r == '\uf0ae': // and its arrows
+			return '→'
+		case unicode.Is(unicode.Co, r) || r == utf8.RuneError:
+			return rune(icon[0])
+		case unicode.IsControl(r) || unicode.Is(unicode.Cf, r) && r != '\u200c' && r != '\u200d':
+			return -1
+		case r >= 0x2e80 && r <= 0x2fdf: // PDFs often have a radical for the character of the same shape
+			r, _ = utf8.DecodeRuneInString(norm.NFKC.String(string(r)))
+		}
+		return r
+	}, text)
+}
+
+func squeeze(text string) string {
+	if len(text) > maxBlock {
+		text = strings.ToValidUTF8(text[:maxBlock], "")
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// join mends a line that was wrapped.
+func join(a, b string) string {
+	last, size := utf8.DecodeLastRuneInString(strings.TrimSuffix(a, closes))
+	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(b, opens))
+	if len(a) > maxBlock {
+		return a
+	} else if strings.HasSuffix(a, closes) && strings.HasPrefix(b, opens) {
+		a, b = a[:len(a)-1], b[1:]
+	}
+	switch {
+	case (last == '-' || last == '‐') && !strings.HasSuffix(a, " -") && !strings.HasSuffix(a, closes):
+		if unicode.IsLower(first) {
+			a = a[:len(a)-size]
+		}
+		return a + b
+	case a == "" || wording.Unspaced(last) && wording.Unspaced(first):
+		return a + b
+	}
+	return a + " " + b
+}
+
+var (
+	numberMark = lazy.Regexp(`^\x02?(?:[(（]?([0-9０-９]{1,3})\x03?(?:[.)]\x03?(?:\s+|$)|[.)]\x03?([^\x00-\x7f]|\x02)|[．、）]\x03?\s*)|([①-⑳❶-❿➀-➓])\x03?\s*)`)
+	bareMark   = lazy.Regexp(`^\x02?([0-9]{1,2})\x03?(?:\s+(\x02?[\p{Lu}\p{Lo}\[「“"])|$)`)
+	letterMark = lazy.Regexp(`^\(?(?:[a-z]|[ivx]{2,4})[.)](?:\s+|$)`)
+	bulletMark = lazy.Regexp(`^\x02?(?:[-*+–—]\x03?(?:\s+|$)|[•◦▪■●○‣·・►▶]\x03?\s*)`)
+	stepMark   = lazy.Regexp(`^\x02?(\pL+?)\s*([0-9]{1,2})\s*[步단계]*\x03?\s*(?:[:：.)–—-]\x03?\s*|\s|$)`)
+)
+
+// marker reads what begins a list's item, and returns a paragraph if nothing does.
+func marker(text string) block {
+	rest := func(end int) string { // a mark may have opened before the marker
+		if head := text[:end]; strings.Count(head, opens) > strings.Count(head, closes) {
+			return opens + text[end:]
+		}
+		return text[end:]
+	}
+	if m := numberMark().FindStringSubmatch(text); m != nil {
+		return block{kind: item, number: numeral(m[1] + m[3]), text: rest(len(m[0]) - len(m[2]))}
+	}
+	if m := stepMark().FindStringSubmatch(text); m != nil && anyLanguage(func(l language) bool { return l.is("step", m[1]) }) {
+		return block{kind: item, number: numeral(m[2]), text: rest(len(m[0]))}
+	}
+	if m := bareMark().FindStringSubmatch(text); m != nil {
+		if after := rest(len(m[0]) - len(m[2])); after == "" || commands(after) {
+			return block{kind: item, number: numeral(m[1]), text: after}
+		}
+	}
+	if m := letterMark().FindString(text); m != "" {
+		return block{kind: lettered, text: text[len(m):]}
+	}
+	if m := bulletMark().FindString(text); m != "" {
+		return block{kind: bullet, text: rest(len(m))}
+	}
+	return block{text: text}
+}
+
+func numeral(text string) int {
+	r, _ := utf8.DecodeRuneInString(text)
+	for _, one := range []rune{'❶', '➀', '➊'} {
+		if r >= one && r < one+10 {
+			return int(r-one) + 1
+		}
+	}
+	n, _ := strconv.Atoi(norm.NFKC.String(text))
+	return n
+}
+
+// ended reports whether text stops where a sentence may.
+func ended(text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, closes+` "”)`))
+	return strings.ContainsRune(".:!?。：！？", last)
+}

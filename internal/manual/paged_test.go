@@ -1,0 +1,179 @@
+//go:build cgo && !nopdf
+
+package manual
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/testenv"
+)
+
+// pdf makes a file of pages, each given as its drawing commands.
+func pdf(trailer string, pages ...string) string {
+	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"}
+	kids := ""
+	for _, content := range pages {
+		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
+		objects = append(objects,
+			fmt.Sprintf("<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>>", len(objects)+2),
+			fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(content), content))
+	}
+	objects[1] = fmt.Sprintf("<</Type/Pages/Kids[%s]/Count %d>>", kids, len(pages))
+	file, table := "%PDF-1.4\n", fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
+	for i, object := range objects {
+		table += fmt.Sprintf("%010d 00000 n \n", len(file))
+		file += fmt.Sprintf("%d 0 obj\n%s\nendobj\n", i+1, object)
+	}
+	return fmt.Sprintf("%s%strailer\n<</Size %d/Root 1 0 R%s>>\nstartxref\n%d\n%%%%EOF\n", file, table, len(objects)+1, trailer, len(file))
+}
+
+func at(x, y, size int, text string) string {
+	return fmt.Sprintf("BT /F %d Tf %d %d Td (%s) Tj ET\n", size, x, 792-y, text)
+}
+
+func TestColumnsDrawnRowByRowAreReadDownwardsAndAcrossPages(t *testing.T) {
+	running := func(n int) string { return at(50, 40, 11, "Acme X1 guide") + at(300, 760, 11, fmt.Sprint("Page ", n)) }
+	file := pdf("",
+		running(1)+at(50, 100, 16, "Dark theme")+at(320, 100, 16, "Hotspot")+
+			at(50, 130, 11, "1. Open Settings.")+at(320, 130, 11, "1. Open Settings.")+
+			at(50, 145, 11, "2. Tap Display, and then turn on Dark")+at(320, 145, 11, "2. Tap Network.")+
+			at(62, 160, 11, "theme.")+at(320, 160, 11, "3. Tap Hotspot and teth-"),
+		running(2)+at(62, 100, 11, "ering.")+at(50, 115, 11, "4")+at(70, 115, 11, "Turn on Hotspot."))
+	same(t, imported(t, write(t, "a.pdf", file), Options{}), `
+Dark theme = open "Settings"; tap "Display"; turn on "Dark theme";
+Hotspot = open "Settings"; tap "Network"; tap "Hotspot and tethering"; turn on "Hotspot";`)
+}
+
+func TestScannedEncryptedAndDamagedPDFsEachSayWhich(t *testing.T) {
+	text := at(50, 100, 11, "1. Open Settings.")
+	key := strings.Repeat("ab", 32)
+	for _, c := range [][2]string{
+		{"is scanned", pdf("", "q 600 0 0 780 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q")},
+		{"is encrypted", pdf("/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<"+key+">/U<"+key+">>>", text)},
+		{"is damaged", pdf("", text)[:200]},
+		{"is damaged", "%PDF-1.7\n\x00\x01\x02 nothing of the kind"},
+		{"has no text", pdf("", "")},
+		{"is too long", pdf("", make([]string, maxPages+1)...)},
+	} {
+		if _, err := Read(t.Context(), write(t, "a.pdf", c[1]), Options{}); problem.ClassOf(err) != problem.Usage || !strings.Contains(err.Error(), c[0]) {
+			t.Errorf("got %v, want %q", err, c[0])
+		}
+	}
+}
+
+func TestAReaderThatDiesMeansADamagedFile(t *testing.T) {
+	_, err := Read(t.Context(), write(t, "a.pdf", "%PDF-"), Options{Isolate: []string{os.Args[0], "-no-such-flag"}})
+	if err == nil || !strings.Contains(err.Error(), "is damaged") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnEPUBGivesItsProcedures(t *testing.T) {
+	var b bytes.Buffer
+	z := zip.NewWriter(&b)
+	for _, file := range [][2]string{
+		{"mimetype", "application/epub+zip"},
+		{"META-INF/container.xml", `<container><rootfiles><rootfile full-path="a.opf"/></rootfiles></container>`},
+		{"a.opf", `<package><manifest><item id="a" href="a.xhtml"/></manifest><spine><itemref idref="a"/></spine></package>`},
+		{"a.xhtml", `<html><body><h1>Dark theme</h1><ol><li>Open <b>Settings</b>.</li><li>Tap Display &gt; Dark theme.</li></ol></body></html>`},
+	} {
+		w, _ := z.CreateHeader(&zip.FileHeader{Name: file[0]})
+		_, _ = io.WriteString(w, file[1])
+	}
+	z.Close()
+	same(t, imported(t, write(t, "a.epub", b.String()), Options{}), "\nDark theme = open \"Settings\"; tap \"Display\"; tap \"Dark theme\";")
+}
+
+// printed is the PDF that Chromium makes of a page.
+func printed(t *testing.T, page string) string {
+	out := filepath.Join(t.TempDir(), "manual.pdf")
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
+		"--disable-sync", "--user-data-dir=" + t.TempDir(), "--print-to-pdf=" + out, "file://" + write(t, "manual.html", page),
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	if said, err := exec.CommandContext(t.Context(), testenv.Program(t, "chromium"), args...).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, said)
+	}
+	return out
+}
+
+// numbered is every numbered list in the ODK guides, by its heading and its last step's first words.
+var numbered = [][2]string{
+	{"Configure server from QR code", "will apply the settings"},
+	{"Configure server manually", `tap "Add"`},
+	{"Loading forms from device storage", `tap "Explore"`},
+	{"Installing manually", "download the file"},
+	{"Quick start", "See the offline layer"},
+	{"Adding a new Project", "Scan a QR code or tap"},
+	{"Switching between Projects", "Select the Project you want to switch to"},
+	{"Deleting a Project", `tap "Project Management"; tap "Delete"; confirm that you want to delete the Project`},
+	{"Creating Shortcuts to Collect Forms", "Shortcut for the selected form"},
+	{"Creating Shortcuts to Collect Forms: If you are unable", "Information about adding widgets"},
+}
+
+func TestTheODKGuidesGiveTheirProcedures(t *testing.T) {
+	guides, _ := filepath.Glob(filepath.Join(testenv.Data(t, "manuals", "odk"), "collect-*.txt"))
+	var source string
+	for _, guide := range guides {
+		text, err := os.ReadFile(guide)
+		if err != nil {
+			t.Fatal(err)
+		}
+		source += string(text) + "\n\n"
+	}
+	page := func(t *testing.T, style string) string {
+		python := testenv.Program(t, "python3")
+		if exec.CommandContext(t.Context(), python, "-c", "import docutils").Run() != nil {
+			testenv.Missing(t, "Python's docutils")
+		}
+		cmd := exec.CommandContext(t.Context(), python, "-m", "docutils", "--report=5", "--halt=5", "--no-file-insertion", "--no-doc-title")
+		roles := ".. role:: ref\n.. role:: doc\n.. role:: file\n.. role:: guilabel\n.. role:: menuselection\n\n"
+		cmd.Stdin = strings.NewReader(roles + targets.ReplaceAllString(headings.ReplaceAllStringFunc(source, func(s string) string { return strings.Repeat("=", len(s)) }), "`"))
+		body, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Replace(string(body), "</head>", "<style>img,.system-message{display:none} h1{font-size:1.4em}"+style+"</style></head>", 1)
+	}
+	for name, manual := range map[string]func(*testing.T) string{
+		"text": func(t *testing.T) string { return write(t, "odk.txt", source) },
+		"html": func(t *testing.T) string { return write(t, "odk.html", page(t, "")) },
+		"pdf":  func(t *testing.T) string { return printed(t, page(t, ".guilabel,.menuselection{font-weight:bold}")) },
+		"pdf in two columns without bold": func(t *testing.T) string {
+			return printed(t, page(t, "@page{size:A5 landscape;margin:18mm} body{columns:2;font:10pt sans-serif;overflow-wrap:anywhere} table{display:none}"))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			got, found := imported(t, manual(t), Options{}), 0
+			for _, want := range numbered {
+				if slices.ContainsFunc(strings.Split(got, "\n"), func(p string) bool { return strings.HasPrefix(p, want[0]) && strings.Contains(p, want[1]) }) {
+					found++
+				} else {
+					t.Errorf("no procedure %q", want)
+				}
+			}
+			t.Logf("%d of %d numbered procedures, and %d more:%s", found, len(numbered), strings.Count(got, "\n")-found, got)
+		})
+	}
+}
+
+// Docutils knows neither Sphinx's link targets nor six files' differing headings.
+var (
+	targets  = regexp.MustCompile(" ?<[\\w/-]+>`")
+	headings = regexp.MustCompile(`(?m)^[-~=]{4,}$`)
+)
