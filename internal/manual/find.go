@@ -1,16 +1,11 @@
 package manual
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/sop"
 )
 
 // section is the blocks under one heading, and the procedures found in them.
@@ -25,6 +20,7 @@ type draft struct {
 	lead    string
 	moves   []move
 	page    int
+	partial bool // its first number isn't 1
 }
 
 var (
@@ -71,8 +67,9 @@ func resumes(blocks []block) bool {
 // findDrafts finds each section's procedures. In a language with no word list,
 // a procedure can't be told from another numbered list, so all are kept.
 func findDrafts(sections []*section) {
-	known, total := 0, 0
+	known, total, titles := 0, 0, map[string]bool{}
 	for _, s := range sections {
+		titles[s.title] = true
 		for _, b := range s.blocks[:min(len(s.blocks), 20)] {
 			if total++; commands(b.text) || anyLanguage(func(l language) bool { return l.has("common", b.text) }) {
 				known++
@@ -82,17 +79,30 @@ func findDrafts(sections []*section) {
 	for _, s := range sections {
 		for i := 0; i < len(s.blocks); {
 			items, used := gather(s.blocks[i:])
-			d := draft{page: s.blocks[i].page}
+			d := draft{page: s.blocks[i].page, partial: s.blocks[i].number > 1}
 			if i > 0 && s.blocks[i-1].kind == paragraph {
 				d.introduce(s.blocks[i-1].text)
 			}
-			if d.list(items, s.blocks[i].kind, known*5 < total) {
+			if !isContents(items, titles) && d.list(items, s.blocks[i].kind, known*5 < total) {
 				s.drafts, i = append(s.drafts, d), i+used
-			} else {
-				s.drafts, i = append(s.drafts, paths(s.blocks[i], d)...), i+1
+				continue
+			}
+			for end := i + max(used, 1); i < end; i++ {
+				s.drafts = append(s.drafts, paths(s.blocks[i], d)...)
 			}
 		}
 	}
+}
+
+// isContents reports whether most items are headings, or end in a page's number.
+func isContents(items []string, titles map[string]bool) bool {
+	entries := 0
+	for _, text := range items {
+		if titles[plain(text)] || leader().MatchString(plain(text)) {
+			entries++
+		}
+	}
+	return entries*2 > len(items)
 }
 
 // gather returns the texts of the list that blocks begin with, its sub-steps
@@ -121,6 +131,8 @@ func gather(blocks []block) (items []string, used int) {
 			items[len(items)-1] += " " + strings.TrimRight(strings.ReplaceAll(b.text, ". ", ", "), ". ") + ";" // the choices that it offers
 		case inside && b.kind == paragraph && (plain(items[len(items)-1]) == "" || exact(translate(b.text, false)) > 0 && deeper && !commands(items[len(items)-1])):
 			items[len(items)-1] = b.text
+		case inside && b.kind == paragraph && deeper && anyLanguage(func(l language) bool { return l.starts("act", b.text) || l.starts("then", b.text) }):
+			items = append(items, b.text)
 		case b.kind == paragraph && !deeper:
 			inside = false
 			continue
@@ -173,7 +185,7 @@ func purpose(sentence string) (what, how string) {
 
 // list makes a draft of a list's items, if they are a procedure and not contents or features.
 func (d *draft) list(items []string, of kind, unknownLanguage bool) bool {
-	orders, contents := 0, 0
+	orders := 0
 	for i, text := range items {
 		if i == 0 {
 			if what, how := purpose(normalise(text)); what != "" && exact(translate(how, true)) > 0 {
@@ -184,151 +196,13 @@ func (d *draft) list(items []string, of kind, unknownLanguage bool) bool {
 		if d.moves = append(d.moves, moves...); commands(text) || exact(moves) > 0 {
 			orders++
 		}
-		if leader().MatchString(plain(text)) {
-			contents++
-		}
 	}
 	switch {
-	case len(d.moves) < 2 || contents*2 > len(items):
+	case len(d.moves) < 2:
 		return false
 	case of != item: // Bullets are usually choices, but not when they begin by opening something.
 		return len(items) > 1 && orders == len(items) && d.moves[0].Verb == step.Open &&
 			!slices.ContainsFunc(d.moves[1:], func(m move) bool { return m.Verb == step.Open })
 	}
 	return unknownLanguage && len(items) > 1 || orders > 0 && orders*4 >= len(items)
-}
-
-// paths finds the procedures that are written as "Settings > Display > Dark theme".
-func paths(b block, intro draft) (drafts []draft) {
-	all := sentences(normalise(b.text))
-	for i := 0; i < len(all); i++ {
-		d := draft{page: b.page}
-		head, sentence, captioned := strings.Cut(strings.Replace(all[i], "：", ": ", 1), ": ")
-		if !captioned || strings.Contains(head, " > ") {
-			head, sentence = "", all[i]
-		} else if d.purpose, _ = purpose(head); d.purpose == "" {
-			d.lead = plain(head)
-		}
-		if what, how := purpose(sentence); how != sentence && how != "" {
-			d.purpose, sentence = what, how
-		}
-		if d.purpose == "" && head == "" && i == 0 {
-			d.purpose, d.lead = intro.purpose, intro.lead
-		}
-		d.moves = translateSentence(sentence, true)
-		opened := d.moves[0].Verb == step.Open
-		if !strings.Contains(sentence, " > ") && !opened {
-			continue
-		} else if d.moves[0].Verb == "" && !commands(d.moves[0].words) || exact(d.moves) == 0 {
-			d.moves = mentioned(sentence)
-		} else if !opened && !commands(sentence) && !strings.Contains(sentence, opens) && d.lead+d.purpose == "" {
-			continue // a trail of breadcrumbs
-		}
-		if exact(d.moves) > 0 {
-			i += d.goOn(all[i+1:])
-		}
-		if exact(d.moves) > 1 {
-			drafts = append(drafts, d)
-		}
-	}
-	return drafts
-}
-
-// goOn adds the orders that follow in a paragraph, and returns how many sentences it took.
-func (d *draft) goOn(sentences []string) (taken int) {
-	for i, sentence := range sentences {
-		if describes(sentence) {
-			continue
-		}
-		more := translateSentence(sentence, true)
-		if more[0].Verb == step.Open || exact(more) == 0 && !anyLanguage(func(l language) bool { return l.starts("act", sentence) }) {
-			break
-		}
-		d.moves, taken = append(d.moves, more...), i+1
-	}
-	return taken
-}
-
-// mentioned takes a path out of prose, if it begins at Settings or at a marked label.
-func mentioned(sentence string) []move {
-	head, tail, ok := strings.Cut(sentence, " > ")
-	if !ok || anyLanguage(func(l language) bool { return l.has("not", head) }) {
-		return nil
-	}
-	if at := strings.IndexAny(tail, ",;)，）"); at >= 0 {
-		tail = tail[:at]
-	}
-	parts := strings.Split(tail, " > ")
-	if last := &parts[len(parts)-1]; strings.HasPrefix(*last, opens) {
-		*last = labelled().FindString(*last)
-	}
-	tail = strings.Join(parts, " > ")
-	var best []move
-	for _, l := range languages() {
-		start := ""
-		if before, ok := l.cut("settings", head, cutEnd); ok {
-			start = strings.TrimSpace(head[len(before):])
-		} else if at := strings.LastIndex(head, opens); at >= 0 && strings.HasSuffix(head, closes) {
-			start = head[at:]
-		} else {
-			continue
-		}
-		if moves := l.sentence(start+" > "+tail, true); exact(moves) > exact(best) || exact(moves) == exact(best) && len(moves) > 0 && moves[0].Verb == step.Open {
-			best = moves
-		}
-	}
-	return best
-}
-
-// publish names each draft and makes it an SOP.
-func publish(sections []*section, notify func(string)) (all []Procedure) {
-	titles, names, seen := map[string]int{}, map[string]bool{}, map[string]bool{}
-	for _, s := range sections {
-		for i, d := range s.drafts {
-			title := s.title
-			if detail := cmp.Or(d.purpose, d.lead); d.purpose != "" && (len(s.drafts) > 1 || len(d.purpose) > len(title)) {
-				title = d.purpose
-			} else if i > 0 && detail != "" {
-				title += ": " + detail
-			}
-			title = fold.Clip(cmp.Or(fold.Clean(title), "procedure"), 120)
-			p := Procedure{SOP: sop.SOP{Format: 1}, Page: d.page, Words: len(d.moves) - exact(d.moves)}
-			for _, m := range d.moves {
-				p.SOP.Steps = append(p.SOP.Steps, sop.Step{Do: m.String(), Optional: m.optional})
-			}
-			key := fmt.Sprint(title, p.SOP.Steps)
-			if seen[key] {
-				continue
-			}
-			if seen[key], titles[title] = true, titles[title]+1; titles[title] > 1 {
-				title = fmt.Sprintf("%s (%d)", title, titles[title])
-			}
-			p.SOP.Name, p.SOP.Instruction = uniqueName(title, names), strings.ReplaceAll(title, "{", `\{`)
-			if len(d.moves) > maxSteps || p.SOP.Check() != nil {
-				notify(fmt.Sprintf("Left out %q: it has over %d steps, or none that is required.", title, maxSteps))
-			} else if all = append(all, p); len(all) == maxProcedures {
-				notify(fmt.Sprintf("Only the first %d procedures are taken.", maxProcedures))
-				return all
-			}
-		}
-	}
-	return all
-}
-
-func uniqueName(title string, taken map[string]bool) string {
-	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !legible(r) && !unicode.IsMark(r) })
-	runes := []rune(strings.Join(words, "-"))
-	if len(runes) > 48 {
-		runes = runes[:48]
-		if at := strings.LastIndex(string(runes), "-"); at > 20 {
-			runes = []rune(string(runes)[:at])
-		}
-	}
-	base := cmp.Or(strings.TrimLeftFunc(string(runes), func(r rune) bool { return !legible(r) }), "procedure")
-	name := base
-	for n := 2; taken[name]; n++ {
-		name = fmt.Sprintf("%s-%d", base, n)
-	}
-	taken[name] = true
-	return name
 }

@@ -182,9 +182,14 @@ func gutter(lines []line, width float64) (x float64, ok bool) {
 				starts++
 			}
 		}
-		// A heading that overhangs its column's text is the same column.
 		if starts > best || starts == best && edge < x {
 			x, best = edge, starts
+		}
+	}
+	// Most lines may be indented from the column's edge.
+	for _, l := range slices.SortedFunc(slices.Values(lines), func(a, b line) int { return cmp.Compare(b.Left, a.Left) }) {
+		if l.Left < x && l.Left > x-5*l.Size && l.Left > margin+0.2*width {
+			x = l.Left - 1
 		}
 	}
 	return x, best >= 2

@@ -59,6 +59,11 @@ Turn Bluetooth off. = turn off "Bluetooth"
 Touch and hold the **Maps** icon. = long-press "Maps"
 If prompted, tap OK. = tap "OK"?
 Tap Delete and confirm that you want it gone. = tap "Delete"; confirm that you want it gone
+Open the settings app on your Acme X1. = open "Settings"
+Tap Dark to enable dark mode. = tap "Dark"
+Toggle the switch next to “Dark mode” to turn it on. = turn on "Dark mode"
+Turn on Do not disturb. = turn on "Do not disturb"
+Tap Erase unless backed up. = now: Tap Erase unless backed up
 Tap Add to Home screen. = now: Tap Add to Home screen
 Tap **Keep** or **Delete**. = Tap "Keep" or "Delete"
 Don't tap **Erase**. = Don't tap "Erase"
@@ -88,7 +93,7 @@ Appuyez sur « Écran », puis activez Thème sombre. = tap "Écran"; turn on "T
 }
 
 func TestMarkdownGivesItsProceduresAndNotItsOtherLists(t *testing.T) {
-	const manual = "\ufeff# Guide\r\n\r\n1. Introduction\r\n2. Battery\r\n" + `
+	const manual = "\ufeff# Guide\r\n\r\n1. Set an alarm\r\n2. Network\r\n" + `
 ## Dark theme {x}
 
 1. Open **Settings**.

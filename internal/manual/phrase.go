@@ -121,7 +121,9 @@ func (l language) sentence(text string, first bool) (moves []move) {
 	if len(text) > maxSentence {
 		return nil
 	}
-	if at, other := l.find("or", text); at >= 0 && l.orders(other) || l.has("not", text) && !strings.Contains(text, " > ") || l.starts("not", text) {
+	if at, other := l.find("or", text); at >= 0 && l.orders(other) {
+		return nil
+	} else if at, denied := l.find("not", text); at == 0 || at > 0 && l.orders(denied) {
 		return nil
 	}
 	text, optional := l.cut("perhaps", text, cutStart)
@@ -217,9 +219,9 @@ func (l language) clause(text string, first bool) (moves []move) {
 		case i > 0 && l.orders(part) && !startsCapital(part) && !isLabel(part):
 			moves = append(moves, l.clause(part, false)...)
 			continue
-		case i == 0 && app != "" && (first && (opening || len(parts) > 1) || verb == "open" && (len(moves) == 0 && !l.is("settings", label))):
+		case i == 0 && app != "" && (first && (opening || len(parts) > 1) || verb == "open" && !l.is("settings", app)):
 			did, named = step.Step{Verb: step.Open, Text: app}, true
-		case opening && verb == "open" && named && len(parts) == 1 && l.bare(part) == strings.TrimSpace(part):
+		case opening && verb == "open" && named && len(parts) == 1 && !l.ends("noun", l.bare(part)):
 			did = step.Step{Verb: step.Open, Text: label}
 		case i == len(parts)-1:
 			did = finally(verb, label)
@@ -289,13 +291,16 @@ func (l language) label(text string, inPath bool) (string, bool) {
 		harmless := after == "" || (l.starts("why", after) || l.starts("within", after)) && !l.has("or", after) && !l.has("if", after) && !l.has("anywhere", after)
 		return label, (before == "" || l.is("noun", before)) && harmless && strings.ContainsFunc(label, legible)
 	}
+	if at, aim := l.find("why", text); at > 0 && !startsCapital(aim) && (l.starts("act", aim) || l.starts("aim", aim)) && !l.has("if", aim) && !l.has("or", aim) {
+		text = strings.TrimSpace(text[:at])
+	}
+	if at, _ := l.find("within", text); at > 0 && l.ends("noun", strings.TrimSpace(text[:at])) && !l.has("if", text) {
+		text = strings.TrimSpace(text[:at])
+	}
 	if rest, ok := l.cut("noun", text, cutEnd); ok && rest != "" && !inPath {
 		text = rest
 	} else if rest, ok := l.cut("noun", text, cutStart); ok && rest != "" && !startsCapital(text) {
 		text = rest
-	}
-	if at, _ := l.find("why", text); at > 0 && inPath && l.starts("act", strings.Join(strings.Fields(text[at:])[1:], " ")) {
-		text = strings.TrimSpace(text[:at])
 	}
 	first, _ := utf8.DecodeRuneInString(text)
 	short := len(strings.Fields(text)) <= 5 && (!wording.Unspaced(first) || utf8.RuneCountInString(text) <= 10)
@@ -318,7 +323,11 @@ func (l language) app(text string) string {
 	if called {
 		text = name
 	}
-	if label, ok := l.label(text, false); ok && (called || l.is("settings", label)) {
+	text, _ = l.cut("article", text, cutStart)
+	name, _ = l.cut("noun", plain(text), cutEnd)
+	if at := slices.IndexFunc(l["settings"], func(word string) bool { return strings.EqualFold(word, name) }); at >= 0 {
+		return l["settings"][at]
+	} else if label, ok := l.label(text, false); ok && called {
 		return label
 	}
 	return ""
