@@ -181,9 +181,9 @@ var (
 func TestAMakersGuideInThreeColumnsGivesItsProcedures(t *testing.T) {
 	t.Parallel()
 	const picture = `<svg width=12 height=12><circle cx=6 cy=6 r=5 /></svg>`
-	page, want := `<meta charset=utf-8><title>Acme X1</title><style>@page{size:A5 landscape;margin:16mm} body{columns:3;font:9pt sans-serif}
+	page, want := `<!doctype html><meta charset=utf-8><title>Acme X1</title><style>@page{size:A5 landscape;margin:16mm} main{columns:3;font:9pt sans-serif}
 li{list-style:none;counter-increment:n;position:relative} li::before{content:counter(n);position:absolute;left:-16px;font:bold 13pt/10pt sans-serif}
-ol{counter-reset:n;padding-left:18px}</style><h1 style="column-span:all">Settings that you may want to change on your phone</h1>`, ""
+ol{counter-reset:n;padding-left:18px}</style><h1>Settings that you may want to change on your phone</h1><main>`, ""
 	for _, name := range strings.Fields("Brightness Timeout Wallpaper Ringtone Vibration Language Keyboard Roaming Hotspot Backup Location Magnifier") {
 		page += fmt.Sprintf(`<h2>%[1]s</h2><p>Most people leave this as it is, but you can change it.<ol><li>On the Apps screen, tap <b>Settings</b> → <b>General management</b> → <b>%[1]s</b>.
 <li>Tap %[2]s → <b>Advanced options</b>.<li>Tap Mode %[2]s Automatic.<li>Turn on <b>Use %[1]s</b>.</ol>`, name, picture)
