@@ -54,7 +54,7 @@ func plainMarks(text string) string { return strings.NewReplacer(opens, "", clos
 // plain is text without its marks.
 func plain(text string) string { return fold.Clean(strings.ReplaceAll(plainMarks(text), icon, " ")) }
 
-// sanitise readies a manual's own text for marks. An icon font's glyph is an icon.
+// sanitise readies a manual's own text for marks. An icon font's glyph or an emoji is an icon.
 func sanitise(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -66,9 +66,9 @@ func sanitise(text string) string {
 			return '•'
 		case r == '\uf0e0' || r == '\uf0ae': // and its arrows
 			return '→'
-		case unicode.Is(unicode.Co, r) || r == utf8.RuneError:
+		case unicode.Is(unicode.Co, r) || r == utf8.RuneError || r >= 0x1f300 && r <= 0x1faff || strings.ContainsRune("⚙⋮⋯☰≡", r):
 			return rune(icon[0])
-		case unicode.IsControl(r) || unicode.Is(unicode.Cf, r) && r != '\u200c' && r != '\u200d':
+		case unicode.IsControl(r) || r == '\ufe0f' || unicode.Is(unicode.Cf, r) && r != '\u200c' && r != '\u200d':
 			return -1
 		case r >= 0x2e80 && r <= 0x2fdf: // PDFs often have a radical for the character of the same shape
 			r, _ = utf8.DecodeRuneInString(norm.NFKC.String(string(r)))

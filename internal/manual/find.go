@@ -3,6 +3,7 @@ package manual
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/step"
@@ -44,7 +45,7 @@ func outline(blocks []block, name string) []*section {
 			last.blocks = append(last.blocks, b)
 		case anyLanguage(func(l language) bool { return l.is("remark", title) }):
 			last.blocks = append(last.blocks, block{text: title, page: b.page}) // what follows is no sub-step, however indented
-		case title == "" || anyLanguage(func(l language) bool { return l.is("label", title) }) || resumes(blocks[i+1:]):
+		case !strings.ContainsFunc(title, unicode.IsLetter) || anyLanguage(func(l language) bool { return l.is("label", title) }) || resumes(blocks[i+1:]):
 		default:
 			all = append(all, &section{title: title})
 		}

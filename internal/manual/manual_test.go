@@ -60,6 +60,9 @@ Touch and hold the **Maps** icon. = long-press "Maps"
 If prompted, tap OK. = tap "OK"?
 Tap Delete and confirm that you want it gone. = tap "Delete"; confirm that you want it gone
 Open the settings app on your Acme X1. = open "Settings"
+**Tap "Backup" Tab** = tap "Backup"
+**Open Settings** ⚙️ → **Backup** = open "Settings"; tap "Backup"
+Open the *Action Menu* and select Rename. = tap "Action Menu"; tap "Rename"
 Tap Dark to enable dark mode. = tap "Dark"
 Toggle the switch next to “Dark mode” to turn it on. = turn on "Dark mode"
 Turn on Do not disturb. = turn on "Do not disturb"
@@ -83,7 +86,7 @@ Appuyez sur « Écran », puis activez Thème sombre. = tap "Écran"; turn on "T
 `) {
 		text, want, _ := strings.Cut(strings.TrimSpace(line), " = ")
 		var got []string
-		for _, m := range translate(inline(text), true) {
+		for _, m := range translate(inline(sanitise(text)), true) {
 			got = append(got, m.String()+map[bool]string{true: "?"}[m.optional])
 		}
 		if strings.Join(got, "; ") != want {

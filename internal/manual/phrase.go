@@ -35,7 +35,13 @@ func isLabel(text string) bool { return text != "" && labelled().FindString(text
 
 // normalise marks what is quoted, gives each part of a path its own marks, and writes its arrows as >.
 func normalise(text string) string {
-	text = placeholder().ReplaceAllString(text, "($1)")
+	text = labelled().ReplaceAllStringFunc(placeholder().ReplaceAllString(text, "($1)"), func(match string) string {
+		inside := plainMarks(match)
+		if strings.HasPrefix(text, match) && strings.Contains(inside, " ") && commands(inside) || commands(inside) && quoted().MatchString(inside) {
+			return inside // the order itself is in bold
+		}
+		return match
+	})
 	text = quoted().ReplaceAllStringFunc(text, func(match string) string {
 		return marked(strings.TrimSpace(strings.Join(quoted().FindStringSubmatch(match)[1:], "")))
 	})
@@ -45,8 +51,6 @@ func normalise(text string) string {
 		label := strings.TrimRight(inside, ".,:。")
 		if strings.HasSuffix(inside, "...") {
 			label = inside
-		} else if len(strings.Fields(label)) > 2 && commands(label) && (ended(inside) || len(match) == len(text)) {
-			return inside // a whole sentence in bold
 		}
 		parts := strings.Split(label, " > ")
 		for i, part := range parts {
@@ -221,7 +225,7 @@ func (l language) clause(text string, first bool) (moves []move) {
 			continue
 		case i == 0 && app != "" && (first && (opening || len(parts) > 1) || verb == "open" && !l.is("settings", app)):
 			did, named = step.Step{Verb: step.Open, Text: app}, true
-		case opening && verb == "open" && named && len(parts) == 1 && !l.ends("noun", l.bare(part)):
+		case opening && verb == "open" && named && len(parts) == 1 && !l.ends("noun", plain(l.bare(part))):
 			did = step.Step{Verb: step.Open, Text: label}
 		case i == len(parts)-1:
 			did = finally(verb, label)
