@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/phone"
@@ -48,8 +49,8 @@ func (d *device) begin(ctx context.Context, instruction string) (end func(), err
 	if d.android == nil {
 		return func() {}, nil
 	}
-	if v := d.android.Virtual; v != nil && v.Player != nil {
-		v.Player.Begin(instruction)
+	if v := d.android.Virtual; v != nil && v.Player != nil && !v.Player.Begin(instruction) && instruction != "" {
+		d.notify(fmt.Sprintf("No recording has this instruction: playing the one of %q.", v.Player.Score().Episode.Instruction))
 	}
 	return d.android.Begin(ctx)
 }

@@ -49,6 +49,8 @@ func (c claim) doubt() string {
 		return "the evidence is not on the screen: " + err.Error()
 	case c.want.State == step.Gone && !c.wasEverThere():
 		return fmt.Sprintf("%q was never on the screen, so its absence shows nothing", c.want.Target)
+	case c.want.State == step.Gone && c.wasScrolledAway():
+		return fmt.Sprintf("%q has only been scrolled out of view", c.want.Target)
 	case c.predatesAFutileStep():
 		return fmt.Sprintf("%q was already so before a step that failed or changed nothing", c.want.Target)
 	}
@@ -59,6 +61,18 @@ func (c claim) wasEverThere() bool {
 	return slices.ContainsFunc(c.Steps, func(s highlevel.Step) bool {
 		return s.Before.Readable() && !c.holds(s.Before)
 	})
+}
+
+func (c claim) wasScrolledAway() bool {
+	for _, s := range slices.Backward(c.Steps) {
+		switch did, _ := step.Parse(s.Subgoal.Text, nil); {
+		case len(s.Actions) > 0 && did.Verb != step.Scroll && !did.Observes():
+			return false
+		case s.Before.Readable() && !c.holds(s.Before):
+			return true
+		}
+	}
+	return false
 }
 
 // predatesAFutileStep looks back over the steps through which the evidence has

@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -33,6 +34,7 @@ func TestAClaimIsCheckedAgainstTheRun(t *testing.T) {
 		"a switch set after a slip":      {agent.Done, []string{display, planAct(`tap "Nothing"`), planAct(`tap "Dark theme"`), planDone(`"Dark theme" on`, "")}},
 		"an answer seen earlier":         {agent.Done, []string{planAct(append(about, `expect "Device name"`, "press home")...), planDone("Walrus", "It is Walrus")}},
 		"an answer read earlier":         {agent.Done, []string{planAct(append(about, `read "Device name"`, "press home")...), planDone("", "Walrus")}},
+		"a switch with no quotes":        {agent.Done, []string{planAct(darkTheme...), planDone("Dark theme on", "")}},
 		"better evidence after an error": {agent.Done, []string{planAct(darkTheme...), planDone("It is dark", ""), planDone(`"Dark theme" on`, "")}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -56,7 +58,7 @@ func TestTapsOnDeadSpaceAreNeverDone(t *testing.T) {
 		return plans(request)
 	}, agent.Options{})
 	r.ends(agent.Unverified, instruction("do it"))
-	if !strings.Contains(r.lastPrompt(), "NOTHING CHANGED") {
+	if !strings.Contains(r.lastPrompt(), "nothing changed") {
 		t.Error(r.lastPrompt())
 	}
 }
@@ -68,6 +70,28 @@ func TestWithNoTreeThePlannerLooksTwiceOrIsNotBelieved(t *testing.T) {
 		r.ends(want, instruction("show the settings"))
 		if last := r.requests[len(r.requests)-1]; sees && (len(r.requests) != 3 || last.Image == nil || !strings.Contains(last.Prompt, "fresh image")) {
 			t.Errorf("after %d requests:\n%s", len(r.requests), last.Prompt)
+		}
+	}
+}
+
+func TestWhatWasScrolledAwayIsNotGone(t *testing.T) {
+	r := newRig(t, planner(planAct("open Contacts", "scroll down"), planDone(`"Person 00" gone`, "")), agent.Options{})
+	r.Apps.Edit(func(s *apps.State) {
+		s.Contacts = nil
+		for i := range 40 {
+			s.Contacts = append(s.Contacts, apps.Contact{Name: fmt.Sprintf("Person %02d", i)})
+		}
+	})
+	if result := r.ends(agent.Unverified, instruction("remove the first")); !strings.Contains(result.Reason, "out of view") {
+		t.Error(result.Reason)
+	}
+}
+
+func TestAModelsGuessThatChangesNothingFailsItsStep(t *testing.T) {
+	for _, subgoal := range []string{"touch the very top", "tap the red one"} {
+		r := newRig(t, modeltest.Say(`{"action":"tap","x":990,"y":45}`), agent.Options{})
+		if result := r.ends(agent.Failed, subgoals("open Settings", subgoal)); !strings.Contains(result.Reason, "nothing changed") {
+			t.Error(result.Reason)
 		}
 	}
 }

@@ -153,7 +153,7 @@ func (r *run) pursue(ctx context.Context, s *highlevel.Step) error {
 	var tried []lowlevel.Try
 	for stale := 0; ; {
 		move, err := withImage(ctx, r, func() (lowlevel.Move, error) {
-			return r.actor.Ground(ctx, lowlevel.Attempt{Subgoal: s.Subgoal, Screen: r.state.Screen, Tried: tried})
+			return r.actor.Ground(ctx, lowlevel.Attempt{Subgoal: s.Subgoal, Screen: withFieldNamed(s.Subgoal, r.state), Tried: tried})
 		})
 		if err != nil {
 			return err
@@ -170,12 +170,31 @@ func (r *run) pursue(ctx context.Context, s *highlevel.Step) error {
 			return err
 		case move.Last:
 			s.Value = move.Value
-			return nil
+			return r.checkGuess(ctx, s.Subgoal, move, on)
 		case move.Action == nil:
 			return lowlevel.Failure("the actor found nothing to do")
 		}
 		tried = append(tried, lowlevel.Try{Action: *move.Action, Screen: on})
 	}
+}
+
+// checkGuess fails a subgoal whose last action changed nothing, if there is only
+// a model's word that it was the right one.
+func (r *run) checkGuess(ctx context.Context, subgoal lowlevel.Subgoal, move lowlevel.Move, on perception.Screen) error {
+	if !move.ByModel || move.Action == nil || move.Action.Verb == lowlevel.Type {
+		return nil
+	}
+	did, err := step.Parse(subgoal.Text, subgoal.Values)
+	unchanged := func() bool { return perception.Compare(on, r.state.Screen).None() }
+	if err == nil && (navigates(did) || !did.Loose && move.Target.Role != "") || !unchanged() {
+		return nil
+	}
+	if on.Image != nil && r.state.Screen.Image == nil { // a drawing or a map changes only in the image
+		if err := r.look(ctx, perception.Want{Image: true, Again: true}); err != nil || !unchanged() {
+			return err
+		}
+	}
+	return lowlevel.Failure("nothing changed after the action model's " + string(move.Action.Verb))
 }
 
 // make passes a move's action, if it has one, through the gate.

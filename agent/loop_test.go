@@ -261,3 +261,11 @@ func TestWithNoPlannerTheActorGetsTheWholeInstruction(t *testing.T) {
 		t.Errorf("%+v, %v", result, err)
 	}
 }
+
+func TestAFilledFieldKeepsTheNameThatItWasFilledBy(t *testing.T) {
+	r := newRig(t, nil, agent.Options{Helper: "off"})
+	result := r.ends(agent.Done, subgoals("open Notes", `tap "New note"`, `type "one" into "Note"`, `type "Plan" into "Title"`, `type "two" into "note"`, `read "Note"`))
+	if result.Answer != "two" {
+		t.Errorf("read %q", result.Answer)
+	}
+}

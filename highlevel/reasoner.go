@@ -62,7 +62,23 @@ func (r reasoner) Next(ctx context.Context, s State) (Plan, error) {
 		room = int(float64(spare)*bytesPerToken) - len(systemPrompt)
 	}
 	request.Prompt = prompt(s, room)
-	return reply.Ask(ctx, r.Model, request, readPlan)
+	plan, err := reply.Ask(ctx, r.Model, request, readPlan)
+	for i, evidence := range plan.Evidence {
+		plan.Evidence[i] = asSwitch(evidence, s.Screen)
+	}
+	return plan, err
+}
+
+// asSwitch reads the bare text `Wi-Fi on` as `"Wi-Fi" on` where only that is so.
+func asSwitch(evidence lowlevel.Subgoal, screen perception.Screen) lowlevel.Subgoal {
+	bare, _ := step.Parse(evidence.Text, nil)
+	unquoted := lowlevel.Subgoal{Text: "expect " + bare.Target}
+	read, _ := step.Parse(unquoted.Text, nil)
+	stands := bare.State == "" && (read.State == step.On || read.State == step.Off)
+	if stands && lowlevel.Check(evidence, screen) != nil && lowlevel.Check(unquoted, screen) == nil {
+		return unquoted
+	}
+	return evidence
 }
 
 // wordsFallShort reports whether the image is worth its tokens: the tree is
@@ -91,31 +107,53 @@ func shrunk(s perception.Screen) image.Point {
 	return size
 }
 
+// texts is a string, a number or a list of them. A model that no schema binds
+// writes any of these for any key.
+type texts []string
+
+func (t *texts) UnmarshalJSON(data []byte) error {
+	var items []json.RawMessage
+	if json.Unmarshal(data, &items) != nil {
+		items = []json.RawMessage{data}
+	}
+	*t = nil
+	for _, item := range items {
+		var text string
+		var number json.Number
+		if json.Unmarshal(item, &text) != nil && json.Unmarshal(item, &number) != nil {
+			return errors.New("a value in it is neither text nor a list of texts")
+		}
+		*t = append(*t, text+number.String())
+	}
+	return nil
+}
+
+func (t texts) String() string { return strings.TrimSpace(strings.Join(t, "\n")) }
+
 // readPlan's errors are worded for the model, which is asked again.
 func readPlan(text string) (Plan, error) {
 	var said struct {
-		Status                            Status
-		Subgoals                          []string
-		Thought, Notes, Evidence, Message string
+		Status                                      Status
+		Subgoals, Thought, Notes, Evidence, Message texts
 	}
 	if err := reply.Object(text, "status", &said); err != nil {
 		return Plan{}, err
 	}
 	plan := Plan{
 		Status:  Status(strings.ToLower(strings.TrimSpace(string(said.Status)))),
-		Thought: said.Thought, Notes: said.Notes, Message: strings.TrimSpace(said.Message),
+		Thought: said.Thought.String(), Notes: said.Notes.String(), Message: said.Message.String(),
 	}
 	switch plan.Status {
 	case Act:
-		texts := slices.DeleteFunc(said.Subgoals, func(s string) bool { return strings.TrimSpace(s) == "" })
-		if len(texts) == 0 {
+		steps := slices.DeleteFunc(said.Subgoals, func(s string) bool { return strings.TrimSpace(s) == "" })
+		if len(steps) == 0 {
 			return Plan{}, errors.New(`"act" needs a step in "subgoals"`)
 		}
-		for _, text := range texts[:min(len(texts), maxPlanned)] {
+		for _, text := range steps[:min(len(steps), maxPlanned)] {
 			plan.Subgoals = append(plan.Subgoals, lowlevel.Subgoal{Text: strings.TrimSpace(text)})
 		}
 	case Done:
-		for line := range strings.Lines(said.Evidence) {
+		for line := range strings.Lines(said.Evidence.String()) {
 			if line = strings.TrimSpace(line); line != "" {
 				plan.Evidence = append(plan.Evidence, evidence(line))
 			}

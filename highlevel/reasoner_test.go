@@ -152,3 +152,17 @@ func TestABrokenReplyIsNeverDoneAndAddsNoSubgoal(t *testing.T) {
 		}
 	}
 }
+
+func TestAListAndItsOnlyItemMeanTheSame(t *testing.T) {
+	act, err := readPlan(`{"status":"act","subgoals":"press back","notes":["a","b"],"thought":null}`)
+	if err != nil || len(act.Subgoals) != 1 || act.Subgoals[0].Text != "press back" || act.Notes != "a\nb" {
+		t.Errorf("got %+v, %v", act, err)
+	}
+	done, err := readPlan(`{"status":"done","subgoals":"","evidence":["Saved","Ann"],"message":42.50}`)
+	if err != nil || len(done.Evidence) != 2 || done.Message != "42.50" {
+		t.Errorf("got %+v, %v", done, err)
+	}
+	if plan, err := readPlan(`{"status":"act","subgoals":[{"tap":"OK"}]}`); err == nil {
+		t.Errorf("got %+v", plan)
+	}
+}

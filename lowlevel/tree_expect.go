@@ -30,6 +30,12 @@ func (g grounding) expect() (Move, error) {
 	if _, unseen := err.(unsettled); unseen { //nolint:errorlint // holds wraps nothing
 		return g.search(err)
 	}
+	// What is out of view may only be further along the list.
+	if _, scrolls := mainList(g.screen); err == nil && g.State == step.Gone && scrolls {
+		if onward, nowhereLeft := g.search(g.missing(g.Target)); nowhereLeft == nil {
+			return onward, nil
+		}
+	}
 	return move, err
 }
 

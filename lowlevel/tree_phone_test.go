@@ -111,6 +111,8 @@ func TestTurnFailsWhenADialogStandsInTheWay(t *testing.T) {
 func TestATargetIsScrolledForBothWays(t *testing.T) {
 	b := newBench(t, manyContacts)
 	b.do("open Contacts", `scroll to "Person 44"`, `tap "Person 02"`, `expect "Person 02"`, `expect "Person 03" gone`, "press back")
+	b.fails(`expect "Person 44" gone`, "is still there")
+	b.do(`expect "Person 99" gone`)
 	b.fails(`tap "Person 99"`, `found no "Person 99"`)
 	if len(b.tried) > 20 {
 		t.Errorf("%d scrolls for a list of four pages", len(b.tried))

@@ -17,17 +17,20 @@ import (
 func (g grounding) picker() editor {
 	wheels := keep(g.screen.Elements, isWheel)
 	if t, ok := when.ParseTime(g.Text); ok {
-		hour, hasHour := withID(g.screen, "hours", "material_hour_tv", "input_hour")
-		minute, hasMinute := withID(g.screen, "minutes", "material_minute_tv", "input_minute")
+		hour, hasHour := withID(g.screen, "hours", "material_hour_tv")
+		minute, hasMinute := withID(g.screen, "minutes", "material_minute_tv")
+		mode, hasMode := withID(g.screen, "toggle_mode", "material_timepicker_mode_button")
 		switch {
 		case len(wheels) >= 2:
 			return func() (Move, error) { return g.timeWheels(wheels, t) }
 		case hasHour && hasMinute:
 			return func() (Move, error) { return g.dial(hour, minute, t) }
+		case hasMode:
+			return func() (Move, error) { return inTurn(func() (Move, error) { return g.showDial(mode) }) }
 		}
 	}
 	if d, ok := when.ParseDate(g.Text); ok {
-		_, hasYear := withID(g.screen, "date_picker_header_year")
+		_, hasYear := withID(g.screen, "date_picker_header_year", "month_navigation_fragment_toggle")
 		switch {
 		case len(wheels) == 3:
 			return func() (Move, error) { return g.dateWheels(wheels, d) }
@@ -85,6 +88,14 @@ func (g grounding) dateWheels(wheels []perception.Element, d when.Date) (Move, e
 	return inTurn(year, month, day)
 }
 
+// showDial leaves a picker's typing mode, whose fields differ with every version.
+func (g grounding) showDial(mode perception.Element) (Move, error) {
+	if slices.ContainsFunc(g.made(Tap), func(t Try) bool { return hit(t).ID == mode.ID }) {
+		return Move{}, unsettledf("the time picker shows no dial")
+	}
+	return g.aim(mode, Action{Verb: Tap}, false)
+}
+
 func shownNumber(e perception.Element) int {
 	n, ok := numberIn(e.Value + " " + e.Label)
 	if !ok {
@@ -113,12 +124,10 @@ func (g grounding) dial(hour, minute perception.Element, t when.Time) (Move, err
 				return Move{Last: true}, nil
 			case len(g.tried) > 12:
 				return Move{}, failf("the dial didn't reach %s", quoted(g.Text))
-			case header.Role == perception.Field:
-				return g.aim(header, Action{Verb: Type, Text: strconv.Itoa(want)}, false)
 			case !showing:
 				return g.aim(header, Action{Verb: Tap}, false)
 			}
-			return g.point(marks, want, header.ID)
+			return g.point(marks, want, header.ID, ofMinutes)
 		}
 	}
 	return inTurn(part(hour, wantHour, !ofMinutes), part(minute, t.Minute, ofMinutes), func() (Move, error) {
@@ -133,12 +142,19 @@ func (g grounding) dial(hour, minute perception.Element, t when.Time) (Move, err
 }
 
 // point touches a number on the dial, or the place between two of its marks.
-func (g grounding) point(marks []perception.Element, want int, headerID string) (Move, error) {
+func (g grounding) point(marks []perception.Element, want int, headerID string, ofMinutes bool) (Move, error) {
 	mark := func(n int) (perception.Element, bool) {
 		return firstOf(keep(marks, func(e perception.Element) bool { return shownNumber(e) == n }))
 	}
 	if e, ok := mark(want); ok {
 		return g.aim(e, Action{Verb: Tap}, false)
+	}
+	if !ofMinutes { // Material's older 24-hour dial marks only the even hours
+		before, hasBefore := mark(want - 1)
+		after, hasAfter := mark((want + 1) % 24)
+		if hasBefore && hasAfter {
+			return Move{Action: &Action{Verb: Tap, At: middle(before.Bounds).Add(middle(after.Bounds)).Div(2)}}, nil
+		}
 	}
 	top, hasTop := mark(0)
 	bottom, hasBottom := mark(30)
@@ -169,11 +185,18 @@ func (g grounding) point(marks []perception.Element, want int, headerID string) 
 // days maps the dates that a calendar shows to their cells.
 func (g grounding) days() map[when.Date]perception.Element {
 	days := map[when.Date]perception.Element{}
+	// Material's days leave out the current year, which is then only above them.
+	month, _ := withID(g.screen, "month_navigation_fragment_toggle")
 	for _, e := range g.screen.Elements {
 		if e.Node == nil {
 			continue
 		}
-		if d, ok := when.ParseDate(e.Node.Description); ok {
+		d, ok := when.ParseDate(e.Node.Description)
+		if year := shownNumber(month); !ok && year > 0 {
+			d, ok = when.ParseDate(e.Node.Description + " " + strconv.Itoa(year))
+		}
+		// A header describes a date too, but shows more than its day.
+		if ok && (e.Node.Text == "" || shownNumber(e) == d.Day && len(e.Node.Text) <= 2) {
 			days[d] = e
 		}
 	}

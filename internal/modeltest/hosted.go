@@ -70,6 +70,7 @@ func (openAI) read(body []byte, r *Request) *Reply {
 		Model               string
 		Messages            []message
 		Temperature         float64
+		Stream              bool
 		MaxTokens           int `json:"max_tokens"`
 		MaxCompletionTokens int `json:"max_completion_tokens"`
 		ResponseFormat      struct {

@@ -26,8 +26,9 @@ const (
 )
 
 var (
-	price = lazy.Regexp(`(` + before + `) ?(` + number + `)|(` + number + `) ?(` + after + `)`)
-	bare  = lazy.Regexp(`^` + number + `$`)
+	signed = lazy.Regexp(`^(?:` + before + `)\d|^(?:\p{Sc}|` + codes + `) \d+[.,]\d\d\b`)
+	price  = lazy.Regexp(`(` + before + `) ?(` + number + `)|(` + number + `) ?(` + after + `)`)
+	bare   = lazy.Regexp(`^` + number + `$`)
 )
 
 var spellings = map[string]string{
@@ -41,7 +42,18 @@ func Find(text string) []Amount {
 		return nil
 	}
 	var found []Amount
-	for _, m := range price().FindAllStringSubmatch(Plain(text), 8) {
+	for text = Plain(text); len(found) < 8; {
+		at := price().FindStringSubmatchIndex(text)
+		if at == nil {
+			break
+		}
+		m := price().FindStringSubmatch(text)
+		// In "Qty 2 $500" the sign belongs to the number that it touches.
+		if sign := at[8]; sign > 0 && text[sign-1] == ' ' && signed().MatchString(text[sign:]) {
+			text = text[sign:]
+			continue
+		}
+		text = text[at[1]:]
 		a := Amount{Text: m[0], Value: value(m[2] + m[3]), Currency: strings.TrimSuffix(m[1]+m[4], ".")}
 		if rest := strings.TrimLeft(a.Currency, "万만"); rest != a.Currency {
 			a.Value, a.Currency = a.Value*10_000, rest

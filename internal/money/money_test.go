@@ -19,3 +19,11 @@ func TestAmountsAreReadInEveryLocale(t *testing.T) {
 		}
 	}
 }
+
+func TestANumberBeforeAPriceIsNotThePrice(t *testing.T) {
+	for text, want := range map[string]float64{"Qty 2 $500": 500, "3 Oct 2026 €4.50": 4.5, "Seat 14 USD 80.00": 80, "12 € 3 days ago": 12} {
+		if got := Find(text); len(got) != 1 || got[0].Value != want {
+			t.Errorf("%q: got %+v", text, got)
+		}
+	}
+}

@@ -80,7 +80,7 @@ func (p *Phone) runDump(ctx context.Context, viaFile bool) (output, error) {
 }
 
 func parseDump(out output) (perception.Screen, error) {
-	if start := bytes.Index(out.Stdout, []byte("<?xml")); start >= 0 {
+	if start := bytes.Index(out.Stdout, []byte("<hierarchy")); start >= 0 {
 		const closing = "</hierarchy>"
 		xml := out.Stdout[start:]
 		end := bytes.LastIndex(xml, []byte(closing))
@@ -101,6 +101,8 @@ func parseDump(out output) (perception.Screen, error) {
 		return perception.Screen{}, errNoRoot
 	case says("Killed"), says("already registered"):
 		return perception.Screen{}, errTaken
+	case says("<?xml"):
+		return perception.Screen{}, errCutShort
 	case says("not found"):
 		return perception.Screen{}, missing("no tree: this phone has no uiautomator")
 	}

@@ -45,7 +45,8 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 		return note("the field reformatted the typed text")
 	case t.text == "" && field.Node.Hint == "" && (got == before || !strings.Contains(before, got)) && !masked(got):
 		return note("the field shows text that seems to be its hint") // before Android 15 nothing tells the two apart
-	case focused != nil && focused != field:
+	case focused != nil && focused != field,
+		field.Password && !masked(got) && got == before: // it may hide even its length, and a second try would double it
 		return &screen, t.mismatch()
 	}
 	return &screen, errMismatch

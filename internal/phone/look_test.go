@@ -362,3 +362,10 @@ func TestAPhoneThatNamesNoWindowStillCostsOneDumpALook(t *testing.T) {
 		t.Errorf("%q after %d dumps", r.screen.App, r.ran("uiautomator")-dumps)
 	}
 }
+
+func TestADumpNeedsNoXMLDeclaration(t *testing.T) {
+	screen, err := parseDump(output{Stdout: []byte(`<hierarchy rotation="0"><node text="Hi" bounds="[0,0][90,90]"/></hierarchy>`)})
+	if err != nil || len(screen.Elements) != 1 {
+		t.Errorf("got %+v, %v", screen, err)
+	}
+}

@@ -162,6 +162,20 @@ func TestAPasswordIsCheckedByLengthAndNeverShown(t *testing.T) {
 	}
 }
 
+func TestAPasswordFieldThatHidesItsLengthIsTypedIntoOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.sim.Apps.Edit(func(s *apps.State) { s.Bank.SignedIn = false })
+	r.sim.Inject(func(f *android.Faults) {
+		f.RewriteTree = func(xml []byte) []byte {
+			return bytes.ReplaceAll(bytes.ReplaceAll(xml, []byte("•"), nil), []byte(`text="Password"`), []byte(`text=""`))
+		}
+	})
+	r.goTo("Bank")
+	wantFailure(t, r.try(r.typeInto("password", "abc123")), "6 were typed")
+	r.wantField("password", "abc123")
+}
+
 func TestNothingIsTypedIntoAnotherFieldWhenTheTapIsLost(t *testing.T) {
 	t.Parallel()
 	r := newNote(t, android.Options{})

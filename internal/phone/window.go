@@ -134,7 +134,14 @@ func parseKeyboard(main, text string) (showing bool, area image.Rectangle, known
 		if m[5] != "true" {
 			return false, area, true
 		}
-		return true, rectangle(m[1:]), true
+		if area = rectangle(m[1:]); !area.Empty() {
+			return true, area, true
+		}
+		// It takes no room from the app: it floats, or a hardware keyboard stands in for it.
+		if m := imeRegion.FindStringSubmatch(text); m != nil {
+			return true, rectangle(m[1:]), true
+		}
+		return false, image.Rectangle{}, false
 	}
 	if m := imeShown.FindStringSubmatch(text); m != nil {
 		showing, known = m[1] == "true", true

@@ -47,8 +47,11 @@ var windowTexts = map[string]window{
 		size: image.Pt(2400, 1080), rotation: 1},
 	"InsetsSource id=3 type=ime frame=[0,1541][1080,2424] visibleFrame=[0,1541][1080,2424] visible=true flags=": {
 		keyboard: true, keyboardArea: image.Rect(0, 1541, 1080, 2424)},
-	"InsetsSource id=3 type=ime frame=[0,1500][1080,2400] visible=false\n mInputShown=true": {},
-	"mInputShown=true\n touchable region=SkRegion((0,1300,1080,2200))":                      {keyboard: true, keyboardArea: image.Rect(0, 1300, 1080, 2200)},
+	"InsetsSource id=3 type=ime frame=[0,1500][1080,2400] visible=false\n mInputShown=true":                             {},
+	"mInputShown=true\n touchable region=SkRegion((0,1300,1080,2200))":                                                  {keyboard: true, keyboardArea: image.Rect(0, 1300, 1080, 2200)},
+	"InsetsSource id=3 type=ime frame=[0,1600][720,1600] visible=true\n mInputShown=true\n touchable region=SkRegion()": {},
+	"InsetsSource id=3 type=ime frame=[0,1600][720,1600] visible=true\n touchable region=SkRegion((90,900,600,1400))": {
+		keyboard: true, keyboardArea: image.Rect(90, 900, 600, 1400)},
 	"mImeWindowVis=0x3": {keyboard: true},
 }
 

@@ -4,22 +4,21 @@ package tally
 import (
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
+
+	"github.com/tapir/tapir/internal/money"
 )
 
-const (
-	currency = `(?:\p{Sc}|\b(?:USD|EUR|GBP|JPY|CNY|INR|CHF|BRL|CAD|AUD|Rp|Rs|kr)\b\.?|zł|[元円원])`
-	digits   = `\d+(?:[.,'’\x{a0}\x{202f}]\d+)*`
-	gap      = `[ \x{a0}\x{202f}]?`
-)
+const digits = `\d+(?:[.,']\d+)*`
 
 var (
 	// A dash with a space after it separates words; one that touches is a sign.
-	priceAfterSymbol  = regexp.MustCompile(`([-−]|−` + gap + `)?[A-Z]{0,2}` + currency + gap + `([-−])?(` + digits + `)`)
-	priceBeforeSymbol = regexp.MustCompile(`([-−])?()(` + digits + `)` + gap + currency)
-	anyNumber         = regexp.MustCompile(`(?:^|\s)([-−])?()(` + digits + `)(?:$|[\s%\pL])`)
-	currencies        = regexp.MustCompile(currency)
-	numbers           = regexp.MustCompile(digits)
+	minus     = regexp.MustCompile(`(?:[-–−]|− )$`)
+	lateMinus = regexp.MustCompile(`(\b[A-Z]{1,3})?(\p{Sc} ?)[-–−](\d)`)
+	numbers   = regexp.MustCompile(digits)
+	alone     = regexp.MustCompile(`(?:^|\s)[-–−+]?(` + digits + `)(?:$|[\s%\pL])`)
+	cents     = regexp.MustCompile(`[.,](\d\d?)\D*$`)
 )
 
 // Totals are the sums of a list, as decimal text.
@@ -32,61 +31,51 @@ type Totals struct {
 // number. It reports false if there is nothing to add, or if the rows could be
 // added in more than one way: several currencies, several bare numbers.
 func Add(rows []string) (Totals, bool) {
-	symbols := map[string]bool{}
-	for _, symbol := range currencies.FindAllString(strings.Join(rows, "\n"), -1) {
-		symbols[symbol] = true
-	}
-	if len(symbols) > 1 {
-		return Totals{}, false
+	currencies := map[string]bool{}
+	plain := make([]string, len(rows))
+	for i, row := range rows {
+		plain[i] = lateMinus.ReplaceAllString(money.Plain(row), "-$1$2$3")
+		for _, price := range money.Find(plain[i]) {
+			currencies[price.Currency] = true
+		}
 	}
 	var in, out big.Rat
 	places, found := 0, false
-	for _, row := range rows {
-		match := priceAfterSymbol.FindStringSubmatch(row)
-		if match == nil {
-			match = priceBeforeSymbol.FindStringSubmatch(row)
+	for _, row := range plain {
+		if len(currencies) > 1 || len(currencies) == 0 && len(numbers.FindAllString(row, 2)) > 1 {
+			return Totals{}, false
 		}
-		if len(symbols) == 0 {
-			if len(numbers.FindAllString(row, 2)) > 1 {
-				return Totals{}, false
-			}
-			match = anyNumber.FindStringSubmatch(row)
-		}
-		if match == nil {
+		amount, ok := amountIn(row, len(currencies) == 1)
+		if !ok {
 			continue
 		}
-		amount, decimals := number(match[3])
+		// By way of its shortest decimal form, so that 0.10 and 0.20 make 0.30.
+		decimal := strconv.FormatFloat(amount.Value, 'f', -1, 64)
+		value, ok := new(big.Rat).SetString(decimal)
+		if !ok {
+			return Totals{}, false
+		}
 		total := &in
-		if match[1]+match[2] != "" {
+		if before, _, _ := strings.Cut(row, amount.Text); minus.MatchString(before) {
 			total = &out
 		}
-		total.Add(total, amount)
-		places, found = max(places, decimals), true
+		total.Add(total, value)
+		_, fraction, _ := strings.Cut(decimal, ".")
+		if written := cents.FindStringSubmatch(amount.Text); written != nil {
+			fraction = written[1]
+		}
+		places, found = max(places, len(fraction)), true
 	}
 	sum := new(big.Rat).Sub(&in, &out)
 	return Totals{sum.FloatString(places), in.FloatString(places), out.FloatString(places)}, found
 }
 
-// number reads 1,234.50 and 1.234,50 alike. The last mark is a decimal point
-// unless exactly three digits follow it, as after a thousands mark.
-func number(text string) (value *big.Rat, decimals int) {
-	if i := strings.LastIndexAny(text, ".,"); i >= 0 {
-		whole, mark := text[:i], text[i:i+1]
-		otherMark := strings.ContainsAny(whole, ".,") && !strings.Contains(whole, mark)
-		if decimals = len(onlyDigits(text[i:])); decimals == 3 && whole != "0" && !otherMark {
-			decimals = 0
-		}
+func amountIn(row string, priced bool) (money.Amount, bool) {
+	if prices := money.Find(row); len(prices) > 0 {
+		return prices[0], true
 	}
-	all, _ := new(big.Int).SetString(onlyDigits(text), 10)
-	scale := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(decimals)), nil)
-	return new(big.Rat).SetFrac(all, scale), decimals
-}
-
-func onlyDigits(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, text)
+	if number := alone.FindStringSubmatch(row); number != nil && !priced {
+		return money.Parse(number[1])
+	}
+	return money.Amount{}, false
 }

@@ -11,6 +11,9 @@ func TestAddReadsAmountsAsAppsWriteThem(t *testing.T) {
 		{[]string{"Rent -$1,200.00", "Pay +$2,000", "Bus $-2.5"}, Totals{"797.50", "2000.00", "1202.50"}},
 		{[]string{"Miete 12.10.2026 −1.234,56 €", "Brot 2,44\u00a0€"}, Totals{"-1232.12", "2.44", "1234.56"}},
 		{[]string{"ラーメン 1,200円", "茶 300円"}, Totals{"1500", "1500", "0"}},
+		{[]string{"Loyer 1 234,56 €", "Pain –2,44 EUR"}, Totals{"1232.12", "1234.56", "2.44"}},
+		{[]string{"3 Oct 2026 $5", "Table 12 $7"}, Totals{"12", "12", "0"}},
+		{[]string{"家賃 3万円", "茶 ３００円"}, Totals{"30300", "30300", "0"}},
 		{[]string{"Monday 5.5 km", "Tuesday 0.125km"}, Totals{"5.625", "5.625", "0.000"}},
 	} {
 		if got, ok := Add(c.rows); !ok || got != c.want {
@@ -20,7 +23,7 @@ func TestAddReadsAmountsAsAppsWriteThem(t *testing.T) {
 }
 
 func TestAddRefusesWhatCouldBeAddedInSeveralWays(t *testing.T) {
-	for _, rows := range [][]string{{"$5", "€5"}, {"3 Oct 12 km"}, {"Alice", "Bob"}, nil} {
+	for _, rows := range [][]string{{"$5", "€5"}, {"R$5", "$5"}, {"3 Oct 12 km"}, {"Alice", "Bob"}, nil} {
 		if got, ok := Add(rows); ok {
 			t.Errorf("%q: got %+v", rows, got)
 		}

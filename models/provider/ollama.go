@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -38,14 +39,17 @@ func newOllama(s server, name string) *ollama {
 // describe asks the server what the model is.
 func (o *ollama) describe(ctx context.Context, t *models.Traits) error {
 	info, err := o.api.Show(ctx, &api.ShowRequest{Model: o.name})
-	if err != nil {
+	imitation := lacksRoute(err)
+	if imitation {
+		info = &api.ShowResponse{}
+	} else if err != nil {
 		return err
 	}
 	if !chats(info) {
 		return problem.New(problem.Model, "the Ollama model %q can't chat", o.name).Try("Use one that can, such as %s.", Recommended)
 	}
 	o.cloud = cloudName(o.name) || info.RemoteHost != "" || info.RemoteModel != ""
-	t.Local = o.loopback && !o.cloud
+	t.Local = o.loopback && !o.cloud && !imitation
 	t.Vision = slices.Contains(info.Capabilities, model.CapabilityVision)
 	t.Context = cmp.Or(t.Context, ollamaContext)
 	if most, _ := info.ModelInfo[fmt.Sprint(info.ModelInfo["general.architecture"], ".context_length")].(float64); most > 0 {
@@ -53,6 +57,13 @@ func (o *ollama) describe(ctx context.Context, t *models.Traits) error {
 	}
 	o.context = t.Context
 	return nil
+}
+
+// lacksRoute reports whether a server only imitates Ollama's chat. It may be a
+// proxy, so its models aren't local.
+func lacksRoute(err error) bool {
+	e, ok := errors.AsType[*statusError](err)
+	return ok && (e.status == http.StatusNotFound && !e.mentions("model") || e.status == http.StatusMethodNotAllowed)
 }
 
 // chats gives an old server, which lists no capabilities, the benefit of the doubt.

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"regexp"
@@ -41,7 +42,7 @@ func seesByName(name string) bool {
 func (*openAI) features() features { return schema | jsonMode | temperature | usualCap }
 
 func (o *openAI) chat(ctx context.Context, q question) (models.Reply, error) {
-	completion, err := o.api.New(ctx, o.params(q))
+	completion, err := o.api.New(ctx, o.params(q), option.WithJSONSet("stream", false)) // some gateways stream unless told not to
 	if err != nil {
 		return models.Reply{}, err
 	}
@@ -53,7 +54,7 @@ func (o *openAI) chat(ctx context.Context, q question) (models.Reply, error) {
 		return models.Reply{}, &statusError{status: http.StatusBadGateway, message: messageIn([]byte(completion.RawJSON()))}
 	}
 	choice := completion.Choices[0]
-	answer := models.Reply{Text: choice.Message.Content, Cut: choice.FinishReason == "length"}
+	answer := models.Reply{Text: spokenIn(choice.Message), Cut: choice.FinishReason == "length"}
 	if choice.Message.Refusal != "" || choice.FinishReason == "content_filter" {
 		return answer, declined(o.name)
 	}
@@ -64,6 +65,20 @@ func (o *openAI) chat(ctx context.Context, q question) (models.Reply, error) {
 	// Gemini counts thinking in the total only.
 	answer.OutputTokens = int(max(completion.Usage.CompletionTokens, completion.Usage.TotalTokens-completion.Usage.PromptTokens))
 	return answer, nil
+}
+
+// spokenIn also reads content that is a list of parts, as Mistral's reasoning models send.
+func spokenIn(message openai.ChatCompletionMessage) (text string) {
+	var parts []struct{ Type, Text string }
+	if json.Unmarshal([]byte(message.JSON.Content.Raw()), &parts) != nil {
+		return message.Content
+	}
+	for _, part := range parts {
+		if part.Type == "text" {
+			text += part.Text
+		}
+	}
+	return text
 }
 
 func (o *openAI) params(q question) openai.ChatCompletionNewParams {

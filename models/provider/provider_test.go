@@ -216,3 +216,32 @@ func TestAServerThatIsDownIsNamed(t *testing.T) {
 		t.Errorf("picked %+v", spec)
 	}
 }
+
+func TestPlainServersAreUnderstood(t *testing.T) {
+	for name, c := range map[string]struct {
+		provider models.Provider
+		body     string
+	}{
+		"indented":      {models.Ollama, "{\n \"message\": {\"content\": \"{}\"},\n \"done\": true\n}"},
+		"streamed":      {models.Ollama, `{"message":{"content":"{"}}` + "\n" + `{"message":{"content":"}"},"done":true}`},
+		"no usage":      {models.OpenAI, `{"choices":[{"message":{"content":"{}"}}]}`},
+		"parts":         {models.OpenAI, `{"choices":[{"message":{"content":[{"type":"thinking","text":"hm"},{"type":"text","text":"{}"}]}}]}`},
+		"only the text": {models.Anthropic, `{"content":[{"type":"text","text":"{}"}]}`},
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/api/show" {
+				http.NotFound(w, r)
+				return
+			}
+			_, _ = w.Write([]byte(c.body)) // as text/plain
+		}))
+		t.Cleanup(server.Close)
+		client, err := Open(t.Context(), models.Spec{Provider: c.provider, Name: "m", BaseURL: server.URL})
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if got, err := client.Generate(t.Context(), asked); err != nil || got.Text != "{}" || client.Traits().Local {
+			t.Errorf("%s: got %+v, %v, as %+v", name, got, err, client.Traits())
+		}
+	}
+}

@@ -1,7 +1,9 @@
 package provider
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"io"
 	"net"
 	"net/http"
@@ -89,13 +91,26 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !strings.HasSuffix(r.URL.Path, "/api/pull") {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxBody)
-	}
-	if response.StatusCode < http.StatusMultipleChoices {
+	succeeded := response.StatusCode < http.StatusMultipleChoices
+	if succeeded && strings.HasSuffix(r.URL.Path, "/api/pull") {
 		return response, nil
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(response.Body) // the status is the news; the body is a bonus
-	return nil, &statusError{status: response.StatusCode, message: messageIn(body), header: response.Header}
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBody))
+	if !succeeded { // the status is the news; the body is a bonus
+		return nil, &statusError{status: response.StatusCode, message: messageIn(body), header: response.Header}
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Ollama's library reads JSON by the line, and the others only if it is
+	// labelled. Small servers and proxies see to neither.
+	var line bytes.Buffer
+	if json.Compact(&line, body) == nil {
+		body = line.Bytes()
+		response.Header.Set("Content-Type", "application/json")
+	}
+	plain := *response
+	plain.Body, plain.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return &plain, nil
 }
