@@ -49,7 +49,9 @@ func marked(text string) string {
 	return before + opens + label + closes + after
 }
 
-func plainMarks(text string) string { return strings.NewReplacer(opens, "", closes, "").Replace(text) }
+func plainMarks(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, opens, ""), closes, "")
+}
 
 // plain is text without its marks.
 func plain(text string) string { return fold.Clean(strings.ReplaceAll(plainMarks(text), icon, " ")) }

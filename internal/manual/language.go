@@ -116,6 +116,10 @@ func (l language) fit(section, text string) (operand, form string, ok bool) {
 
 // find returns where a section's first phrase stands, outside labels and brackets, and what follows it.
 func (l language) find(section, text string) (at int, rest string) {
+	lower := strings.ToLower(text)
+	if !slices.ContainsFunc(l[section], func(phrase string) bool { return strings.Contains(lower, phrase) }) {
+		return -1, ""
+	}
 	depth := 0
 	for i, r := range text {
 		if depth == 0 && boundary(text, i) {

@@ -226,3 +226,14 @@ func FuzzAnyTextGivesValidSOPsWithNoSecrets(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkReadText(b *testing.B) {
+	text := strings.Repeat(wordy+"\nYour phone keeps a copy of your data, so that you can restore it on another one.\n\n", 200)
+	path := write(b, "a.md", text)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		if _, err := Read(b.Context(), path, Options{}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
