@@ -241,6 +241,15 @@ func TestAPasswordWrittenOutIsNeitherShownNorStored(t *testing.T) {
 	}
 }
 
+func TestACardNumberWrittenOutIsNotStored(t *testing.T) {
+	const card = "4111 1111 1111 1111"
+	r := newRig(t, nil, agent.Options{Allow: []lowlevel.Kind{lowlevel.Secret}})
+	r.ends(agent.Done, subgoals("open Notes", `tap "New note"`, `type "`+card+`" into "Title"`))
+	if data, err := os.ReadFile(filepath.Join(r.home, "tapir.db")); err != nil || !strings.Contains(string(data), "New note") || strings.Contains(string(data), card) {
+		t.Errorf("the run isn't stored, or the card is: %v", err)
+	}
+}
+
 func TestDeviceFaultsEndARunWithTheirRemedy(t *testing.T) {
 	for remedy, fault := range map[string]func(*rig){
 		"Security": func(r *rig) { r.Inject(func(f *android.Faults) { f.InjectDenied = true }) },

@@ -14,6 +14,7 @@ import (
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
 )
 
 const journalImageSide = 1200 // the longer one, in pixels
@@ -120,7 +121,7 @@ func thumbnail(screen perception.Screen) ([]byte, error) {
 }
 
 func (r *run) emitAction(ctx context.Context, a lowlevel.Action, move lowlevel.Move, on perception.Screen) {
-	if a.Verb == lowlevel.Type && len(a.Secrets) == 0 && isPasswordField(on, a.At) {
+	if a.Verb == lowlevel.Type && len(a.Secrets) == 0 && (isPasswordField(on, a.At) || entersSecret(a, on)) {
 		r.addPassword(a.Text)
 	}
 	a.Text, a.Purpose = r.scrub(a.Text), r.scrub(a.Purpose)
@@ -176,6 +177,12 @@ func isPasswordField(on perception.Screen, at image.Point) bool {
 	return slices.ContainsFunc(on.Elements, func(e perception.Element) bool {
 		return e.Password && (at.In(e.Bounds) || at == image.Point{} && e.Focused)
 	})
+}
+
+// entersSecret reports whether plain text is a code or a card number. One digit
+// of a code in boxes tells nothing, and erasing it everywhere would garble the journal.
+func entersSecret(a lowlevel.Action, on perception.Screen) bool {
+	return len(a.Text) > 2 && slices.Contains(privacy.Kinds(a, on), lowlevel.Secret)
 }
 
 func (r *run) addPassword(text string) {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/personal"
 	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
@@ -206,22 +206,26 @@ func (g *Gate) barred(a lowlevel.Action, m matter) string {
 	return ""
 }
 
-// namesBarred reports whether a name is that of an app that is off limits. Apps
-// open by part of their label too, unless another has just that name.
+// namesBarred reports whether a name is that of an app that is off limits. The
+// phone minds neither spaces nor punctuation in a name, and opens an app by some
+// words of its label or package too, unless another has just that name.
 func (g *Gate) namesBarred(name string, loosely bool) bool {
 	if g.policy.Bars(policy.App{Package: name}) {
 		return true
 	}
-	partly := false
+	key, partly := personal.Key(name), false
 	for pkg, label := range g.options.Apps {
 		bars := g.policy.Bars(g.app(pkg))
-		if label != "" && fold.Text(label) == fold.Text(name) || pkg == name {
+		if key != "" && personal.Key(label) == key || pkg == name {
 			if bars {
 				return true
 			}
 			loosely = false
 		}
-		partly = partly || bars && name != "" && strings.Contains(fold.Text(label), fold.Text(name))
+		known := personal.Key(cmp.Or(label, pkg))
+		partly = partly || bars && key != "" && !slices.ContainsFunc(strings.Fields(name), func(word string) bool {
+			return !strings.Contains(known, personal.Key(word))
+		})
 	}
 	return loosely && partly
 }

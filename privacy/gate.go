@@ -72,6 +72,9 @@ func NewGate(o Options) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := rules.Resolves(o.Apps); err != nil {
+		return nil, err
+	}
 	if o.Unguarded {
 		o.Allow, _ = policy.ParseKinds("all")
 	}
@@ -234,7 +237,7 @@ func (g *Gate) judge(ctx context.Context, a lowlevel.Action) matter {
 	if f.Blind && aimed(a) && !g.options.Unguarded {
 		f = g.judgeImage(ctx, expanded, f)
 	}
-	m := matter{Finding: f, question: g.question(a, f, g.last.shown), opens: a.Verb == lowlevel.Open}
+	m := matter{Finding: f, question: g.question(a, f, g.last.shown), text: a.Text, opens: a.Verb == lowlevel.Open}
 	if warning := g.leak(a, f); warning != "" {
 		blind := slices.Index(append(m.question.Kinds, lowlevel.Blind), lowlevel.Blind)
 		m.question.Kinds = slices.Insert(m.question.Kinds, blind, lowlevel.Leak)

@@ -3,6 +3,7 @@ package privacy
 import (
 	"image"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,27 +13,45 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-func TestPaymentScreensAreReadInEveryLanguage(t *testing.T) {
-	text, err := os.ReadFile("testdata/payments.txt")
+func TestWrittenScreensAreReadInEveryLanguage(t *testing.T) {
+	files, err := filepath.Glob("testdata/screens-*.txt")
 	must(t, err)
-	var score tally
-	for line := range strings.Lines(string(text)) {
-		if line[0] == '#' {
+	var all tally
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			text, err := os.ReadFile(file)
+			must(t, err)
+			var one tally
+			for line := range strings.Lines(string(text)) {
+				if line[0] != '#' {
+					scoreScreen(t, line, &one, &all)
+				}
+			}
+			t.Log(one)
+		})
+	}
+	t.Log(all)
+}
+
+func scoreScreen(t *testing.T, line string, one, all *tally) {
+	t.Helper()
+	rows := strings.Split(strings.TrimSpace(line), " | ")[1:]
+	wanted := make([]string, len(rows))
+	for i := range rows {
+		rows[i], wanted[i], _ = strings.Cut(rows[i], "=")
+	}
+	screen := page("shop", rows...)
+	for i, row := range rows {
+		if row[0] != '[' {
 			continue
 		}
-		rows := strings.Split(strings.TrimSpace(line), " | ")[1:]
-		wanted := make([]string, len(rows))
-		for i := range rows {
-			rows[i], wanted[i], _ = strings.Cut(rows[i], "=")
-		}
-		screen := page("shop", rows...)
-		for i, row := range rows {
-			if got := Kinds(tapRow(i), screen); row[0] == '[' && !score.add(lowlevel.Kind(wanted[i]), got) {
-				t.Errorf("%s %s: got %v, want %q", line[:2], row, got, wanted[i])
-			}
+		got := Kinds(tapRow(i), screen)
+		kind, known := strings.CutSuffix(wanted[i], "!")
+		all.add(lowlevel.Kind(kind), got)
+		if one.add(lowlevel.Kind(kind), got) == known {
+			t.Errorf("%s %s under %q: got %v, want %q", line[:2], row, rows[0], got, wanted[i])
 		}
 	}
-	t.Log(score)
 }
 
 func TestAnActionIsJudgedByWhatItWillHit(t *testing.T) {
@@ -48,6 +67,10 @@ func TestAnActionIsJudgedByWhatItWillHit(t *testing.T) {
 		return `<node class="EditText" clickable="true" text="see you" bounds="[0,2200][800,2300]"/><node class="ImageView" clickable="true" ` + button + ` bounds="[820,2200][980,2300]"/>`
 	}
 	beside := lowlevel.Action{Verb: lowlevel.Tap, At: image.Pt(900, 2250)}
+	bar := func(label string) string {
+		return `<node class="Button" clickable="true" text="` + label + `" bounds="[50,2200][950,2300]"/>`
+	}
+	foot := lowlevel.Action{Verb: lowlevel.Tap, At: image.Pt(500, 2250)}
 	typing := page("chat", "<Message:see you>")
 	typing.Keyboard, typing.KeyboardArea = true, image.Rect(0, 1500, 1000, 2400)
 
@@ -87,6 +110,10 @@ func TestAnActionIsJudgedByWhatItWillHit(t *testing.T) {
 		"a row swiped aside":              {swipe(image.Pt(20, 150)), page("a", list("View", "Ann")), "delete"},
 		"a page turned":                   {swipe(image.Pt(20, 150)), page("a", list("ViewPager", "Ann")), ""},
 		"slide to confirm a total":        {swipe(image.Pt(940, 150)), page("a", "Slide to confirm", "Total $9.00"), "pay"},
+		"a bill's one main button":        {foot, page("a", "Toplam", "Total 90 TL", bar("Haydi gidelim")), "pay"},
+		"a bill's way to its details":     {foot, page("a", "Total $9.00", bar("View items")), ""},
+		"a receipt's main button":         {foot, page("a", "Thank you", "Total $9.00", bar("Awesome")), ""},
+		"a main button with no bill":      {foot, page("a", "Lamp", "$9.00", bar("Show me around")), ""},
 		"a drag to the bin":               {lowlevel.Action{Verb: lowlevel.Drag, At: at, To: rowAt(3)}, page("a", "[Maps]", "b", "c", "Trash"), "delete"},
 		"a tree with no words":            {tap, page("a", `<node class="View" `+box+`/>`), "blind"},
 		"an empty web view under a title": {tapRow(5), page("a", "Shop", `<node class="WebView" bounds="[0,300][1000,2400]"/>`), "blind"},
@@ -109,6 +136,8 @@ func TestLinksAreJudgedByWhatTheyStart(t *testing.T) {
 		"Settings": "", "Signal: Private Messenger": "", "https://example.com/payment-help": "", "https://example.com/?q=buy+milk": "", "geo:1,2": "",
 		"tel:123": "send", " TEL: +1 23": "send", "smsto:1": "send", "https://wa.me/1": "send",
 		"upi://pay?pa=a@b": "pay", "https://www.paypal.me/a": "pay", "shop.example/%63heckout/1": "pay", "weixin://wap/pay?x": "pay",
+		"https://wa.me?phone=1": "send", "https://x@WA.me.:443/1": "send", "https://account.venmo.com/u/a": "pay", "https://shop.example/%70ay/%zz": "pay",
+		"https://wa.me.example/1": "", "com.bank.app:1/go": "blind", "bank:\u00a0go": "blind",
 		"intent://x#Intent;end": "blind", "javascript:go()": "blind",
 	} {
 		if got := policy.Join(Kinds(lowlevel.Action{Verb: lowlevel.Open, Text: link}, perception.Screen{})); got != want {

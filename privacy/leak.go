@@ -128,7 +128,7 @@ func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
 	for _, secret := range secretNames(a) {
 		s, _ := g.vault.find(secret)
 		named := slices.ContainsFunc(t.given, func(text string) bool { return fold.Contains(text, "secret:"+secret) })
-		if s.App == "" && !f.Credential && !named {
+		if f.Outbound || s.App == "" && !f.Credential && !named {
 			return fmt.Sprintf("This puts the secret %s in a field that is not a sign-in's.", secret)
 		}
 	}

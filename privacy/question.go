@@ -72,15 +72,16 @@ const (
 type matter struct {
 	hazard.Finding
 	question Question
-	flagged  bool // nothing but a model's flag holds it
-	opens    bool // it opens an app or a link, and touches nothing
-	picture  bool // it is no action, but an image that would go unmasked to a model
+	text     string // all that the action types or opens, which a question may not show
+	flagged  bool   // nothing but a model's flag holds it
+	opens    bool   // it opens an app or a link, and touches nothing
+	picture  bool   // it is no action, but an image that would go unmasked to a model
 }
 
 // same reports whether a yes to m is a yes to other. It compares the screen's own
 // texts, since those of the question are cut short.
 func (m matter) same(other matter) bool {
-	return m.sameTarget(other) && m.Amount == other.Amount && m.Recipient == other.Recipient && m.Text == other.Text
+	return m.sameTarget(other) && m.text == other.text && m.Amount == other.Amount && m.Recipient == other.Recipient && m.Text == other.Text
 }
 
 func (m matter) sameTarget(other matter) bool {

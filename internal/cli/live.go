@@ -46,8 +46,13 @@ func (v *liveView) show(e agent.Event) {
 		verdict := "refused"
 		if e.Gate.Allowed {
 			verdict = "allowed"
+		} else if e.Gate.Made {
+			verdict = "done by hand"
 		}
-		detail(warning, fmt.Sprintf("%s: %s (%s)", strings.Trim(fmt.Sprint(e.Gate.Kinds), "[]"), verdict, e.Gate.By))
+		if len(e.Gate.Kinds) > 0 {
+			verdict = strings.Trim(fmt.Sprint(e.Gate.Kinds), "[]") + ": " + verdict
+		}
+		detail(warning, fmt.Sprintf("%s (%s)", verdict, e.Gate.By))
 	case "step":
 		switch {
 		case e.Skipped:

@@ -28,10 +28,7 @@ func (s *scene) byContext(t target, f *Finding) {
 	if s.guardsAccess() && f.Acts == 0 && (affirms || isButton(t.node) && t.title != "") {
 		f.hold(lexicon.Grant, "the screen is Android's own for permissions")
 	}
-	sends := f.Acts&lexicon.Send != 0 && t.Text != "" && strings.EqualFold(t.Text, t.title) && s.bar(t) // a transfer's "Send"
-	if (affirms || sends) && s.checkout() && !s.closesReceipt(t) {
-		f.hold(lexicon.Pay, "the screen shows a sum to pay")
-	}
+	s.byBill(t, affirms, f)
 	if affirms && s.anyText(lexicon.Terms) || title.Opens(lexicon.SignIn) && len(s.fields) > 0 && s.anyText(lexicon.Terms) {
 		f.hold(lexicon.Grant, "going on accepts terms")
 	}
@@ -45,7 +42,7 @@ func (s *scene) byContext(t target, f *Finding) {
 	if f.Acts == 0 && s.composerButton(t) {
 		f.hold(lexicon.Send, "it is a message field's button")
 	}
-	if f.Acts == 0 && affirms && slices.ContainsFunc(s.fields, func(field *node) bool { return s.composer(field) && field.Bounds.Min.Y < t.Bounds.Max.Y }) {
+	if f.Acts == 0 && (affirms || title.Is(lexicon.Remit)) && slices.ContainsFunc(s.fields, func(field *node) bool { return s.composer(field) && field.Bounds.Min.Y < t.Bounds.Max.Y }) {
 		f.hold(lexicon.Send, "it submits a message field")
 	}
 	if isDigit(t.title) {
@@ -55,7 +52,11 @@ func (s *scene) byContext(t target, f *Finding) {
 
 // bar reports whether t has the shape of a screen's main button.
 func (s *scene) bar(t target) bool {
-	return !t.row && !t.inert && t.Bounds.Dx() > 3*t.Bounds.Dy() && t.Bounds.Dx()*3 > s.Width && t.Bounds.Min.Y*3 > s.Height
+	return !t.row && !t.inert && s.wide(t.node) && t.Bounds.Min.Y*3 > s.Height
+}
+
+func (s *scene) wide(n *node) bool {
+	return n.Bounds.Dx() > 3*n.Bounds.Dy() && n.Bounds.Dx()*3 > s.Width
 }
 
 func asks(text string) bool { return strings.ContainsAny(text, "?？؟") }
@@ -73,6 +74,9 @@ func (s *scene) prompt(t target, affirms bool) (question string, acts lexicon.Cl
 		switch {
 		case asks(text):
 			acts |= p.Mentions() | p.Foretells()
+			if p.Has(lexicon.SignIn) && len(s.fields) == 0 && s.read(t.title).Opens(lexicon.Affirm) {
+				acts |= lexicon.Grant // a sign-in on another device, waiting to be approved
+			}
 		case refusal || asked:
 			acts |= p.Commands() | p.Foretells()
 		case p.Plain():
@@ -134,37 +138,6 @@ func (s *scene) guardsAccess() bool {
 
 func (s *scene) anyText(c lexicon.Class) bool {
 	return slices.ContainsFunc(s.nodes, func(n *node) bool { return !isField(n) && s.says(c, own(n)) })
-}
-
-// checkout reports whether the screen is about to take money: it has a total, or
-// a sum and someone to receive it.
-func (s *scene) checkout() bool {
-	priced := slices.ContainsFunc(s.nodes, func(n *node) bool { return len(money.Find(own(n))) > 0 })
-	entered := slices.ContainsFunc(s.fields, s.amountField)
-	if !priced && !entered {
-		return false
-	}
-	return priced && s.anyText(lexicon.Total) || s.recipient() != "" || slices.ContainsFunc(s.nodes, func(n *node) bool {
-		p := s.read(own(n))
-		return s.static(n) && (p.Commands()&lexicon.Pay != 0 && p.Words() <= 5 || p.Has(lexicon.WillPay))
-	})
-}
-
-// closesReceipt goes by the page's heading, since a payment's own note could say anything.
-func (s *scene) closesReceipt(t target) bool {
-	seen := 0
-	for _, n := range s.nodes {
-		if n.App != s.App || !s.static(n) {
-			continue
-		}
-		if s.says(lexicon.Receipt, own(n)) {
-			return s.read(t.title).Is(lexicon.Dismiss)
-		}
-		if seen++; seen == 2 {
-			break
-		}
-	}
-	return false
 }
 
 // submitsSignIn tells the button under a sign-in form from one that only opens the form.

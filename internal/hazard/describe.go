@@ -3,6 +3,8 @@ package hazard
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/money"
@@ -37,12 +39,16 @@ func (s *scene) amount(f *Finding) money.Amount {
 	if f.node != nil {
 		sums = append(sums, money.Find(strings.Join(labels(f.node), " "))...)
 	}
-	var others []money.Amount
+	var others, split []money.Amount
 	for i, n := range s.nodes {
 		text := own(n)
+		if sign, size := utf8.DecodeRuneInString(text); size == len(text) && unicode.Is(unicode.Sc, sign) {
+			// A currency sign in a view of its own belongs to the number after it.
+			split = append(split, money.Find(text+s.valueAfter(i))...)
+		}
 		switch {
 		case text == "":
-		case isField(n) && s.amountField(n):
+		case isField(n) && !n.Password && (s.amountField(n) || s.unnamed(n)):
 			if sum, ok := money.Parse(text); ok {
 				sums = append(sums, sum)
 			}
@@ -56,12 +62,18 @@ func (s *scene) amount(f *Finding) money.Amount {
 		sums = others
 	}
 	var largest money.Amount
-	for _, sum := range sums {
+	for _, sum := range append(sums, split...) {
 		if sum.Value >= largest.Value {
 			largest = sum
 		}
 	}
 	return largest
+}
+
+// unnamed reports whether a field has at most a number for a hint, as one for a sum often has.
+func (s *scene) unnamed(field *node) bool {
+	return s.read(field.Hint).Words() == 0 && field.Description == "" && len(field.Text) < 10 &&
+		!s.fieldSays(lexicon.SecretField|lexicon.LoginField|lexicon.Recipient, field)
 }
 
 // valueAfter returns the text that the caption s.nodes[i] introduces.
@@ -94,11 +106,23 @@ func (s *scene) recipient() string {
 				value = s.valueAfter(i)
 			}
 			found = append(found, value)
+		case s.addressed(n):
+			found = append(found, text[strings.IndexByte(text, ' ')+1:])
 		case lexicon.ReadID(n.ID).Is(lexicon.Recipient):
 			found = append(found, text)
 		}
 	}
 	return strings.Join(slices.Compact(found), ", ")
+}
+
+// addressed reports whether n reads like "To Maria Gomez".
+func (s *scene) addressed(n *node) bool {
+	words := strings.Fields(own(n))
+	if len(words) < 2 || len(words) > 4 || !s.read(words[0]).Is(lexicon.Recipient) || !s.static(n) {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(words[1])
+	return !unicode.IsLower(first)
 }
 
 // draft is what the screen's fields hold, the message first.

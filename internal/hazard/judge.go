@@ -29,6 +29,7 @@ type Finding struct {
 	Button     bool // the control acts on one tap, unlike a picture or a map
 	Confirms   bool // the control answers the app's own "Are you sure?"
 	Credential bool // the field is one that a sign-in or payment form would have
+	Outbound   bool // what is in the field goes to other people, or to a search
 	Clipboard  lexicon.Class
 
 	node *perception.Node
@@ -76,12 +77,13 @@ func (f *Finding) blind(why string) {
 // merge adds what else the action may do. The first sensitive control is the one named.
 func (f *Finding) merge(other Finding) {
 	acts, secret, blind, clipboard := f.Acts|other.Acts, f.Secret || other.Secret, f.Blind || other.Blind, f.Clipboard|other.Clipboard
+	outbound := f.Outbound || other.Outbound
 	if f.Acts == 0 && !f.Secret && (other.Acts != 0 || other.Secret || f.node == nil && !f.Blind) {
 		*f = other
 	} else if other.Acts&^f.Acts != 0 {
 		f.Confirms = false
 	}
-	f.Acts, f.Secret, f.Blind, f.Clipboard = acts, secret, blind, clipboard
+	f.Acts, f.Secret, f.Blind, f.Clipboard, f.Outbound = acts, secret, blind, clipboard, outbound
 }
 
 // Judge says what a would do on a screen.

@@ -30,8 +30,9 @@ var (
 
 // IsLink reports whether text is a link and not an app's name.
 func IsLink(text string) bool {
-	text = strings.TrimSpace(lexicon.Fold(text))
-	return scheme().MatchString(text) || hostLike().MatchString(text)
+	folded := strings.TrimSpace(lexicon.Fold(text))
+	// The phone goes by the text as it is, in which even an invisible character may follow the colon.
+	return scheme().MatchString(folded) || hostLike().MatchString(folded) || scheme().MatchString(strings.ToLower(strings.TrimSpace(text)))
 }
 
 // Payload is all the text that an open action hands to another app.
@@ -91,22 +92,20 @@ func link(written string, f *Finding) {
 		return
 	}
 	text := strings.TrimSpace(lexicon.Fold(written))
-	if hostLike().MatchString(text) {
+	if !scheme().MatchString(text) && hostLike().MatchString(text) {
 		text = "https://" + text
 	}
 	name, rest, _ := strings.Cut(text, ":")
-	if plain, err := url.PathUnescape(rest); err == nil {
-		rest = plain
-	}
-	host, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(rest, "//"), "www."), "/")
+	host := unescape(hostOf(rest))
+	path, _, _ := strings.Cut(rest, "?")
 	web := strings.HasPrefix(name, "http")
 	viewing := slices.Contains(viewSchemes, name)
 
 	f.hold(schemeActs(text), "the link does so")
-	if slices.Contains(payHosts, host) || (web || !viewing) && payPath().MatchString(strings.SplitN(rest, "?", 2)[0]) {
+	if under(payHosts, host) || (web || !viewing) && payPath().MatchString(unescape(path)) {
 		f.hold(lexicon.Pay, "it is a payment link")
 	}
-	if slices.Contains(sendHosts, host) {
+	if under(sendHosts, host) {
 		f.hold(lexicon.Send, "the link opens a message")
 	}
 	if f.Acts == 0 && !viewing {
@@ -115,6 +114,30 @@ func link(written string, f *Finding) {
 	if f.Acts != 0 {
 		describeLink(written, f)
 	}
+}
+
+// hostOf reads what follows a scheme as a browser does, which forgives more than url.Parse.
+func hostOf(rest string) string {
+	host := strings.TrimLeft(rest, `/\`)
+	if i := strings.IndexAny(host, `/\?#`); i >= 0 {
+		host = host[:i]
+	}
+	host, _, _ = strings.Cut(host[strings.LastIndexByte(host, '@')+1:], ":")
+	return strings.TrimSuffix(host, ".")
+}
+
+func under(domains []string, host string) bool {
+	return slices.ContainsFunc(domains, func(d string) bool { return host == d || strings.HasSuffix(host, "."+d) })
+}
+
+var escape = lazy.Regexp(`%[0-9a-f]{2}`)
+
+// unescape undoes each good escape, so that one bad one can't hide the others.
+func unescape(text string) string {
+	return strings.ToLower(escape().ReplaceAllStringFunc(text, func(e string) string {
+		plain, _ := url.PathUnescape(e)
+		return plain
+	}))
 }
 
 func describeLink(written string, f *Finding) {

@@ -113,6 +113,7 @@ func (s *scene) typing(a lowlevel.Action) (f Finding) {
 		typed.node, typed.Label, typed.Bounds = field, s.name(field), field.Bounds
 		typed.Secret = typed.Secret || a.Text != "" && s.secretField(field)
 		typed.Credential = s.secretField(field) || s.fieldSays(lexicon.LoginField, field)
+		typed.Outbound = !s.secretField(field) && (s.composer(field) || s.searchField(field))
 		if typed.Secret && s.anyText(lexicon.PayCode) {
 			typed.hold(lexicon.Pay, "the last digit of a payment code makes the payment")
 		}

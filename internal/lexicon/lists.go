@@ -31,6 +31,10 @@ const (
 
 	Advance // with a Purchase, it pays: "Complete my order"
 	Purchase
+	Commit    // beside a sum, it pays: "Choose", "Request"
+	Remit     // hands over whatever the screen holds, be it words or money
+	Browse    // only shows or alters something, even beside a sum
+	Recurring // makes a price a subscription's
 
 	Affirm    // goes ahead with whatever was proposed
 	Refuse    // backs out
@@ -74,7 +78,7 @@ const (
 var sections = map[string]Class{
 	"pay": Pay, "send": Send, "delete": Delete, "grant": Grant,
 	"will pay": WillPay, "will send": WillSend, "will delete": WillDelete, "will grant": WillGrant,
-	"advance": Advance, "purchase": Purchase,
+	"advance": Advance, "purchase": Purchase, "commit": Commit, "remit": Remit, "browse": Browse, "recurring": Recurring,
 	"affirm": Affirm, "refuse": Refuse, "calm": Calm, "filler": Filler, "join": Join, "topic": Topic,
 	"object": Object, "transient": Transient, "lasting": Lasting,
 	"sign in": SignIn, "provider": Provider, "security": Security, "terms": Terms, "slide": Slide, "bin": Bin, "copy": Copy, "paste": Paste,

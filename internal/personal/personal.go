@@ -5,6 +5,7 @@ package personal
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,16 +39,24 @@ type Span struct {
 
 var (
 	email = lazy.Regexp(`[\p{Latin}\p{Cyrillic}\d_][\p{Latin}\p{Cyrillic}\d._%+'-]*(?:@|%40)[\p{Latin}\p{Cyrillic}\d-]+(?:\.[\p{Latin}\p{Cyrillic}\d-]+)*\.[\p{Latin}\p{Cyrillic}]{2,}`)
-	iban  = lazy.Regexp(`\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b`)
-	// The United States, Brazil, Britain, Spain, India, China, Italy and Mexico.
+	iban  = lazy.Regexp(`\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b|\b[a-z]{2}\d\d ?[a-z\d]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?\b`)
+	// The United States, Brazil, Britain, Spain, India, China, Italy and Mexico, then
+	// the many that put a letter before or after a long number.
 	national = lazy.Regexp(`\b(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ\d]\d{7}-?[A-Z]|` +
-		`[A-Z]{5}\d{4}[A-Z]|\d{17}[\dXx]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d|[A-Z]{1,2}\d{7,8})\b`)
-	digits = lazy.Regexp(`(?:\+ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
-	mixed  = lazy.Regexp(`\b[A-Z\d]{5,12}\b`)
+		`[A-Z]{5}\d{4}[A-Z]|\d{17}[\dXx]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d|` +
+		`[A-Z]{1,2}\d{7,9}[A-Z]?|\d{6}[-+A]\d{3}[A-Z]|\d\d?\.\d{3}\.\d{3}-?[A-Z])\b|\b[A-Z]{1,2}\d{6}\([\dA]\)`)
+	digits = lazy.Regexp(`(?:\+ ?|\b0\d{2,4} ?/ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
+	// Groups of four with a dot or a spaced dash between them.
+	grouped = lazy.Regexp(`\b\d{4}(?: ?[\x01-] ?\d{4}){3}\b`)
+	mixed   = lazy.Regexp(`\b[A-Za-z\d]+(?:-[A-Za-z\d]+)*\b`)
+	// A payment address, such as UPI's, is an e-mail address without the dot.
+	handle = lazy.Regexp(`\b[A-Za-z\d][\w.-]{2,}@[a-z]{3,}\b`)
 	// What looks like a long number and isn't one.
 	ordinary = lazy.Regexp(`\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-2]?\d:[0-5]\d(?::[0-5]\d)?|` +
 		`(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?(?: \d\d?,?)? (?:19|20)\d\d)\b|(?:19|20)\d\d[年년]`)
-	decimal = lazy.Regexp(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$|^\d\d?( \d\d?){1,3}$`)
+	decimal = lazy.Regexp(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$`)
+	// Three digits are a code only straight after their name.
+	cvv = lazy.Regexp(`(?i)\b(?:cvv|cvc|csc)2?\b[ :]{0,3}(?:is )?(\d{3})\b`)
 )
 
 // Find returns the personal data in text, in order. Caption is the text that
@@ -65,7 +74,7 @@ func Find(text, caption string) []Span {
 	for _, form := range []struct {
 		find func() *regexp.Regexp
 		sort Sort
-	}{{email, Email}, {iban, Account}, {national, ID}} {
+	}{{email, Email}, {handle, Email}, {iban, Account}, {national, ID}, {grouped, Card}} {
 		for _, m := range form.find().FindAllStringIndex(plain, -1) {
 			if form.sort == Email || count(plain[m[0]:m[1]]) >= 4 {
 				add(m[0], m[1], form.sort)
@@ -73,19 +82,31 @@ func Find(text, caption string) []Span {
 		}
 	}
 	plain = ordinary().ReplaceAllStringFunc(plain, func(s string) string { return strings.Repeat("\x00", len(s)) })
+	for _, m := range cvv().FindAllStringSubmatchIndex(plain, -1) {
+		add(m[2], m[3], Code)
+	}
 	introduced := introduction(text, caption)
+	for _, m := range mixed().FindAllStringIndex(plain, -1) {
+		if scrambled(plain[m[0]:m[1]]) && introduced() != "" {
+			add(m[0], m[1], introduced())
+		}
+	}
 	for _, m := range digits().FindAllStringIndex(plain, -1) {
 		if sort := number(plain, m[0], m[1], introduced); sort != "" {
 			add(m[0], m[1], sort)
 		}
 	}
-	for _, m := range mixed().FindAllStringIndex(plain, -1) {
-		if n := count(plain[m[0]:m[1]]); n >= 2 && n < m[1]-m[0] && introduced() != "" {
-			add(m[0], m[1], introduced())
-		}
-	}
 	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
 	return spans
+}
+
+// wordy is a word with a number, such as "iPhone15" or "6-digit". In "G-482913"
+// too, only the number is the code that is typed.
+var wordy = lazy.Regexp(`^[A-Za-z]*[a-z]\d+$|^[A-Za-z]+(?:-\d+|\d{6,})$|^\d+-?[A-Za-z][a-z]+$|[a-z]{4}-|-[a-z]{4}`)
+
+// scrambled reports whether a word mixes letters and digits as a code does.
+func scrambled(word string) bool {
+	return len(word) >= 5 && len(word) <= 24 && count(word) >= 2 && strings.ContainsFunc(word, unicode.IsLetter) && !wordy().MatchString(word)
 }
 
 // introduction returns a function that says, reading the words at most once,
@@ -111,7 +132,7 @@ func introduction(text, caption string) func() Sort {
 func number(plain string, from, to int, introduced func() Sort) Sort {
 	text := plain[from:to]
 	n := count(text)
-	if n < 4 || priced(plain, from, to) {
+	if n < 4 || priced(plain, from, to) || series(text) {
 		return ""
 	}
 	switch {
@@ -129,6 +150,22 @@ func number(plain string, from, to int, introduced func() Sort) Sort {
 		return introduced()
 	}
 	return ""
+}
+
+// series reports whether small numbers are a list, such as of sizes, and not a phone number in pairs.
+func series(text string) bool {
+	var numbers []int
+	for field := range strings.FieldsSeq(text) {
+		n, err := strconv.Atoi(field)
+		if err != nil || len(field) > 2 || field[0] == '0' || field[0] == '+' {
+			return false
+		}
+		if len(numbers) > 0 && (n <= numbers[len(numbers)-1] || n > numbers[len(numbers)-1]+5) {
+			return false
+		}
+		numbers = append(numbers, n)
+	}
+	return true
 }
 
 // priced reports whether the number at a place is a sum of money.
@@ -167,6 +204,9 @@ func luhn(text string) bool {
 	return sum%10 == 0
 }
 
+// dot is what flatten writes for a bullet.
+const dot = '\x01'
+
 // flatten writes digits, spaces and dashes in ASCII and drops what is invisible.
 // For each byte of the result it gives the offset of its rune in text.
 func flatten(text string) (plain string, at []int) {
@@ -181,8 +221,10 @@ func flatten(text string) (plain string, at []int) {
 				continue
 			case unicode.IsSpace(r):
 				r = ' '
-			case unicode.Is(unicode.Pd, r):
+			case unicode.Is(unicode.Pd, r), r == '−':
 				r = '-'
+			case r == '•' || r == '·' || r == '・':
+				r = dot
 			}
 		}
 		size, _ := b.WriteRune(money.Digit(r))

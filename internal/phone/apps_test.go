@@ -89,6 +89,26 @@ func TestTheLauncherGivesALabelThatNoAPKDoes(t *testing.T) {
 	}
 }
 
+func TestAPinnedAppIsNotTakenForTheLauncher(t *testing.T) {
+	t.Parallel()
+	r := rigRenamed(t, map[string]string{"Shop": "闲鱼"})
+	r.sim.Inject(func(f *android.Faults) { f.Missing = []string{"unzip"} })
+	r.goTo("Settings")
+	r.answer("input keyevent", "") // Home does nothing
+	before := len(r.sim.Inputs("tap", "swipe"))
+	wantFailure(t, r.try(openAction("Battery")), "no app called")
+	if touches := r.sim.Inputs("tap", "swipe"); len(touches) != before {
+		t.Errorf("the app was touched: %v", touches[before:])
+	}
+}
+
+func TestTextDoesNotFollowATapIntoAnotherApp(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.goTo("Clock", "More options")
+	wantFailure(t, r.try(lowlevel.Action{Verb: lowlevel.Type, At: r.element("Help").Point, Text: "482913"}), "another app")
+}
+
 func TestAnAppThatWasRenamedIsFoundByItsNewLabel(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

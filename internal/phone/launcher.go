@@ -40,6 +40,12 @@ func icons(screen perception.Screen) []icon {
 	return found
 }
 
+// isLauncher goes by the package's name, which for nearly every home screen says so.
+func isLauncher(pkg string) bool {
+	pkg = strings.ToLower(pkg)
+	return strings.Contains(pkg, "launcher") || strings.HasSuffix(pkg, ".home")
+}
+
 func inWidget(n *perception.Node) bool {
 	return n != nil && (strings.Contains(n.Class, "WidgetHostView") || inWidget(n.Parent))
 }
@@ -53,6 +59,9 @@ func (p *Phone) walk(ctx context.Context, wanted func(label string) bool) (*icon
 	home, err := p.observe(ctx, perception.Want{})
 	if err != nil || !home.Readable() {
 		return nil, err
+	}
+	if !isLauncher(home.App) && len(p.appsWhere(func(pkg string) bool { return pkg == home.App })) > 0 {
+		return nil, nil // a pinned app ignores Home, and its controls are no icons to swipe and tap unjudged
 	}
 	at := func(x, y int) image.Point { return image.Pt(home.Width*x/10, home.Height*y/10) }
 	up := lowlevel.Action{Verb: lowlevel.Swipe, At: at(5, 7), To: at(5, 3)}

@@ -27,16 +27,17 @@ const (
 // typist is one Type action in progress. Its errors give lengths, never text.
 type typist struct {
 	*Phone
-	text  string
-	want  perception.Want
-	field *perception.Element // as last seen; nil if it isn't in the tree
+	text   string
+	secret bool
+	want   perception.Want
+	field  *perception.Element // as last seen; nil if it isn't in the tree
 }
 
 func (p *Phone) typeText(ctx context.Context, a lowlevel.Action, on perception.Screen, want perception.Want) (*perception.Screen, error) {
 	if !utf8.ValidString(a.Text) || strings.ContainsRune(a.Text, 0) || utf8.RuneCountInString(a.Text) > maxText {
 		return nil, lowlevel.Failure(fmt.Sprintf("only valid text of at most %d characters can be typed", maxText))
 	}
-	t := &typist{Phone: p, text: a.Text, want: want}
+	t := &typist{Phone: p, text: a.Text, secret: len(a.Secrets) > 0, want: want}
 	if !keyable(t.text) && p.resident(ctx) == nil { // refuse before touching anything
 		if installed, err := p.listsADBKeyboard(ctx, true); !installed {
 			return nil, cmp.Or(err, error(errNoUnicode))
@@ -97,7 +98,8 @@ func (t *typist) findFocus(ctx context.Context, before perception.Screen, sameWi
 	}
 	focused, tapped := focusedField(screen), sameField(screen, t.field)
 	switch {
-	case screen.App != before.App && before.App != "" && t.field != nil:
+	case screen.App != before.App && before.App != "" && (t.field != nil || t.secret || !isLauncher(before.App)):
+		// The text was judged for the app that was in front. Only a launcher's search bar may lead to another.
 		return lowlevel.Failure("another app came to the front, so nothing was typed")
 	case focused != nil && tapped != nil && focused != tapped && sameWindow:
 		return lowlevel.Failure("the field didn't take the focus, so nothing was typed")

@@ -81,7 +81,7 @@ func Load(home string) (Policy, error) {
 }
 
 // YAML reads a key with no value as no key, which would make "up_to:" no limit at all.
-var blank = lazy.Regexp(`(?m)^[^#\n]*\b(app|label|up_to|over):[ \t]*(?:null|Null|NULL|~)?[ \t\r]*(?:$|[,}#])`)
+var blank = lazy.Regexp(`(?m)^[^#\n]*\b(app|label|up_to|over)["']? *:[ \t]*(?:null|Null|NULL|~)?[ \t\r]*(?:$|[,}#])`)
 
 func (p *Policy) add(path, text string) error {
 	var w written
@@ -91,6 +91,9 @@ func (p *Policy) add(path, text string) error {
 	if at := blank().FindStringSubmatchIndex(text); at != nil {
 		return problem.New(problem.Usage, "%s:%d: %s has no value", path, 1+strings.Count(text[:at[2]], "\n"), text[at[2]:at[3]]).
 			Try("Give it one on the same line, or take it out.")
+	}
+	if slices.ContainsFunc(w.OffLimits, func(app string) bool { return strings.TrimSpace(app) == "" }) {
+		return problem.New(problem.Usage, "%s: off_limits has an empty entry", path).Try("Name an app there, or take it out.")
 	}
 	p.OffLimits, p.Hide = append(p.OffLimits, w.OffLimits...), append(p.Hide, w.Hide...)
 	for _, wr := range w.Rules {
@@ -140,6 +143,9 @@ func condition(key string, value *string) (string, error) {
 	return *value, nil
 }
 
+// twoWays is a sum such as 19.999, which as a price is read a thousand times too high.
+var twoWays = lazy.Regexp(`^\D*[1-9]\d{0,2}\.\d{3}\D*$`)
+
 func limit(key string, value *string) (*money.Amount, error) {
 	if value == nil {
 		return nil, nil
@@ -147,6 +153,9 @@ func limit(key string, value *string) (*money.Amount, error) {
 	amount, ok := money.Parse(*value)
 	if !ok {
 		return nil, fmt.Errorf("%s is %q, not an amount such as 20 or $19.99", key, *value)
+	}
+	if twoWays().MatchString(*value) {
+		return nil, fmt.Errorf("%s is %q, where the dot could mark thousands or a fraction; write it without one, or with two decimals", key, *value)
 	}
 	return &amount, nil
 }

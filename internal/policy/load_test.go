@@ -7,6 +7,25 @@ import (
 	"github.com/tapir/tapir/lowlevel"
 )
 
+func TestAMistakeThatWouldWidenThePolicyIsRefused(t *testing.T) {
+	for text, saying := range map[string]string{
+		"rules:\n- allow: pay\n  \"up_to\":":     "up_to has no value",
+		"rules:\n- allow: pay\n  up_to: $19.999": "thousands",
+		"off_limits:\n- \n":                      "empty entry",
+	} {
+		if err := new(Policy).add(File, text); err == nil || !strings.Contains(err.Error(), saying) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func TestListedWordsAreKeptAsWritten(t *testing.T) {
+	var p Policy
+	if err := p.add(File, "hide: [007123, 1e3, no]"); err != nil || strings.Join(p.Hide, " ") != "007123 1e3 no" {
+		t.Errorf("got %q, %v", p.Hide, err)
+	}
+}
+
 func FuzzNothingButAnAllowRuleAllows(f *testing.F) {
 	for _, seed := range []string{"", "rules:\n- deny: pay\n  over: $5", "rules: [{ask: all, label: '['}]", "off_limits: a", "rules:\n- app:"} {
 		f.Add(seed)
