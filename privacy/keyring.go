@@ -80,7 +80,8 @@ func (k Keyring) All() ([]Secret, error) {
 }
 
 // Set stores a secret. One with no value is only named and bound to its app,
-// and gets its value from the environment.
+// and gets its value from the environment. A new value keeps the old one's app
+// unless it names another.
 func (k Keyring) Set(s Secret) error {
 	if !secretName().MatchString(s.Name) {
 		return problem.New(problem.Usage, "%q can't be a secret's name", s.Name).Try("Use up to 64 letters, digits, dots, dashes and underscores.")
@@ -91,6 +92,7 @@ func (k Keyring) Set(s Secret) error {
 	}
 	// The binding goes first: a value must never be usable without it.
 	before := maps.Clone(all)
+	s.App = cmp.Or(s.App, all[variable(s.Name)].App)
 	all[variable(s.Name)] = s
 	if err := k.save(all); err != nil || s.Value == "" {
 		return err

@@ -90,7 +90,8 @@ func TestASecretIsScrubbedHoweverItComesBack(t *testing.T) {
 func TestTheKeyringKeepsValuesOffTheDisk(t *testing.T) {
 	keyring.MockInit()
 	k := Keyring{Home: t.TempDir()}
-	must(t, k.Set(Secret{Name: "my-bank", Value: "hunter2", App: "bank"}))
+	must(t, k.Set(Secret{Name: "my-bank", Value: "old", App: "bank"}))
+	must(t, k.Set(Secret{Name: "my-bank", Value: "hunter2"})) // a changed password stays bound
 	must(t, k.Set(Secret{Name: "mail", App: "mail"}))
 	t.Setenv("TAPIR_SECRET_MAIL", "from-env")
 	all, err := k.All()
