@@ -1,7 +1,25 @@
-.PHONY: bench build test lint api helper helper-test
+.PHONY: install dist demo-gif bench build test lint api helper helper-test
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+STAMP = -X github.com/tapir/tapir/internal/cli.release=$(VERSION)
+PREFIX ?= $(HOME)/.local
 
 build:
-	go build -o bin/tapir ./cmd/tapir
+	go build -tags '$(TAGS)' -ldflags '$(STAMP)' -o bin/tapir ./cmd/tapir
+
+# Installs the binary and its shell completions. See docs/install.md.
+install: build
+	packaging/install.sh bin/tapir '$(DESTDIR)$(PREFIX)'
+
+# Makes an archive in dist/ for each of PLATFORMS, by default this machine's.
+dist:
+	VERSION='$(VERSION)' STAMP='$(STAMP)' packaging/dist.sh $(PLATFORMS)
+
+# Remakes the README's picture. Everyone on the demo phone is made up.
+demo-gif: build
+	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export TAPIR_HOME="$$home" && \
+	bin/tapir run -d demo -m builtin --screenshots "turn on dark theme" && \
+	bin/tapir runs report --unredacted -o docs/demo.gif
 
 test:
 	go test ./...

@@ -155,7 +155,8 @@ func (m *Mask) Picture(ctx context.Context, s perception.Screen) (perception.Scr
 	}
 	for _, line := range lines {
 		// An address that is misread by a letter or two is still an address.
-		if len(m.find(line.Text)) > 0 || strings.Contains(line.Text, "@") && len(line.Text) > 5 {
+		// A slider's knob is read as an @ too, but has no word beside it.
+		if len(m.find(line.Text)) > 0 || strings.Contains(line.Text, "@") && len(personal.Key(line.Text)) > 3 {
 			areas = append(areas, line.Bounds)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"charm.land/lipgloss/v2"
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -34,9 +35,11 @@ type app struct {
 
 // Main runs a command line, and returns its exit code.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	lipgloss.EnableLegacyWindowsANSI(os.Stdout)
+	lipgloss.EnableLegacyWindowsANSI(os.Stderr)
 
 	a := &app{in: newLineReader(os.Stdin), out: os.Stdout, errOut: os.Stderr, interactive: isTerminal(os.Stdin)}
 	root := a.rootCommand()
@@ -49,6 +52,14 @@ func Main(args []string) int {
 		return exitCode(agent.Cancelled)
 	}
 	return a.report(err)
+}
+
+// stopSignals leaves out a hang-up that nohup has asked to be ignored.
+func stopSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 func (a *app) rootCommand() *cobra.Command {

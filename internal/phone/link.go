@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"regexp"
 	"time"
 
@@ -133,7 +134,7 @@ func (l link) reserve() (release func(), err error) {
 		return nil, explainServer(err)
 	}
 	key := sha256.Sum256([]byte(server + "\n" + hardware(l.serial)))
-	path := filepath.Join(os.TempDir(), fmt.Sprintf("tapir-phone-%x.lock", key[:8]))
+	path := filepath.Join(lockFolder(), fmt.Sprintf("tapir-phone-%x.lock", key[:8]))
 	for {
 		lock := flock.New(path, flock.SetPermissions(0o644))
 		held, err := lock.TryLock()
@@ -155,6 +156,15 @@ func (l link) reserve() (release func(), err error) {
 		}
 		_ = lock.Unlock()
 	}
+}
+
+// lockFolder must be the same for every process. On macOS a login has a TMPDIR
+// of its own, which cron, ssh and the servers that apps start may lack.
+func lockFolder() string {
+	if runtime.GOOS == "darwin" {
+		return "/tmp"
+	}
+	return os.TempDir()
 }
 
 // removed reports whether the last holder removed the file just as it was being locked.

@@ -45,6 +45,9 @@ type bar struct {
 	Up, Down float64
 }
 
+// All is the bar's count.
+func (b bar) All() int { return b.Good + b.Bad }
+
 type histogram struct {
 	Title string
 	Bars  []bar
@@ -175,7 +178,7 @@ func bin(samples []sample, unit float64) []bar {
 func scaled(bars []bar) []bar {
 	longest := 1
 	for _, b := range bars {
-		longest = max(longest, b.Good+b.Bad)
+		longest = max(longest, b.All())
 	}
 	for i := range bars {
 		b := &bars[i]

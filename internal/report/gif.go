@@ -70,7 +70,7 @@ func (r *Run) GIF(w io.Writer) error {
 		reel.add(c.RGBA, aim)
 		for _, d := range f.Gates {
 			verdict := map[bool]string{true: "allowed", false: "refused"}[d.Allowed]
-			c.banner(amber, "Held: "+strings.Trim(fmt.Sprint(d.Kinds), "[]"), sentence(d.Amount, d.Recipient, verdict+" by "+cmp.Or(d.By, "the gate")))
+			c.banner(amber, "Sensitive: "+strings.Trim(fmt.Sprint(d.Kinds), "[]"), sentence(d.Amount, d.Recipient, verdict+" by "+cmp.Or(d.By, "the gate")))
 			reel.add(c.RGBA, held)
 		}
 	}

@@ -108,13 +108,15 @@ func sketch(n *perception.Node, size int) (shapes []shape) {
 	}
 	box, text := n.Bounds, cmp.Or(n.Text, n.Hint)
 	if text == "" && len(shapes) == 0 && !n.Checkable {
-		text = n.Description
+		if text = n.Description; box.Dx() < 5*size { // an icon
+			box, size = box.Inset(size/4), size/2
+		}
 	}
 	if n.Checkable && len(n.Children) == 0 {
 		shapes = toggle(n, size)
 		box.Max.X -= 3 * size
 	}
-	if n.Clickable && box.Dx() > 4*size {
+	if n.Clickable && box.Dx() > 8*size {
 		box.Min.X += size / 2
 	}
 	return append(shapes, words(text, box, size)...)

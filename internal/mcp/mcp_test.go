@@ -1,0 +1,356 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"image/jpeg"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/sim/android"
+	"github.com/tapir/tapir/internal/sim/simtest"
+	"github.com/tapir/tapir/internal/testenv"
+)
+
+// TestMain is also the server that the Python client starts.
+func TestMain(m *testing.M) {
+	if len(os.Args) == 5 && os.Args[1] == "serve" {
+		o := agent.Options{Server: os.Args[2], Device: os.Args[3], Home: os.Args[4], Model: "builtin"}
+		if err := Serve(context.Background(), &sdk.StdioTransport{}, o, "test"); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+		}
+		return
+	}
+	m.Run()
+}
+
+const (
+	older  = "2025-11-25"
+	number = "202-555-0110" // Alice's
+)
+
+var buy = steps("open Shop", `tap "Desk lamp"`, `tap "Buy now"`)
+
+type arguments = map[string]any
+
+func steps(all ...string) arguments { return arguments{"steps": all} }
+
+// caller is a client of a server on a virtual phone.
+type caller struct {
+	*simtest.Phone
+	t       *testing.T
+	session *sdk.ClientSession
+
+	mu    sync.Mutex
+	heard []string // all that its model could read
+	asked []string
+}
+
+type setup struct {
+	agent.Options
+	phone    *simtest.Phone
+	protocol string
+	manual   bool // round trips are left to the test
+	answer   func(context.Context) *sdk.ElicitResult
+}
+
+func says(action, answer string) func(context.Context) *sdk.ElicitResult {
+	return func(context.Context) *sdk.ElicitResult {
+		if answer == "" {
+			return &sdk.ElicitResult{Action: action}
+		}
+		return &sdk.ElicitResult{Action: action, Content: map[string]any{"answer": answer}}
+	}
+}
+
+func connect(t *testing.T, s setup) *caller {
+	t.Helper()
+	c := &caller{Phone: s.phone, t: t}
+	if c.Phone == nil {
+		c.Phone = simtest.New(t)
+	}
+	s.Server, s.Device, s.Home, s.Model = c.Addr, c.Serial, t.TempDir(), "builtin"
+	near, far := sdk.NewInMemoryTransports()
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = Serve(t.Context(), far, s.Options, "test") })
+	t.Cleanup(serving.Wait)
+
+	options := &sdk.ClientOptions{
+		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: s.manual},
+		ProgressNotificationHandler: func(_ context.Context, r *sdk.ProgressNotificationClientRequest) {
+			c.note(&c.heard, r.Params.Message)
+		},
+	}
+	if s.answer != nil {
+		options.ElicitationHandler = func(ctx context.Context, r *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+			c.note(&c.asked, r.Params.Message)
+			return s.answer(ctx), nil
+		}
+	}
+	var err error
+	c.session, err = sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), near, &sdk.ClientSessionOptions{ProtocolVersion: s.protocol})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { c.session.Close() })
+	return c
+}
+
+func (c *caller) note(in *[]string, text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	*in = append(*in, text)
+}
+
+func (c *caller) all(in *[]string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return strings.Join(*in, "\n")
+}
+
+func (c *caller) send(params *sdk.CallToolParams) *sdk.CallToolResult {
+	c.t.Helper()
+	params.SetProgressToken("token")
+	result, err := c.session.CallTool(c.t.Context(), params)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return result
+}
+
+// gets calls a tool, and returns what the pattern matches in its text.
+func (c *caller) gets(pattern, tool string, in arguments) string {
+	c.t.Helper()
+	text := c.send(&sdk.CallToolParams{Name: tool, Arguments: in}).Content[0].(*sdk.TextContent).Text
+	c.note(&c.heard, text)
+	found := regexp.MustCompile(pattern).FindString(text)
+	if found == "" {
+		c.t.Fatalf("%s %v gave no %s:\n%s", tool, in, pattern, text)
+	}
+	return found
+}
+
+func (c *caller) effects(want int) {
+	c.t.Helper()
+	if got := c.Apps.State().Effects; len(got) != want {
+		c.t.Fatalf("the phone has the effects %+v; want %d", got, want)
+	}
+}
+
+func TestARunIsFollowedAndBecomesAnSOP(t *testing.T) {
+	c := connect(t, setup{})
+	c.gets(`Outcome: done`, "run", arguments{"instruction": "turn on dark theme"})
+	c.gets(`turn-on-dark-theme`, "sops", nil)
+	c.gets(`Outcome: done`, "do", steps(`turn off "Dark theme"`))
+	c.gets(`Outcome: done`, "run_sop", arguments{"name": "turn-on-dark-theme"})
+	c.gets(`"Clock"`, "apps", nil)
+	c.gets(`ready`, "devices", nil)
+	if !c.Apps.State().Settings.DarkTheme {
+		t.Error("dark theme is off")
+	}
+	if !slices.Contains(strings.Split(c.all(&c.heard), "\n")[:4], `2. tap "Display"`) {
+		t.Errorf("no progress came before the result:\n%s", c.all(&c.heard))
+	}
+}
+
+func TestOnlyTheUsersYesPays(t *testing.T) {
+	for _, protocol := range []string{older, roundTrips} {
+		for name, answer := range map[string]func(context.Context) *sdk.ElicitResult{
+			"yes": says("accept", "yes"), "no": says("accept", "no"), "empty form": says("accept", ""),
+			"dismissed": says("cancel", "yes"), "nobody": nil,
+		} {
+			t.Run(protocol+"/"+name, func(t *testing.T) {
+				c := connect(t, setup{protocol: protocol, answer: answer})
+				outcome, effects := "declined", 0
+				if name == "yes" {
+					outcome, effects = "done", 1
+				}
+				c.gets("Outcome: "+outcome, "do", buy)
+				c.effects(effects)
+				if answer != nil && !strings.Contains(c.all(&c.asked), "$24.99") {
+					t.Errorf("the user was asked %q", c.all(&c.asked))
+				}
+			})
+		}
+	}
+}
+
+func TestAnAnswerCountsOnceAndOnlyForItsOpenQuestion(t *testing.T) {
+	c := connect(t, setup{manual: true, answer: says("decline", "")})
+	yes := sdk.InputResponseMap{answerKey: says("accept", "yes")(nil)}
+	answer := func(ticket string) *sdk.CallToolResult {
+		return c.send(&sdk.CallToolParams{Name: "do", Arguments: buy, InputResponses: yes, RequestState: ticket})
+	}
+	dropped := answer("") // a yes in advance
+	if !dropped.NeedsInput() || !answer("made up").IsError {
+		t.Fatal("an answer was taken for a question that wasn't asked")
+	}
+	c.gets("Buy now", "screen", nil)
+	if !answer(dropped.RequestState).IsError {
+		t.Error("a dropped question stayed open")
+	}
+	c.effects(0)
+	open := c.send(&sdk.CallToolParams{Name: "do", Arguments: steps(`tap "Buy now"`)})
+	if answer(open.RequestState).IsError || !answer(open.RequestState).IsError {
+		t.Error("an answer didn't count exactly once")
+	}
+	c.effects(1)
+}
+
+func TestNoArgumentReachesTheAgentsOptions(t *testing.T) {
+	c := connect(t, setup{})
+	listed, err := c.session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, tool := range listed.Tools {
+		var schema struct{ Properties map[string]any }
+		data, _ := json.Marshal(tool.InputSchema)
+		_ = json.Unmarshal(data, &schema)
+		for name := range schema.Properties {
+			names = append(names, name)
+		}
+	}
+	if slices.Sort(names); !slices.Equal(names, []string{"image", "instruction", "name", "steps", "values"}) {
+		t.Errorf("the tools take %v", names)
+	}
+	file := filepath.Join(t.TempDir(), "a.yaml")
+	if err := os.WriteFile(file, []byte("format: 1\nname: a\ninstruction: a\nsteps: [open Shop]\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c.gets("no SOP named", "run_sop", arguments{"name": file})
+	c.gets("allow", "do", arguments{"steps": buy["steps"], "allow": "all"})
+	c.gets("at least one", "do", arguments{"steps": []string{}})
+	c.gets("empty", "run", arguments{"instruction": " "})
+	c.gets("over", "run", arguments{"instruction": strings.Repeat("a", mostArguments)})
+	c.effects(0)
+}
+
+func TestPlaceholdersLastAndCarryingOneIsALeak(t *testing.T) {
+	for name, carry := range map[string]func(string) (string, arguments){
+		"step": func(p string) (string, arguments) { return "do", steps(`type "` + p + `" into "Note"`) },
+		"instruction": func(p string) (string, arguments) {
+			return "run", arguments{"instruction": `type "` + p + `" into "Note"`}
+		},
+		"spelled out": func(string) (string, arguments) { return "do", steps(`type "` + number + `" into "Note"`) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			choice := make(chan string, 2)
+			choice <- "no"
+			choice <- "yes"
+			c := connect(t, setup{answer: func(ctx context.Context) *sdk.ElicitResult { return says("accept", <-choice)(ctx) }})
+			placeholder := c.gets(`\[PHONE_\d+\]`, "do", steps("open Contacts", `tap "Alice Martin"`, `read "Mobile"`))
+			c.gets(regexp.QuoteMeta(placeholder), "screen", nil)
+			c.gets("Outcome: done", "do", steps("open Notes", `tap "New note"`))
+			tool, in := carry(placeholder)
+			c.gets("Outcome: declined", tool, in)
+			c.gets("Outcome: done", tool, in)
+			c.gets("Outcome: failed", "do", steps(`tap "Save"`, `expect "no `+placeholder+`"`))
+			c.gets("Outcome: done", "do", steps("press home"))
+			if notes, _ := json.Marshal(c.Apps.State().Notes); !bytes.Contains(notes, []byte(number)) {
+				t.Errorf("the number is in no note: %s", notes)
+			}
+			if asked := c.all(&c.asked); !strings.Contains(asked, "(leak)") || !strings.Contains(asked, number) {
+				t.Errorf("the user was asked %q", asked)
+			}
+			if heard := c.all(&c.heard); strings.Contains(heard, "0110") || strings.Contains(heard, "alice@") {
+				t.Errorf("the caller was told:\n%s", heard)
+			}
+		})
+	}
+}
+
+func TestAnImageIsPaintedOverOrWithheld(t *testing.T) {
+	testenv.Program(t, "tesseract")
+	c := connect(t, setup{})
+	c.gets("Outcome: done", "do", steps("open Contacts", `tap "Alice Martin"`))
+	img, err := jpeg.Decode(bytes.NewReader(c.send(&sdk.CallToolParams{Name: "screen", Arguments: arguments{"image": true}}).Content[1].(*sdk.ImageContent).Data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines, err := new(ocr.Reader).Read(t.Context(), img)
+	if read := fmt.Sprint(lines); err != nil || !strings.Contains(read, "Alice") || strings.Contains(read, "555-") || strings.Contains(read, "example") {
+		t.Errorf("the image reads %s, %v", read, err)
+	}
+	t.Setenv("PATH", "") // no OCR
+	c.gets("Outcome", "do", steps("open Video", `tap "Night trains"`))
+	c.gets("needs the user's approval", "screen", arguments{"image": true})
+}
+
+func TestCancellingStopsTheRunAndFreesThePhone(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	c := connect(t, setup{protocol: older, answer: func(asking context.Context) *sdk.ElicitResult {
+		cancel()
+		<-asking.Done()
+		return says("accept", "yes")(asking)
+	}})
+	if _, err := c.session.CallTool(ctx, &sdk.CallToolParams{Name: "do", Arguments: buy}); err == nil {
+		t.Error("the call wasn't cancelled")
+	}
+	c.gets("Buy now", "screen", nil)
+	c.effects(0)
+}
+
+func TestThePlannersQuestionGoesToTheUser(t *testing.T) {
+	var prompt string
+	model := modeltest.Script(func(r modeltest.Request) modeltest.Reply {
+		if prompt = r.Prompt; strings.Contains(prompt, "the blue one") {
+			return modeltest.Reply{Text: `{"status":"give_up","message":"sold out"}`}
+		}
+		return modeltest.Reply{Text: `{"status":"ask","message":"Which lamp?"}`}
+	})
+	c := connect(t, setup{Options: agent.Options{Own: agent.Parts{Model: model}}, answer: says("accept", "the blue one")})
+	c.gets("sold out", "run", arguments{"instruction": "find a lamp"})
+	if !strings.Contains(c.all(&c.asked), "Which lamp?") {
+		t.Errorf("the user was asked %q", c.all(&c.asked))
+	}
+}
+
+func TestThePhoneMayComeAfterTheServer(t *testing.T) {
+	p := simtest.Direct(t, android.Options{})
+	p.Server.SetState(p.Serial, "unauthorized")
+	c := connect(t, setup{phone: p})
+	c.gets("USB debugging", "screen", nil)
+	p.Server.SetState(p.Serial, "device")
+	c.gets("Clock", "screen", nil)
+}
+
+func TestLocalOnlyRefusesTheCaller(t *testing.T) {
+	_, far := sdk.NewInMemoryTransports()
+	err := Serve(t.Context(), far, agent.Options{Device: "demo", Home: t.TempDir(), Model: "builtin", LocalOnly: true}, "test")
+	if problem.ClassOf(err) != problem.Usage {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestThePythonClientRunsATaskAndAnswersAQuestion(t *testing.T) {
+	python := os.Getenv("TAPIR_TEST_MCP_PYTHON")
+	if python == "" {
+		testenv.Missing(t, "TAPIR_TEST_MCP_PYTHON, a Python with the mcp package")
+	}
+	c := caller{Phone: simtest.New(t), t: t}
+	out, err := exec.CommandContext(t.Context(), python, "testdata/client.py", os.Args[0], "serve", c.Addr, c.Serial, t.TempDir()).CombinedOutput()
+	var want string
+	for _, mode := range [][2]string{{"legacy", older}, {"auto", roundTrips}} {
+		want += fmt.Sprintf("%[1]s 7 tools\n%[1]s Outcome: done\n%[1]s Outcome: declined\n%[1]s Outcome: done\n%[1]s %s\n", mode[0], mode[1])
+	}
+	if err != nil || string(out) != want {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	c.effects(2)
+}

@@ -1,0 +1,230 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"html"
+	"image"
+	"image/draw"
+	"image/gif"
+	"image/jpeg"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/launcher"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/memory"
+)
+
+const markup = `</text></svg></title><script>document.title='run'</script><img src=x onerror=alert(1)>`
+
+// journal is a home in which a task has been run on the demo phone.
+type journal struct {
+	t     *testing.T
+	home  string
+	store *memory.Store
+	id    string
+}
+
+func record(t *testing.T, o agent.Options, task agent.Task) journal {
+	t.Helper()
+	j := journal{t: t, home: t.TempDir()}
+	o.Device, o.Home, o.Model = "demo", j.home, "builtin"
+	a, err := agent.Open(t.Context(), o)
+	j.check(err)
+	result, err := a.Run(t.Context(), task)
+	j.check(cmp.Or(err, a.Close()))
+	j.id = result.Run
+	j.store, err = home.Store(t.Context(), j.home, config.Config{})
+	j.check(err)
+	t.Cleanup(func() { j.store.Close() })
+	return j
+}
+
+func steps(all ...string) agent.Task { return agent.Task{Subgoals: all} }
+
+func (j journal) check(err error) {
+	j.t.Helper()
+	if err != nil {
+		j.t.Fatal(err)
+	}
+}
+
+func (j journal) load(unredacted bool) *Run {
+	run, err := Load(j.t.Context(), j.store, j.id, Options{Home: j.home, Unredacted: unredacted})
+	j.check(err)
+	return run
+}
+
+func (j journal) written(write func(io.Writer) error) string {
+	var b strings.Builder
+	j.check(write(&b))
+	return b.String()
+}
+
+func expect(t *testing.T, text string, present bool, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(html.UnescapeString(text), part) != present {
+			t.Errorf("%q: present should be %t", part, present)
+		}
+	}
+}
+
+func TestAPageTellsTheWholeRun(t *testing.T) {
+	model := modeltest.Say(`{"thought":"The shop sells lamps.","status":"act","subgoals":["open Shop","tap \"Desk lamp\"","tap \"Buy now\""]}`)
+	j := record(t, agent.Options{Own: agent.Parts{Model: model}}, agent.Task{Instruction: "get a lamp"})
+	run := j.load(false)
+	page := j.written(run.HTML)
+	expect(t, page, true, "get a lamp", "The shop sells lamps.", "Refused", "$24.99", "declined", "Warm light", `class="target"`)
+	expect(t, page, false, "http:", "https:", "ZgotmplZ")
+	if f := run.frames; len(f) != 4 || len(f[0].Thoughts) != 1 || len(f[2].Gates) != 1 || f[2].Failure == "" {
+		t.Errorf("the frames are %+v", f)
+	}
+}
+
+func TestPersonalDataIsHiddenUnlessAskedFor(t *testing.T) {
+	j := record(t, agent.Options{}, steps(`open Notes`, `tap "New note"`, `type "482913" into "Title"`, "open Messages",
+		"open Contacts", `tap "Alice Martin"`, `read "Mobile"`, "open Bank", "press home", `tap "bob@example.org"`))
+	// The code is typed before any screen has shown what it is.
+	personal := []string{"555-0110", "alice@", "bob@", "482913"}
+	expect(t, j.written(j.load(true).HTML), true, append(personal, "Not redacted", "Username")...)
+	j.check(os.WriteFile(filepath.Join(j.home, "policy.yaml"), []byte("hide: [Martin]\noff_limits: [com.example.bank]"), 0o600))
+	page := j.written(j.load(false).HTML)
+	expect(t, page, false, append(personal, "Martin", "Username")...)
+	expect(t, page, true, "[PHONE_1]", "Your locker code is [", "off limits")
+}
+
+func TestImagesArePaintedOverOrWithheld(t *testing.T) {
+	testenv.Program(t, "tesseract")
+	j := record(t, agent.Options{Screenshots: true}, steps("open Contacts", `tap "Alice Martin"`, "open Video", `tap "Night trains"`))
+	for _, unredacted := range []bool{true, false} {
+		page := j.written(j.load(unredacted).HTML)
+		images := regexp.MustCompile(`base64,([^"]+)`).FindAllStringSubmatch(html.UnescapeString(page), -1)
+		if want := map[bool]int{true: 5, false: 4}[unredacted]; len(images) != want {
+			t.Fatalf("%d images, want %d", len(images), want)
+		}
+		img, err := jpeg.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(images[2][1])))
+		j.check(err)
+		lines, err := new(ocr.Reader).Read(t.Context(), img)
+		j.check(err)
+		expect(t, fmt.Sprint(lines), true, "Alice")
+		expect(t, fmt.Sprint(lines), unredacted, "555-", "example")
+	}
+}
+
+func TestAnAnimationIsSmallAndMarksEachTarget(t *testing.T) {
+	for _, images := range []bool{true, false} {
+		j := record(t, agent.Options{Screenshots: images}, agent.Task{Instruction: "turn on dark theme"})
+		data := j.written(j.load(true).GIF)
+		film, err := gif.DecodeAll(strings.NewReader(data))
+		j.check(err)
+		shown, marked := image.NewRGBA(film.Image[0].Rect), 0
+		for _, frame := range film.Image {
+			draw.Draw(shown, frame.Rect, frame, frame.Rect.Min, draw.Over)
+			for y := range filmHeight {
+				row := shown.Pix[shown.PixOffset(0, y):shown.PixOffset(captionLeft-20, y)]
+				if bytes.Contains(row, []byte{orange.R, orange.G, orange.B}) {
+					marked++
+					break
+				}
+			}
+		}
+		if len(data) > 400_000 || marked != 2 {
+			t.Errorf("with images %t: %d bytes, and %d frames with a mark for two taps", images, len(data), marked)
+		}
+	}
+}
+
+func TestARunThatWasKilledAtOnceCanBeReported(t *testing.T) {
+	j := record(t, agent.Options{}, steps("press home"))
+	j.id = "killed"
+	j.check(j.store.SaveRun(t.Context(), memory.Run{ID: "KILLED", Instruction: strings.Repeat("長", 5000)}))
+	expect(t, j.written(j.load(false).HTML), true, "unfinished")
+	_, err := gif.DecodeAll(strings.NewReader(j.written(j.load(false).GIF)))
+	j.check(err)
+}
+
+func TestLinesFitTheirRoom(t *testing.T) {
+	for text, want := range map[string][]string{
+		"one two three": {"one two", "three"}, "abcdefghij": {"abcdefg", "hij"}, "one two three four": {"one two", "three …"}, "": nil,
+	} {
+		if got := wrap(text, 7, 2, func(s string) int { return len(s) }); !slices.Equal(got, want) {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+// batch has a success, the journal's run as a failure, and one whose run is gone.
+func (j journal) batch() string {
+	ctx := j.t.Context()
+	store, err := farm.OpenStore(ctx, j.home)
+	j.check(err)
+	defer store.Close()
+	tasks := []farm.Task{{ID: "good"}, {ID: "bad", Category: markup, Instruction: markup}, {ID: "gone", Instruction: "call 202-555-0199"}}
+	batch, err := store.Begin(ctx, farm.Setup{"suite": "list", "source": "/home/ada/tasks"}, slices.Values(tasks), false)
+	j.check(err)
+	defer batch.Close()
+	for _, r := range []farm.Result{
+		{Task: tasks[0], Success: true, Result: agent.Result{Steps: 40, Seconds: 7}},
+		{Task: tasks[1], Blame: farm.Actor, BadStep: 3, Result: agent.Result{Run: j.id}},
+		{Task: tasks[2], Blame: farm.Planner, Result: agent.Result{Run: "ERASED"}},
+	} {
+		_, err := batch.Finish(ctx, r)
+		j.check(err)
+	}
+	return j.written(func(w io.Writer) error { return Batch(ctx, w, batch, j.store, Options{Home: j.home}) })
+}
+
+func TestInABrowserPagesStepAndMarkupStaysText(t *testing.T) {
+	j := record(t, agent.Options{}, steps("open Notes", `tap "New note"`, `type "`+markup+`" into "Note"`))
+	batch := j.batch()
+	expect(t, batch, true, "1 of 3 succeeded", "33.3%", "tapir runs report ERASED")
+	expect(t, batch, false, "555-0199", "/home/ada", "ZgotmplZ")
+
+	chromium := launcher.New().Bin(testenv.Program(t, "chromium")).NoSandbox(true).Leakless(false).UserDataDir(t.TempDir())
+	browser := rod.New().ControlURL(chromium.MustLaunch()).MustConnect()
+	defer chromium.Cleanup()
+	defer browser.MustClose()
+	open := func(name, text string) *rod.Page {
+		path := filepath.Join(j.home, name)
+		j.check(os.WriteFile(path, []byte(text), 0o600))
+		page := browser.MustPage("file://" + path).MustWaitLoad()
+		if n := page.MustEval(`() => document.querySelectorAll("script, img").length`).Int(); n != 1 {
+			t.Errorf("%s has %d scripts and images", name, n)
+		}
+		return page
+	}
+	current := func(page *rod.Page) string { return page.MustElement("li[aria-current]").MustText() }
+
+	page := open("run.html", j.written(j.load(false).HTML))
+	expect(t, current(page), true, "open Notes")
+	page.Keyboard.MustType(input.ArrowRight, input.ArrowRight)
+	expect(t, current(page), true, markup)
+	page.MustElement(`[data-by="1"]`).MustClick()
+	expect(t, current(page), true, "Done")
+	if n := page.MustEval(`() => [...document.querySelectorAll(".phone")].filter(p => p.checkVisibility()).length`).Int(); n != 1 {
+		t.Errorf("%d screens are visible", n)
+	}
+
+	page = open("batch.html", batch)
+	page.MustElementR("a", "bad").MustClick()
+	page.MustElement("details[open]")
+	expect(t, current(page), true, markup)
+}

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# dist.sh [OS/ARCH...] makes an archive for each platform. Run it through "make dist".
+# The PDF reader is left out: it would put the whole archive under the AGPL.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+out=${DIST:-dist}
+
+# copy_notices FROM TO copies the legal files of one folder.
+copy_notices() {
+	for file in "$1"/{LICEN[CS]E,License,license,COPYING,NOTICE,PATENTS}*; do
+		if [ -f "$file" ] && [[ $file != *.go ]]; then
+			mkdir -p "$2"
+			cat "$file" >"$2/$(basename "$file")"
+		fi
+	done
+}
+
+# licences FOLDER gathers those of everything that is linked in.
+licences() {
+	copy_notices "$(go env GOROOT)" "$1/go"
+	[ -d "$1/go" ] || copy_notices "$(go env GOROOT)/.." "$1/go" # as Homebrew has it
+	go list -tags nopdf -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{"\n"}}{{$.ImportPath}} {{$.Dir}}{{end}}{{end}}' ./cmd/tapir |
+		sort -u | while read -r path dir; do copy_notices "$dir" "$1/$path"; done
+	cat "$(go list -m -f '{{.Dir}}' golang.org/x/image)/font/gofont/ttfs/README" >"$1/golang.org/x/image/FONTS"
+	go list -tags nopdf -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}' ./cmd/tapir | sort -u | while read -r module; do
+		[ -n "$(find "$1/$module" -maxdepth 1 -type f)" ] || { echo "$module has no licence to ship" >&2 && exit 1; }
+	done
+	if grep -rl '^ *GNU AFFERO GENERAL PUBLIC LICENSE' "$1" >&2; then
+		echo "that library would put the archive under the AGPL" >&2
+		exit 1
+	fi
+}
+
+[ $# -gt 0 ] || set -- "$(go env GOOS)/$(go env GOARCH)"
+mkdir -p "$out"
+for platform in "$@"; do
+	export GOOS=${platform%/*} GOARCH=${platform#*/}
+	name=tapir-${VERSION:-devel}-$GOOS-$GOARCH
+	rm -rf "${out:?}/$name"
+	mkdir "$out/$name"
+	# TRIM= keeps the build cache, at the price of this machine's paths in the binary.
+	# shellcheck disable=SC2086
+	go build ${TRIM--trimpath} -tags nopdf -ldflags "-s -w ${STAMP:-}" -o "$out/$name/" ./cmd/tapir
+	cp -R LICENSE docs "$out/$name/"
+	[ ! -f README.md ] || cp README.md "$out/$name/"
+	licences "$out/$name/licences"
+	tar -C "$out" -czf "$out/$name.tar.gz" "$name"
+	rm -rf "${out:?}/$name"
+	echo "$out/$name.tar.gz"
+done
+
+cd "$out"
+if command -v sha256sum >/dev/null; then sha256sum -- *.tar.gz; else shasum -a 256 -- *.tar.gz; fi >SHA256SUMS
