@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/base64"
 	"fmt"
 	"html"
@@ -34,7 +33,7 @@ import (
 
 const markup = `</text></svg></title><script>document.title='run'</script><img src=x onerror=alert(1)>`
 
-// journal is a home in which a task has been run on the demo phone.
+// journal is a home in which tasks have been run on the demo phone. The last is reported.
 type journal struct {
 	t     *testing.T
 	home  string
@@ -42,15 +41,18 @@ type journal struct {
 	id    string
 }
 
-func record(t *testing.T, o agent.Options, task agent.Task) journal {
+func record(t *testing.T, o agent.Options, tasks ...agent.Task) journal {
 	t.Helper()
 	j := journal{t: t, home: t.TempDir()}
 	o.Device, o.Home, o.Model = "demo", j.home, "builtin"
 	a, err := agent.Open(t.Context(), o)
 	j.check(err)
-	result, err := a.Run(t.Context(), task)
-	j.check(cmp.Or(err, a.Close()))
-	j.id = result.Run
+	for _, task := range tasks {
+		result, err := a.Run(t.Context(), task)
+		j.check(err)
+		j.id = result.Run
+	}
+	j.check(a.Close())
 	j.store, err = home.Store(t.Context(), j.home, config.Config{})
 	j.check(err)
 	t.Cleanup(func() { j.store.Close() })
@@ -113,14 +115,14 @@ func TestPersonalDataIsHiddenUnlessAskedFor(t *testing.T) {
 
 func TestImagesArePaintedOverOrWithheld(t *testing.T) {
 	testenv.Program(t, "tesseract")
-	j := record(t, agent.Options{Screenshots: true}, steps("open Contacts", `tap "Alice Martin"`, "open Video", `tap "Night trains"`))
+	j := record(t, agent.Options{Screenshots: true}, steps("open Contacts", `tap "Alice Martin"`), steps("open Video", `tap "Night trains"`))
 	for _, unredacted := range []bool{true, false} {
 		page := j.written(j.load(unredacted).HTML)
 		images := regexp.MustCompile(`base64,([^"]+)`).FindAllStringSubmatch(html.UnescapeString(page), -1)
-		if want := map[bool]int{true: 5, false: 4}[unredacted]; len(images) != want {
+		if want := map[bool]int{true: 3, false: 2}[unredacted]; len(images) != want {
 			t.Fatalf("%d images, want %d", len(images), want)
 		}
-		img, err := jpeg.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(images[2][1])))
+		img, err := jpeg.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(images[0][1])))
 		j.check(err)
 		lines, err := new(ocr.Reader).Read(t.Context(), img)
 		j.check(err)
