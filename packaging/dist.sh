@@ -23,7 +23,12 @@ licences() {
 		sort -u | while read -r path dir; do copy_notices "$dir" "$1/$path"; done
 	cat "$(go list -m -f '{{.Dir}}' golang.org/x/image)/font/gofont/ttfs/README" >"$1/golang.org/x/image/FONTS"
 	go list -tags nopdf -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}' ./cmd/tapir | sort -u | while read -r module; do
-		[ -n "$(find "$1/$module" -maxdepth 1 -type f)" ] || { echo "$module has no licence to ship" >&2 && exit 1; }
+		if [ -n "$(find "$1/$module" -maxdepth 1 -type f 2>/dev/null)" ]; then
+			continue
+		fi
+		echo "$module is linked in, and states no licence." | tee -a "$1/UNSTATED" >&2
+		# Temporal's API needs this one, a single generated file. docs/install.md tells of it.
+		[ "$module" = github.com/nexus-rpc/nexus-proto-annotations ] || exit 1
 	done
 	if grep -rl '^ *GNU AFFERO GENERAL PUBLIC LICENSE' "$1" >&2; then
 		echo "that library would put the archive under the AGPL" >&2
