@@ -23,6 +23,7 @@ type Agent struct {
 	store   *memory.Store
 	minds   minds
 	busy    sync.Mutex
+	lent    chan struct{} // holds a token while a run waits on the user, and no Hand has the phone
 }
 
 // Open assembles an agent. It touches nothing on the phone, and reaches a model
@@ -37,6 +38,7 @@ func Open(ctx context.Context, o Options) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{options: o}
+	a.lendWhileAsking()
 	if err := a.assemble(ctx, settings); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -60,7 +62,15 @@ func (a *Agent) Look(ctx context.Context, want perception.Want) (perception.Scre
 		return perception.Screen{}, errBusy()
 	}
 	defer a.busy.Unlock()
-	gate, err := privacy.NewGate(a.gateOptions())
+	o := a.gateOptions()
+	err := a.device.free()
+	if err == nil {
+		o.Apps, err = a.device.appLabels(ctx) // off_limits may name an app by its label
+	}
+	if err != nil {
+		return perception.Screen{}, err
+	}
+	gate, err := privacy.NewGate(o)
 	if err != nil {
 		return perception.Screen{}, err
 	}

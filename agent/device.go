@@ -15,8 +15,9 @@ import (
 type device struct {
 	privacy.Phone
 	name    string
-	android *target.Phone // nil if the phone is the caller's own
-	notify  func(string)  // tells the run in progress of a long wait
+	android *target.Phone     // nil if the phone is the caller's own
+	notify  func(string)      // tells the run in progress of a long wait
+	labels  map[string]string // as last read
 }
 
 // facts are what a run learns about its phone before it starts.
@@ -70,7 +71,26 @@ func (d *device) facts(ctx context.Context) (facts, error) {
 		f.Apps = append(f.Apps, cmp.Or(app.Label, app.Package))
 		f.labels[app.Package] = app.Label
 	}
+	if err == nil {
+		d.labels = f.labels
+	}
 	return f, err
+}
+
+func (d *device) appLabels(ctx context.Context) (map[string]string, error) {
+	if d.labels != nil {
+		return d.labels, nil
+	}
+	f, err := d.facts(ctx)
+	return f.labels, err
+}
+
+// free says whether another process has the phone, whose dumps a look would break.
+func (d *device) free() error {
+	if d.android == nil {
+		return nil
+	}
+	return d.android.Free()
 }
 
 func (d *device) close() error {

@@ -39,6 +39,7 @@ type Task struct {
 
 	// OnEvent hears each event as it happens, on the goroutine of Run.
 	OnEvent func(Event)
+	Images  bool // its screens have their images, though the journal may keep none
 
 	guest *Guest // who wrote it, if not the user
 }
@@ -195,7 +196,9 @@ func (r *run) guard() (err error) {
 	return nil
 }
 
-func (r *run) want() perception.Want { return perception.Want{Image: r.options.Screenshots} }
+func (r *run) want() perception.Want {
+	return perception.Want{Image: r.options.Screenshots || r.task.Images}
+}
 
 func (r *run) finish(ctx context.Context, err error) Result {
 	ctx = context.WithoutCancel(ctx)

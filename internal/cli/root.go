@@ -101,6 +101,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.runCommand(),
 		a.doCommand(),
 		a.screenCommand(),
+		a.serveCommand(),
 		a.mcpCommand(),
 	)
 	group("Phones",

@@ -146,6 +146,15 @@ func (p *Phone) Begin(ctx context.Context) (end func(), err error) {
 	}, nil
 }
 
+// Free returns an error if a run has the phone.
+func (p *Phone) Free() error {
+	release, err := p.link.reserve()
+	if err == nil {
+		release()
+	}
+	return err
+}
+
 func (p *Phone) prepare(ctx context.Context) error {
 	if err := p.restoreKeyboard(ctx); err != nil {
 		return err

@@ -1,0 +1,106 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/privacy"
+)
+
+const maxTimes = 999
+
+// question is what a run waits on: the gate's, or else the planner's.
+type question struct {
+	ID      string            `json:"id"`
+	Confirm *privacy.Question `json:"confirm,omitempty"`
+	Choices []string          `json:"choices,omitempty"`
+	Screen  int               `json:"screen,omitempty"`
+	Bounds  []int             `json:"bounds,omitempty"`
+	Ask     string            `json:"ask,omitempty"`
+	App     string            `json:"app,omitempty"`
+
+	frame   *frame
+	replies chan reply
+}
+
+type reply struct {
+	Choice string `json:"choice"`
+	N      int    `json:"n"`
+	Text   string `json:"text"`
+}
+
+type confirmer struct{ *Console }
+
+func (c confirmer) Ask(ctx context.Context, asked privacy.Question) (privacy.Answer, error) {
+	q := &question{Confirm: &asked, Bounds: box(asked.Bounds), frame: newFrame(asked.Screen)}
+	for _, choice := range asked.Choices {
+		q.Choices = append(q.Choices, cmp.Or(string(choice), "no"))
+	}
+	r, err := c.put(ctx, q)
+	if err != nil || r.Choice == "no" {
+		return privacy.Answer{}, err
+	}
+	return privacy.Answer{Choice: privacy.Choice(r.Choice), N: r.N}, nil
+}
+
+func (c *Console) askForPlanner(ctx context.Context, text, app string) (string, error) {
+	r, err := c.put(ctx, &question{Ask: text, App: app})
+	return r.Text, err
+}
+
+// put waits for the answer. The question is part of the state, so it outlives any page.
+func (c *Console) put(ctx context.Context, q *question) (r reply, err error) {
+	q.ID, q.replies = rand.Text(), make(chan reply, 1)
+	c.update(func(s *state) {
+		if q.frame != nil {
+			c.show(q.frame)
+			q.frame, q.Screen = c.frames.latest(), s.Screen
+		}
+		s.Question = q
+	})
+	select {
+	case r = <-q.replies:
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	c.update(func(s *state) { s.Question = nil })
+	c.phone.Lock()
+	defer c.phone.Unlock()
+	c.giveBack()
+	return r, err
+}
+
+func (c *Console) answer(r *http.Request) (any, error) {
+	given, err := decode[reply](r)
+	if err != nil {
+		return nil, err
+	}
+	c.update(func(s *state) {
+		q := s.Question
+		if q == nil || q.ID != r.PathValue("id") {
+			err = refuse(http.StatusConflict, "that question is no longer waiting")
+		} else if err = q.check(given); err == nil {
+			s.Question = nil
+			q.replies <- given
+		}
+	})
+	return c.snapshot(), err
+}
+
+func (q *question) check(r reply) error {
+	switch {
+	case q.Confirm == nil && (r.Choice != "" || strings.TrimSpace(r.Text) == ""):
+		return refuse(http.StatusBadRequest, "this question takes a text")
+	case q.Confirm == nil:
+		return checkLength("answer", r.Text)
+	case !slices.Contains(q.Choices, r.Choice):
+		return refuse(http.StatusBadRequest, "the choices are: %s", strings.Join(q.Choices, ", "))
+	case r.Choice == string(privacy.Times) && (r.N < 1 || r.N > maxTimes):
+		return refuse(http.StatusBadRequest, "the number must be from 1 to %d", maxTimes)
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package console
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/agent"
+)
+
+const maxEarlier = 8 // instructions that the next one is told of
+
+// order is a request for a run: one of an instruction, subgoals and an SOP's name.
+type order struct {
+	Instruction string            `json:"instruction"`
+	Subgoals    []string          `json:"subgoals"`
+	SOP         string            `json:"sop"`
+	Values      map[string]string `json:"values"`
+}
+
+func (c *Console) taskFor(ctx context.Context, o order) (task agent.Task, err error) {
+	task = agent.Task{Instruction: strings.TrimSpace(o.Instruction), Subgoals: o.Subgoals, Values: o.Values}
+	given := slices.DeleteFunc([]int{len(task.Instruction), len(o.Subgoals), len(o.SOP)}, func(n int) bool { return n == 0 })
+	if len(given) != 1 {
+		return task, refuse(http.StatusBadRequest, "a run needs one of instruction, subgoals and sop")
+	}
+	if o.SOP != "" {
+		versions, err := c.store.SOP(ctx, o.SOP)
+		if err != nil {
+			return task, err
+		}
+		task.SOP = &versions[0].SOP
+		if task.Instruction, err = task.SOP.Fill(o.Values); err != nil {
+			return task, err
+		}
+	}
+	if err := checkLength("instruction", title(task)); err != nil {
+		return task, err
+	}
+	return task, task.Check()
+}
+
+func title(task agent.Task) string { return task.Instruction + strings.Join(task.Subgoals, ", ") }
+
+func (c *Console) startRun(r *http.Request) (any, error) {
+	o, err := decode[order](r)
+	if err != nil {
+		return nil, err
+	}
+	task, err := c.taskFor(r.Context(), o)
+	if err != nil {
+		return nil, err
+	}
+	var seq int
+	c.update(func(s *state) {
+		switch {
+		case c.life.Err() != nil:
+			err = refuse(http.StatusServiceUnavailable, "the console is closing")
+		case s.Running:
+			err = errRunning()
+		case s.Lesson != nil:
+			err = errTeaching()
+		default:
+			ctx, stop := context.WithCancel(c.life)
+			s.Running, c.stop = true, stop
+			if task.SOP == nil {
+				task.Earlier = slices.Clone(c.earlier)
+			}
+			c.log.add(map[string]string{"event": "task", "instruction": title(task)})
+			seq = c.log.last()
+			c.running.Go(func() {
+				defer stop()
+				c.finish(task, c.carryOut(ctx, task))
+			})
+		}
+	})
+	return map[string]int{"seq": seq}, err
+}
+
+func errRunning() error {
+	return refuse(http.StatusConflict, "a run is in progress\n  Wait for it, or stop it.")
+}
+
+func (c *Console) carryOut(ctx context.Context, task agent.Task) agent.Result {
+	c.phone.Lock() // a look may still be under way
+	c.giveBack()
+	err := c.connect()
+	ag := c.agent
+	c.phone.Unlock()
+
+	var result agent.Result
+	if err == nil {
+		task.Images, task.OnEvent = true, c.hear
+		result, err = ag.Run(ctx, task)
+	}
+	if err != nil {
+		result = agent.Result{Outcome: agent.OutcomeOf(err), Reason: err.Error(), Repaired: []string{}}
+	}
+	return result
+}
+
+func (c *Console) hear(e agent.Event) {
+	if e.Result != nil {
+		return // finish sends it, once another run can start
+	}
+	c.update(func(s *state) {
+		c.log.add(e)
+		if e.Screen != nil {
+			c.show(newFrame(*e.Screen))
+		}
+		switch e.Type {
+		case "start":
+			s.Device = e.Device
+		case "action":
+			s.Target = targetOf(e)
+		case "step":
+			s.Target = nil
+		}
+	})
+}
+
+func (c *Console) finish(task agent.Task, result agent.Result) {
+	said := fmt.Sprintf("Earlier instruction: %s (%s)", title(task), result.Outcome)
+	if result.Answer != "" {
+		said += fmt.Sprintf(", answered with %q", result.Answer)
+	}
+	c.update(func(s *state) {
+		c.log.add(agent.Event{Type: "result", Result: &result})
+		s.Running, s.Target, c.stop = false, nil, nil
+		c.earlier = append(c.earlier[max(0, len(c.earlier)+1-maxEarlier):], said)
+	})
+}
+
+func (c *Console) stopRun(*http.Request) (any, error) {
+	c.update(func(*state) {
+		if c.stop != nil {
+			c.stop()
+		}
+	})
+	return c.snapshot(), nil
+}
+
+func (c *Console) clearConversation(*http.Request) (_ any, err error) {
+	c.update(func(s *state) {
+		if s.Running {
+			err = errRunning()
+			return
+		}
+		s.Since, c.earlier = c.log.last(), nil
+		c.log = eventLog{dropped: s.Since}
+	})
+	return c.snapshot(), err
+}
