@@ -217,7 +217,7 @@ func TestASecretTypedByHandStaysHiddenAndInItsApp(t *testing.T) {
 	const value = "correct-horse-42"
 	t.Setenv("TAPIR_SECRET_BANK", value)
 	r := newRig(t, agent.Options{})
-	if err := (privacy.Keyring{Home: r.home}).Bind("bank", apps.BankApp); err != nil {
+	if err := (privacy.Keyring{Home: r.home}).Set(privacy.Secret{Name: "bank", App: apps.BankApp}); err != nil {
 		t.Fatal(err)
 	}
 	r.call(200, "POST /api/hand", nil)
