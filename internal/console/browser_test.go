@@ -83,6 +83,7 @@ func (r *rig) open(browser *rod.Browser, fragment string) *tab {
 		r.t.Fatalf("%v\n%v", failure, text)
 	})}
 	b.page.MustSetViewport(1280, 800, 1, false).MustNavigate(r.url + "/" + fragment)
+	b.shows("#status span", "")
 	return b
 }
 

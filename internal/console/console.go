@@ -138,6 +138,8 @@ func (c *Console) route() *http.ServeMux {
 		"GET /api/runs/{id}":               c.getRun,
 		"DELETE /api/runs/{id}":            c.removeRun,
 		"GET /api/runs/{id}/screens/{seq}": c.getRunScreen,
+		"GET /api/runs/{id}/report":        c.getRunReport,
+		"GET /api/batches/{id}/report":     c.getBatchReport,
 		"GET /api/sops":                    c.listSOPs,
 		"POST /api/sops":                   c.saveSOP,
 		"GET /api/sops/{name}":             c.getSOP,

@@ -18,12 +18,20 @@ const (
 	maxText = 10_000  // bytes of an instruction or an answer
 )
 
-// endpoint answers a request with a value to be sent as JSON.
+// endpoint answers a request with a download, or a value to be sent as JSON.
 type endpoint func(*http.Request) (any, error)
 
+// download is a file to be saved. A report has a script of its own, which must not run where the token is.
+type download []byte
+
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if value, err := e(r); err != nil {
+	value, err := e(r)
+	if err != nil {
 		writeError(w, err)
+	} else if file, ok := value.(download); ok {
+		w.Header().Set("Content-Type", "application/octet-stream")
+		w.Header().Set("Content-Disposition", "attachment")
+		_, _ = w.Write(file)
 	} else {
 		writeJSON(w, http.StatusOK, value)
 	}

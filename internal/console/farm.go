@@ -1,11 +1,13 @@
 package console
 
 import (
+	"bytes"
 	"net/http"
 	"time"
 
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/report"
 )
 
 const maxFailures = 200 // listed for a batch
@@ -29,33 +31,46 @@ func (c *Console) listBatches(r *http.Request) (any, error) {
 	return all, err
 }
 
-func (c *Console) getBatch(r *http.Request) (any, error) {
-	ctx := r.Context()
-	store, err := farm.OpenStore(ctx, c.options.Home)
+func (c *Console) withBatch(r *http.Request, use func(*farm.Batch) (any, error)) (any, error) {
+	store, err := farm.OpenStore(r.Context(), c.options.Home)
 	if err != nil {
 		return nil, err
 	}
 	defer store.Close()
-	b, err := store.Batch(ctx, r.PathValue("id"))
+	b, err := store.Batch(r.Context(), r.PathValue("id"))
 	if problem.ClassOf(err) == problem.Usage {
 		return nil, refusal{http.StatusNotFound, err}
 	} else if err != nil {
 		return nil, err
 	}
-	summary, err := b.Summary(ctx)
-	if err != nil {
-		return nil, err
-	}
-	failures := []farm.Result{}
-	err = b.Results(ctx, func(result farm.Result) error {
-		if !result.Success && len(failures) < maxFailures {
-			failures = append(failures, result)
+	return use(b)
+}
+
+func (c *Console) getBatch(r *http.Request) (any, error) {
+	return c.withBatch(r, func(b *farm.Batch) (any, error) {
+		summary, err := b.Summary(r.Context())
+		if err != nil {
+			return nil, err
 		}
-		return nil
+		failures := []farm.Result{}
+		err = b.Results(r.Context(), func(result farm.Result) error {
+			if !result.Success && len(failures) < maxFailures {
+				failures = append(failures, result)
+			}
+			return nil
+		})
+		return struct {
+			batch
+			Summary  farm.Summary  `json:"summary"`
+			Failures []farm.Result `json:"failures"`
+		}{batch{b, b.Started()}, summary, failures}, err
 	})
-	return struct {
-		batch
-		Summary  farm.Summary  `json:"summary"`
-		Failures []farm.Result `json:"failures"`
-	}{batch{b, b.Started()}, summary, failures}, err
+}
+
+func (c *Console) getBatchReport(r *http.Request) (any, error) {
+	return c.withBatch(r, func(b *farm.Batch) (any, error) {
+		var page bytes.Buffer
+		err := report.Batch(r.Context(), &page, b, c.store, report.Options{Home: c.options.Home})
+		return download(page.Bytes()), err
+	})
 }

@@ -1,10 +1,12 @@
 package console
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
 	"strconv"
 
+	"github.com/tapir/tapir/internal/report"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
 )
@@ -71,6 +73,16 @@ func (c *Console) getRunScreen(r *http.Request) (any, error) {
 		}
 	}
 	return found, nil
+}
+
+func (c *Console) getRunReport(r *http.Request) (any, error) {
+	run, err := report.Load(r.Context(), c.store, r.PathValue("id"), report.Options{Home: c.options.Home})
+	if err != nil {
+		return nil, err
+	}
+	var page bytes.Buffer
+	err = run.HTML(&page)
+	return download(page.Bytes()), err
 }
 
 func (c *Console) removeRun(r *http.Request) (any, error) {

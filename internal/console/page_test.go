@@ -82,6 +82,9 @@ func runAndReview(b *tab) {
 	b.shows("#page .step button", "Dark theme").MustClick()
 	b.shows("#page .spot", "")
 	b.fits("run")
+	saved := b.page.Browser().Timeout(patience).MustWaitDownload()
+	b.click("Save a redacted report")
+	contains(b.t, string(saved()), "turn on dark theme")
 	b.click("Erase")
 	b.click("Erase for good")
 	b.shows("h2", "No runs yet")
@@ -115,6 +118,7 @@ func decline(b *tab) {
 	b.shows(".step .value", markup)
 	b.shows(".question:focus:has(button:enabled) dd", markup)
 	b.page.Keyboard.MustType(input.Enter, input.Space) // which must approve nothing
+	b.shows("dd.to", "Bob Stone")
 	b.click("Ask me less")
 	b.fits("send")
 	b.tabTo("No, end the run")
@@ -245,4 +249,5 @@ func followFarm(b *tab) {
 	b.shows(".list", "add <b>Ada</b>")
 	b.shows(".figures", "50%")
 	b.fits("farm")
+	contains(b.t, b.call(200, "GET /api/batches/last/report", nil), "no contact was added")
 }

@@ -22,7 +22,9 @@ func (s *scene) byContext(t target, f *Finding) {
 		acts &= lexicon.Pay // a button that names its act knows better than the prose
 	}
 	f.hold(acts, "it answers the app's question")
-	if f.Acts != 0 && (acts != 0 || asks(question) || t.ID == "button1" || s.read(question).Foretells() != 0) {
+	// A short chat whose last message asks something has a dialog's shape, but its button sends the draft.
+	replies := f.Acts&lexicon.Send != 0 && t.ID != "button1" && s.composerButton(t)
+	if f.Acts != 0 && !replies && (acts != 0 || asks(question) || t.ID == "button1" || s.read(question).Foretells() != 0) {
 		f.Text, f.Confirms = question, true
 	}
 	if s.guardsAccess() && f.Acts == 0 && (affirms || isButton(t.node) && t.title != "") {

@@ -30,6 +30,12 @@ async function send(method, path, body, headers) {
 
 export const api = async (method, path, body) => (await send(method, path, body)).json();
 
+export async function download(path, name) {
+  const href = URL.createObjectURL(await (await send("GET", path)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 // listen reads the events until the token is refused, and picks up where a broken

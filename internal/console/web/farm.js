@@ -1,5 +1,5 @@
-import { api, pause } from "./api.js";
-import { count, dotted, empty, fill, h, when } from "./dom.js";
+import { api, download, pause } from "./api.js";
+import { attempt, button, count, dotted, empty, fill, h, when } from "./dom.js";
 
 const percent = (share) => Math.round(100 * share) + "%";
 
@@ -15,9 +15,9 @@ export async function farmPage(id, signal) {
     const data = await api("GET", id ? "batches/" + encodeURIComponent(id) : "batches");
     if (JSON.stringify(data) === shown) return;
     shown = JSON.stringify(data);
-    const focused = sheet.contains(document.activeElement) && document.activeElement.hash;
+    const focused = sheet.contains(document.activeElement) && document.activeElement;
     fill(sheet, id ? batchPage(data) : listPage(data));
-    [...sheet.querySelectorAll("a")].find((a) => a.hash === focused)?.focus();
+    if (focused) [...sheet.querySelectorAll(focused.tagName)].find((control) => control.hash === focused.hash)?.focus();
   };
   await refresh();
   (async () => {
@@ -58,5 +58,6 @@ function batchPage(batch) {
       h("li", h("a", { href: result.run && "#/history/" + encodeURIComponent(result.run) || null },
         h("span.title", h("bdi", result.instruction)), h("span.tag", result.blame?.replace("_", " ")), h("span.faint", result.fault)))))),
     unlisted > 0 && h("p.faint", `And ${unlisted} more: `, h("code", `tapir farm status ${batch.batch} --csv`)),
+    summary.tasks > 0 && h(".row", button("", () => attempt(() => download(`batches/${batch.batch}/report`, `tapir-${batch.batch}.html`)), "Save a report")),
   ];
 }

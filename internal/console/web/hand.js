@@ -1,4 +1,4 @@
-import { api } from "./api.js";
+import { api, pause } from "./api.js";
 import { attempt, button, fill, form, h, icon } from "./dom.js";
 import { place } from "./picture.js";
 
@@ -9,6 +9,7 @@ export class Hand {
   #phone;
   #screen = 0;
   #press = null;
+  #onShown = null;
   #wheeled = -Infinity;
   #layer = h(".touch", { tabindex: 0, role: "group", "aria-label": "The phone. Tab reaches its controls, arrows scroll, and Escape goes back." });
   #text = h("input", { "aria-label": "Text for the phone's focused field", placeholder: "Text for the focused field", autocomplete: "off", dir: "auto" });
@@ -53,6 +54,7 @@ export class Hand {
     fill(this.#layer, spots);
     if (focused) (spots.find((spot) => spot.ariaLabel === focused) ?? this.#layer).focus();
     this.#text.type = view.elements.some((e) => e.focused && e.password) ? "password" : "text";
+    this.#onShown?.();
   }
 
   // An action made while another is under way was aimed at a screen that is going, so it is dropped.
@@ -62,6 +64,7 @@ export class Hand {
     glass.ariaBusy = "true";
     this.#phone.mark(action);
     const made = await attempt(() => api("POST", "hand/actions", { ...action, screen }));
+    if (made?.screen > this.#screen) await Promise.race([new Promise((shown) => (this.#onShown = shown)), pause(5000)]);
     this.#phone.mark();
     glass.ariaBusy = null;
     return Boolean(made);

@@ -1,5 +1,5 @@
-import { api } from "./api.js";
-import { attempt, dotted, empty, eraser, h, when } from "./dom.js";
+import { api, download } from "./api.js";
+import { attempt, button, dotted, empty, eraser, h, when } from "./dom.js";
 import { Phone } from "./phone.js";
 import { figures, Timeline, verdict } from "./timeline.js";
 
@@ -39,8 +39,7 @@ async function runPage(id) {
     if (!shown) return phone.cover(h("p.faint", "No screen was kept."));
     const view = await api("GET", `${path}/screens/${shown.seq}`);
     if (entry !== wanted) return;
-    if (!view.image) view.notes = ["images are kept only with --screenshots"];
-    await phone.show(view);
+    await phone.show(view, "images are kept only with --screenshots");
     phone.mark(entry.data);
   });
 
@@ -55,5 +54,7 @@ async function runPage(id) {
       h("header", h("a.up", { href: "#/history" }, "History"), h("h1", { dir: "auto" }, run.instruction),
         h("p.faint", dotted(when(run.started), run.device, "planner " + run.planner, "actor " + run.actor))),
       timeline.node,
-      h(".row.end", eraser("With its screens and audit?", async () => (await api("DELETE", path), (location.hash = "#/history")))))));
+      h(".row.apart",
+        button("", () => attempt(() => download(path + "/report", `tapir-${run.run}.html`)), "Save a redacted report"),
+        eraser("With its screens and audit?", async () => (await api("DELETE", path), (location.hash = "#/history")))))));
 }

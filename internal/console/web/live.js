@@ -45,6 +45,7 @@ export class Live {
       this.#start();
     };
     addEventListener("keydown", (event) => this.#shortcut(event));
+    new ResizeObserver(() => this.#question.firstChild?.scrollIntoView({ block: "nearest" })).observe(this.#thread);
     this.#watch();
   }
 
@@ -71,7 +72,7 @@ export class Live {
     this.#following(() => this.#lesson.setState(state));
     this.#setControls(state);
     if (state.question?.id !== before?.question?.id) {
-      fill(this.#question, state.question && questionCard(state.question, { takeOver: () => this.#takeOver(), stop: () => this.#stopRun() }));
+      fill(this.#question, state.question && questionCard(state.question, () => this.#takeOver()));
       this.#focus();
     }
     if (before?.trouble && !state.trouble) this.#shown = 0;

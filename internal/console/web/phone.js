@@ -11,14 +11,14 @@ export class Phone {
   glass = h(".glass", this.#picture, this.#marks, this.#cover);
   node = h("figure.phone", h(".slot", this.glass), this.#caption);
 
-  async show(view) {
+  async show(view, whyNoImage = "the phone gives no image of it") {
     fill(this.#picture, await paint(view));
     this.view = view;
     this.node.style.setProperty("--shape", view.width / view.height);
     const blank = !view.image && !view.elements.length;
     const why = (view.notes ?? []).map(sentence).join(". ");
     this.cover(blank && empty("Nothing to show", why));
-    fill(this.#caption, !view.image && !blank && `Drawn from the screen's text. ${why && why + "."}`);
+    fill(this.#caption, !view.image && !blank && `Sketched from its text: ${whyNoImage}.`);
   }
 
   cover(content) {

@@ -13,18 +13,18 @@ const consequences = {
 };
 
 // The card takes the focus, not a button in it: a key meant for something else approves nothing.
-export function questionCard(question, { takeOver, stop }) {
+export function questionCard(question, takeOver) {
   const answer = (reply) => attempt(() => api("POST", "questions/" + question.id, reply));
   const card = h("section.card.question", { tabindex: -1, role: "alertdialog", "aria-labelledby": "question", "data-id": question.id });
-  return fill(card, question.confirm ? confirmation(question, answer, takeOver) : inquiry(question, answer, stop));
+  return fill(card, question.confirm ? confirmation(question, answer, takeOver) : inquiry(question, answer));
 }
 
-function inquiry(question, answer, stop) {
+function inquiry(question, answer) {
   const input = h("input", { required: true, "aria-label": "Your answer", placeholder: "Your answer", autocomplete: "off", dir: "auto" });
   return [
     h("p.eyebrow", "The planner asks", question.app && `, while in ${question.app}`),
     h("h2", { id: "question", dir: "auto" }, question.ask),
-    form(".row", () => answer({ text: input.value }), input, h("button.primary", "Answer"), button("", stop, "Stop the run")),
+    form(".row", () => answer({ text: input.value }), input, h("button.primary", "Answer")),
     h("p.faint", "The model will read your answer. Don't give it a password."),
   ];
 }

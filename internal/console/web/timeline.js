@@ -20,7 +20,7 @@ export const figures = (run) =>
     run.input_tokens > 0 && count(run.input_tokens + run.output_tokens, "token"),
     run.cost > 0 && "cost " + run.cost.toFixed(4), run.seconds.toFixed(1) + " s");
 
-const bare = (text) => text.replace(/"| at \(\d+,\d+\)$/g, "").toLowerCase();
+const bare = (text) => text.replaceAll('"', "").toLowerCase();
 
 // Timeline shows one run's events, live or from the journal.
 export class Timeline {
@@ -48,7 +48,7 @@ export class Timeline {
       case "subgoal":
         return this.#begin(event);
       case "action":
-        return bare(event.action) !== bare(this.#subgoal) && this.#detail(".faint", event.action);
+        return this.#act(event.action);
       case "gate":
         return this.#detail(".gate", icon("shield"), dotted(event.gate.kinds?.join(", "), event.gate.why));
       case "step":
@@ -64,6 +64,12 @@ export class Timeline {
     this.#step = h("li.step.now", { "data-step": step }, h("span.dot"),
       this.#pick ? h("button.plain", { onclick: () => this.#pick(step), onfocus: () => this.#pick(step) }, words) : words);
     this.#steps.append(this.#step);
+  }
+
+  // The picture shows where an action lands, and one that only repeats its subgoal says nothing.
+  #act(action) {
+    const words = action.replace(/ (at|from \S+ to) \(\d+,\d+\)$/, "");
+    if (!bare(this.#subgoal).startsWith(bare(words)) && this.#step?.lastChild.textContent !== words) this.#detail(".faint", words);
   }
 
   #detail(kind, ...content) {
