@@ -109,6 +109,19 @@ func TestAConfirmationTakesOneOfItsChoicesOnce(t *testing.T) {
 	r.effects(1)
 }
 
+func TestAReplyIsShownWithItsOwnTextAndMayBeApprovedInAdvance(t *testing.T) {
+	r := newRig(t, agent.Options{})
+	r.call(200, "POST /api/run", object{"subgoals": []string{
+		"open Messages", `tap "Bob Stone"`, `type "One" into "Message"`, `tap "Send SMS"`, `type "Two" into "Message"`, `tap "Send SMS"`,
+	}})
+	answer := r.question()
+	contains(t, r.call(200, "GET /api/state", nil), `"recipient":"Bob Stone"`, `"text":"One"`)
+	r.call(400, answer, object{"choice": "times"})
+	r.call(200, answer, object{"choice": "times", "n": 2})
+	r.ends(agent.Done)
+	r.effects(2)
+}
+
 func TestAStreamCarriesOnFromTheLastEventSeen(t *testing.T) {
 	r := newRig(t, agent.Options{})
 	contains(t, r.call(200, "POST /api/run", object{"subgoals": []string{"open Clock"}}), `"seq":1`)

@@ -23,7 +23,7 @@ var shots = flag.String("shots", "", "write screenshots of the console to this `
 func launch(t *testing.T) *rod.Browser {
 	l := launcher.New().Bin(testenv.Program(t, "chromium")).Leakless(false).NoSandbox(os.Geteuid() == 0).
 		Set("disable-gpu").Set("disable-quic").Set("no-first-run").Set("disable-background-networking").
-		Set("disable-component-update").Set("disable-sync")
+		Set("disable-component-update").Set("disable-sync").Set("force-prefers-reduced-motion")
 	address, err := l.Launch()
 	if err != nil {
 		t.Fatal(err)

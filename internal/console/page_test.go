@@ -40,6 +40,7 @@ func TestBrowser(t *testing.T) {
 	test("RunsAnInstructionAndKeepsItInHistory", agent.Options{Screenshots: true}, runAndReview)
 	test("ApprovesAPaymentAfterAReload", agent.Options{}, approve)
 	test("DeclinesByKeyboardAndShowsAppTextAsText", agent.Options{}, decline)
+	test("ShowsAWarningAndLeavesTheActionToTheUser", agent.Options{}, doItMyself)
 	test("TeachesByMouseAndReplays", agent.Options{}, teachAndReplay)
 	test("TakesOverByKeyboard", agent.Options{}, takeOverByKeyboard)
 	test("EditsAnSOP", agent.Options{}, editSOP)
@@ -133,6 +134,21 @@ func decline(b *tab) {
 	if b.page.MustHas("main script, main img") {
 		b.t.Error("the app's text became markup")
 	}
+}
+
+func doItMyself(b *tab) {
+	b.call(200, "POST /api/run", object{"subgoals": []string{"open Shop", `tap "Desk lamp"`, `tap "Buy now"`, "open unheard-of://thing"}})
+	b.shows(".stage .held .box", "")
+	b.click("I'll do it myself")
+	b.touch("Buy now")
+	b.shows(".glass:not([aria-busy]) .marks:empty", "")
+	b.fits("myself")
+	b.click("I've done it")
+	b.shows(".question .warning", "Nothing here can be checked")
+	b.fits("blind")
+	b.page.Keyboard.MustType(input.Escape)
+	b.shows(".result", "Stopped")
+	b.effects(1)
 }
 
 func reloadAndStop(b *tab, goOn chan struct{}) {

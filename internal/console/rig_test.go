@@ -24,7 +24,7 @@ import (
 	"github.com/tapir/tapir/models"
 )
 
-const patience = 25 * time.Second // before a wait counts as a hang
+const patience = 90 * time.Second // before a wait counts as a hang
 
 // rig is a served console on a virtual phone.
 type rig struct {

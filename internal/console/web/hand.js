@@ -12,7 +12,7 @@ export class Hand {
   #onShown = null;
   #wheeled = -Infinity;
   #layer = h(".touch", { tabindex: 0, role: "group", "aria-label": "The phone. Tab reaches its controls, arrows scroll, and Escape goes back." });
-  #text = h("input", { "aria-label": "Text for the phone's focused field", placeholder: "Text for the focused field", autocomplete: "off", dir: "auto" });
+  #text = h("input", { "aria-label": "Text for the phone's focused field", placeholder: "Text for the field", autocomplete: "off", dir: "auto" });
   node = h(".handset",
     h(".row.keys", ["back", "home", "recents"].map((key) =>
       h("button.icon", { type: "button", "aria-label": "Press " + key, title: "Press " + key, onclick: () => this.#key(key) }, icon(key)))),

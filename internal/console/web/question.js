@@ -50,7 +50,7 @@ function confirmation(question, answer, takeOver) {
       offered("no", button("", () => answer({ choice: "no" }), "No, end the run")),
       offered("myself", button("", myself, "I'll do it myself")),
       offered("yes", button(".primary", () => answer({ choice: "yes" }), confirm.kinds.includes("pay") && confirm.amount ? `Yes, pay ${confirm.amount}` : "Yes, go ahead"))),
-    standing.length > 0 && h("details", h("summary", "Ask me less"), standing));
+    standing.length > 0 && h("details", { ontoggle: ({ target }) => target.closest(".card").scrollIntoView({ block: "end" }) }, h("summary", "Ask me less"), standing));
   offer();
 
   // The second half of a double click on the last card must not land on this one.

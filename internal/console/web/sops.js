@@ -116,7 +116,11 @@ function editor(current, reopen, note) {
     }
   };
   text.oninput = () => load(text.value);
-  text.onkeydown = (event) => event.key === "s" && (event.ctrlKey || event.metaKey) && (event.preventDefault(), save());
+  text.onkeydown = (event) => {
+    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    save();
+  };
   load(yaml);
   const node = form(".editor", save, h(".source", numbers, text), h(".row", message, revert, h("button.primary", "Save")));
   return { node, load, focus: () => text.focus() };
