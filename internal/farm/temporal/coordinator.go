@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/problem"
 )
 
 // DefaultInFlight is how many tasks are with Temporal at once, and so how many devices can be kept busy.
@@ -23,6 +24,7 @@ const DefaultInFlight = 128
 
 const (
 	defaultSilence = 30 * time.Second
+	redialAfter    = 2 * time.Second
 	maxInstruction = 64 << 10 // bytes; far below Temporal's limit on a payload
 )
 
@@ -43,7 +45,9 @@ type session struct {
 	Coordinator
 	batch *farm.Batch
 	stop  context.CancelCauseFunc
-	mu    sync.Mutex
+
+	mu         sync.Mutex
+	complained time.Time
 }
 
 // Work runs the batch's tasks that have no result yet. If it returns an error,
@@ -96,12 +100,44 @@ func (s *session) dispatch(ctx context.Context) {
 		for _, entry := range page {
 			read = entry.N
 			following.Go(func() error {
-				if err := s.follow(ctx, entry); err != nil {
+				if err := s.persist(ctx, entry); err != nil {
 					s.stop(err)
 				}
 				return nil
 			})
 		}
+	}
+}
+
+// persist follows a task through a restart of the server, or a break in the network.
+func (s *session) persist(ctx context.Context, entry farm.Entry) error {
+	for {
+		err := s.follow(ctx, entry)
+		if ctx.Err() != nil || problem.ClassOf(err) != problem.Device {
+			return err
+		}
+		s.complain(err)
+		select {
+		case <-time.After(redialAfter):
+		case <-ctx.Done():
+			return nil
+		}
+		// It may have ended or been tainted meanwhile, and the server may have forgotten that.
+		now, err := s.batch.Pending(ctx, entry.N-1, 1)
+		if err != nil || len(now) == 0 || now[0].N != entry.N {
+			return err
+		}
+		entry = now[0]
+	}
+}
+
+// complain speaks once a minute for all the tasks in flight.
+func (s *session) complain(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.OnNotice != nil && time.Since(s.complained) > time.Minute {
+		s.complained = time.Now()
+		s.OnNotice("Still trying: " + firstLine(err.Error()))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
@@ -119,6 +120,40 @@ func TestABatchCarriesOnAfterItsCoordinatorIsKilled(t *testing.T) {
 	results := r.finish(r.background(r.coordinate))
 	if runs.Load() != 5 || slices.ContainsFunc(results, func(result farm.Result) bool { return !result.Success }) {
 		t.Errorf("%d runs: %+v", runs.Load(), results)
+	}
+}
+
+// lossy starts the first workflow, and loses the reply.
+type lossy struct {
+	client.Client
+	lost atomic.Bool
+}
+
+func (l *lossy) ExecuteWorkflow(ctx context.Context, o client.StartWorkflowOptions, name any, args ...any) (client.WorkflowRun, error) {
+	run, err := l.Client.ExecuteWorkflow(ctx, o, name, args...)
+	if err == nil && !l.lost.Swap(true) {
+		return nil, context.DeadlineExceeded
+	}
+	return run, err
+}
+
+func TestTheCoordinatorOutlastsALostReplyWithoutRunningATaskTwice(t *testing.T) {
+	r := newRig(t, numbered(1, darken)...)
+	var runs, notices atomic.Int32
+	r.worker("a", farm.Virtuals(1), func(ctx context.Context, batch string, a farm.Attempt) (farm.Result, error) {
+		runs.Add(1)
+		return passes(ctx, batch, a)
+	})
+	// The SDK's workers accept only its own client, so the workflow has a second coordinator for its host.
+	flaky := &session{batch: r.batch, stop: func(error) {}, Coordinator: Coordinator{
+		Server: &Server{client: &lossy{Client: r.server.client}}, Queue: r.queue, Silence: silence, OnNotice: func(string) { notices.Add(1) }}}
+	followed, outcome := r.background(func(ctx context.Context) error {
+		return flaky.persist(ctx, farm.Entry{Task: numbered(1, darken)[0], N: 1})
+	})
+	result := r.finish(r.background(r.coordinate))[0]
+	await(r, "the first coordinator", followed)
+	if err := outcome(); err != nil || !result.Success || runs.Load() != 1 || notices.Load() != 1 {
+		t.Errorf("%d runs, %d notices, %v: %+v", runs.Load(), notices.Load(), err, result)
 	}
 }
 
