@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -83,7 +84,7 @@ func (c claim) predatesAFutileStep() bool {
 	for _, s := range slices.Backward(c.Steps) {
 		wasted = wasted || futile(s)
 		did, _ := step.Parse(s.Subgoal.Text, s.Subgoal.Values)
-		turned := s.Failure == "" && did.Verb == step.Turn && did.State == c.want.State && contains(did.Target, c.want.Target)
+		turned := s.Failure == "" && did.Verb == step.Turn && did.State == c.want.State && fold.Contains(did.Target, c.want.Target)
 		switch {
 		case turned:
 			return false
@@ -104,14 +105,14 @@ func (c claim) supportsAnswer() bool {
 		return false
 	}
 	fromValues := answersFromValues(c.answer, c.State)
-	if !fromValues && !contains(c.answer, c.want.Target) {
+	if !fromValues && !fold.Contains(c.answer, c.want.Target) {
 		return false
 	}
 	for _, s := range slices.Backward(c.Steps) {
 		switch {
 		case alters(s), futile(s) && !fromValues:
 			return false
-		case s.Value != "" && contains(s.Value, c.want.Target), !futile(s) && c.holds(s.Before):
+		case s.Value != "" && fold.Contains(s.Value, c.want.Target), !futile(s) && c.holds(s.Before):
 			return true
 		}
 	}
@@ -126,7 +127,7 @@ func answersFromValues(answer string, state highlevel.State) bool {
 			return false
 		}
 		for _, value := range valuesOf(s) {
-			if value != "" && contains(answer, strings.TrimPrefix(value, "-")) {
+			if value != "" && fold.Contains(answer, strings.TrimPrefix(value, "-")) {
 				return true
 			}
 		}
@@ -152,8 +153,4 @@ func alters(s highlevel.Step) bool {
 	did, _ := step.Parse(s.Subgoal.Text, nil)
 	typed := slices.ContainsFunc(s.Actions, func(a lowlevel.Action) bool { return a.Verb == lowlevel.Type })
 	return typed || len(s.Kinds) > 0 || len(s.Actions) > 0 && (did.Verb == step.Turn || did.Verb == step.Set || did.Verb == step.Drag)
-}
-
-func contains(text, part string) bool {
-	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
 }

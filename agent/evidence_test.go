@@ -27,6 +27,7 @@ func TestAClaimIsCheckedAgainstTheRun(t *testing.T) {
 		"there before a void step":    {agent.Unverified, []string{display, planAct("press enter"), planDone("Dark theme", "")}},
 		"only in a field":             {agent.Unverified, []string{planAct("open Notes", `tap "New note"`, `type "Milk" into "Title"`), planDone("Milk", "Saved Milk")}},
 		"read, typed and not saved":   {agent.Unverified, []string{planAct(append(about, `read "Device name" as {n}`, "open Notes", `tap "New note"`, `type "{n}" into "Title"`)...), planDone("Walrus", "Saved Walrus")}},
+		"a value inside another word": {agent.Unverified, []string{display, planAct(`read "Dark theme"`), planDone("", "Coffee is ordered")}},
 		"an answer that was not seen": {agent.Unverified, []string{planAct(append(about, "press home")...), planDone("Otter", "Otter")}},
 
 		"text that a step brought":       {agent.Done, []string{display, planDone("Dark theme", "")}},

@@ -265,6 +265,8 @@ func (r *run) judge(ctx context.Context, plan highlevel.Plan) (believed bool, er
 	case plan.Verified && len(plan.Evidence) == 0:
 	case r.minds.plannerName == config.None:
 		return false, unproven("nothing changed on the screen")
+	case r.minds.plannerName == config.Builtin && len(plan.Evidence) == 0: // it has no other claim to make
+		return false, unproven("the screen doesn't show that its last tap worked")
 	case r.state.Screen.Readable():
 		why = objection(plan, r.state)
 	default:

@@ -59,7 +59,7 @@ func (g grounding) slide(e perception.Element) (Move, error) {
 		}
 	}
 	low, high := probe{left - 1, 0}, probe{right + 1, max(100, 2*want)}
-	if r := e.Node.Range; r != nil && !isPercent(g.Text) {
+	if r := rangeOf(e); r != nil && !isPercent(g.Text) {
 		low.value, high.value = r.Min, r.Max
 	}
 	x, ok := nextProbe(low, high, probes, want)
@@ -101,7 +101,11 @@ func (g grounding) reading(s perception.Screen, at image.Rectangle) (float64, bo
 	if !ok {
 		return 0, false
 	}
-	texts := append([]string{e.Node.Text}, e.Parts...)
+	r, own := rangeOf(e), e.Node.Text
+	if r == nil {
+		own = e.Value
+	}
+	texts := append([]string{own}, e.Parts...)
 	for _, o := range s.Elements {
 		sibling := o.Node.Parent == e.Node.Parent || e.Node.Within(o.Node)
 		above := o.N < e.N && e.Bounds.Min.Y-o.Bounds.Max.Y < e.Bounds.Dy()
@@ -110,10 +114,10 @@ func (g grounding) reading(s perception.Screen, at image.Rectangle) (float64, bo
 		}
 	}
 	// What the user sees comes first: a brightness of 50% is not half of its range.
-	if i := slices.IndexFunc(texts, isPercent); i >= 0 && (isPercent(g.Text) || e.Node.Range == nil && e.Node.Text == "") {
+	if i := slices.IndexFunc(texts, isPercent); i >= 0 && (isPercent(g.Text) || r == nil && own == "") {
 		return numberIn(texts[i])
 	}
-	if r := e.Node.Range; r != nil && isPercent(g.Text) {
+	if r != nil && isPercent(g.Text) {
 		return math.Round(100 * (r.Value - r.Min) / (r.Max - r.Min)), true
 	} else if r != nil {
 		return r.Value, true
@@ -124,6 +128,14 @@ func (g grounding) reading(s perception.Screen, at image.Rectangle) (float64, bo
 		}
 	}
 	return 0, false
+}
+
+// rangeOf is a slider's range, which Material gives on its thumb.
+func rangeOf(e perception.Element) *perception.Range {
+	if n := e.Node; n.Range == nil && len(n.Children) == 1 {
+		return n.Children[0].Range
+	}
+	return e.Node.Range
 }
 
 func isWheelNode(n *perception.Node) bool { return strings.HasSuffix(n.Class, "NumberPicker") }

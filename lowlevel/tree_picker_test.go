@@ -59,3 +59,20 @@ func TestAPickerInTypingModeIsSwitchedToItsDial(t *testing.T) {
 		wantTap(t, s, `set "Alarm" to "18:45"`, 3)
 	}
 }
+
+func TestMaterialsSliderIsReadFromItsThumb(t *testing.T) {
+	s, err := perception.Parse([]byte(`<hierarchy><node bounds="[0,0][1000,2000]">
+		<node class="android.widget.TextView" text="Volume" bounds="[0,100][200,200]"/>
+		<node class="android.widget.SeekBar" bounds="[200,100][1000,200]">
+			<node class="android.widget.SeekBar" content-desc="Value, 50" bounds="[550,100][650,200]"/>
+		</node></node></hierarchy>`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if move, err := groundOn(t, s, lowlevel.Subgoal{Text: `set "Volume" to 50`}); err != nil || !move.Last || move.Action != nil {
+		t.Errorf("it is at 50, yet got %+v, %v", move, err)
+	}
+	if move, err := groundOn(t, s, lowlevel.Subgoal{Text: `set "Volume" to 25`}); err != nil || move.Action == nil || move.Action.At.X >= 550 {
+		t.Errorf("got %+v, %v; want a tap left of the thumb", move.Action, err)
+	}
+}

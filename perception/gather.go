@@ -62,10 +62,7 @@ func (g *gatherer) describe(v *view) Element {
 	case Field:
 		g.describeField(&e, v)
 	case Slider, Progress:
-		e.Parts, e.Value = addLines(nil, v.Description), v.Text
-		if r := v.Range; r != nil && v.Text == "" {
-			e.Value = fmt.Sprintf("%.6g (%.6g to %.6g)", r.Value, r.Min, r.Max)
-		}
+		g.describeSlider(&e, v)
 	case Picker:
 		e.Parts, e.Value = addLines(nil, v.Description), cmp.Or(v.Text, wheelValue(v))
 	case Dropdown:
@@ -82,6 +79,22 @@ func (g *gatherer) describe(v *view) Element {
 	e.Checkable = e.Checkable || e.Role.toggles()
 	e.Label = strings.Join(e.Parts, ", ")
 	return e
+}
+
+func (g *gatherer) describeSlider(e *Element, v *view) {
+	e.Parts, e.Value = addLines(nil, v.Description), v.Text
+	r := v.Range
+	// Material's slider has its thumb as a second slider inside it, described as "Volume,Value, 50".
+	if len(v.children) == 1 && v.children[0].role == Slider {
+		thumb := v.children[0]
+		g.taken[thumb], r = true, cmp.Or(r, thumb.Range)
+		if said := strings.TrimLeft(strings.TrimPrefix(thumb.Description, v.Description), ", "); v.Text == "" && r == nil {
+			e.Value = fold.Clean(said)
+		}
+	}
+	if r != nil && v.Text == "" {
+		e.Value = fmt.Sprintf("%.6g (%.6g to %.6g)", r.Value, r.Min, r.Max)
+	}
 }
 
 func (g *gatherer) describeField(e *Element, v *view) {

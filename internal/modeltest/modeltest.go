@@ -115,6 +115,7 @@ func Start(t testing.TB, script Script, tags ...Tag) *Server {
 	mux.HandleFunc("GET /api/tags", s.list)
 	mux.HandleFunc("POST /api/show", s.show)
 	mux.HandleFunc("POST /api/pull", s.pull)
+	mux.HandleFunc("POST /api/generate", s.load)
 	mux.HandleFunc("POST /api/chat", s.chat(ollama{s}))
 	mux.HandleFunc("POST /v1/chat/completions", s.chat(openAI{}))
 	mux.HandleFunc("POST /v1/messages", s.chat(anthropic{}))

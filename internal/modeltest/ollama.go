@@ -40,11 +40,6 @@ func (o ollama) read(body []byte, r *Request) *Reply {
 		return refuse(http.StatusNotFound, "model '%s' not found", chat.Model)
 	case chat.Think != nil && *chat.Think && !slices.Contains(tag.Capabilities, "thinking"):
 		return refuse(http.StatusBadRequest, "%q does not support thinking", chat.Model)
-	case len(chat.Messages) == 0:
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		o.loads = append(o.loads, r.Body)
-		return &Reply{Raw: `{"done":true,"done_reason":"load"}`}
 	}
 	for _, m := range chat.Messages {
 		r.say(m.Role, m.Content)
@@ -121,6 +116,19 @@ func (s *Server) show(w http.ResponseWriter, h *http.Request) {
 		"capabilities": tag.Capabilities, "remote_host": tag.RemoteHost, "details": object{"parameter_size": tag.Size},
 		"model_info": object{"general.architecture": "llama", "llama.context_length": cmp.Or(tag.Context, 32768)},
 	})
+}
+
+// load takes only the completion with no prompt, which loads a model.
+func (s *Server) load(w http.ResponseWriter, h *http.Request) {
+	var body map[string]any
+	if json.NewDecoder(h.Body).Decode(&body) != nil || body["prompt"] != "" {
+		send(w, http.StatusBadRequest, object{"error": "only chats are scripted"})
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.loads = append(s.loads, body)
+	send(w, http.StatusOK, object{"done": true, "done_reason": "load"})
 }
 
 // pull installs any model whose name doesn't begin with "no-such".

@@ -39,7 +39,7 @@ func newOllama(s server, name string) *ollama {
 // describe asks the server what the model is.
 func (o *ollama) describe(ctx context.Context, t *models.Traits) error {
 	info, err := o.api.Show(ctx, &api.ShowRequest{Model: o.name})
-	imitation := lacksRoute(err)
+	imitation := lacksRoute(err) // it may be a proxy, so its models aren't local
 	if imitation {
 		info = &api.ShowResponse{}
 	} else if err != nil {
@@ -59,8 +59,7 @@ func (o *ollama) describe(ctx context.Context, t *models.Traits) error {
 	return nil
 }
 
-// lacksRoute reports whether a server only imitates Ollama's chat. It may be a
-// proxy, so its models aren't local.
+// lacksRoute reports whether a server imitates only part of Ollama.
 func lacksRoute(err error) bool {
 	e, ok := errors.AsType[*statusError](err)
 	return ok && (e.status == http.StatusNotFound && !e.mentions("model") || e.status == http.StatusMethodNotAllowed)
@@ -91,12 +90,18 @@ func (o *ollama) request() *api.ChatRequest {
 	}
 }
 
-// load is a chat with no messages.
+// load is a completion with no prompt, so that every chat in a server's log is a
+// model call. Its settings are the chats', or the first of them would reload.
 func (o *ollama) load(ctx context.Context) error {
 	if o.cloud {
 		return nil
 	}
-	return o.api.Chat(ctx, o.request(), func(api.ChatResponse) error { return nil })
+	chat := o.request()
+	request := &api.GenerateRequest{Model: chat.Model, Stream: chat.Stream, Think: chat.Think, Shift: chat.Shift, Options: chat.Options}
+	if err := o.api.Generate(ctx, request, func(api.GenerateResponse) error { return nil }); !lacksRoute(err) {
+		return err
+	}
+	return nil
 }
 
 func (o *ollama) chat(ctx context.Context, q question) (models.Reply, error) {
