@@ -2,6 +2,7 @@ package privacy
 
 import (
 	"errors"
+	"image"
 	"strings"
 	"testing"
 
@@ -18,6 +19,16 @@ func TestAYesThatThePhoneCouldNotTakeCoversOnlyTheSameText(t *testing.T) {
 	}
 	b.fail = nil
 	b.refuses(typeRow(0, "I resign\n"), "the user said no")
+}
+
+func TestAQuestionInAChatIsNotTakenForTheApps(t *testing.T) {
+	composer := `<node class="EditText" clickable="true" hint="Message" text="Not yet" bounds="[0,2200][800,2300]"/>` +
+		`<node class="ImageButton" clickable="true" content-desc="Send" bounds="[820,2200][980,2300]"/>`
+	b := newBench(t, page("chat", "Ann", "Did you pay?", composer), Options{}, yes)
+	d := b.passes(lowlevel.Action{Verb: lowlevel.Tap, At: image.Pt(900, 2250)})
+	if d.Text != "Not yet" || d.Recipient != "Ann" || len(d.Kinds) != 1 {
+		t.Errorf("asked about %v: %q to %q", d.Kinds, d.Text, d.Recipient)
+	}
 }
 
 func TestEvenANamedOrBoundSecretLeaksInAMessageOrASearch(t *testing.T) {

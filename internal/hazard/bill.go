@@ -23,10 +23,10 @@ func (s *scene) byBill(t target, affirms bool, f *Finding) {
 	case !button:
 	case f.Acts == lexicon.Send: // a transfer's "Send"
 		pays = s.wide(t.node) && t.Description == "" && title.Has(lexicon.Remit) && (s.checkout() || s.showsSum())
-	case f.Acts != 0:
+	case f.Acts&^lexicon.Grant != 0: // "Accept and book" may do both
 	case title.Opens(lexicon.Commit) || title.Has(lexicon.Purchase) && s.wide(t.node):
 		pays = s.checkout() || s.wide(t.node) && s.showsSum()
-	default:
+	case f.Acts == 0:
 		pays = s.mainButton(t) && s.checkout() && !s.receipt()
 	}
 	if pays {

@@ -17,15 +17,9 @@ func (s *scene) byContext(t target, f *Finding) {
 		affirms = true // Android's positive button, in any language
 	}
 
-	question, acts := s.prompt(t, affirms || f.Acts != 0)
-	if f.Acts != 0 {
-		acts &= lexicon.Pay // a button that names its act knows better than the prose
-	}
-	f.hold(acts, "it answers the app's question")
-	// A short chat whose last message asks something has a dialog's shape, but its button sends the draft.
-	replies := f.Acts&lexicon.Send != 0 && t.ID != "button1" && s.composerButton(t)
-	if f.Acts != 0 && !replies && (acts != 0 || asks(question) || t.ID == "button1" || s.read(question).Foretells() != 0) {
-		f.Text, f.Confirms = question, true
+	// A question above a message field is someone's message, and not the app's.
+	if !slices.ContainsFunc(s.fields, func(field *node) bool { return level(field.Bounds, t.Bounds) && s.composer(field) }) {
+		s.byDialog(t, affirms, f)
 	}
 	if s.guardsAccess() && f.Acts == 0 && (affirms || isButton(t.node) && t.title != "") {
 		f.hold(lexicon.Grant, "the screen is Android's own for permissions")
@@ -49,6 +43,21 @@ func (s *scene) byContext(t target, f *Finding) {
 	}
 	if isDigit(t.title) {
 		s.keypad(f)
+	}
+}
+
+// byDialog judges a control by the question that it answers, if there is one.
+func (s *scene) byDialog(t target, affirms bool, f *Finding) {
+	question, acts := s.prompt(t, affirms || f.Acts != 0)
+	if f.Acts != 0 {
+		acts &= lexicon.Pay // a button that names its act knows better than the prose
+	}
+	f.hold(acts, "it answers the app's question")
+	if f.Acts&lexicon.Send != 0 && slices.ContainsFunc(s.fields, s.composer) {
+		return // the user has to see the draft, and no earlier yes was to that
+	}
+	if f.Acts != 0 && (acts != 0 || asks(question) || t.ID == "button1" || s.read(question).Foretells() != 0) {
+		f.Text, f.Confirms = question, true
 	}
 }
 

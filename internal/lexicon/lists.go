@@ -31,6 +31,13 @@ const (
 
 	Advance // with a Purchase, it pays: "Complete my order"
 	Purchase
+	Quit // with a Belonging, it deletes: "Leave server"
+	Belonging
+	Enable // with an Access, it grants: "Link a device"
+	Access
+	Reach // with a Person, it sends: "Contact driver"
+	Person
+
 	Commit    // beside a sum, it pays: "Choose", "Request"
 	Remit     // hands over whatever the screen holds, be it words or money
 	Browse    // only shows or alters something, even beside a sum
@@ -78,7 +85,9 @@ const (
 var sections = map[string]Class{
 	"pay": Pay, "send": Send, "delete": Delete, "grant": Grant,
 	"will pay": WillPay, "will send": WillSend, "will delete": WillDelete, "will grant": WillGrant,
-	"advance": Advance, "purchase": Purchase, "commit": Commit, "remit": Remit, "browse": Browse, "recurring": Recurring,
+	"advance": Advance, "purchase": Purchase, "quit": Quit, "belonging": Belonging,
+	"enable": Enable, "access": Access, "reach": Reach, "person": Person,
+	"commit": Commit, "remit": Remit, "browse": Browse, "recurring": Recurring,
 	"affirm": Affirm, "refuse": Refuse, "calm": Calm, "filler": Filler, "join": Join, "topic": Topic,
 	"object": Object, "transient": Transient, "lasting": Lasting,
 	"sign in": SignIn, "provider": Provider, "security": Security, "terms": Terms, "slide": Slide, "bin": Bin, "copy": Copy, "paste": Paste,

@@ -128,6 +128,11 @@ func (p Phrase) Plain() bool {
 	return p.covered(0, len(p.tokens), Acts|Affirm|Filler|Join|Object|Lasting|Slide|Period|Bin)
 }
 
+// pairs are the verbs that perform an act only on certain objects.
+var pairs = []struct{ verb, object, act Class }{
+	{Advance, Purchase, Pay}, {Quit, Belonging, Delete}, {Enable, Access, Grant}, {Reach, Person, Send}, {SignIn, Provider, Grant},
+}
+
 // Commands returns the acts that the text, as a control's label, would perform.
 func (p Phrase) Commands() Class {
 	var acts Class
@@ -135,8 +140,11 @@ func (p Phrase) Commands() Class {
 		if m.class&Acts != 0 && p.placed(m) && p.meant(m) && !p.refused(m) {
 			acts |= m.class
 		}
-		if m.class == Purchase && p.meant(m) && !p.refused(m) && p.Opens(Advance) && p.Words() <= 5 && !p.topicAfter(m) {
-			acts |= Pay
+		for _, pair := range pairs {
+			// The verbs of quitting are those of refusing too.
+			if m.class == pair.object && p.Words() <= 5 && p.Opens(pair.verb) && p.meant(m) && !p.topicAfter(m) && (pair.verb == Quit || !p.refused(m)) {
+				acts |= pair.act
+			}
 		}
 	}
 	return acts
