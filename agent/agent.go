@@ -53,6 +53,9 @@ func (a *Agent) assemble(ctx context.Context, settings config.Config) (err error
 		return err
 	}
 	a.device, err = openDevice(ctx, a.options)
+	if wrap := a.options.Own.WrapPhone; wrap != nil && err == nil {
+		a.device.Phone = wrap(a.device.Phone)
+	}
 	return err
 }
 

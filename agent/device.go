@@ -18,6 +18,7 @@ type device struct {
 	android *target.Phone     // nil if the phone is the caller's own
 	notify  func(string)      // tells the run in progress of a long wait
 	labels  map[string]string // as last read
+	given   facts             // what the caller says of its own phone
 }
 
 // facts are what a run learns about its phone before it starts.
@@ -29,7 +30,7 @@ type facts struct {
 
 func openDevice(ctx context.Context, o Options) (d *device, err error) {
 	if o.Own.Phone != nil {
-		return &device{Phone: o.Own.Phone, name: o.Device}, nil
+		return &device{Phone: o.Own.Phone, name: o.Device, given: facts{Phone: o.Own.Facts, emulator: o.Own.Emulator}}, nil
 	}
 	d = &device{}
 	notify := func(message string) {
@@ -37,7 +38,7 @@ func openDevice(ctx context.Context, o Options) (d *device, err error) {
 			d.notify(message)
 		}
 	}
-	d.android, err = target.Open(ctx, phone.Options{Serial: o.Device, Server: o.Server, Home: o.Home, Helper: o.Helper, Notify: notify})
+	d.android, err = target.Open(ctx, phone.Options{Serial: o.Device, Server: o.Server, Home: o.Home, Helper: o.Helper, NoDump: o.Undisturbed, Notify: notify})
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (d *device) begin(ctx context.Context, instruction string) (end func(), err
 
 func (d *device) facts(ctx context.Context) (facts, error) {
 	if d.android == nil {
-		return facts{}, nil
+		return d.given, nil
 	}
 	info, err := d.android.Info(ctx)
 	if err != nil {

@@ -23,6 +23,10 @@ type Options struct {
 	Helper string // auto, on or off
 	Home   string // the folder of the config, the policy and the database
 
+	// Undisturbed never runs uiautomator, which suspends accessibility services.
+	// Where the helper doesn't work, screens are then images only.
+	Undisturbed bool
+
 	// Model names both levels, and Planner and Actor one each: "builtin",
 	// PROVIDER:NAME, or a name from the config.
 	Model, Planner, Actor string
@@ -54,6 +58,12 @@ type Options struct {
 // Parts are the caller's own, in place of those that Options name.
 type Parts struct {
 	Phone privacy.Phone
+	// Facts and Emulator describe Phone: its clock, locale and apps, and whether
+	// Benchmark may open the gate on it.
+	Facts    highlevel.Phone
+	Emulator bool
+	// WrapPhone is put around the phone, whoever opened it, beneath the gate.
+	WrapPhone func(privacy.Phone) privacy.Phone
 
 	// Traits describe Model, Planner and Actor. Unless they say Local, each sees
 	// personal data only as placeholders.

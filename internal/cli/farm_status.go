@@ -85,6 +85,7 @@ func summaryNotes(s farm.Summary) string {
 	}
 	n := float64(s.Tasks)
 	note(s.Pending > 0, "Unfinished: %s still to run.", count(s.Pending, "task"))
+	note(len(s.Categories) > 1, "The mean of the categories' scores is %.1f%%.", 100*s.Evenly)
 	note(len(s.Metrics) > 0, "Also measured: %s.", pairs(s.Metrics))
 	note(len(s.Blame) > 0, "Put down to: %s.", pairs(s.Blame))
 	note(n > 0, "A task took %.1f steps, %.1f actions, %.1f model calls, %.0f tokens in and %.0f out, and %.1f s.",

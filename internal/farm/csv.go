@@ -11,7 +11,7 @@ import (
 )
 
 const csvHeader = "task,category,instruction,success,outcome,blame,bad_step,fault,answer," +
-	"steps,grounded,actions,asked,overlap,model_calls,input_tokens,output_tokens,cost,seconds,device,run"
+	"steps,grounded,actions,asked,overlap,model_calls,input_tokens,output_tokens,cost,seconds,device,run,credit"
 
 // WriteCSV writes a line for each result.
 func (b *Batch) WriteCSV(ctx context.Context, w io.Writer) error {
@@ -22,7 +22,7 @@ func (b *Batch) WriteCSV(ctx context.Context, w io.Writer) error {
 	err := b.Results(ctx, func(r Result) error {
 		var cells []string
 		for _, value := range []any{r.ID, r.Category, r.Instruction, r.Success, r.Outcome, r.Blame, r.BadStep, r.Fault, r.Answer,
-			r.Steps, r.Grounded, r.Actions, r.Asked, r.Overlap, r.ModelCalls, r.InputTokens, r.OutputTokens, r.Cost, r.Seconds, r.Device, r.Run} {
+			r.Steps, r.Grounded, r.Actions, r.Asked, r.Overlap, r.ModelCalls, r.InputTokens, r.OutputTokens, r.Cost, r.Seconds, r.Device, r.Run, r.Credit} {
 			cells = append(cells, inert(fmt.Sprint(value)))
 		}
 		return out.Write(cells)

@@ -111,3 +111,17 @@ func Show(device Device, screen display.Display) error {
 	v.plug(screen)
 	return nil
 }
+
+// IsEmulator asks the phone at an address whether it is an emulator or a virtual phone.
+func IsEmulator(ctx context.Context, address Address) (bool, error) {
+	if address.Server == "" && sim.IsVirtual(address.Serial) {
+		return true, nil
+	}
+	p, err := phone.Open(ctx, phone.Options{Server: address.Server, Serial: address.Serial})
+	if err != nil {
+		return false, err
+	}
+	defer p.Close()
+	info, err := p.Info(ctx)
+	return info.Emulator, err
+}

@@ -40,7 +40,15 @@ type Attempt struct {
 
 // Run readies the device, runs the task and judges it. An error means that there
 // is no result: one of class problem.Device says that another try may give one.
-func (r Runner) Run(ctx context.Context, attempt Attempt) (_ Result, err error) {
+func (r Runner) Run(ctx context.Context, attempt Attempt) (Result, error) {
+	result, err := r.run(ctx, attempt)
+	if crash, ok := errors.AsType[Crash](err); ok {
+		return Abandoned(attempt.Task, attempt.Device.Address().Serial, string(crash)), nil
+	}
+	return result, err
+}
+
+func (r Runner) run(ctx context.Context, attempt Attempt) (_ Result, err error) {
 	if err := attempt.Device.Ready(ctx); err != nil {
 		return Result{}, problem.New(cmp.Or(problem.ClassOf(err), problem.Device), "%w", err)
 	}
@@ -54,6 +62,9 @@ func (r Runner) Run(ctx context.Context, attempt Attempt) (_ Result, err error) 
 			defer cancel()
 			err = cmp.Or(err, trial.End(ctx))
 		}()
+	}
+	if trial.Instead != nil {
+		return trial.Instead(ctx, r.Agent)
 	}
 	w := &witness{attempt: attempt, trial: trial, result: Result{Task: attempt.Task, Device: attempt.Device.Address().Serial}}
 	w.result.Instruction = cmp.Or(trial.Instruction, attempt.Task.Instruction)
@@ -199,7 +210,7 @@ func (w *witness) judge(ctx context.Context) (err error) {
 	}
 	r.Success, r.Fault, r.Metrics = verdict.Fault == "", verdict.Fault, verdict.Metrics
 	if !r.Success {
-		r.Blame = w.blame(reason)
+		r.Blame, r.Credit = w.blame(reason), verdict.Credit
 	}
 	// The step that a limit cut short did nothing wrong.
 	if r.Success || r.Blame == Budget && r.BadStep == r.Steps {

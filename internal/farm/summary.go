@@ -14,6 +14,8 @@ type Score struct {
 	FalseDone int        `json:"false_done"`
 	Errors    int        `json:"errors"`
 	Interval  [2]float64 `json:"interval"` // Wilson's, at 95%
+
+	credit float64 // of the failures
 }
 
 func (s *Score) add(r Result) {
@@ -25,10 +27,11 @@ func (s *Score) add(r Result) {
 	case r.FalseDone():
 		s.FalseDone++
 	}
+	s.credit += r.Credit
 	s.Interval = [2]float64{0, 1}
 	if n := float64(s.Tasks - s.Errors); n > 0 {
 		const z = 1.96
-		p := float64(s.Succeeded) / n
+		p := (float64(s.Succeeded) + s.credit) / n
 		centre, spread := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
 		s.Score, s.Interval = round(p), [2]float64{round(max(0, centre-spread) / (1 + z*z/n)), round((centre + spread) / (1 + z*z/n))}
 	}
@@ -44,6 +47,7 @@ type Summary struct {
 	Setup      Setup              `json:"setup"`
 	Models     []string           `json:"models"` // each pair of planner and actor that ran
 	Categories map[string]*Score  `json:"categories"`
+	Evenly     float64            `json:"category_mean"` // the mean of the categories' scores
 	Blame      map[Blame]int      `json:"blame"`
 	Metrics    map[string]float64 `json:"metrics,omitempty"` // means, over the tasks that have each
 
@@ -74,8 +78,19 @@ func (b *Batch) Summary(ctx context.Context) (Summary, error) {
 	for name, n := range measured {
 		s.Metrics[name] = round(s.Metrics[name] / n)
 	}
+	s.Evenly = meanScore(s.Categories)
 	s.Pending, s.Seconds = b.Tasks-s.Tasks, round(s.Seconds)
 	return s, err
+}
+
+func meanScore(categories map[string]*Score) float64 {
+	var sum, n float64
+	for _, c := range categories {
+		if scored := c.Tasks - c.Errors; scored > 0 {
+			sum, n = sum+(float64(c.Succeeded)+c.credit)/float64(scored), n+1
+		}
+	}
+	return round(sum / max(n, 1))
 }
 
 func (s *Summary) count(r Result) {

@@ -41,10 +41,11 @@ type Result struct {
 	Task
 	agent.Result
 
-	Success bool   `json:"success"`
-	Fault   string `json:"fault,omitempty"`    // why it is no success
-	Blame   Blame  `json:"blame,omitempty"`    // empty for a success
-	BadStep int    `json:"bad_step,omitempty"` // the first that went wrong, if that is known
+	Success bool    `json:"success"`
+	Credit  float64 `json:"credit,omitempty"`   // below 1: what a failure still adds to the score
+	Fault   string  `json:"fault,omitempty"`    // why it is no success
+	Blame   Blame   `json:"blame,omitempty"`    // empty for a success
+	BadStep int     `json:"bad_step,omitempty"` // the first that went wrong, if that is known
 
 	Device   string `json:"device"`
 	Planner  string `json:"planner"`
@@ -87,6 +88,9 @@ type Trial struct {
 	Watch       func(agent.Event) (overBudget bool)            // hears each event; true ends the run
 	Judge       func(context.Context, Ending) (Verdict, error) // without it, done is success
 	End         func(context.Context) error                    // tears down, however the run went
+
+	// Instead gives the result with no agent and no phone, for a suite of fixed screens.
+	Instead func(context.Context, agent.Options) (Result, error)
 }
 
 // Ending is what the agent had to say for itself.
@@ -100,10 +104,17 @@ type Ending struct {
 
 // Verdict is a suite's judgement.
 type Verdict struct {
-	Fault   string // empty for a success
+	Fault   string  // empty for a success
+	Credit  float64 // for a task that was partly done
 	BadStep int
 	Metrics map[string]float64
 }
+
+// Crash is a suite's error for a task that it can't set up or judge on a device
+// that works. The task becomes an error, and the farm goes on.
+type Crash string
+
+func (c Crash) Error() string { return string(c) }
 
 // Instructions is the suite of a user's own list: nothing is set up, and done is success.
 type Instructions struct{}

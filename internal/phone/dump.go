@@ -19,6 +19,7 @@ func (m missing) Error() string { return string(m) }
 
 const (
 	errRestless missing = "no tree: the screen never stops changing"
+	errNoDump   missing = "no tree: the helper isn't running, and uiautomator would suspend accessibility services"
 	errNoRoot   missing = "no tree: Android reports no window to read"
 	errTaken    missing = "no tree: another tool (Appium, Maestro, scrcpy's or Android Studio's inspector) holds the phone's UiAutomation; stop it"
 	errBlack    missing = "no image: the capture is black or empty, as it is for a secure window"

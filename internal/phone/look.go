@@ -210,6 +210,9 @@ func (p *Phone) shoot(ctx context.Context) *shot {
 
 // readByStock returns a shot too, if it took one that matches the tree.
 func (p *Phone) readByStock(ctx context.Context, want perception.Want) (perception.Screen, *shot, error) {
+	if p.options.NoDump {
+		return perception.Screen{}, p.shootStill(ctx), errNoDump
+	}
 	if shot, err := p.skipDump(ctx); shot != nil || err != nil {
 		return perception.Screen{}, shot, cmp.Or(err, error(errRestless))
 	}

@@ -23,6 +23,7 @@ type Options struct {
 	Server string // the ADB server's host:port; empty: from the environment
 	Home   string // where app labels and the keyboard to restore are remembered; may be empty
 	Helper string // auto (the default), on or off
+	NoDump bool   // never run uiautomator, which suspends accessibility services
 
 	Reconnect time.Duration // how long a phone that drops out is waited for; 0 means 45 seconds
 	Notify    func(string)  // hears of long waits, in words for the user; may be nil

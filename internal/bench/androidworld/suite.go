@@ -1,0 +1,113 @@
+// Package androidworld runs AndroidWorld's tasks through its own server, which
+// sets each one up and scores it. There is one server for each emulator.
+package androidworld
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/problem"
+)
+
+// Suite needs nothing but a task and a device from [Attached] or [Containers].
+type Suite struct{}
+
+// Start sets the task up in the official runner's order.
+func (Suite) Start(ctx context.Context, task farm.Task, held farm.Device) (farm.Trial, error) {
+	d, ok := held.(*device)
+	if !ok {
+		return farm.Trial{}, problem.New(problem.Usage, "AndroidWorld's tasks need its server, and %s has none", held.Address().Serial).Try("Give --server or --image.")
+	}
+	// New instances have the task's seed, and are not left initialised or reworded by a run that was killed.
+	suite := url.Values{"n_task_combinations": {"1"}, "seed": {strconv.FormatUint(task.Seed, 10)}, "task_family": {"android_world"}}
+	if err := d.server.order(ctx, "GET /suite/reinitialize", suite, nil); err != nil {
+		return farm.Trial{}, err
+	}
+	t := trial{d, task}
+	goal, err := t.setUp(ctx)
+	if err != nil {
+		err = t.explain(ctx, "set up", err)
+		return farm.Trial{}, cmp.Or(t.tearDown(ctx), err)
+	}
+	return farm.Trial{Instruction: goal, Options: t.options, End: t.tearDown, Judge: func(ctx context.Context, e farm.Ending) (farm.Verdict, error) {
+		return t.judge(ctx, goal, e)
+	}}, nil
+}
+
+type trial struct {
+	*device
+	task farm.Task
+}
+
+func (t trial) setUp(ctx context.Context) (goal string, err error) {
+	if err := t.server.order(ctx, "POST /task/initialize", instance(t.task.Ref), nil); err != nil {
+		return "", err
+	}
+	// Initialising may reword the goal's dates.
+	if err := t.server.call(ctx, "GET /task/goal", instance(t.task.Ref), nil, field("goal", &goal)); err != nil {
+		return "", err
+	}
+	if strings.TrimSpace(goal) == "" {
+		return "", farm.Crash("AndroidWorld gave the task no goal")
+	}
+	return goal, t.server.goHome(ctx)
+}
+
+// explain tells a task that crashes from an emulator that has died. Both give
+// 500 and /health sees neither, but a reset needs the emulator.
+func (t trial) explain(ctx context.Context, what string, err error) error {
+	if !refused(err, http.StatusInternalServerError) || t.server.goHome(ctx) != nil {
+		return err
+	}
+	return farm.Crash(fmt.Sprintf("AndroidWorld could not %s this task, though its emulator works; see its log", what))
+}
+
+// tearDown never costs a task its score. If it fails, it is tried again before the next task.
+func (t trial) tearDown(ctx context.Context) error {
+	if t.server.order(ctx, "POST /task/tear_down", instance(t.task.Ref), nil) != nil {
+		t.littered = t.task.Ref
+	}
+	return nil
+}
+
+func (t trial) options(o *agent.Options) {
+	// Checks and reads are steps without actions, and must not end a run that is within its budget.
+	o.MaxSteps = cmp.Or(o.MaxSteps, 50+t.task.MaxActions)
+	if t.serial == "" {
+		o.Own.Phone, o.Own.Facts, o.Own.Emulator = &httpPhone{server: t.server}, emulatorFacts(), true
+	}
+}
+
+// judge scores before anything leaves the last screen, which some checkers read.
+func (t trial) judge(ctx context.Context, goal string, e farm.Ending) (farm.Verdict, error) {
+	if b, listed := budgets()[t.task.Ref]; e.Finished && e.Answer != "" && (b.answer || !listed) {
+		if err := t.server.execute(ctx, action{Type: "answer", Text: reword(goal, e.Answer)}); err != nil {
+			return farm.Verdict{}, err
+		}
+	}
+	var score float64
+	if err := t.server.call(ctx, "GET /task/score", instance(t.task.Ref), nil, field("score", &score)); err != nil {
+		return farm.Verdict{}, t.explain(ctx, "score", err)
+	}
+	if score < 0 || score > 1 {
+		return farm.Verdict{}, farm.Crash(fmt.Sprintf("AndroidWorld gave the score %v, which is not from 0 to 1", score))
+	}
+	v := farm.Verdict{Metrics: map[string]float64{"checker": score, "over_http": 0}}
+	if t.serial == "" {
+		v.Metrics["over_http"] = 1
+	}
+	switch {
+	case !e.Finished:
+		v.Fault = fmt.Sprintf("it did not say that it was done (the checker gave %v)", score)
+	case score < 1:
+		v.Fault, v.Credit = fmt.Sprintf("the checker gave %v", score), score
+	}
+	return v, nil
+}

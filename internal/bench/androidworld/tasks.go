@@ -1,0 +1,127 @@
+package androidworld
+
+import (
+	"context"
+	_ "embed" // for the budgets
+	"encoding/json"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/textfile"
+)
+
+// Seed is the official runner's. The server's own default differs.
+const Seed = 30
+
+// The server has no route for a task's budget, which lives in the task's code.
+//
+//go:embed step_budgets.csv
+var budgetTable string
+
+type budget struct {
+	steps  int
+	answer bool
+}
+
+func budgets() map[string]budget {
+	table := map[string]budget{}
+	for line := range strings.Lines(budgetTable) {
+		cells := strings.Split(strings.TrimSpace(line), ",")
+		if steps, err := strconv.Atoi(cells[2]); err == nil {
+			table[cells[0]] = budget{steps, cells[3] == "true"}
+		}
+	}
+	return table
+}
+
+// unlisted is for a task that is newer than the table: the largest budget, and room for an answer.
+func unlisted() (budget, string) { return budget{120, true}, "unlisted" }
+
+// actions leaves a step for saying that the task is done, and one for the answer.
+func (b budget) actions() int {
+	if b.answer {
+		return b.steps - 2
+	}
+	return b.steps - 1
+}
+
+// Choice says which tasks to list.
+type Choice struct {
+	Server   string // whose tasks; empty for the 116 official ones
+	Seed     uint64
+	Metadata string   // AndroidWorld's task_metadata.json, to have difficulties for categories
+	Names    []string // of tasks or categories; empty for all
+}
+
+// List returns tasks with no instruction: a goal is known only once its task is set up.
+func List(ctx context.Context, c Choice) (tasks []farm.Task, err error) {
+	difficulties, err := readDifficulties(c.Metadata)
+	if err != nil {
+		return nil, err
+	}
+	table := budgets()
+	names := slices.Sorted(maps.Keys(table))
+	if c.Server != "" {
+		if names, err = serverTasks(ctx, c.Server); err != nil {
+			return nil, err
+		}
+	}
+	known := slices.Clone(names)
+	for _, name := range names {
+		b, listed := table[name]
+		category := "action"
+		switch {
+		case !listed:
+			b, category = unlisted()
+		case difficulties[name] != "":
+			category = difficulties[name]
+		case b.answer:
+			category = "answer"
+		}
+		if known = append(known, category); len(c.Names) == 0 || slices.Contains(c.Names, name) || slices.Contains(c.Names, category) {
+			tasks = append(tasks, farm.Task{ID: name, Ref: name, Category: category, Seed: c.Seed, MaxActions: b.actions()})
+		}
+	}
+	for _, name := range c.Names {
+		if !slices.Contains(known, name) {
+			return nil, problem.New(problem.Usage, "AndroidWorld has no task or category %q", name).Try("See them all with --list.")
+		}
+	}
+	return tasks, nil
+}
+
+func serverTasks(ctx context.Context, address string) (names []string, err error) {
+	server, err := newClient(address)
+	if err != nil {
+		return nil, err
+	}
+	err = server.call(ctx, "GET /suite/task_list", url.Values{"max_index": {"-1"}}, nil, field("task_list", &names))
+	return names, err
+}
+
+func readDifficulties(path string) (map[string]string, error) {
+	difficulties := map[string]string{}
+	if path == "" {
+		return difficulties, nil
+	}
+	var entries []struct {
+		Name       string `json:"task_name"`
+		Difficulty string
+	}
+	text, err := textfile.Read(path)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &entries)
+	}
+	if err != nil {
+		return nil, problem.New(problem.Usage, "--metadata %s: %w", path, err).Try("Give AndroidWorld's task_metadata.json.")
+	}
+	for _, e := range entries {
+		difficulties[e.Name] = e.Difficulty
+	}
+	return difficulties, nil
+}

@@ -1,0 +1,89 @@
+// Package offline has the suites of fixed screens, where nothing is done to a
+// phone: each screen gets one prediction, which is compared with the recorded one.
+package offline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/bench/mind"
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/lowlevel"
+)
+
+// levels are the models of one task, and its result so far. Either model may be nil.
+type levels struct {
+	planner, actor *mind.Mind
+	alwaysAsk      bool
+	result         farm.Result
+	started        time.Time
+}
+
+func openLevels(ctx context.Context, task farm.Task, o agent.Options) (l *levels, err error) {
+	_, settings, err := home.Load(o.Home)
+	if err != nil {
+		return nil, err
+	}
+	planner, actor := cmp.Or(o.Planner, o.Model, settings.Planner, settings.Model), cmp.Or(o.Actor, o.Model, settings.Actor, settings.Model)
+	planner, actor = cmp.Or(planner, actor), cmp.Or(actor, planner)
+	l = &levels{alwaysAsk: o.AlwaysAskActor || settings.AlwaysAskActor, result: farm.Result{Task: task, Planner: planner, Actor: actor}, started: time.Now()}
+	if actor == "" || actor == config.None || actor == config.Builtin && (planner == config.None || l.alwaysAsk) {
+		return nil, problem.New(problem.Usage, "this suite needs a model to be named").Try("Give --model, or --planner and --actor.")
+	}
+	if l.planner, err = mind.Open(ctx, planner, o); err != nil {
+		return nil, err
+	}
+	l.actor, err = mind.Open(ctx, actor, o)
+	return l, err
+}
+
+func (l *levels) modelActor(whole bool) (lowlevel.Actor, error) {
+	c := l.actor.Config
+	prompt, err := c.Prompt()
+	if err != nil {
+		return nil, err
+	}
+	return lowlevel.NewModelActor(lowlevel.ModelOptions{
+		Model: l.actor, Traits: l.actor.Traits, Profile: c.Profile, Space: c.Space, MaxPixels: c.MaxPixels, Prompt: prompt, Whole: whole,
+	})
+}
+
+func (l *levels) minds() (minds []*mind.Mind) {
+	for _, m := range []*mind.Mind{l.planner, l.actor} {
+		if m != nil {
+			minds = append(minds, m)
+		}
+	}
+	return minds
+}
+
+// outage is the error of a model's server. A reply that is unusable is none: it is a wrong answer.
+func (l *levels) outage() (err error) {
+	for _, m := range l.minds() {
+		err = errors.Join(err, m.Down)
+	}
+	return err
+}
+
+// finish completes the result. No run ended, so it has no outcome, and is never a false done.
+func (l *levels) finish(ctx context.Context) (farm.Result, error) {
+	r := l.result
+	r.Success, r.Repaired, r.Seconds = r.Fault == "", []string{}, time.Since(l.started).Round(time.Millisecond).Seconds()
+	for _, m := range l.minds() {
+		r.ModelCalls += m.Calls
+		r.InputTokens += m.InputTokens
+		r.OutputTokens += m.OutputTokens
+		r.Cost += m.Cost
+	}
+	if err := l.outage(); err != nil {
+		r.Outcome, r.Reason, r.Fault, r.Blame = agent.ModelError, err.Error(), "the model's server did not answer", farm.ModelServer
+		r.Success, r.Credit, r.BadStep, r.Metrics = false, 0, 0, nil
+	}
+	return r, ctx.Err()
+}
