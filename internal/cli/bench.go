@@ -21,6 +21,10 @@ func (a *app) benchCommand() *cobra.Command {
 	cmd.AddCommand(
 		a.benchDemoCommand(),
 		a.benchRecordedCommand(),
+		a.benchAndroidWorldCommand(),
+		a.benchAitWCommand(),
+		a.benchAitWOfflineCommand(),
+		a.benchScreenSpotCommand(),
 	)
 	return cmd
 }

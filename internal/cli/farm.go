@@ -189,7 +189,7 @@ func withFarmStore(ctx context.Context, use func(*farm.Store, config.Config) err
 func describeSetup(cmd *cobra.Command, job farmJob, o agent.Options, settings config.Config) farm.Setup {
 	setup := farm.Setup{}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if !slices.Contains([]string{"device", "virtual", "max-calls", "fresh", "json", "verbose", "model"}, f.Name) && !slices.Contains(emulatorUpkeep, f.Name) {
+		if !slices.Contains([]string{"device", "virtual", "max-calls", "fresh", "json", "verbose", "model", "server", "containers"}, f.Name) && !slices.Contains(emulatorUpkeep, f.Name) {
 			setup[f.Name] = f.Value.String()
 		}
 	})

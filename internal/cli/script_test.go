@@ -26,6 +26,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/*.txtar, each with an empty home and a model server
 // of its own. Beside testscript's commands there are:
 //
+//	androidworld              serve AndroidWorld at $SERVER, over the phone $SERIAL
 //	exits CODE tapir ARG...   run, and require that exit code
 //	model REPLY...            have ollama:scripted give these replies in order
 //	phones SERIAL[=STATE]...  serve these phones on an ADB server
@@ -46,10 +47,11 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":     exits,
-			"phones":    phones(t),
-			"emulators": emulators(t),
-			"temporal":  temporalServer(t),
+			"androidworld": androidWorld(t),
+			"exits":        exits,
+			"phones":       phones(t),
+			"emulators":    emulators(t),
+			"temporal":     temporalServer(t),
 			"model": func(ts *testscript.TestScript, _ bool, replies []string) {
 				for name, value := range modeltest.Start(t, modeltest.Say(replies...)).Env() {
 					ts.Setenv(name, value)

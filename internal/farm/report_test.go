@@ -31,7 +31,7 @@ func ended(t *testing.T, marks string) *Batch {
 
 func TestTheScoreLeavesOutErrorsAndHasWilsonsInterval(t *testing.T) {
 	summary, err := ended(t, "ppppppppfdee").Summary(t.Context())
-	if want := (Score{12, 8, 0.8, 1, 2, [2]float64{0.49, 0.943}}); err != nil || summary.Score != want || summary.Categories["p"].Succeeded != 8 {
+	if want := (Score{12, 8, 0.8, 1, 2, [2]float64{0.49, 0.943}, 0}); err != nil || summary.Score != want || summary.Categories["p"].Succeeded != 8 {
 		t.Errorf("%v: %+v", err, summary.Score)
 	}
 }

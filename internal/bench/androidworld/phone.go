@@ -20,13 +20,13 @@ import (
 // Names that the server's open_app knows. It has no route that lists them.
 //
 //go:embed apps.txt
-var apps string
+var appNames string
 
 // emulatorFacts has the moment to which every task sets the clock.
 func emulatorFacts() highlevel.Phone {
 	return highlevel.Phone{
 		Now: time.Date(2023, time.October, 15, 15, 34, 0, 0, time.UTC), Locale: "en-US",
-		Apps: strings.FieldsFunc(apps, func(r rune) bool { return r == '\n' || r == '\r' }),
+		Apps: strings.FieldsFunc(appNames, func(r rune) bool { return r == '\n' || r == '\r' }),
 	}
 }
 

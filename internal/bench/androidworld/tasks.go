@@ -52,7 +52,7 @@ func (b budget) actions() int {
 
 // Choice says which tasks to list.
 type Choice struct {
-	Server   string // whose tasks; empty for the 116 official ones
+	Servers  []string // the first that answers gives the tasks; with none, they are the 116 official ones
 	Seed     uint64
 	Metadata string   // AndroidWorld's task_metadata.json, to have difficulties for categories
 	Names    []string // of tasks or categories; empty for all
@@ -66,10 +66,13 @@ func List(ctx context.Context, c Choice) (tasks []farm.Task, err error) {
 	}
 	table := budgets()
 	names := slices.Sorted(maps.Keys(table))
-	if c.Server != "" {
-		if names, err = serverTasks(ctx, c.Server); err != nil {
-			return nil, err
+	for _, server := range c.Servers {
+		if names, err = serverTasks(ctx, server); err == nil {
+			break
 		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	known := slices.Clone(names)
 	for _, name := range names {

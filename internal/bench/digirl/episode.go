@@ -2,6 +2,7 @@ package digirl
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed" // for the judge's prompt
 	"errors"
@@ -28,6 +29,9 @@ const (
 	cacheSize  = 5 // judged frames that are not judged again
 )
 
+// errNoJudge ends a run as a plain failure, so that the verdict is asked for, and can stop the farm with the cause.
+var errNoJudge = errors.New("the judge can't be used")
+
 // episode stands between the agent and its phone, and shows the judge each
 // action's outcome. DigiRL stops at the first success. Here the run goes on
 // unjudged, which leaves that score as it is and lets the agent say that it is done.
@@ -35,7 +39,10 @@ type episode struct {
 	phone  privacy.Phone
 	task   farm.Task
 	settle time.Duration
-	judge  *mind.Mind
+
+	open     func(context.Context) (*mind.Mind, error) // under the agent's own options, which Start isn't given
+	judge    *mind.Mind
+	unusable error // why there is no judge
 
 	last      perception.Screen
 	previous  *image.RGBA
@@ -46,6 +53,11 @@ type episode struct {
 
 func (e *episode) Look(ctx context.Context, want perception.Want) (screen perception.Screen, err error) {
 	first := e.last.Width == 0
+	if first {
+		if e.judge, e.unusable = e.open(ctx); e.unusable != nil {
+			return screen, errNoJudge
+		}
+	}
 	want.Image = true
 	if screen, err = e.phone.Look(ctx, want); err == nil {
 		if e.last = screen; first {
@@ -72,10 +84,8 @@ func (e *episode) Do(ctx context.Context, a lowlevel.Action, on perception.Scree
 
 func (e *episode) observe(ctx context.Context) (now *image.RGBA, err error) {
 	for try := 0; try == 0 || try < whiteTries && nearlyWhite(now); try++ {
-		select {
-		case <-time.After(e.settle):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := pause(ctx, e.settle); err != nil {
+			return nil, err
 		}
 		screen, err := e.Look(ctx, perception.Want{})
 		if err != nil {
@@ -84,6 +94,14 @@ func (e *episode) observe(ctx context.Context) (now *image.RGBA, err error) {
 		now = frame(screen.Image)
 	}
 	return now, nil
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 // fresh reports whether the protocol has a frame judged, and notes it as seen.
@@ -110,6 +128,9 @@ func (e *episode) ask(ctx context.Context, now *image.RGBA) (bool, error) {
 // verdict is DigiRL's. Its strict metric also needs the agent's done, as a step
 // within the horizon, on a screen that the judge accepts.
 func (e *episode) verdict(ctx context.Context, end farm.Ending) (v farm.Verdict, err error) {
+	if e.judge == nil || e.unusable != nil {
+		return v, cmp.Or(e.unusable, error(farm.Crash("the run ended before it saw the screen")))
+	}
 	if e.judge.Down != nil {
 		return v, e.judge.Down
 	}

@@ -22,8 +22,9 @@ import (
 
 // The protocol's numbers.
 const (
-	TestSize = 96              // the lines of a list that make the test
-	Settle   = 5 * time.Second // before each screenshot
+	TestSize = 96               // the lines of a list that make the test
+	Settle   = 5 * time.Second  // before each screenshot
+	Rest     = 30 * time.Second // after an emulator has booted
 )
 
 // List reads the first lines of one of DigiRL's lists, duplicates included, or all
@@ -53,36 +54,40 @@ func List(path, subset string, first int) (tasks []farm.Task, err error) {
 
 // Suite judges any task from [List].
 type Suite struct {
-	Judge  string // a model's name, as for --model
-	Settle time.Duration
-	Agent  agent.Options // for its home, its cap on calls, and whether remote models are allowed
+	Judge        string // a model's name, as for --model
+	Settle, Rest time.Duration
 }
 
 // Start refuses a real phone, since the judge sees screens beneath the gate.
 func (s Suite) Start(ctx context.Context, task farm.Task, device farm.Device) (farm.Trial, error) {
-	judge, err := mind.Open(ctx, s.Judge, s.Agent)
-	if err != nil {
-		return farm.Trial{}, err
-	}
-	if judge == nil || !judge.Traits.Vision {
-		return farm.Trial{}, problem.New(problem.Usage, "the judge %s can't see", s.Judge).Try("Name a vision model with --judge, or set vision: true for it in config.yaml.")
-	}
 	address := device.Address()
 	if emulator, err := farm.IsEmulator(ctx, address); err != nil {
 		return farm.Trial{}, err
 	} else if !emulator {
 		return farm.Trial{}, problem.New(problem.Usage, "%s is a real phone, and the judge would see its screens unmasked", cmp.Or(address.Serial, "this")).Try("Use an emulator.")
 	}
+	if err := pause(ctx, s.Rest); err != nil {
+		return farm.Trial{}, err
+	}
 	if address.Server != "" || !sim.IsVirtual(address.Serial) {
 		if _, err := (adb.Client{Addr: address.Server}).Device(address.Serial).Shell(ctx, "input keyevent KEYCODE_HOME"); err != nil {
 			return farm.Trial{}, problem.New(problem.Device, "the phone can't be sent to its home screen: %w", err)
 		}
 	}
-	e := &episode{task: task, settle: s.Settle, judge: judge}
+	e := &episode{task: task, settle: s.Settle}
 	return farm.Trial{Judge: e.verdict, Options: func(o *agent.Options) {
+		e.open = func(ctx context.Context) (*mind.Mind, error) { return s.openJudge(ctx, *o) }
 		o.Own.WrapPhone = func(p privacy.Phone) privacy.Phone {
 			e.phone = p
 			return e
 		}
 	}}, nil
+}
+
+func (s Suite) openJudge(ctx context.Context, o agent.Options) (*mind.Mind, error) {
+	judge, err := mind.Open(ctx, s.Judge, o)
+	if err == nil && (judge == nil || !judge.Traits.Vision) {
+		err = problem.New(problem.Usage, "the judge %s can't see", s.Judge).Try("Name a vision model with --judge, or set vision: true for it in config.yaml.")
+	}
+	return judge, err
 }

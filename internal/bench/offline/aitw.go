@@ -50,8 +50,10 @@ func ListAitW(ctx context.Context, paths []string, only map[string]bool, first i
 	return tasks, nil
 }
 
-// AitW scores any task from [ListAitW]. The zero value is ready, and must be closed.
+// AitW scores any task from [ListAitW]. It must be closed.
 type AitW struct {
+	Roots []string // the files and folders that a task may name
+
 	mu sync.Mutex
 	// gzip can't seek, so files stay open where an episode ended, for a later one.
 	idle []cursor
@@ -69,6 +71,9 @@ func (a *AitW) Start(_ context.Context, task farm.Task, _ farm.Device) (farm.Tri
 	var at place
 	if err := json.Unmarshal([]byte(task.Ref), &at); err != nil || at.Steps < 1 {
 		return farm.Trial{}, problem.New(problem.Usage, "%s is not an episode of AitW", task.ID)
+	}
+	if err := confine(at.Path, a.Roots); err != nil {
+		return farm.Trial{}, err
 	}
 	return farm.Trial{Instead: func(ctx context.Context, o agent.Options) (farm.Result, error) {
 		l, err := openLevels(ctx, task, o)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"time"
 
 	"github.com/tapir/tapir/agent"
@@ -86,4 +87,15 @@ func (l *levels) finish(ctx context.Context) (farm.Result, error) {
 		r.Success, r.Credit, r.BadStep, r.Metrics = false, 0, 0, nil
 	}
 	return r, ctx.Err()
+}
+
+// confine keeps a task from another host from having any other file shown to a model.
+func confine(path string, roots []string) error {
+	for _, root := range roots {
+		root, _ = filepath.Abs(root)
+		if below, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(below) {
+			return nil
+		}
+	}
+	return problem.New(problem.Usage, "a task names %s, which is not among this command's files", path).Try("Keep the data at the same path on every host.")
 }

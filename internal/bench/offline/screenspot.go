@@ -64,6 +64,20 @@ func (s Spots) List() (tasks []farm.Task, err error) {
 	return tasks, nil
 }
 
+// Roots are the folders that hold the images.
+func (s Spots) Roots() (roots []string) {
+	if s.Images != "" {
+		return []string{s.Images}
+	}
+	for _, path := range s.Paths {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			path = filepath.Dir(path)
+		}
+		roots = append(roots, path)
+	}
+	return roots
+}
+
 type item struct {
 	Image       string `json:"img_filename"`
 	Instruction string
@@ -120,13 +134,18 @@ func (s Spots) locate(it item) (at spot, err error) {
 }
 
 // ScreenSpot scores the action model on any task from [Spots.List].
-type ScreenSpot struct{}
+type ScreenSpot struct {
+	Roots []string // the folders whose images a task may name
+}
 
 // Start uses no phone.
-func (ScreenSpot) Start(_ context.Context, task farm.Task, _ farm.Device) (farm.Trial, error) {
+func (s ScreenSpot) Start(_ context.Context, task farm.Task, _ farm.Device) (farm.Trial, error) {
 	var at spot
 	if err := json.Unmarshal([]byte(task.Ref), &at); err != nil {
 		return farm.Trial{}, problem.New(problem.Usage, "%s is not an item of ScreenSpot", task.ID)
+	}
+	if err := confine(at.Image, s.Roots); err != nil {
+		return farm.Trial{}, err
 	}
 	return farm.Trial{Instead: func(ctx context.Context, o agent.Options) (farm.Result, error) {
 		o.Planner = config.None

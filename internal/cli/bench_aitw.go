@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapir/tapir/internal/bench/aitw"
+	"github.com/tapir/tapir/internal/bench/digirl"
+	"github.com/tapir/tapir/internal/bench/offline"
+	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/problem"
+)
+
+func (a *app) benchAitWCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "aitw LIST...",
+		Short: "Android in the Wild on live emulators, judged by a model as in DigiRL",
+		Long: "Android in the Wild on live emulators, judged by a model as in DigiRL. LIST is one of DigiRL's, such as general_test.txt.\n" +
+			"The score is DigiRL's. The measure called strict also needs the agent to say that it is done.",
+		Example: "  tapir bench aitw general_test.txt --avd aitw --emulators 8 --judge gemini:gemini-2.5-pro -m ollama:qwen3-vl:8b",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	flags, devices, emulators := addFarmFlags(cmd, 0), addDeviceList(cmd), addEmulatorFlags(cmd)
+	var suite digirl.Suite
+	first := cmd.Flags().Int("first", digirl.TestSize, "take this many lines of each list; 0 for all")
+	subset := cmd.Flags().String("subset", "", "general or webshop, for a list whose name doesn't begin with it")
+	cmd.Flags().StringVar(&suite.Judge, "judge", "", "the vision `model` that says whether a screen shows success")
+	cmd.Flags().DurationVar(&suite.Settle, "settle", digirl.Settle, "wait this long after each action")
+	cmd.RunE = func(cmd *cobra.Command, lists []string) (err error) {
+		if err := flags.forWorkers(cmd, "judge", "settle"); err != nil {
+			return err
+		}
+		if suite.Judge == "" && !flags.list && !flags.coordinates(cmd) || *first < 0 || suite.Settle < 0 {
+			return problem.New(problem.Usage, "--judge must name a vision model, and --first and --settle can't be negative")
+		}
+		job := farmJob{name: "aitw", source: sources(lists)}
+		for _, list := range lists {
+			tasks, err := digirl.List(list, *subset, *first)
+			if err != nil {
+				return err
+			}
+			job.tasks = append(job.tasks, tasks...)
+		}
+		if emulators.AVD != "" {
+			suite.Rest = digirl.Rest
+		}
+		if job.pool, err = emulators.pool(cmd.Context(), *devices, flags.virtual); err != nil {
+			return err
+		}
+		job.suite = suite
+		return a.runDistinct(cmd, flags, job)
+	}
+	return cmd
+}
+
+func (a *app) benchAitWOfflineCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "aitw-offline PATH...",
+		Short: "Android in the Wild's recorded steps, by its official action matching",
+		Long: "Android in the Wild's recorded steps, by its official action matching. PATH is a shard, an episode of AITZ, or a folder of them.\n" +
+			"The score is the share of steps matched, averaged over episodes. The measure called strict also checks text and direction.",
+		Example: "  tapir bench aitw-offline aitw/general --splits standard.json --first 500 -m ollama:qwen3-vl:8b\n" +
+			"  tapir bench aitw-offline aitz/test --planner none --actor ui-tars",
+		Args: cobra.MinimumNArgs(1),
+	}
+	flags := addOfflineFlags(cmd)
+	first := cmd.Flags().Int("first", 0, "take only this many episodes")
+	splits := cmd.Flags().String("splits", "", "a JSON `file` of the episodes in each split")
+	split := cmd.Flags().String("split", "test", "the part of --splits to take")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
+		var only map[string]bool
+		if *splits != "" {
+			only, err = aitw.ReadSplit(*splits, *split)
+		}
+		if *first < 0 || *splits == "" && cmd.Flags().Changed("split") {
+			err = problem.New(problem.Usage, "--split needs --splits, and --first can't be negative")
+		}
+		if err != nil {
+			return err
+		}
+		if flags.fleet.worker { // it is told its episodes, and needn't read through them all first
+			only, *first = nil, 1
+		}
+		tasks, err := offline.ListAitW(cmd.Context(), paths, only, *first)
+		if err != nil {
+			return err
+		}
+		suite := &offline.AitW{Roots: paths}
+		err = a.runBench(cmd, flags, farmJob{name: "aitw-offline", source: sources(paths), suite: suite, tasks: tasks, pool: farm.Virtuals(flags.virtual)})
+		return cmp.Or(err, suite.Close())
+	}
+	return cmd
+}
+
+func (a *app) benchScreenSpotCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "screenspot PATH...",
+		Short:   "ScreenSpot-v2: whether the action model points at the right thing",
+		Long:    "ScreenSpot-v2: whether the action model points at the right thing. PATH is one of its JSON files, or their folder.",
+		Example: "  tapir bench screenspot ScreenSpot-v2 --actor ollama:qwen3-vl:8b",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	flags := addOfflineFlags(cmd, "planner", "always-ask-actor")
+	var spots offline.Spots
+	cmd.Flags().StringVar(&spots.Images, "images", "", "the `folder` of the images (default: screenspotv2_image beside the JSON)")
+	cmd.Flags().BoolVar(&spots.Corners, "corners", false, "each bbox is two corners, not x, y, width and height")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		spots.Paths = paths
+		tasks, err := spots.List()
+		if err != nil {
+			return err
+		}
+		return a.runDistinct(cmd, flags, farmJob{name: "screenspot", source: sources(paths), suite: offline.ScreenSpot{Roots: spots.Roots()}, tasks: tasks, pool: farm.Virtuals(flags.virtual)})
+	}
+	return cmd
+}
+
+// addOfflineFlags is for a suite that makes no run on a phone.
+func addOfflineFlags(cmd *cobra.Command, unused ...string) *farmFlags {
+	flags := addFarmFlags(cmd, virtualPhones)
+	cmd.Flags().Lookup("virtual").Usage = "work on this many tasks at once"
+	withoutFlags(cmd, append(unused, "record", "memory", "allow", "helper", "screenshots", "max-steps", "max-tokens", "max-cost", "timeout")...)
+	return flags
+}
+
+// runDistinct is for tasks that are named after their files.
+func (a *app) runDistinct(cmd *cobra.Command, flags *farmFlags, job farmJob) error {
+	seen := map[string]bool{}
+	for _, task := range job.tasks {
+		if seen[task.ID] {
+			return problem.New(problem.Usage, "the task %s comes twice, from files of the same name", task.ID).Try("Give each file once; --repeat runs it again.")
+		}
+		seen[task.ID] = true
+	}
+	return a.runBench(cmd, flags, job)
+}
+
+func sources(paths []string) string {
+	var whole []string
+	for _, path := range paths {
+		path, _ = filepath.Abs(path)
+		whole = append(whole, path)
+	}
+	return strings.Join(whole, " ")
+}
