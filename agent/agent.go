@@ -23,7 +23,8 @@ type Agent struct {
 	store   *memory.Store
 	minds   minds
 	busy    sync.Mutex
-	lent    chan struct{} // holds a token while a run waits on the user, and no Hand has the phone
+	secrets privacy.Secrets // for Look, which may be called every second
+	lent    chan struct{}   // holds a token while a run waits on the user, and no Hand has the phone
 }
 
 // Open assembles an agent. It touches nothing on the phone, and reaches a model
@@ -37,7 +38,7 @@ func Open(ctx context.Context, o Options) (*Agent, error) {
 	if o, err = o.settle(settings, os.Getenv("ANDROID_SERIAL")); err != nil {
 		return nil, err
 	}
-	a := &Agent{options: o}
+	a := &Agent{options: o, secrets: privacy.Keyring{Home: o.Home}.Cached()}
 	a.lendWhileAsking()
 	if err := a.assemble(ctx, settings); err != nil {
 		return nil, errors.Join(err, a.Close())
@@ -66,6 +67,7 @@ func (a *Agent) Look(ctx context.Context, want perception.Want) (perception.Scre
 	}
 	defer a.busy.Unlock()
 	o := a.gateOptions()
+	o.Secrets = a.secrets
 	err := a.device.free()
 	if err == nil {
 		o.Apps, err = a.device.appLabels(ctx) // off_limits may name an app by its label

@@ -79,6 +79,29 @@ func (k Keyring) All() ([]Secret, error) {
 	return sorted(all), nil
 }
 
+// Cached returns secrets that are read again only after a Set or a Remove, by any
+// process. A locked keyring may prompt the user at every read. They are not safe
+// for concurrent use.
+func (k Keyring) Cached() Secrets { return &cachedKeyring{keyring: k} }
+
+type cachedKeyring struct {
+	keyring Keyring
+	index   fs.FileInfo // as it was when all was read
+	all     []Secret
+}
+
+func (c *cachedKeyring) All() ([]Secret, error) {
+	index, _ := os.Stat(filepath.Join(c.keyring.Home, indexFile)) // All reports what is wrong with it
+	if index != nil && c.index != nil && os.SameFile(index, c.index) && index.ModTime().Equal(c.index.ModTime()) {
+		return c.all, nil
+	}
+	all, err := c.keyring.All()
+	if err == nil {
+		c.index, c.all = index, all
+	}
+	return all, err
+}
+
 // Set stores a secret. One with no value is only named and bound to its app,
 // and gets its value from the environment. A new value keeps the old one's app
 // unless it names another.

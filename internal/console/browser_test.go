@@ -131,8 +131,23 @@ func (b *tab) spot(label string) *rod.Element {
 
 // touch clicks on the picture of the phone.
 func (b *tab) touch(label string) {
-	at := b.spot(label).MustShape().OnePointInside()
-	b.page.Mouse.MustMoveTo(at.X, at.Y).MustClick(proto.InputMouseButtonLeft)
+	b.stroke(*b.spot(label).MustShape().OnePointInside(), 0, 50*time.Millisecond)
+}
+
+// stroke presses, moves down by some pixels, and lets go. It stamps its own times,
+// or a busy machine would make a long press of a click.
+func (b *tab) stroke(at proto.Point, down float64, lasts time.Duration) {
+	began := time.Now().Add(-lasts)
+	send := func(kind proto.InputDispatchMouseEventType, y float64, after time.Duration) {
+		when := proto.TimeSinceEpoch(float64(began.Add(after).UnixMicro()) / 1e6)
+		event := proto.InputDispatchMouseEvent{Type: kind, X: at.X, Y: y, Button: proto.InputMouseButtonLeft, ClickCount: 1, Timestamp: when}
+		if err := event.Call(b.page); err != nil {
+			b.t.Fatal(err)
+		}
+	}
+	send(proto.InputDispatchMouseEventTypeMousePressed, at.Y, 0)
+	send(proto.InputDispatchMouseEventTypeMouseMoved, at.Y+down, time.Millisecond)
+	send(proto.InputDispatchMouseEventTypeMouseReleased, at.Y+down, lasts)
 }
 
 // fits checks that nothing makes the page scroll sideways at a phone's width, and

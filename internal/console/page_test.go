@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-rod/rod/lib/input"
 
@@ -43,6 +44,7 @@ func TestBrowser(t *testing.T) {
 	test("ShowsAWarningAndLeavesTheActionToTheUser", agent.Options{}, doItMyself)
 	test("TeachesByMouseAndReplays", agent.Options{}, teachAndReplay)
 	test("TakesOverByKeyboard", agent.Options{}, takeOverByKeyboard)
+	test("SwipesAndHoldsByMouse", agent.Options{}, gestures)
 	test("EditsAnSOP", agent.Options{}, editSOP)
 	test("FollowsAFarm", agent.Options{}, followFarm)
 
@@ -226,6 +228,21 @@ func takeOverByKeyboard(b *tab) {
 	if ui := b.Apps.State().UI; ui.Front != "" {
 		b.t.Errorf("%s is in front", ui.Front)
 	}
+}
+
+func gestures(b *tab) {
+	b.shows(".picture canvas", "")
+	b.click("Take over")
+	b.touch("Notes")
+	at := b.spot("Groceries").MustShape().OnePointInside()
+	b.stroke(*at, 0, time.Second)
+	b.spot("Move to bin")
+	b.shows(`[aria-label="Press back"]`, "").MustClick()
+	b.spot("New note")
+	b.shows(`[aria-label="Press home"]`, "").MustClick()
+	b.touch("Settings")
+	b.stroke(*b.spot("Battery").MustShape().OnePointInside(), -200, 300*time.Millisecond)
+	b.spot("About phone")
 }
 
 func editSOP(b *tab) {
