@@ -86,6 +86,9 @@ func (s *server) start(req *sdk.CallToolRequest, do work) *job {
 
 // follow relays a job's progress and questions until it ends or is parked.
 func (s *server) follow(ctx context.Context, req *sdk.CallToolRequest, j *job) (*sdk.CallToolResult, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)() // the SDK's shutdown waits for an open question
 	defer context.AfterFunc(ctx, j.stop)()
 	for {
 		select {

@@ -54,6 +54,7 @@ type caller struct {
 	*simtest.Phone
 	t       *testing.T
 	session *sdk.ClientSession
+	stop    func() // ends the server, and waits for it
 
 	mu    sync.Mutex
 	heard []string // all that its model could read
@@ -86,8 +87,10 @@ func connect(t *testing.T, s setup) *caller {
 	s.Server, s.Device, s.Home, s.Model = c.Addr, c.Serial, t.TempDir(), "builtin"
 	near, far := sdk.NewInMemoryTransports()
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = Serve(t.Context(), far, s.Options, "test") })
-	t.Cleanup(serving.Wait)
+	ctx, cancel := context.WithCancel(t.Context())
+	serving.Go(func() { _ = Serve(ctx, far, s.Options, "test") })
+	c.stop = func() { cancel(); serving.Wait() }
+	t.Cleanup(c.stop)
 
 	options := &sdk.ClientOptions{
 		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: s.manual},
@@ -191,7 +194,7 @@ func TestOnlyTheUsersYesPays(t *testing.T) {
 
 func TestAnAnswerCountsOnceAndOnlyForItsOpenQuestion(t *testing.T) {
 	c := connect(t, setup{manual: true, answer: says("decline", "")})
-	yes := sdk.InputResponseMap{answerKey: says("accept", "yes")(nil)}
+	yes := sdk.InputResponseMap{answerKey: says("accept", "yes")(t.Context())}
 	answer := func(ticket string) *sdk.CallToolResult {
 		return c.send(&sdk.CallToolParams{Name: "do", Arguments: buy, InputResponses: yes, RequestState: ticket})
 	}
@@ -303,6 +306,19 @@ func TestCancellingStopsTheRunAndFreesThePhone(t *testing.T) {
 		t.Error("the call wasn't cancelled")
 	}
 	c.gets("Buy now", "screen", nil)
+	c.effects(0)
+}
+
+func TestTheServerStopsWithAQuestionOpen(t *testing.T) {
+	asked := make(chan struct{})
+	c := connect(t, setup{protocol: older, answer: func(asking context.Context) *sdk.ElicitResult {
+		close(asked)
+		<-asking.Done()
+		return says("accept", "yes")(asking)
+	}})
+	go func() { _, _ = c.session.CallTool(t.Context(), &sdk.CallToolParams{Name: "do", Arguments: buy}) }()
+	<-asked
+	c.stop()
 	c.effects(0)
 }
 

@@ -120,7 +120,7 @@ func (s *server) run(ctx context.Context, task agent.Task) (*sdk.CallToolResult,
 	}
 	lines := []string{"Outcome: " + string(ended.Outcome)}
 	if ended.Reason != "" {
-		lines = append(lines, "Reason: "+fold.Clean(ended.Reason))
+		lines = append(lines, "Reason: "+fold.Clean(strings.ReplaceAll(ended.Reason, "\n  ", ". ")))
 	}
 	if ended.Answer != "" {
 		lines = append(lines, fmt.Sprintf("Answer: %q", ended.Answer))

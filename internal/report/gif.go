@@ -56,7 +56,7 @@ func (r *Run) GIF(w io.Writer) error {
 	}
 	var reel film
 	for i, f := range r.frames {
-		s := r.screenOf(f)
+		s := r.screens[f.Screen]
 		c.fill(c.Rect, 0, backdrop)
 		glass := c.phone(s)
 		c.steps(r.frames[:i+1], c.instruction(r.summary.Instruction))
@@ -69,8 +69,11 @@ func (r *Run) GIF(w io.Writer) error {
 		c.within(glass.Rectangle).mark(f, s, glass)
 		reel.add(c.RGBA, aim)
 		for _, d := range f.Gates {
-			verdict := map[bool]string{true: "allowed", false: "refused"}[d.Allowed]
-			c.banner(amber, "Sensitive: "+strings.Trim(fmt.Sprint(d.Kinds), "[]"), sentence(d.Amount, d.Recipient, verdict+" by "+cmp.Or(d.By, "the gate")))
+			verdict := "refused"
+			if d.Allowed {
+				verdict = "allowed by " + d.By
+			}
+			c.banner(amber, "Sensitive: "+strings.Trim(fmt.Sprint(d.Kinds), "[]"), sentence(d.Amount, d.Recipient, verdict))
 			reel.add(c.RGBA, held)
 		}
 	}

@@ -83,7 +83,7 @@ func (r *Run) view() runView {
 		v.Screens = append(v.Screens, drawn)
 	}
 	for i, f := range r.frames {
-		s := r.screenOf(f)
+		s := r.screens[f.Screen]
 		shown := frameView{frame: f, Again: i > 0 && r.frames[i-1].Step == f.Step, Width: s.Width, Height: s.Height, Ring: min(s.Width, s.Height) / 20}
 		if f.At != nil && f.To == nil {
 			shown.Target = s.target(*f.At)

@@ -158,7 +158,7 @@ func TestARunThatWasKilledAtOnceCanBeReported(t *testing.T) {
 	j := record(t, agent.Options{}, steps("press home"))
 	j.id = "killed"
 	j.check(j.store.SaveRun(t.Context(), memory.Run{ID: "KILLED", Instruction: strings.Repeat("長", 5000)}))
-	expect(t, j.written(j.load(false).HTML), true, "unfinished")
+	expect(t, j.written(j.load(false).HTML), true, "unfinished", "No screen was recorded.")
 	_, err := gif.DecodeAll(strings.NewReader(j.written(j.load(false).GIF)))
 	j.check(err)
 }

@@ -30,7 +30,7 @@ type Run struct {
 
 // frame is one moment: an action about to be made, a step that made none, or the end.
 type frame struct {
-	Screen  int // in Run.screens; -1 if none had been seen
+	Screen  int // in Run.screens
 	Step    int // 0 for the end
 	Subgoal string
 
@@ -109,6 +109,14 @@ func (r *Run) cut(entries []memory.Entry) error {
 	}
 	next.Step, next.Subgoal, next.Screen = 0, "", len(r.screens)-1
 	r.frames = append(r.frames, next)
+	if r.frames[0].Screen < 0 {
+		r.screens = append(r.screens, blankScreen("No screen was recorded."))
+	}
+	for i := range r.frames {
+		if f := &r.frames[i]; f.Screen < 0 {
+			f.Screen = len(r.screens) - 1
+		}
+	}
 	return nil
 }
 
@@ -152,10 +160,3 @@ func point(xy []int) *image.Point {
 func (r *Run) ID() string { return r.summary.ID }
 
 func (r *Run) outcome() string { return cmp.Or(r.summary.Outcome, "unfinished") }
-
-func (r *Run) screenOf(f frame) screen {
-	if f.Screen < 0 {
-		return blankScreen("The phone was not seen.")
-	}
-	return r.screens[f.Screen]
-}

@@ -116,7 +116,7 @@ func sketch(n *perception.Node, size int) (shapes []shape) {
 		shapes = toggle(n, size)
 		box.Max.X -= 3 * size
 	}
-	if n.Clickable && box.Dx() > 8*size {
+	if n.Clickable && n.Bounds.Dx() > 5*size {
 		box.Min.X += size / 2
 	}
 	return append(shapes, words(text, box, size)...)
