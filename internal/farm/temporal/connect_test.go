@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
@@ -16,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
 )
@@ -56,17 +58,32 @@ func front(r *rig) (address string, accepted settings) {
 	}
 }
 
-func TestABatchRunsOverTLSWithAKeyThatStaysOutOfTheHistory(t *testing.T) {
-	r := newRig(t, numbered(1, darken)...)
+func TestABatchRunsOverTLSWithNoKeyOrScreenshotInItsHistory(t *testing.T) {
+	r := newRig(t, numbered(1, "open Clock")...)
 	address, accepted := front(r)
 	server, err := Dial(t.Context(), address, accepted.get)
 	r.check(err)
 	t.Cleanup(server.Close)
 	r.server = server
-	r.worker("a", farm.Virtuals(1), builtin(r.home, nil))
+	episodes := t.TempDir()
+	runner := farm.Runner{Suite: farm.Instructions{}, Record: episodes, Agent: agent.Options{Home: r.home, Model: "builtin", Memory: "off"}}
+	r.worker("a", farm.Virtuals(1), func(ctx context.Context, _ string, a farm.Attempt) (farm.Result, error) { return runner.Run(ctx, a) })
 	result := r.finish(r.background(r.coordinate))[0]
-	if text := fmt.Sprint(r.history(1)); !result.Success || !strings.Contains(text, "Dark theme") || strings.Contains(text, testKey) {
+	if text := fmt.Sprint(r.history(1)); !result.Success || !strings.Contains(text, "open Clock") || strings.Contains(text, testKey) {
 		t.Errorf("%+v: %s", result, text)
+	}
+	images, _ := filepath.Glob(filepath.Join(episodes, "*", "*.[pj][np]g"))
+	if len(images) == 0 {
+		t.Fatal("the worker took no screenshot")
+	}
+	image, err := os.Stat(images[0])
+	r.check(err)
+	size := 0
+	for _, event := range r.history(1) {
+		size += event.Size()
+	}
+	if int64(size) >= image.Size() {
+		t.Errorf("the history has %d bytes, which could hold an image of %d", size, image.Size())
 	}
 }
 

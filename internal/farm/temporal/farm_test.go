@@ -40,7 +40,6 @@ func TestEveryTaskHasOneResultThoughAWorkerOfThreeIsKilled(t *testing.T) {
 			t.Errorf("heard %d times: %+v", heard[result.ID], result)
 		}
 		lost += r.count(i+1, enums.EVENT_TYPE_ACTIVITY_TASK_TIMED_OUT)
-		// Screenshots are on, and the smallest is larger than this.
 		size, events := 0, r.history(i+1)
 		for _, event := range events {
 			size += event.Size()

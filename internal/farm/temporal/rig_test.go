@@ -103,7 +103,7 @@ type runFunc = func(context.Context, string, farm.Attempt) (farm.Result, error)
 
 // builtin is the real runner. hear gets each event after the runner has.
 func builtin(home string, hear func(context.Context, agent.Event), allow ...lowlevel.Kind) runFunc {
-	runner := farm.Runner{Suite: farm.Instructions{}, Agent: agent.Options{Home: home, Model: "builtin", Memory: "off", Allow: allow, Screenshots: true}}
+	runner := farm.Runner{Suite: farm.Instructions{}, Agent: agent.Options{Home: home, Model: "builtin", Memory: "off", Allow: allow}}
 	return func(ctx context.Context, _ string, a farm.Attempt) (farm.Result, error) {
 		if first := a.OnEvent; hear != nil {
 			a.OnEvent = func(e agent.Event) {
