@@ -126,7 +126,7 @@ func (m metered) Generate(ctx context.Context, request models.Request) (models.R
 	r.emit(ctx, Event{Type: "thinking", Role: m.role})
 	started := time.Now()
 	reply, err := m.model.Generate(ctx, request)
-	if err == nil {
+	if err == nil || reply.InputTokens > 0 {
 		r.result.ModelCalls++
 		r.result.InputTokens += reply.InputTokens
 		r.result.OutputTokens += reply.OutputTokens

@@ -155,6 +155,15 @@ func TestUnusableRepliesAreAModelError(t *testing.T) {
 	}
 }
 
+func TestAModelsRefusalIsCounted(t *testing.T) {
+	const refusal = `{"choices":[{"finish_reason":"stop","message":{"refusal":"no"}}],"usage":{"prompt_tokens":7,"completion_tokens":1}}`
+	modeltest.Start(t, modeltest.Play(modeltest.Reply{Raw: refusal})).Setenv(t)
+	r := newRig(t, nil, agent.Options{Model: "openai:any"})
+	if result := r.ends(agent.ModelError, instruction("anything")); result.ModelCalls != 1 || result.InputTokens != 7 {
+		t.Errorf("%+v", result)
+	}
+}
+
 func TestThePlannersQuestionGoesToTheUserOrDeclines(t *testing.T) {
 	plans := []string{`{"status":"ask","message":"Which theme?"}`, planAct(darkTheme...), planDone(`"Dark theme" on`, "")}
 	alone := newRig(t, planner(plans...), agent.Options{})

@@ -57,14 +57,15 @@ func (c *claude) chat(ctx context.Context, q question) (models.Reply, error) {
 		return models.Reply{}, err
 	case message == nil:
 		return models.Reply{}, errors.New("the reply is empty")
-	case message.StopReason == anthropic.StopReasonRefusal:
-		return models.Reply{}, declined(c.name)
 	}
 	used := message.Usage
 	answer := models.Reply{Cut: message.StopReason == anthropic.StopReasonMaxTokens, Usage: models.Usage{
 		InputTokens:  int(used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens),
 		OutputTokens: int(used.OutputTokens),
 	}}
+	if message.StopReason == anthropic.StopReasonRefusal {
+		return answer, declined(c.name)
+	}
 	for _, block := range message.Content {
 		if block.Type == "text" {
 			answer.Text += block.Text

@@ -55,15 +55,15 @@ func (o *openAI) chat(ctx context.Context, q question) (models.Reply, error) {
 	}
 	choice := completion.Choices[0]
 	answer := models.Reply{Text: spokenIn(choice.Message), Cut: choice.FinishReason == "length"}
-	if choice.Message.Refusal != "" || choice.FinishReason == "content_filter" {
-		return answer, declined(o.name)
-	}
 	for _, call := range choice.Message.ToolCalls {
 		answer.Text += toolCall(call.Function.Name, call.Function.Arguments)
 	}
 	answer.InputTokens = int(completion.Usage.PromptTokens)
 	// Gemini counts thinking in the total only.
 	answer.OutputTokens = int(max(completion.Usage.CompletionTokens, completion.Usage.TotalTokens-completion.Usage.PromptTokens))
+	if choice.Message.Refusal != "" || choice.FinishReason == "content_filter" {
+		return answer, declined(o.name)
+	}
 	return answer, nil
 }
 

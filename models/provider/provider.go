@@ -104,11 +104,11 @@ func (c *Client) Generate(ctx context.Context, r models.Request) (models.Reply, 
 		return models.Reply{}, err
 	}
 	answer, err := c.stepDown(ctx, q)
+	answer.Cost = (float64(answer.InputTokens)*c.spec.InputPrice + float64(answer.OutputTokens)*c.spec.OutputPrice) / 1e6
 	if err != nil {
-		return models.Reply{}, c.explain(ctx, err)
+		return models.Reply{Usage: answer.Usage}, c.explain(ctx, err) // a refusal is paid for too
 	}
 	answer.Text = reply.Spoken(answer.Text)
-	answer.Cost = (float64(answer.InputTokens)*c.spec.InputPrice + float64(answer.OutputTokens)*c.spec.OutputPrice) / 1e6
 	zerolog.Ctx(ctx).Debug().Str("model", c.traits.Name).Int("in", answer.InputTokens).Int("out", answer.OutputTokens).Msg("model replied")
 	return answer, nil
 }
