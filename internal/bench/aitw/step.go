@@ -118,7 +118,7 @@ func (s Step) check() error {
 		return errors.New("it has no instruction")
 	case (k < Type || k > Enter) && k != Complete && k != Impossible:
 		return fmt.Errorf("its action has the unknown type %d", k)
-	case k == Touch && !(finite(s.Action.Touch) && finite(s.Action.Lift)):
+	case k == Touch && (!finite(s.Action.Touch) || !finite(s.Action.Lift)):
 		return errors.New("its touch is not in shares of the screen")
 	}
 	return nil
