@@ -21,7 +21,7 @@ func TestASwitchIsMeantOnlyIfEveryWordFits(t *testing.T) {
 		{"turn on wifi", "Wi-Fi calling", ""},
 		{"turn off mobile data", "Mobile data when roaming", ""},
 		{"turn on blutooth", "Bluetooth", ""},
-		{"turn on bleutooth", "Bluetooth", "on"},
+		{"turn on bluteooth", "Bluetooth", "on"},
 		{"turn off battwry saver", "Battery Saver", "off"},
 		{"turn on wifi calling", "Wi-Fi", ""},
 		{"turn on wifi for 10 minutes", "Wi-Fi", ""},
