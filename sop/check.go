@@ -6,12 +6,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 )
 
 // A name is safe as a file's name and as a command's argument.
-var validName = lazily(`^[\pL\pN][\pL\pN\pM_-]*$`)
+var validName = lazy.Regexp(`^[\pL\pN][\pL\pN\pM_-]*$`)
 
 var kinds = []lowlevel.Kind{lowlevel.Pay, lowlevel.Send, lowlevel.Delete, lowlevel.Grant, lowlevel.Secret, lowlevel.Leak, lowlevel.Blind}
 

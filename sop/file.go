@@ -10,6 +10,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/textfile"
@@ -35,12 +36,57 @@ func Parse(name string, data []byte) (SOP, error) {
 	s := SOP{Format: 1}
 	// A later format's unknown keys are no mistake, and fault says what is.
 	if err := textfile.DecodeYAML(name, text, &s); err != nil && s.Format <= 1 {
-		return SOP{}, err
+		return SOP{}, colonInStep(name, text, err)
 	}
-	if at, err := s.fault(); err != nil {
-		return SOP{}, mistake("%s:%d: %w", name, at.line(text), err.Cause).Try("%s", err.Remedy)
+	at, fault := s.fault()
+	if fault == nil {
+		at, fault = s.slip(text)
+	}
+	if fault != nil {
+		return SOP{}, mistake("%s:%d: %w", name, at.line(text), fault.Cause).Try("%s", fault.Remedy)
 	}
 	return s, nil
+}
+
+// slip finds what is valid, yet would do something else than its writer meant.
+func (s SOP) slip(text string) (place, *problem.Error) {
+	texts, places := s.wordings(), []place{under("instruction")}
+	for range s.Also {
+		places = append(places, under("also"))
+	}
+	var used []string
+	for i, st := range s.Steps {
+		texts, places, used = append(texts, st.Do), append(places, place{step: i + 1}), append(used, st.uses()...)
+	}
+	for i, value := range texts {
+		_, rest, found := strings.Cut(text, " "+value+" #")
+		if found && !strings.HasSuffix(value, `"`) && strings.IndexFunc(rest, unicode.IsSpace) != 0 && rest != "" {
+			return places[i], mistake("YAML takes what follows %q for a comment", value).
+				Try("Put the whole text in single quotes, or a space after the # if it is a comment.")
+		}
+	}
+	for _, name := range s.Names() {
+		if !slices.Contains(used, name) && s.GuideOnly == "" {
+			return under("instruction"), mistake("no step uses {%s}, so its value would be ignored", name).
+				Try("Use it in a step, or write the word itself in the instruction.")
+		}
+	}
+	return place{}, nil
+}
+
+// keyedStep is a step that YAML reads as a key and a value, for its colon.
+var keyedStep = lazy.Regexp(`^\s*- +(\pL[^:'#]*): `)
+
+// colonInStep explains that mistake better than "unknown key" does.
+func colonInStep(name, text string, err error) error {
+	for i, line := range strings.Split(text, "\n") {
+		m := keyedStep().FindStringSubmatch(line)
+		if m != nil && strings.Contains(err.Error(), fmt.Sprintf("%s:%d: unknown key", name, i+1)) && (strings.Contains(m[1], " ") || isStep(m[1]+` "x"`)) {
+			return mistake("%s:%d: the colon makes YAML read %q as a key", name, i+1, m[1]).
+				Try(`A step is one line of text, such as: - tap "Save". Put one that holds ": " in single quotes.`)
+		}
+	}
+	return err
 }
 
 // place is where a mistake is: under some keys, or in a step.
@@ -177,9 +223,9 @@ func flowList[T ~string](list []T) string {
 }
 
 var (
-	plainInBlock = lazily(`^\pL([^:#]*[^:# ])?$`)
-	plainInFlow  = lazily(`^\pL([\pL\pN._ -]*[\pL\pN])?$`)
-	keywords     = lazily(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
+	plainInBlock = lazy.Regexp(`^\pL([^:#]*[^:# ])?$`)
+	plainInFlow  = lazy.Regexp(`^\pL([\pL\pN._ -]*[\pL\pN])?$`)
+	keywords     = lazy.Regexp(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
 )
 
 // scalar quotes text only where YAML needs it.

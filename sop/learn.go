@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/launcher"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/wording"
 	"github.com/tapir/tapir/lowlevel"
@@ -27,6 +28,7 @@ func Learn(instruction string, steps []highlevel.Step, answer string) (SOP, erro
 	}
 	s := SOP{Format: 1, Steps: append(l.opening(), l.steps()...), End: l.screen(len(l.moves))}
 	s.Instruction, s.Parameters = l.pattern()
+	l.vouch(s)
 	s.Name = cmp.Or(slug(wording.SplitPattern(s.Instruction).Bare(), "-", 48), "sop")
 	s.GuideOnly = cmp.Or(l.doubt, l.choice(), halfDone(steps))
 	if l.betrays(&s, steps) {
@@ -94,7 +96,7 @@ func (l *learner) opening() []Step {
 	switch first := l.moves[0]; {
 	case first.did.Verb == step.Open || first.presses("home") || first.Before.App == "":
 		return nil
-	case isLauncher(first.Before.App):
+	case launcher.Is(first.Before.App):
 		return []Step{{Do: "press home"}}
 	default:
 		return []Step{{Do: "open " + step.Quote(first.Before.App)}}
@@ -227,7 +229,7 @@ func (l *learner) screen(i int) Screen {
 	if i < len(l.moves) && l.moves[i].Target.Role != perception.Tab {
 		s.Tab = selectedTab(screen)
 	}
-	if isLauncher(screen.App) {
+	if launcher.Is(screen.App) {
 		return s // Its pages are the user's to arrange.
 	}
 	s.About = l.subjects(screen, i)

@@ -26,6 +26,7 @@ func (s SOP) Match(instruction string) (values map[string]string, ok bool) {
 	for _, pattern := range s.wordings() {
 		// A pattern without a word of its own would fit anything.
 		if tokens := wording.SplitPattern(pattern).Bare(); len(tokens.Words()) > 0 {
+			m.handed = s.handedOver(tokens)
 			m.match(tokens, text)
 		}
 	}
@@ -38,6 +39,7 @@ func (s SOP) Match(instruction string) (values map[string]string, ok bool) {
 type matcher struct {
 	params map[string]Param
 	source string
+	handed string // the parameter whose words could name a thing to send
 	values map[string]string
 	found  []map[string]string
 	tries  int
@@ -60,7 +62,12 @@ func (m *matcher) match(pattern, text wording.Tokens) {
 	case pattern[0].Kind == wording.Slot:
 		for n := 1; n <= len(text) && m.tries <= maxTries; n++ {
 			m.tries++
-			if value, ok := m.params[pattern[0].Text].bare(m.source, text[:n], text[n:]); ok {
+			p := m.params[pattern[0].Text]
+			value, ok := p.bare(m.source, text[:n], text[n:])
+			if pattern[0].Text == m.handed {
+				ok = p.spoken(m.source, text[:n], ok)
+			}
+			if ok {
 				m.bind(pattern[0].Text, value, pattern[1:], text[n:])
 			}
 		}

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/width"
+
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/wording"
 )
 
@@ -29,26 +31,21 @@ const (
 	typeChoice = "choice"
 )
 
-// lazily compiles an expression when it is first used: Unicode classes would slow every start.
-func lazily(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}`
 
 var (
 	types = []string{typeText, typeName, typeTitle, typeNumber, typeAmount, typeTime, typeClock, typeDate, typeEmail, typeLink, typeChoice}
 
-	wordRuns = lazily(`[\pL\pN\pM]+`)
+	wordRuns = lazy.Regexp(`[\pL\pN\pM]+`)
 	forms    = map[string]func() *regexp.Regexp{
-		typeNumber: lazily(`^\+?\(?\d+([-., ()]{1,2}\d+)*$`),
-		typeAmount: lazily(`^\d+([.,]\d+)? ?(\p{Ll}+|%)$`),
-		typeTime:   lazily(`(?i)^\d\d?:\d\d( ?[ap]m)?$`),
-		typeDate:   lazily(`(?i)^(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|(` + month + ` \d\d?|\d\d? ` + month + `)(,? \d{4})?)$`),
-		typeEmail:  lazily(`^[\pL\pN._+-]+@[\pL\pN.-]+\.\pL+$`),
-		typeLink:   lazily(`^(https?://)?[\pL\pN-]+(\.[\pL\pN-]+)*\.\pL{2,}(/[^\s,;]*)?$`),
+		typeNumber: lazy.Regexp(`^\+?\(?\d+([-., ()]{1,2}\d+)*$`),
+		typeAmount: lazy.Regexp(`^\d+([.,]\d+)? ?(\p{Ll}+|%)$`),
+		typeTime:   lazy.Regexp(`(?i)^\d\d?:\d\d( ?[ap]m)?$`),
+		typeDate:   lazy.Regexp(`(?i)^(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|(` + month + ` \d\d?|\d\d? ` + month + `)(,? \d{4})?)$`),
+		typeEmail:  lazy.Regexp(`^[\pL\pN._+-]+@[\pL\pN.-]+\.\pL+$`),
+		typeLink:   lazy.Regexp(`^(https?://)?[\pL\pN-]+(\.[\pL\pN-]+)*\.\pL{2,}(/[^\s,;]*)?$`),
 	}
-	clockForm = lazily(`(?i)^(\d\d?)(?::([0-5]\d))? ?([ap]m)?$`)
+	clockForm = lazy.Regexp(`(?i)^(\d\d?)(?::([0-5]\d))? ?([ap]m)?$`)
 )
 
 // free reports whether quotes let any value through.
@@ -78,28 +75,18 @@ func (p Param) bare(source string, tokens, following wording.Tokens) (string, bo
 		// Before a fixed "am", 12:30 would be taken for half past noon.
 		return value, forms[typeTime]().MatchString(value) && (!halfDay || !strings.HasPrefix(value, "12"))
 	case typeNumber:
-		return value, forms[typeNumber]().MatchString(value) && !strings.Contains(value, ", ") && !strings.Contains(value, ". ")
+		value = width.Fold.String(value)
+		return value, oneNumber(value, following)
 	case typeAmount:
 		return value, forms[typeAmount]().MatchString(value) && !wording.Joiners.In(tokens)
 	case typeDate, typeEmail, typeLink:
 		return value, forms[p.Type]().MatchString(value)
 	case typeName:
-		return value, p.plain(source, tokens) && capitalised(source, tokens)
+		return value, p.plain(source, tokens, following) && (capitalised(source, tokens) || caseless(tokens))
 	case typeTitle:
-		return value, p.plain(source, tokens) && capitalised(source, tokens[:1])
+		return value, p.plain(source, tokens, following) && (capitalised(source, tokens[:1]) || caseless(tokens))
 	}
-	return value, p.plain(source, tokens) || forms[typeNumber]().MatchString(value) && !strings.Contains(value, ", ")
-}
-
-// plain reports whether words can only be a value: they start no other clause,
-// and describe nothing.
-func (p Param) plain(source string, tokens wording.Tokens) bool {
-	if len(tokens) > cmp.Or(p.Words, 8) || slices.ContainsFunc(tokens, func(t wording.Token) bool { return t.Kind != wording.Word || t.Text == "'s" }) {
-		return false
-	}
-	common := slices.DeleteFunc(slices.Clone(tokens), func(t wording.Token) bool { return capitalised(source, wording.Tokens{t}) })
-	return !wording.Joiners.In(tokens) && !wording.Vague.In(tokens) && !wording.Commands.In(tokens[1:]) &&
-		!wording.Particles.In(common) && !wording.Choosers.In(common)
+	return value, p.plain(source, tokens, following) || oneNumber(value, following)
 }
 
 func capitalised(source string, tokens wording.Tokens) bool {
@@ -144,8 +131,11 @@ func paramLike(source string, tokens wording.Tokens, english bool) Param {
 	case unspaced(value):
 		p.Words = max(len(tokens)+1, 4)
 	case !english:
-		// The word lists are thinner here, or absent; but another clause takes two more words.
-		p.Words = len(tokens) + 1
+		// The word lists are thinner here, or absent, and a single word can be a clause.
+		p.Words = len(tokens)
+		if len(source) == utf8.RuneCountInString(source) {
+			p.Words++ // It may be terse English.
+		}
 	}
 	return p
 }

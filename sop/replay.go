@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/launcher"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/wording"
 	"github.com/tapir/tapir/lowlevel"
@@ -105,6 +106,7 @@ func (r *Replayer) takeIn(s highlevel.Step) {
 	}
 	if irreversible(s.Kinds) {
 		r.made = append(r.made, s)
+		r.failure = cmp.Or(r.failure, r.setback(s.Change))
 	}
 	if r.failure != "" && (!st.Optional || len(s.Kinds) > 0) {
 		r.halfMade, r.doubtful = touched(s) || len(s.Kinds) > 0, s.Kinds
@@ -118,11 +120,29 @@ func (r *Replayer) takeIn(s highlevel.Step) {
 	switch {
 	case opensApp(did):
 		r.entry = &entry{open: s.Subgoal, app: s.After.App, step: r.next}
-	case isLauncher(s.Before.App) && s.Change.App != "":
+	case launcher.Is(s.Before.App) && s.Change.App != "":
 		r.entry = &entry{open: opening(s.After.App), app: s.After.App, step: r.next}
 	case !st.Optional:
 		r.entry = nil
 	}
+}
+
+// setback quotes the app if it has just said that something didn't go through.
+// Such a line in a list leaves the page looking like the one that was learned.
+func (r *Replayer) setback(change perception.Change) string {
+	for _, line := range slices.Concat(change.Added, change.Altered) {
+		words := wording.Split(line).Words()
+		for _, st := range r.sop.Steps {
+			typed := wording.Split(st.parsed(r.values).Text).Words()
+			if at := words.Index(typed); at >= 0 && wording.Setbacks.In(typed) {
+				words = slices.Delete(words, at, at+len(typed)) // The user's words, not the app's.
+			}
+		}
+		if said := wording.Setbacks.Find(words); said != nil {
+			return "it was made, but the screen says " + fold.Quote(said.In(line), 60)
+		}
+	}
+	return ""
 }
 
 func (r *Replayer) pass() {
@@ -168,6 +188,8 @@ func (r *Replayer) advance(state highlevel.State) (plan highlevel.Plan, why stri
 			return highlevel.Plan{Status: highlevel.Done, Verified: true, Message: strings.Join(r.answers, "\n")}, ""
 		}
 		why = "it is not the one that was learned"
+	} else if r.backedOut(screen) {
+		why = "this is not the app that it opened"
 	} else if why = cmp.Or(r.failure, r.misfit(r.next, screen, r.entry != nil && !r.entry.reopened)); why == "" {
 		r.issued = true
 		return act(r.sop.Steps[r.next].recounted(r.sop.Instruction, screen).subgoal(r.values)), ""
@@ -177,6 +199,12 @@ func (r *Replayer) advance(state highlevel.State) (plan highlevel.Plan, why stri
 		return act(subgoal), ""
 	}
 	return highlevel.Plan{}, why
+}
+
+// backedOut reports whether Back has led out of the app. A step that was written
+// by hand knows no screen, and would be done on the launcher or in another app.
+func (r *Replayer) backedOut(screen perception.Screen) bool {
+	return r.entry != nil && len(r.entry.pages) > 0 && !r.entry.reopened && screen.App != r.entry.app
 }
 
 // needless reports whether the next step can be passed over.

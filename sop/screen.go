@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/wording"
 	"github.com/tapir/tapir/perception"
@@ -153,7 +154,7 @@ func (s Screen) otherTab(screen perception.Screen) bool {
 	return len(tabs) == 1 && !tabs[0].Selected
 }
 
-var numbers = lazily(`\d+([,.]\d+)*\+?`)
+var numbers = lazy.Regexp(`\d+([,.]\d+)*\+?`)
 
 // recounted returns a step with today's count in its target: "Show 415 results"
 // becomes "Show 406 results". A number that the user gave, that is a row's name,
@@ -173,12 +174,6 @@ func (s Step) recounted(instruction string, screen perception.Screen) Step {
 		s.Do, s.Find.Label = did.String(), literal(did.Target)
 	}
 	return s
-}
-
-func isLauncher(app string) bool {
-	return slices.ContainsFunc(strings.Split(app, "."), func(part string) bool {
-		return part == "home" || part == "nexuslauncher" || strings.HasPrefix(part, "launcher")
-	})
 }
 
 // dismissal returns the one button that puts a pop-up away without agreeing to anything.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/launcher"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/wording"
 	"github.com/tapir/tapir/lowlevel"
@@ -225,7 +226,7 @@ func isSettings(screen perception.Screen) bool {
 // one of the app's controls. A note called "Book club" only starts like one.
 func (m move) onData() bool {
 	label := m.Target.Label
-	return label != "" && !m.settings && !isLauncher(m.Before.App) && m.Target.Role != perception.Tab && m.Target.Role != perception.Field &&
+	return label != "" && !m.settings && !launcher.Is(m.Before.App) && m.Target.Role != perception.Tab && m.Target.Role != perception.Field &&
 		(!commands(label) || m.quoted && len(m.Kinds) == 0 && (m.hit.N == 0 || len(m.hit.Parts) > 1)) && !wording.Confirmers.Is(label) && !wording.Retreats.Is(label) && !wording.Settings.Is(label)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/wording"
 )
@@ -170,7 +171,7 @@ func (l *learner) inQuotes(span [2]int) bool {
 }
 
 // shortcut splits alarm:06:45 LABEL or timer:10m LABEL.
-var shortcut = lazily(`(?is)^(alarm:|timer:)(\d+:\d+|\d+)([hms]?)(?: (.+))?$`)
+var shortcut = lazy.Regexp(`(?is)^(alarm:|timer:)(\d+:\d+|\d+)([hms]?)(?: (.+))?$`)
 
 func (l *learner) findInAddress(i int) {
 	text := l.moves[i].did.Text

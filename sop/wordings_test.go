@@ -1,0 +1,76 @@
+package sop_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/sop"
+)
+
+// typedRun learns from a run that filled in a form, given as "Field: value".
+func typedRun(t *testing.T, instruction string, fields []string) sop.SOP {
+	t.Helper()
+	form, steps := page(t, "Form", "Submit"), []highlevel.Step{}
+	for _, f := range fields {
+		field, value, _ := strings.Cut(f, ": ")
+		steps = append(steps, highlevel.Step{
+			Subgoal: lowlevel.Subgoal{Text: fmt.Sprintf("type %q into %q", value, field)}, Target: perception.Selector{Label: field, Role: perception.Field},
+			Actions: []lowlevel.Action{{Verb: lowlevel.Type, Text: value}}, Before: form, After: form,
+		})
+	}
+	var kinds []lowlevel.Kind
+	if len(fields) > 1 { // somebody and something for them
+		kinds = append(kinds, lowlevel.Send)
+	}
+	return learn(t, instruction, append(steps, tapped("Submit", form, page(t, "Result"), kinds...))...)
+}
+
+func TestOnlyAnInstructionThatMeansTheSameFits(t *testing.T) {
+	text, err := os.ReadFile("testdata/wordings.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var s sop.SOP
+	var fits, others int
+	for line := range strings.Lines(string(text)) {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		parts := strings.Split(strings.TrimLeft(line, "=+ "), " | ")
+		if line[0] == '=' {
+			if s = typedRun(t, parts[0], parts[1:]); s.GuideOnly != "" {
+				t.Fatalf("%s only guides: %s", line, s.GuideOnly)
+			}
+			continue
+		}
+		values, ok := s.Match(parts[0])
+		if line[0] != '+' {
+			if others++; ok {
+				t.Errorf("wrong: %s fits %s with %v", line, s.Instruction, values)
+			}
+			continue
+		}
+		if fits++; !ok || !slices.Equal(slices.Sorted(maps.Values(values)), slices.Sorted(slices.Values(parts[1:]))) {
+			t.Errorf("missed: %s gives %v for %s %v %s", line, values, s.Instruction, s.Parameters, s.GuideOnly)
+		}
+	}
+	t.Logf("%d fits, %d near misses", fits, others)
+}
+
+func TestWordsThatWereSentOnceMayBeSentAgain(t *testing.T) {
+	s := typedRun(t, "send pizza ready to Bob", []string{"To: Bob", "Message: pizza ready"})
+	if _, ok := s.Match("send pizza ready to Ann"); !ok {
+		t.Errorf("its own message doesn't fit:\n%s", s.YAML())
+	}
+	if _, ok := s.Match("send pizza to Ann"); ok {
+		t.Error("a pizza would be sent as a word")
+	}
+}
