@@ -229,8 +229,8 @@ func (l *learner) screen(i int) Screen {
 	if i < len(l.moves) && l.moves[i].Target.Role != perception.Tab {
 		s.Tab = selectedTab(screen)
 	}
-	if launcher.Is(screen.App) {
-		return s // Its pages are the user's to arrange.
+	if setting := i == len(l.moves) && l.moves[i-1].did.Verb == step.Turn; launcher.Is(screen.App) && !setting {
+		return s // Its pages are the user's to arrange, but a setting's result needs some sign.
 	}
 	s.About = l.subjects(screen, i)
 	s.Shows = landmarks(screen, before, l.holdsValue)

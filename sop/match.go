@@ -65,7 +65,7 @@ func (m *matcher) match(pattern, text wording.Tokens) {
 			p := m.params[pattern[0].Text]
 			value, ok := p.bare(m.source, text[:n], text[n:])
 			if pattern[0].Text == m.handed {
-				ok = p.spoken(m.source, text[:n], ok)
+				ok = p.spoken(m.source, text[:n], text[n:], ok)
 			}
 			if ok {
 				m.bind(pattern[0].Text, value, pattern[1:], text[n:])

@@ -136,6 +136,9 @@ func paramLike(source string, tokens wording.Tokens, english bool) Param {
 		if len(source) == utf8.RuneCountInString(source) {
 			p.Words++ // It may be terse English.
 		}
+	default:
+		// Whatever words another clause has, it makes the value longer. Merge allows more as runs show them.
+		p.Words = max(len(tokens)+1, 3)
 	}
 	return p
 }

@@ -12,6 +12,7 @@ import (
 
 var (
 	quantity = lazy.Regexp(`^\d+([.,]\d+)*$`)
+	times    = lazy.Regexp(`^(\dx|x\d)$`)
 	fileName = lazy.Regexp(`\S\.\pL[\pL\d]{1,3}$`)
 )
 
@@ -36,10 +37,13 @@ func (p Param) plain(source string, tokens, following wording.Tokens) bool {
 		!wording.Particles.In(common) && !wording.Choosers.In(common) && !wording.Quantifiers.In(common) && !wording.Pointers.In(common)
 }
 
-// modifies reports whether the rest of a value starts with an English adverb, or
-// with a participle that has an object, as in "groceries containing milk".
+// modifies reports whether the rest of a value starts with "3x", an English
+// adverb, or a participle that has an object, as in "groceries containing milk".
 func modifies(source string, rest wording.Tokens) bool {
 	word := rest[0].Text
+	if times().MatchString(word) {
+		return true
+	}
 	if len(word) < 5 || capitalised(source, rest[:1]) {
 		return false
 	}
@@ -58,7 +62,8 @@ func oneNumber(value string, following wording.Tokens) bool {
 	if quantity().MatchString(value) {
 		return true
 	}
-	unit := len(following) > 0 && wording.Units.Starts(following) > 0
+	unit := wording.Units.Starts(following) > 0 ||
+		len(following) > 0 && strings.HasSuffix(following[0].Text, "s") && following[0].Text != "'s" && wording.Joiners.Starts(following) == 0
 	return forms[typeNumber]().MatchString(value) && !strings.Contains(value, ", ") && !strings.Contains(value, ". ") &&
 		!unit && (value[0] == '+' || len(digits(value)) >= shortestPhone)
 }
@@ -85,12 +90,13 @@ func (s SOP) handedOver(pattern wording.Tokens) string {
 
 // spoken reports whether words that are handed over are the message itself. The
 // things that could be sent are too many to list, so it takes a sign that they are.
-func (p Param) spoken(source string, tokens wording.Tokens, plain bool) bool {
+func (p Param) spoken(source string, tokens, following wording.Tokens, plain bool) bool {
 	value := tokens.In(source)
 	if slices.ContainsFunc(p.OneOf, func(known string) bool { return wording.Split(known).Equal(tokens) }) || wording.Utterances.Starts(tokens) == len(tokens) {
 		return true
 	}
-	return plain && !fileName().MatchString(value) && (wording.Utterances.In(tokens) || capitalised(source, tokens[:1]))
+	recipient := wording.Joiners.Starts(following) == 0 && capitalised(source, tokens[:1]) // send Bob my location
+	return plain && !fileName().MatchString(value) && (wording.Utterances.In(tokens) || recipient)
 }
 
 // vouch lets the words that this run handed over be a message again.
@@ -101,7 +107,7 @@ func (l *learner) vouch(s SOP) {
 			continue
 		}
 		span, p := l.instruction[v.spans[0][0]:v.spans[0][1]], s.Parameters[name]
-		if !p.spoken(l.source, span, true) {
+		if !p.spoken(l.source, span, l.instruction[v.spans[0][1]:], true) {
 			p.OneOf = append(p.OneOf, span.In(l.source))
 			s.Parameters[name] = p
 		}

@@ -110,6 +110,9 @@ func (l *learner) bind(i int, text string, hints ...string) bool {
 	}
 	span := l.instruction[v.spans[0][0]:v.spans[0][1]]
 	v.param = paramLike(l.source, span, wording.English.In(l.instruction))
+	if len(l.values) == 0 && caseless(span) && slices.ContainsFunc(l.moves, func(m move) bool { return irreversible(m.Kinds) }) {
+		v.param.Words = max(len(span), 3) // Whom it is for: a name and a two-character word must not pass for a name.
+	}
 	if l.inQuotes(v.spans[0]) {
 		if !v.param.free() {
 			v.param = Param{Type: typeText}

@@ -80,7 +80,11 @@ func (v *liveView) conclude(r agent.Result) {
 		figures = append(figures, "SOP "+fold.Clean(r.SOP))
 	}
 	if len(r.Repaired) > 0 {
-		figures = append(figures, "repaired at "+fold.Clean(strings.Join(r.Repaired, "; ")))
+		verb := "repaired at "
+		if r.Outcome != agent.Done {
+			verb = "stopped fitting at "
+		}
+		figures = append(figures, verb+fold.Clean(strings.Join(r.Repaired, "; ")))
 	}
 	verdict := paint(v.out, good, "✓ done")
 	if r.Outcome != agent.Done {
