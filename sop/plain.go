@@ -22,7 +22,11 @@ func (p Param) plain(source string, tokens, following wording.Tokens) bool {
 	odd := func(t wording.Token) bool {
 		return t.Kind != wording.Word || t.Text == "'s" || strings.ContainsAny(t.Text, "/+") && digits(t.Text) == "" // Ann/Bob
 	}
-	if len(tokens) > cmp.Or(p.Words, 8) || slices.ContainsFunc(tokens, odd) {
+	most := cmp.Or(p.Words, 8)
+	if len(tokens) > most && len(tokens) <= 2*most && caseless(tokens) && wording.English.In(wording.Split(source)) {
+		most *= 2 // The limit is in English words, and these are characters.
+	}
+	if len(tokens) > most || slices.ContainsFunc(tokens, odd) {
 		return false
 	}
 	// Where there are no spaces, a joiner may start in the value and end in the pattern.
