@@ -15,6 +15,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/testenv"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
@@ -133,10 +134,11 @@ func TestPersonalDataIsPaintedOutOfARemoteModelsImage(t *testing.T) {
 }
 
 func TestAnImageThatCannotBeMaskedIsBlind(t *testing.T) {
+	phones := map[privacy.Choice]*simtest.Phone{privacy.No: simtest.New(t), privacy.Yes: simtest.New(t)}
 	t.Setenv("PATH", "") // no tesseract
-	for _, choice := range []privacy.Choice{privacy.No, privacy.Yes} {
+	for choice, phone := range phones {
 		m, user := &remote{plans: []string{`{"action":"key","text":"home"}`}}, &answerer{choice: choice}
-		r := newRig(t, nil, m.options(agent.Options{User: user, Own: agent.Parts{Traits: models.Traits{Vision: true}}}))
+		r := rigOn(t, phone, nil, m.options(agent.Options{User: user, Own: agent.Parts{Traits: models.Traits{Vision: true}}}))
 		r.Apps.Edit(func(s *apps.State) { *s = *onPage(apps.GameApp, apps.Page{}) })
 		r.ends(map[privacy.Choice]agent.Outcome{privacy.No: agent.Declined, privacy.Yes: agent.Done}[choice], subgoals("leave this game somehow"))
 

@@ -1,14 +1,10 @@
 // Package launcher knows a home screen by its package.
 package launcher
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-// Is reports whether a package is a launcher.
+// Is goes by the package's name, which for nearly every home screen says so.
 func Is(app string) bool {
-	return slices.ContainsFunc(strings.Split(app, "."), func(part string) bool {
-		return part == "home" || strings.Contains(part, "launcher") || part == "trebuchet"
-	})
+	app = strings.ToLower(app)
+	return strings.Contains(app, "launcher") || strings.HasSuffix(app, ".home") || strings.HasSuffix(app, ".trebuchet")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/launcher"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -40,12 +41,6 @@ func icons(screen perception.Screen) []icon {
 	return found
 }
 
-// isLauncher goes by the package's name, which for nearly every home screen says so.
-func isLauncher(pkg string) bool {
-	pkg = strings.ToLower(pkg)
-	return strings.Contains(pkg, "launcher") || strings.HasSuffix(pkg, ".home")
-}
-
 func inWidget(n *perception.Node) bool {
 	return n != nil && (strings.Contains(n.Class, "WidgetHostView") || inWidget(n.Parent))
 }
@@ -60,7 +55,7 @@ func (p *Phone) walk(ctx context.Context, wanted func(label string) bool) (*icon
 	if err != nil || !home.Readable() {
 		return nil, err
 	}
-	if !isLauncher(home.App) && len(p.appsWhere(func(pkg string) bool { return pkg == home.App })) > 0 {
+	if !launcher.Is(home.App) && len(p.appsWhere(func(pkg string) bool { return pkg == home.App })) > 0 {
 		return nil, nil // a pinned app ignores Home, and its controls are no icons to swipe and tap unjudged
 	}
 	at := func(x, y int) image.Point { return image.Pt(home.Width*x/10, home.Height*y/10) }
@@ -98,8 +93,8 @@ func (p *Phone) walk(ctx context.Context, wanted func(label string) bool) (*icon
 
 // tapIcon opens an icon and remembers which app it was.
 func (p *Phone) tapIcon(ctx context.Context, i icon, want perception.Want) (*perception.Screen, error) {
-	launcher := p.seen
-	if w, err := p.window(ctx); err != nil || w.id != launcher.id {
+	shown := p.seen
+	if w, err := p.window(ctx); err != nil || w.id != shown.id {
 		return nil, cmp.Or(err, lowlevel.ErrStale)
 	}
 	if err := p.touch(ctx, lowlevel.Action{Verb: lowlevel.Tap, At: i.at}); err != nil {
@@ -107,7 +102,7 @@ func (p *Phone) tapIcon(ctx context.Context, i icon, want perception.Want) (*per
 	}
 	if _, err := until(ctx, p.limits.unlock, p.limits.poll, func() (bool, error) {
 		w, err := p.window(ctx)
-		return w.app != launcher.app, err
+		return w.app != shown.app, err
 	}); err != nil {
 		return nil, err
 	}
@@ -115,8 +110,8 @@ func (p *Phone) tapIcon(ctx context.Context, i icon, want perception.Want) (*per
 	if err != nil {
 		return nil, err
 	}
-	if screen.App == launcher.app {
-		return &screen, lowlevel.Failure("the launcher's " + i.label + " opened no app")
+	if screen.App == shown.app {
+		return &screen, lowlevel.Failure("the shown's " + i.label + " opened no app")
 	}
 	if slices.ContainsFunc(p.unconfirmed(), func(app launchable) bool { return app.pkg == screen.App }) {
 		p.learn(ctx, map[string]string{screen.App: i.label})
