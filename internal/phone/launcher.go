@@ -111,7 +111,7 @@ func (p *Phone) tapIcon(ctx context.Context, i icon, want perception.Want) (*per
 		return nil, err
 	}
 	if screen.App == shown.app {
-		return &screen, lowlevel.Failure("the shown's " + i.label + " opened no app")
+		return &screen, lowlevel.Failure("the launcher's " + i.label + " opened no app")
 	}
 	if slices.ContainsFunc(p.unconfirmed(), func(app launchable) bool { return app.pkg == screen.App }) {
 		p.learn(ctx, map[string]string{screen.App: i.label})
