@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -30,7 +31,19 @@ func (g grounding) withTarget(find finder, act func(perception.Element) (Move, e
 	case 1:
 		return act(found[0])
 	}
+	if tab, ok := currentTab(found); ok && g.Verb == step.Tap {
+		return act(tab)
+	}
 	return Move{}, g.ambiguous(g.Target, found)
+}
+
+// currentTab picks the tab that is already open from its own caption and the page's
+// title. Android makes such a tab unclickable, so all of them are plain text.
+func currentTab(found []perception.Element) (perception.Element, bool) {
+	selected := keep(found, func(e perception.Element) bool { return e.Selected })
+	tab, ok := firstOf(selected)
+	apart := slices.ContainsFunc(selected, func(e perception.Element) bool { return !e.Bounds.In(tab.Bounds) })
+	return tab, ok && !apart && !slices.ContainsFunc(found, perception.Element.Control)
 }
 
 func (g grounding) hinted() bool { return g.hint.ID != "" || g.hint.Role != "" }
