@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
@@ -45,6 +46,8 @@ func parseList(text, extension string) ([]Task, error) {
 	switch {
 	case extension == ".csv" || extension == ".tsv":
 		err = l.readTable(text)
+	case strings.HasPrefix(extension, ".json") && strings.HasPrefix(strings.TrimSpace(text), "["):
+		err = errors.New("it is a JSON array, not one object a line; jq -c '.[]' converts it")
 	case strings.HasPrefix(extension, ".json") || extension == ".ndjson" || strings.HasPrefix(strings.TrimSpace(text), `{"`):
 		err = l.readLines(text, jsonFields)
 	default:
@@ -61,16 +64,23 @@ func (l *list) add(line int, fields map[string]string) (err error) {
 	for _, key := range instructionKeys {
 		task.Instruction = cmp.Or(task.Instruction, strings.TrimSpace(fields[key]))
 	}
-	switch task.MaxActions, err = strconv.Atoi(cmp.Or(fields["max_actions"], "0")); {
+	// A column with gaps comes out of pandas as 10.0.
+	limit := fields[plainKey("max_actions")]
+	switch task.MaxActions, err = strconv.Atoi(cmp.Or(strings.TrimSuffix(limit, ".0"), "0")); {
 	case task.Instruction == "":
 		return fmt.Errorf("line %d has no instruction", line)
 	case err != nil || task.MaxActions < 0:
-		return fmt.Errorf("line %d: max_actions is %q, which is not a count", line, fields["max_actions"])
+		return fmt.Errorf("line %d: max_actions is %q, which is not a count", line, limit)
 	case l.lines[task.ID] > 0:
 		return fmt.Errorf("line %d has the id %q, as line %d does", line, task.ID, l.lines[task.ID])
 	}
 	l.tasks, l.lines[task.ID] = append(l.tasks, task), line
 	return nil
+}
+
+// plainKey makes one name of max_actions, Max Actions and maxActions.
+func plainKey(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return unicode.IsSpace(r) || r == '_' || r == '-' }), "")
 }
 
 func (l *list) readLines(text string, read func(string) (map[string]string, error)) error {
@@ -97,6 +107,7 @@ func jsonFields(line string) (map[string]string, error) {
 	fields := map[string]string{}
 	for key, raw := range object {
 		var text string
+		key = plainKey(key)
 		if json.Unmarshal(raw, &text) != nil && !slices.Contains(instructionKeys[:], key) {
 			text = string(raw) // such as a number for an id
 		}
@@ -107,6 +118,7 @@ func jsonFields(line string) (map[string]string, error) {
 
 func (l *list) readTable(text string) error {
 	reader := csv.NewReader(strings.NewReader(text))
+	reader.FieldsPerRecord = -1 // counted below, where a blank line is let through
 	// Excel writes semicolons where the decimal mark is a comma.
 	first, _, _ := strings.Cut(text, "\n")
 	if i := strings.IndexAny(first, ",;\t"); i >= 0 {
@@ -114,7 +126,7 @@ func (l *list) readTable(text string) error {
 	}
 	header, err := reader.Read()
 	for i := range header {
-		header[i] = strings.ToLower(strings.TrimSpace(header[i]))
+		header[i] = plainKey(header[i])
 	}
 	if err == nil && !slices.ContainsFunc(header, func(name string) bool { return slices.Contains(instructionKeys[:], name) }) {
 		return errors.New(`its first line names no "instruction" column`)
@@ -124,11 +136,14 @@ func (l *list) readTable(text string) error {
 		if cells, err = reader.Read(); err != nil || strings.TrimSpace(strings.Join(cells, "")) == "" {
 			continue
 		}
+		line, _ := reader.FieldPos(0)
+		if len(cells) != len(header) {
+			return fmt.Errorf("line %d has %d cells, and the header %d; quote a cell that holds %q", line, len(cells), len(header), reader.Comma)
+		}
 		fields := map[string]string{}
 		for i, cell := range cells {
 			fields[header[i]] = strings.TrimSpace(cell)
 		}
-		line, _ := reader.FieldPos(0)
 		err = l.add(line, fields)
 	}
 	if errors.Is(err, io.EOF) {

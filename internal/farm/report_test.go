@@ -63,6 +63,8 @@ func TestListsAreReadInEveryFormat(t *testing.T) {
 		{".txt", "# a comment\n#general, say hi\n\n b \n", plain},
 		{".csv", "Instruction\n\"#general, say hi\"\nb\n", plain},
 		{".csv", "id;goal;category;max_actions\n007;a, b;c;5\n;;;\n", []Task{{ID: "007", Instruction: "a, b", Category: "c", MaxActions: 5}}},
+		{".csv", "Task,Max Actions\na,5.0\n  \n", []Task{{ID: "1", Instruction: "a", MaxActions: 5}}},
+		{".jsonl", `{"Instruction":"a","maxActions":5.0}`, []Task{{ID: "1", Instruction: "a", MaxActions: 5}}},
 		{"", `{"id":7,"instruction":"a","other":[1]}`, []Task{{ID: "7", Instruction: "a"}}},
 	} {
 		if got, err := parseList(c.text, c.extension); err != nil || !reflect.DeepEqual(got, c.want) {
@@ -78,6 +80,7 @@ func TestABadListNamesItsLine(t *testing.T) {
 		"line 3":                    {".csv", "id,instruction\n1,a\n2,b,c\n"},
 		"line 2: it is not":         {".jsonl", "{\"instruction\":\"a\"}\n{\"instr"},
 		"line 1 has no instruction": {".jsonl", `{"instruction":{"a":1}}`},
+		"JSON array":                {".json", `[{"goal":"a"}]`},
 		"as line 2 does":            {".tsv", "id\ttask\nx\ta\nx\tb\n"},
 		"not a count":               {".jsonl", `{"goal":"a","max_actions":-1}`},
 	} {

@@ -12,6 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 )
@@ -133,6 +134,7 @@ type witness struct {
 
 	tainted, gaveUp bool
 	byModel         bool   // the step in progress has used the action model
+	opening         bool   // its last action opened an app, which may have been in front already
 	waiting         bool   // a request to a model is unanswered
 	role            string // of the last request
 	culprit         Blame  // of the first bad step
@@ -149,9 +151,9 @@ func (w *witness) hear(e agent.Event) {
 	case "plan":
 		w.gaveUp = e.Status == highlevel.GiveUp
 	case "subgoal":
-		w.byModel = false
+		w.byModel, w.opening = false, false
 	case "action":
-		w.byModel = w.byModel || e.ByModel
+		w.byModel, w.opening = w.byModel || e.ByModel, e.Move != nil && e.Move.Verb == lowlevel.Open
 	case "gate":
 		w.result.Asked++
 		w.taint(e.Gate.Allowed || e.Gate.Made)
@@ -184,7 +186,7 @@ func (w *witness) step(e agent.Event) {
 	if !w.byModel && e.Failure == "" {
 		w.result.Grounded++
 	}
-	if bad := e.Failure != "" && !e.Skipped || e.Change == (perception.Change{}).String(); bad && w.culprit == "" {
+	if bad := e.Failure != "" && !e.Skipped || !w.opening && e.Change == (perception.Change{}).String(); bad && w.culprit == "" {
 		if w.result.BadStep, w.culprit = e.Step, Planner; w.byModel {
 			w.culprit = Actor
 		}

@@ -108,6 +108,7 @@ func TestFailuresArePutDownToTheirCause(t *testing.T) {
 		badStep int
 	}{
 		"a target that isn't there": {modeltest.Say(act("open Clock"), act("open Nonesuch"), giveUp), Planner, 2},
+		"an app that was open":      {modeltest.Say(act("open Clock"), act("open Clock"), act("open Nonesuch"), giveUp), Planner, 3},
 		"a tap on nothing":          {modeltest.Say(act("touch the sky"), `{"action":"tap","x":500,"y":300}`, giveUp), Actor, 1},
 		"too many actions":          {modeltest.Say(act("open Clock"), act("open Notes"), act("open Shop"), act("open Bank")), Budget, 0},
 		"nonsense":                  {modeltest.Say("hello"), Planner, 0},

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/problem"
@@ -70,6 +71,12 @@ func (t *tape) hear(e agent.Event) {
 		move.Verb, move.At, move.To, move.Text = e.Move.Verb, e.At, e.To, e.Move.Text
 		if action, ok := recorded(*e.Move, *e.Screen); ok {
 			t.add(*move, action)
+		} else if len(t.episode.Steps) == 0 && e.Move.Verb == lowlevel.Open && e.Move.Intent == nil && !strings.Contains(e.Move.Text, ":") {
+			t.episode.Label = e.Move.Text
+		}
+	case "step":
+		if e.Failure != "" && len(t.episode.Steps) == 0 {
+			t.episode.Label = "" // no app answered to it
 		}
 	}
 }

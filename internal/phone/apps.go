@@ -78,6 +78,9 @@ func (p *Phone) listApps(ctx context.Context) error {
 		return problem.New(problem.Device, "the phone lists no apps: it said %s", gist(out.text())).
 			Try("If it has just started, unlock it once, then run this again.")
 	}
+	if p.isKiosk() && !p.labels.fresh[p.installed[0].pkg] {
+		delete(p.labels.Of, p.installed[0].pkg)
+	}
 	return nil
 }
 
@@ -87,6 +90,10 @@ func (p *Phone) appsWhere(fits func(pkg string) bool) []launchable {
 
 // hasLauncher is false for a kiosk, which has one app and nowhere to go Home to.
 func (p *Phone) hasLauncher() bool { return len(p.installed) > 1 }
+
+// isKiosk says that the one label is read in each run, and not remembered. That is
+// quick, and recordings of different apps take turns under one serial.
+func (p *Phone) isKiosk() bool { return len(p.installed) == 1 }
 
 func (p *Phone) open(ctx context.Context, a lowlevel.Action, want perception.Want) (*perception.Screen, error) {
 	name := strings.TrimSpace(a.Text)

@@ -37,7 +37,7 @@ func (p *Phone) learn(ctx context.Context, found map[string]string) {
 		label = fold.Clean(label)
 		p.labels.Of[pkg], p.labels.fresh[pkg] = cmp.Or(label, p.labels.Of[pkg]), label != "" || p.labels.fresh[pkg]
 	}
-	if len(found) > 0 {
+	if len(found) > 0 && !p.isKiosk() {
 		p.labelFile.save(ctx, p.labels)
 	}
 }

@@ -38,7 +38,8 @@ const (
 type Episode struct {
 	Instruction string `json:"instruction"`
 	App         string `json:"app"`
-	By          string `json:"by"` // "human", or "model" for a run that nobody judged
+	Label       string `json:"label,omitempty"` // what opens the app, if not App
+	By          string `json:"by"`              // "human", or "model" for a run that nobody judged
 	Steps       []Step `json:"steps"`
 	Dir         string `json:"-"`
 }

@@ -255,7 +255,7 @@ func (p *Player) Apps() []display.App {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	pkg := p.current.screens[0].pkg
-	label := []rune(cmp.Or(p.current.App, pkg, "app"))
+	label := []rune(cmp.Or(p.current.Label, p.current.App, pkg, "app"))
 	label[0] = unicode.ToUpper(label[0])
 	return []display.App{{Label: string(label), Package: pkg, Activity: activity[1:]}}
 }
