@@ -167,6 +167,9 @@ func (r *run) carryOut(ctx context.Context) error {
 	if r.minds.notice != "" && len(r.task.Subgoals) == 0 && !r.recall.replays() {
 		r.emit(ctx, Event{Type: "notice", Message: r.minds.notice})
 	}
+	if r.recall.replays() && r.task.SOP == nil {
+		r.emit(ctx, Event{Type: "notice", Message: "Replaying the SOP " + r.recall.sop.SOP.Name + " (--memory off plans afresh)."})
+	}
 	if err := r.look(ctx, r.want()); err != nil {
 		return err
 	}

@@ -18,11 +18,22 @@ func (all script) Next(_ context.Context, s highlevel.State) (highlevel.Plan, er
 	n := len(s.Steps)
 	switch {
 	case n > 0 && s.Steps[n-1].Failure != "":
-		return highlevel.Plan{Status: highlevel.GiveUp, Message: fmt.Sprintf("step %d (%s) failed: %s", n, all[n-1], s.Steps[n-1].Failure)}, nil
+		return highlevel.Plan{Status: highlevel.GiveUp, Message: all.explain(n, s.Steps[n-1].Failure)}, nil
 	case n == len(all):
 		return highlevel.Plan{Status: highlevel.Done, Verified: true}, nil
 	}
 	return highlevel.Plan{Status: highlevel.Act, Subgoals: []lowlevel.Subgoal{{Text: all[n]}}}, nil
+}
+
+// explain says why step n, counted from 1, ended the run.
+func (all script) explain(n int, failure string) string {
+	message := fmt.Sprintf("step %d (%s) failed: %s", n, all[n-1], failure)
+	if n > 1 && strings.HasPrefix(failure, "found no ") {
+		if before, _ := step.Parse(all[n-2], nil); before.Verb == step.Open && !strings.Contains(before.Text, ":") {
+			message += "\n  An app opens on the page where it was left. If that is the cause, add the step: press back"
+		}
+	}
+	return message
 }
 
 // builtin is the planner when there is no model. It follows the steps that an

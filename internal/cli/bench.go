@@ -33,7 +33,7 @@ func (a *app) benchDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "demo [TASK|CATEGORY...]",
 		Short:   "The virtual phone's tasks, each judged by the phone's true state",
-		Example: "  tapir bench demo -m ollama:qwen3:8b\n  tapir bench demo --seed 2 question add-contact",
+		Example: "  tapir bench demo -m ollama:qwen3-vl:8b-instruct\n  tapir bench demo --seed 2 question add-contact",
 	}
 	flags := addFarmFlags(cmd, virtualPhones)
 	seed := cmd.Flags().Uint64("seed", 0, "choose the tasks' values and wordings")

@@ -20,7 +20,7 @@ func (a *app) benchAitWCommand() *cobra.Command {
 		Short: "Android in the Wild on live emulators, judged by a model as in DigiRL",
 		Long: "Android in the Wild on live emulators, judged by a model as in DigiRL. LIST is one of DigiRL's, such as general_test.txt.\n" +
 			"The score is DigiRL's. The measure called strict also needs the agent to say that it is done.",
-		Example: "  tapir bench aitw general_test.txt --avd aitw --emulators 8 --judge gemini:gemini-2.5-pro -m ollama:qwen3-vl:8b",
+		Example: "  tapir bench aitw general_test.txt --avd aitw --emulators 8 --judge gemini:gemini-2.5-pro -m ollama:qwen3-vl:8b-instruct",
 		Args:    cobra.MinimumNArgs(1),
 	}
 	flags, devices, emulators := addFarmFlags(cmd, 0), addDeviceList(cmd), addEmulatorFlags(cmd)
@@ -62,7 +62,7 @@ func (a *app) benchAitWOfflineCommand() *cobra.Command {
 		Short: "Android in the Wild's recorded steps, by its official action matching",
 		Long: "Android in the Wild's recorded steps, by its official action matching. PATH is a shard, an episode of AITZ, or a folder of them.\n" +
 			"The score is the share of steps matched, averaged over episodes. The measure called strict also checks text and direction.",
-		Example: "  tapir bench aitw-offline aitw/general --splits standard.json --first 500 -m ollama:qwen3-vl:8b\n" +
+		Example: "  tapir bench aitw-offline aitw/general --splits standard.json --first 500 -m ollama:qwen3-vl:8b-instruct\n" +
 			"  tapir bench aitw-offline aitz/test --planner none --actor ui-tars",
 		Args: cobra.MinimumNArgs(1),
 	}
@@ -100,7 +100,7 @@ func (a *app) benchScreenSpotCommand() *cobra.Command {
 		Use:     "screenspot PATH...",
 		Short:   "ScreenSpot-v2: whether the action model points at the right thing",
 		Long:    "ScreenSpot-v2: whether the action model points at the right thing. PATH is one of its JSON files, or their folder.",
-		Example: "  tapir bench screenspot ScreenSpot-v2 --actor ollama:qwen3-vl:8b",
+		Example: "  tapir bench screenspot ScreenSpot-v2 --actor ollama:qwen3-vl:8b-instruct",
 		Args:    cobra.MinimumNArgs(1),
 	}
 	flags := addOfflineFlags(cmd, "planner", "always-ask-actor")

@@ -18,8 +18,8 @@ func (a *app) benchAndroidWorldCommand() *cobra.Command {
 		Long: "AndroidWorld's 116 tasks, set up and scored by its own server.\n" +
 			"Give each running server with its emulator's serial, or an image to start them from.\n" +
 			"With no -d the phone is used through the server, which is slower and gives only images.",
-		Example: "  tapir bench androidworld --server http://127.0.0.1:5000 -d emulator-5554 -m ollama:qwen3-vl:8b\n" +
-			"  tapir bench androidworld --image android_world --containers 4 --undisturbed -m ollama:qwen3-vl:8b",
+		Example: "  tapir bench androidworld --server http://127.0.0.1:5000 -d emulator-5554 -m ollama:qwen3-vl:8b-instruct\n" +
+			"  tapir bench androidworld --image android_world --containers 4 --undisturbed -m ollama:qwen3-vl:8b-instruct",
 	}
 	flags, serials := addFarmFlags(cmd, 0), addDeviceList(cmd)
 	cmd.Flags().Lookup("device").Usage = "the `serial` of each server's emulator, in the same order"

@@ -43,7 +43,7 @@ func (a *app) farmWorkerCommand() *cobra.Command {
 		Short: "Lend this host's phones to a farm across hosts",
 		Long: "Lend this host's phones to `tapir farm run --temporal`, until stopped.\n" +
 			"The models, the limits and what is allowed are set here. A task can't change them.",
-		Example: "  tapir farm worker --temporal localhost:7233 -d all -m ollama:qwen3:8b",
+		Example: "  tapir farm worker --temporal localhost:7233 -d all -m ollama:qwen3-vl:8b-instruct",
 		Args:    cobra.NoArgs,
 	}
 	flags := addFarmFlags(cmd, 0)

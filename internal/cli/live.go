@@ -39,7 +39,11 @@ func (v *liveView) show(e agent.Event) {
 		v.subgoal = e.Subgoal
 		fmt.Fprintf(v.out, "%2d. %s\n", e.Step, paint(v.out, strong, fold.Clean(e.Subgoal)))
 	case "action":
-		if fold.Text(strings.ReplaceAll(e.Action, `"`, "")) != fold.Text(strings.ReplaceAll(v.subgoal, `"`, "")) {
+		action := e.Action
+		if len(e.At) == 2 {
+			action = strings.TrimSuffix(action, fmt.Sprintf(" at (%d,%d)", e.At[0], e.At[1]))
+		}
+		if fold.Text(strings.ReplaceAll(action, `"`, "")) != fold.Text(strings.ReplaceAll(v.subgoal, `"`, "")) {
 			detail(faint, e.Action)
 		}
 	case "gate":

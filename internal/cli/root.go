@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -46,7 +47,11 @@ func Main(args []string) int {
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.parsed {
-		err = problem.New(problem.Usage, "%w", err).Try("See: %s --help", cmd.CommandPath())
+		remedy := "See: " + cmd.CommandPath() + " --help"
+		if cmd == root && slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, " ") }) {
+			remedy = `An instruction goes after run, as in: tapir run "turn on dark theme"`
+		}
+		err = problem.New(problem.Usage, "%w", err).Try("%s", remedy)
 	}
 	if err != nil && ctx.Err() != nil {
 		return exitCode(agent.Cancelled)

@@ -77,7 +77,7 @@ func (report reporter) phone(ctx context.Context, o phone.Options) {
 			return "not needed for a virtual phone", nil
 		}
 		devices, err := phone.Devices(ctx, "")
-		return fmt.Sprintf("the server answers, and lists %d", len(devices)), err
+		return fmt.Sprintf("the server answers; phones listed: %d", len(devices)), err
 	}) {
 		return
 	}
