@@ -32,6 +32,7 @@ func TestMain(m *testing.M) {
 //	phones SERIAL[=STATE]...  serve these phones on an ADB server
 //	emulators                 let the stand-in emulator run, on ports from $PORT
 //	temporal                  start a Temporal server at $TEMPORAL, or skip
+//	needs PROGRAM...          skip the rest unless these are installed
 //	shared PATH               set $DATA to that path in the recorded data, or skip
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -55,6 +56,11 @@ func TestScripts(t *testing.T) {
 			"model": func(ts *testscript.TestScript, _ bool, replies []string) {
 				for name, value := range modeltest.Start(t, modeltest.Say(replies...)).Env() {
 					ts.Setenv(name, value)
+				}
+			},
+			"needs": func(ts *testscript.TestScript, _ bool, programs []string) {
+				for _, program := range programs {
+					testenv.Program(scriptTest{t, ts.Value("t").(testscript.T)}, program)
 				}
 			},
 			"shared": func(ts *testscript.TestScript, _ bool, path []string) {

@@ -12,9 +12,11 @@ import (
 
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/simtest"
+	"github.com/tapir/tapir/internal/testenv"
 )
 
 func TestTheRealADBCommandWorksThePhone(t *testing.T) {
+	testenv.Program(t, "adb")
 	for name, serve := range map[string]func(testing.TB, android.Options) *simtest.Phone{
 		"through its own server": simtest.Real, "through the virtual server": simtest.Direct,
 	} {
