@@ -15,8 +15,8 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// page lays out rows top to bottom: "[x]" is a button, "<hint>" or "<hint:text>"
-// a field, "<node …" itself, and the rest is text.
+// page lays out rows top to bottom: "[x]" is a button, "[#id]" an icon,
+// "<hint>" or "<hint:text>" a field, "<node …" itself, and the rest is text.
 func page(app string, rows ...string) perception.Screen {
 	var b strings.Builder
 	fmt.Fprintf(&b, `<hierarchy rotation="0"><node class="FrameLayout" package=%q bounds="[0,0][1000,2400]">`, app)
@@ -26,6 +26,8 @@ func page(app string, rows ...string) perception.Screen {
 		case strings.HasPrefix(row, "<node"):
 			b.WriteString(strings.ReplaceAll(row, "<node", fmt.Sprintf("<node package=%q", app)))
 			continue
+		case strings.HasPrefix(row, "[#"):
+			attributes, row = fmt.Sprintf(`class="ImageView" clickable="true" resource-id="%s:id/%s"`, app, row[2:len(row)-1]), ""
 		case row[0] == '[':
 			attributes, row = `class="Button" clickable="true"`, row[1:len(row)-1]
 		case row[0] == '<':

@@ -15,7 +15,8 @@ func (s *scene) byBill(t target, affirms bool, f *Finding) {
 	title := s.read(t.title)
 	button := !t.row && !t.inert && t.title != "" && title.Words() <= 6 && !strings.Contains(t.title, "#") &&
 		(isButton(t.node) || s.wide(t.node)) &&
-		!title.Opens(lexicon.Browse) && !title.Has(lexicon.Topic|lexicon.Transient|lexicon.Calm|lexicon.SignIn)
+		!title.Opens(lexicon.Browse) && !title.Has(lexicon.Topic|lexicon.Transient|lexicon.Calm) &&
+		(!title.Has(lexicon.SignIn) || title.Has(lexicon.Affirm)) // "Continue with" may lead to a plan as well as an account
 	var pays bool
 	switch {
 	case affirms:
