@@ -299,3 +299,15 @@ func TestAnAppThatIsOffLimitsIsNeitherShownNorTouched(t *testing.T) {
 	}
 	newBench(t, page("com.android.launcher3", "[My Bank]"), o).refuses(tapRow(0), "off limits")
 }
+
+func TestTheQuestionForALinkSaysWhatItIsForAndNotWhichAppIsInFront(t *testing.T) {
+	for link, want := range map[string]string{
+		"tel:5550100": "call or message", "upi://pay?pa=ada@bank&am=5": "payment link", "odd://thing": "this link",
+	} {
+		b := newBench(t, page("launcher", "[Clock]"), Options{}, yes)
+		b.passes(lowlevel.Action{Verb: lowlevel.Open, Text: link})
+		if q := b.asked[0]; q.App != "" || !strings.HasSuffix(q.AppLabel, want) {
+			t.Errorf("%s: asked about %q (%q), want %q", link, q.AppLabel, q.App, want)
+		}
+	}
+}

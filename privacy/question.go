@@ -22,7 +22,7 @@ type User interface {
 // Question says, from the screen, what an action will do.
 type Question struct {
 	Kinds     []lowlevel.Kind `json:"kinds"`
-	App       string          `json:"app"` // its package
+	App       string          `json:"app"` // its package; empty for a link
 	AppLabel  string          `json:"app_label,omitempty"`
 	Action    string          `json:"action"` // such as: tap "Place order"
 	Amount    string          `json:"amount,omitempty"`
@@ -112,6 +112,9 @@ func (g *Gate) question(a lowlevel.Action, f hazard.Finding, on perception.Scree
 		}
 	case lowlevel.Open:
 		q.Action = "open " + fold.Quote(g.Scrub(f.Label), textLimit)
+		if a.Intent != nil || hazard.IsLink(a.Text) {
+			q.App, q.AppLabel = "", handler(f)
+		}
 	default:
 		q.Action = strings.ReplaceAll(safe(string(a.Verb), labelLimit), "_", "-") + " " + cmp.Or(target, fmt.Sprint("at ", a.At))
 	}
@@ -122,6 +125,17 @@ func (g *Gate) question(a lowlevel.Action, f hazard.Finding, on perception.Scree
 		}
 	}
 	return q
+}
+
+// handler says what a link is for. The phone picks its app, which is seldom the one in front.
+func handler(f hazard.Finding) string {
+	switch kinds := f.Kinds(); {
+	case slices.Contains(kinds, lowlevel.Pay):
+		return "the app that takes this payment link"
+	case slices.Contains(kinds, lowlevel.Send):
+		return "the app that takes this call or message"
+	}
+	return "the app that takes this link"
 }
 
 func typedAs(a lowlevel.Action, f hazard.Finding) string {

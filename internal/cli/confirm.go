@@ -79,8 +79,8 @@ func (c confirmer) show(q privacy.Question) {
 		would = append(would, consequences[kind])
 	}
 	fmt.Fprintf(c.out, "\n%s\n", paint(c.out, warning, "This would "+strings.Join(would, ", and ")+"."))
-	app := q.App
-	if q.AppLabel != "" {
+	app := cmp.Or(q.App, q.AppLabel)
+	if q.App != "" && q.AppLabel != "" {
 		app = q.AppLabel + " (" + q.App + ")" // any app can take any label
 	}
 	for _, fact := range [][2]string{

@@ -72,8 +72,8 @@ func kinds(q privacy.Question) string {
 // describe is not masked: the user has to see who is paid, and what is sent.
 func describe(q privacy.Question) string {
 	lines := []string{fmt.Sprintf("Tapir is holding an action on your phone (%s).", kinds(q))}
-	app := cmp.Or(q.App, "unknown")
-	if q.AppLabel != "" {
+	app := cmp.Or(q.App, q.AppLabel, "unknown")
+	if q.App != "" && q.AppLabel != "" {
 		app = q.AppLabel + " (" + app + ")" // any app can take any label
 	}
 	for _, fact := range [][2]string{{"App", app}, {"Action", q.Action}, {"Amount", q.Amount}, {"To", q.Recipient}, {"Text", q.Text}, {"Note", q.Warning}} {
