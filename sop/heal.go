@@ -169,7 +169,8 @@ type Report struct {
 	ByTree bool
 
 	// ValueMissing says that the replay stopped at a target that came from the
-	// instruction, such as a contact who doesn't exist: no fault of the SOP's.
+	// instruction, such as a contact who doesn't exist, or after being given an
+	// empty value: no fault of the SOP's.
 	ValueMissing bool
 }
 
@@ -187,6 +188,7 @@ func (r *Replayer) Report() Report {
 			report.Repaired = append(report.Repaired, text)
 		}
 	}
+	report.ValueMissing = report.ValueMissing || len(r.repairs) > 0 && r.leftEmpty()
 	for _, kind := range []lowlevel.Kind{lowlevel.Pay, lowlevel.Send} {
 		if r.healing && r.spent([]lowlevel.Kind{kind}) {
 			report.Spent = append(report.Spent, kind)
@@ -195,11 +197,19 @@ func (r *Replayer) Report() Report {
 	return report
 }
 
+// leftEmpty reports whether a parameter was given nothing, which an app may well refuse.
+func (r *Replayer) leftEmpty() bool {
+	return slices.ContainsFunc(r.sop.Names(), func(name string) bool { return strings.TrimSpace(r.values[name]) == "" })
+}
+
 // Healed returns the SOP with the run's repairs in it, given the state in which
 // that run was verified. It reports false if there were none, or if one of them
 // suited only this run.
 func (r *Replayer) Healed(state highlevel.State) (SOP, bool) {
 	s := r.sop
+	if r.leftEmpty() {
+		return s, false
+	}
 	s.Steps = slices.Clone(s.Steps)
 	for _, fix := range slices.Backward(r.repairs) {
 		l := newLearner(state.Instruction, fix.steps)

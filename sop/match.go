@@ -63,7 +63,7 @@ func (m *matcher) match(pattern, text wording.Tokens) {
 		for n := 1; n <= len(text) && m.tries <= maxTries; n++ {
 			m.tries++
 			p := m.params[pattern[0].Text]
-			value, ok := p.bare(m.source, text[:n], text[n:])
+			value, ok := p.named(pattern[0].Text, m.source, text[:n], text[n:])
 			if pattern[0].Text == m.handed {
 				ok = p.spoken(m.source, text[:n], text[n:], ok)
 			}

@@ -42,15 +42,40 @@ var (
 		typeAmount: lazy.Regexp(`^\d+([.,]\d+)? ?(\p{Ll}+|%)$`),
 		typeTime:   lazy.Regexp(`(?i)^\d\d?:\d\d( ?[ap]m)?$`),
 		typeDate:   lazy.Regexp(`(?i)^(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|(` + month + ` \d\d?|\d\d? ` + month + `)(,? \d{4})?)$`),
-		typeEmail:  lazy.Regexp(`^[\pL\pN._+-]+@[\pL\pN.-]+\.\pL+$`),
+		typeEmail:  lazy.Regexp(`^[\pL\pN._+'-]+@[\pL\pN.-]+\.\pL+$`),
 		typeLink:   lazy.Regexp(`^(https?://)?[\pL\pN-]+(\.[\pL\pN-]+)*\.\pL{2,}(/[^\s,;]*)?$`),
 	}
+	anyTime   = lazy.Regexp(`(?i)^(\d\d?([:.]\d\d)?( ?[ap](m|\.m\.?))?|([早晚]上|[上中下]午)?\d\d?点(半|\d\d?分?)?|\d+)$`)
 	clockForm = lazy.Regexp(`(?i)^(\d\d?)(?::([0-5]\d))? ?([ap]m)?$`)
 )
 
 // free reports whether quotes let any value through.
 func (p Param) free() bool {
 	return p.Type == "" || p.Type == typeText || p.Type == typeName || p.Type == typeTitle
+}
+
+// named is bare, helped by the parameter's name: a {number} whose author gave it
+// no type still doesn't take "unknown".
+func (p Param) named(name, source string, tokens, following wording.Tokens) (string, bool) {
+	value, held := tokens.In(source), holds(name)
+	switch {
+	case p.Type == "" && (held == typeNumber || held == typeEmail):
+		p.Type = held
+	case p.Type == "" && held == typeTime && anyTime().MatchString(value):
+		if len(following) == 0 && strings.Contains(strings.ToLower(value), ".m") && strings.HasPrefix(source[tokens[len(tokens)-1].End:], ".") {
+			value += "." // The stop of "a.m." also ends the sentence.
+		}
+		return value, true
+	case p.Type == "" && held == typeTime:
+		p.Type = typeTime
+	case p.Type == "" && held == "person" && capitalised(source, tokens[:1]) && digits(tokens[0].Text) == "":
+		p.Type = typeName // "Alice urgent" is more than a name, but an account number is none.
+	case p.Type == typeName && held == typeTitle && len(tokens) == 1:
+		p.Type = typeText // A title's capital is chance, and one word is no clause.
+	case held == "message" && p.free() && wording.Utterances.Starts(tokens) == len(tokens):
+		return value, true // "on my way"
+	}
+	return p.bare(source, tokens, following)
 }
 
 // bare judges a value that has no quotes to say where it ends.
@@ -82,7 +107,7 @@ func (p Param) bare(source string, tokens, following wording.Tokens) (string, bo
 	case typeDate, typeEmail, typeLink:
 		return value, forms[p.Type]().MatchString(value)
 	case typeName:
-		return value, p.plain(source, tokens, following) && (capitalised(source, tokens) || caseless(tokens))
+		return value, p.plain(source, tokens, following) && (capitalised(source, nameWords(source, tokens)) || caseless(tokens))
 	case typeTitle:
 		return value, p.plain(source, tokens, following) && (capitalised(source, tokens[:1]) || caseless(tokens))
 	}
@@ -126,8 +151,8 @@ func paramLike(source string, tokens wording.Tokens, english bool) Param {
 	}
 	p := Param{Type: typeText}
 	switch {
-	case capitalised(source, tokens):
-		p = Param{Type: typeName, Words: max(len(tokens), 3)}
+	case capitalised(source, nameWords(source, tokens)):
+		p = Param{Type: typeName, Words: max(len(nameWords(source, tokens)), 3)}
 	case unspaced(value):
 		p.Words = max(len(tokens)+1, 4)
 	case !english:

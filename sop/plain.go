@@ -19,6 +19,10 @@ var (
 // plain reports whether words can only be a value: they start no other clause,
 // and describe nothing.
 func (p Param) plain(source string, tokens, following wording.Tokens) bool {
+	if class(tokens.In(source)) == "blank" {
+		return false
+	}
+	tokens = nameWords(source, tokens)
 	odd := func(t wording.Token) bool {
 		return t.Kind != wording.Word || t.Text == "'s" || strings.ContainsAny(t.Text, "/+") && digits(t.Text) == "" // Ann/Bob
 	}

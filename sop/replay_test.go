@@ -71,3 +71,18 @@ func TestAFileThatWouldDoSomethingElseThanItSaysIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAStopAfterAnEmptyValueIsNotTheSOPsFault(t *testing.T) {
+	s := sop.SOP{Name: "add", Instruction: "add {name}", Steps: []sop.Step{{Do: `type "{name}"`}, {Do: `tap "Save"`}}}
+	for name, want := range map[string]bool{"": true, " ": true, "Ada": false} {
+		form := page(t, "New contact", "Save")
+		r, state := sop.Replay(s, values{"name": name}, nil), highlevel.State{Screen: form}
+		for _, failure := range []string{"", "it is disabled"} {
+			first(t, r, state)
+			state.Steps = append(state.Steps, highlevel.Step{Failure: failure, Actions: []lowlevel.Action{{Verb: lowlevel.Tap}}, Before: form, After: form})
+		}
+		if plan, _ := r.Next(t.Context(), state); plan.Status != highlevel.GiveUp || r.Report().ValueMissing != want {
+			t.Errorf("with %q: got %+v and %+v, want ValueMissing %v", name, plan, r.Report(), want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -32,19 +33,43 @@ func typedRun(t *testing.T, instruction string, fields []string) sop.SOP {
 	return learn(t, instruction, append(steps, tapped("Submit", form, page(t, "Result"), kinds...))...)
 }
 
+// byHand is the SOP that somebody would write to type each value of a pattern.
+func byHand(t *testing.T, pattern string) sop.SOP {
+	t.Helper()
+	file := fmt.Sprintf("format: 1\nname: by-hand\ninstruction: %q\nsteps:\n", pattern)
+	for _, m := range regexp.MustCompile(`\{(\w+)\}`).FindAllStringSubmatch(pattern, -1) {
+		file += fmt.Sprintf("  - type %q into %q\n", m[0], m[1])
+	}
+	s, err := sop.Parse("by-hand.yaml", []byte(file+"  - tap \"Submit\"\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
 func TestOnlyAnInstructionThatMeansTheSameFits(t *testing.T) {
-	text, err := os.ReadFile("testdata/wordings.txt")
+	for _, file := range []string{"wordings.txt", "everyday.txt", "edges.txt"} {
+		t.Run(file, func(t *testing.T) { checkWordings(t, "testdata/"+file) })
+	}
+}
+
+func checkWordings(t *testing.T, file string) {
+	text, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var s sop.SOP
-	var fits, others, known int
+	var fits, others, known, unfound int
 	for line := range strings.Lines(string(text)) {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		parts := strings.Split(strings.TrimLeft(line, "=+~ "), " | ")
+		parts := strings.Split(strings.TrimLeft(line, "=@+~? "), " | ")
+		if line[0] == '@' {
+			s = byHand(t, parts[0])
+			continue
+		}
 		if line[0] == '=' {
 			if s = typedRun(t, parts[0], parts[1:]); s.GuideOnly != "" {
 				t.Fatalf("%s only guides: %s", line, s.GuideOnly)
@@ -58,6 +83,12 @@ func TestOnlyAnInstructionThatMeansTheSameFits(t *testing.T) {
 			}
 			continue
 		}
+		if line[0] == '?' {
+			if unfound++; ok {
+				t.Errorf("%s fits now, with %v: make its ? a +", line, values)
+			}
+			continue
+		}
 		if line[0] != '+' {
 			if others++; ok {
 				t.Errorf("wrong: %s fits %s with %v", line, s.Instruction, values)
@@ -68,7 +99,7 @@ func TestOnlyAnInstructionThatMeansTheSameFits(t *testing.T) {
 			t.Errorf("missed: %s gives %v for %s %v %s", line, values, s.Instruction, s.Parameters, s.GuideOnly)
 		}
 	}
-	t.Logf("%d fits, %d near misses refused, %d not", fits, others, known)
+	t.Logf("%d fits found, %d not; %d near misses refused, %d not", fits, unfound, others, known)
 }
 
 func TestWordsThatWereSentOnceMayBeSentAgain(t *testing.T) {
