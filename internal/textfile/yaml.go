@@ -27,15 +27,6 @@ const (
 	maxYAMLDepth = 32
 )
 
-// ReadYAML decodes a file as by [DecodeYAML].
-func ReadYAML(path string, into any) error {
-	text, err := Read(path)
-	if err != nil {
-		return err
-	}
-	return DecodeYAML(path, text, into)
-}
-
 // DecodeYAML fills the value that into points to. Errors begin "name:line:".
 //
 // An unknown or repeated key is an error. A string gets the letters that were
