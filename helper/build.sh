@@ -63,8 +63,9 @@ run_tests() {
 	rm -rf "$out/tests"
 	find helper/test -name '*.java' >"$out/sources"
 	javac -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -proc:none -nowarn -cp "$classpath" -d "$out/tests" "@$out/sources"
+	# Under Robolectric, laying out the deepest tree of the tests can overflow the default stack.
 	cat >"$out/java.args" <<-END
-		-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx3g
+		-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx3g -Xss16m
 		--add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
 		--add-opens=java.base/jdk.internal.access=ALL-UNNAMED --enable-native-access=ALL-UNNAMED
 		-Drobolectric.offline=true "-Drobolectric.dependency.dir=$out/frameworks" -Drobolectric.conscryptMode=OFF
