@@ -26,6 +26,8 @@ test:
 
 lint:
 	golangci-lint run
+	ruff check --no-cache .
+	mypy --cache-dir /dev/null --ignore-missing-imports --disallow-untyped-defs $$(git ls-files '*.py' ':!*/testdata/*')
 
 # Rewrites the list of exported names, which a test compares with the code.
 api:

@@ -9,7 +9,9 @@ Newer Ollamas don't convert safetensors themselves.
 import json
 import struct
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import gguf
 import numpy as np
@@ -24,7 +26,7 @@ VISION_CHAT = """<|im_start|>{{ range .Messages }}{{ if eq .Role "system" }}Syst
 {{ end }}Assistant:"""
 
 
-def tensors(folder):
+def tensors(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
     """Yield each name and array. NumPy has no bfloat16, the top half of a float32."""
     data = (folder / "model.safetensors").read_bytes()
     (length,) = struct.unpack_from("<Q", data)
@@ -38,7 +40,7 @@ def tensors(folder):
         yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(entry["shape"])
 
 
-def add(writer, name, array):
+def add(writer: gguf.GGUFWriter, name: str, array: np.ndarray) -> None:
     if array.ndim == 2 and "position" not in name:
         kind = gguf.GGMLQuantizationType.Q8_0
         writer.add_tensor(name, gguf.quants.quantize(array, kind), raw_dtype=kind)
@@ -46,7 +48,7 @@ def add(writer, name, array):
         writer.add_tensor(name, array)
 
 
-def finish(writer):
+def finish(writer: gguf.GGUFWriter) -> None:
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -54,7 +56,7 @@ def finish(writer):
     writer.close()
 
 
-def add_tokenizer(writer, folder, size, end):
+def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int, end: str) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
     special = {t["id"]: t["content"] for t in tokenizer["added_tokens"]}
     by_id = {i: t for t, i in tokenizer["model"]["vocab"].items()} | special
@@ -68,12 +70,12 @@ def add_tokenizer(writer, folder, size, end):
     writer.add_add_bos_token(False)
 
 
-def interleave(array, heads):
+def interleave(array: np.ndarray, heads: int) -> np.ndarray:
     """Pair each head's rotary halves, as llama.cpp expects."""
     return array.reshape(heads, 2, -1, array.shape[1]).swapaxes(1, 2).reshape(array.shape)
 
 
-def write_text(folder, path, config, end):
+def write_text(folder: Path, path: Path, config: dict[str, Any], end: str) -> None:
     writer = gguf.GGUFWriter(path, "llama")
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -96,7 +98,7 @@ def write_text(folder, path, config, end):
     finish(writer)
 
 
-def write_vision(folder, path, config):
+def write_vision(folder: Path, path: Path, config: dict[str, Any]) -> None:
     vision = config["vision_config"]
     layers = vision["num_hidden_layers"]
     writer = gguf.GGUFWriter(path, "clip")
@@ -123,7 +125,7 @@ def write_vision(folder, path, config):
     finish(writer)
 
 
-def main(hub_name, out):
+def main(hub_name: str, out: Path) -> None:
     folder = Path(snapshot_download(hub_name, allow_patterns=["config.json", "tokenizer.json", "model.safetensors"]))
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     out.mkdir(parents=True, exist_ok=True)

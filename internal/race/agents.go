@@ -18,7 +18,7 @@ const midsceneVersion, mobilerunVersion = "1.7.3", "0.7.4"
 var (
 	//go:embed midscene.cjs
 	midsceneDriver string
-	//go:embed mobilerun.py
+	//go:embed drive_mobilerun.py
 	mobilerunDriver string
 )
 

@@ -7,7 +7,7 @@ from llama_index.llms.openai_like import OpenAILike
 from mobilerun import MobileAgent, MobileConfig
 
 
-async def main():
+async def main() -> int:
     config = MobileConfig()
     config.device.serial = os.environ["ANDROID_SERIAL"]
     config.device.portal_mode = "disabled"
