@@ -5,7 +5,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"os"
 	"sync"
 
 	"github.com/tapir/tapir/internal/config"
@@ -35,7 +34,7 @@ func Open(ctx context.Context, o Options) (*Agent, error) {
 		return nil, err
 	}
 	o.Home = dir
-	if o, err = o.settle(settings, os.Getenv("ANDROID_SERIAL")); err != nil {
+	if o, err = o.settle(settings); err != nil {
 		return nil, err
 	}
 	a := &Agent{options: o, secrets: privacy.Keyring{Home: o.Home}.Cached()}

@@ -79,12 +79,11 @@ type Parts struct {
 const defaultSteps = 50
 
 // settle fills in from the config what the caller left open, and checks the result.
-func (o Options) settle(c config.Config, serial string) (Options, error) {
-	o.Device = cmp.Or(o.Device, serial, c.Device)
+func (o Options) settle(c config.Config) (Options, error) {
+	o.Device = c.Serial(o.Device)
 	o.Helper = cmp.Or(o.Helper, c.Helper, "auto")
 	o.Memory = cmp.Or(o.Memory, c.Memory, "on")
-	o.Planner = cmp.Or(o.Planner, o.Model, c.Planner, c.Model)
-	o.Actor = cmp.Or(o.Actor, o.Model, c.Actor, c.Model)
+	o.Planner, o.Actor = c.Levels(o.Model, o.Planner, o.Actor)
 	o.AlwaysAskActor = o.AlwaysAskActor || c.AlwaysAskActor
 	o.LocalOnly = o.LocalOnly || c.LocalOnly
 	o.MaxSteps = cmp.Or(o.MaxSteps, c.MaxSteps)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/thumb"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
@@ -111,12 +112,8 @@ func dump(s perception.Screen) []byte {
 }
 
 func thumbnail(screen perception.Screen) ([]byte, error) {
-	size := screen.Image.Bounds().Size()
-	if longer := max(size.X, size.Y); longer > journalImageSide {
-		size = size.Mul(journalImageSide).Div(longer)
-	}
 	var b bytes.Buffer
-	err := jpeg.Encode(&b, screen.Picture(size, false), &jpeg.Options{Quality: 80})
+	err := jpeg.Encode(&b, thumb.Of(screen, journalImageSide), &jpeg.Options{Quality: 80})
 	return b.Bytes(), err
 }
 

@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/thumb"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
@@ -53,7 +53,7 @@ func (r reasoner) Next(ctx context.Context, s State) (Plan, error) {
 			return Plan{}, lowlevel.ErrNeedsImage
 		}
 		if s.Screen.Image != nil {
-			request.Image = s.Screen.Picture(shrunk(s.Screen), false)
+			request.Image = thumb.Of(s.Screen, imageSide)
 			spare -= imageTokens
 		}
 	}
@@ -97,14 +97,6 @@ func wordsFallShort(s State) bool {
 		}
 	}
 	return 3*nameless > len(s.Screen.Elements)
-}
-
-func shrunk(s perception.Screen) image.Point {
-	size := s.Image.Bounds().Size()
-	if longer := max(size.X, size.Y); longer > imageSide {
-		return size.Mul(imageSide).Div(longer)
-	}
-	return size
 }
 
 // texts is a string, a number or a list of them. A model that no schema binds

@@ -193,10 +193,10 @@ func describeSetup(cmd *cobra.Command, job farmJob, o agent.Options, settings co
 			setup[f.Name] = f.Value.String()
 		}
 	})
+	planner, actor := settings.Levels(o.Model, o.Planner, o.Actor)
 	for name, value := range map[string]string{
 		"suite": job.name, "source": job.source, "tapir": version(), "memory": cmp.Or(o.Memory, settings.Memory, "on"),
-		"planner": cmp.Or(o.Planner, o.Model, settings.Planner, settings.Model),
-		"actor":   cmp.Or(o.Actor, o.Model, settings.Actor, settings.Model),
+		"planner": planner, "actor": actor,
 	} {
 		if value != "" {
 			setup[name] = value

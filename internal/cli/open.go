@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -69,7 +68,7 @@ func (a *app) openPhone(ctx context.Context, helper string) (*target.Phone, erro
 	if err != nil {
 		return nil, err
 	}
-	serial := cmp.Or(a.device, os.Getenv("ANDROID_SERIAL"), settings.Device)
+	serial := settings.Serial(a.device)
 	notify := func(news string) { fmt.Fprintln(a.errOut, "tapir:", cleanLines(news)) }
 	return target.Open(ctx, phone.Options{Serial: serial, Home: dir, Helper: cmp.Or(helper, settings.Helper, "auto"), Notify: notify})
 }

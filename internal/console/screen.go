@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/thumb"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -56,12 +57,8 @@ func viewOf(s perception.Screen) view {
 		}
 	}
 	if s.Image != nil {
-		size := s.Image.Bounds().Size()
-		if longer := max(size.X, size.Y); longer > imageSide {
-			size = size.Mul(imageSide).Div(longer)
-		}
 		var b bytes.Buffer
-		if jpeg.Encode(&b, s.Picture(size, false), &jpeg.Options{Quality: 85}) == nil {
+		if jpeg.Encode(&b, thumb.Of(s, imageSide), &jpeg.Options{Quality: 85}) == nil {
 			v.Image = b.Bytes()
 		}
 	}

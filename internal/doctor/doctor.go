@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -61,12 +60,11 @@ func Run(ctx context.Context, o Options, each func(Check)) error {
 	}
 	report := reporter(each)
 	report.phone(ctx, phone.Options{
-		Serial: cmp.Or(o.Device, os.Getenv("ANDROID_SERIAL"), settings.Device),
+		Serial: settings.Serial(o.Device),
 		Helper: cmp.Or(o.Helper, settings.Helper),
 		Home:   dir,
 	})
-	planner := cmp.Or(o.Planner, o.Model, settings.Planner, settings.Model)
-	actor := cmp.Or(o.Actor, o.Model, settings.Actor, settings.Model)
+	planner, actor := settings.Levels(o.Model, o.Planner, o.Actor)
 	report.models(ctx, settings, cmp.Or(planner, actor), cmp.Or(actor, planner))
 	return ctx.Err()
 }

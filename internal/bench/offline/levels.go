@@ -31,7 +31,7 @@ func openLevels(ctx context.Context, task farm.Task, o agent.Options) (l *levels
 	if err != nil {
 		return nil, err
 	}
-	planner, actor := cmp.Or(o.Planner, o.Model, settings.Planner, settings.Model), cmp.Or(o.Actor, o.Model, settings.Actor, settings.Model)
+	planner, actor := settings.Levels(o.Model, o.Planner, o.Actor)
 	planner, actor = cmp.Or(planner, actor), cmp.Or(actor, planner)
 	l = &levels{alwaysAsk: o.AlwaysAskActor || settings.AlwaysAskActor, result: farm.Result{Task: task, Planner: planner, Actor: actor}, started: time.Now()}
 	if actor == "" || actor == config.None || actor == config.Builtin && (planner == config.None || l.alwaysAsk) {
