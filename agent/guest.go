@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/rewrite"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
@@ -52,22 +53,22 @@ func (g *Guest) Hide(text string) string { return g.gate.Mask().Hide(text) }
 func (g *Guest) Run(ctx context.Context, task Task) (Result, error) {
 	mask := g.gate.Mask()
 	values := map[string]string{}
-	maps.Copy(values, rewriter(mask.Restore).values(task.Values))
-	task.Subgoals = each(task.Subgoals, func(text string) string {
+	maps.Copy(values, rewrite.Func(mask.Restore).Values(task.Values))
+	task.Subgoals = rewrite.Each(task.Subgoals, func(text string) string {
 		subgoal := restoreSubgoal(mask, lowlevel.Subgoal{Text: text}, values)
 		maps.Copy(values, subgoal.Values)
 		return subgoal.Text
 	})
-	task.Instruction, task.Earlier = mask.Restore(task.Instruction), each(task.Earlier, mask.Restore)
+	task.Instruction, task.Earlier = mask.Restore(task.Instruction), rewrite.Each(task.Earlier, mask.Restore)
 	task.Values, task.guest = values, g
 	if hear := task.OnEvent; hear != nil {
-		task.OnEvent = func(e Event) { hear(rewriter(g.Hide).event(e)) }
+		task.OnEvent = func(e Event) { hear(rewriteEvent(g.Hide, e)) }
 	}
 	result, err := g.agent.Run(ctx, task)
 	if err != nil {
-		return Result{}, rewriter(g.Hide).error(err)
+		return Result{}, rewrite.Func(g.Hide).Error(err)
 	}
-	return rewriter(g.Hide).result(result), nil
+	return rewriteResult(g.Hide, result), nil
 }
 
 // Look is [Agent.Look], masked. An image in which nothing can be hidden needs the user's yes.
@@ -95,7 +96,7 @@ func (g *Guest) Look(ctx context.Context, want perception.Want) (screen percepti
 // Apps lists the phone's apps, by label where that is known.
 func (g *Guest) Apps(ctx context.Context) (apps []string, err error) {
 	err = g.betweenRuns(ctx, func(f facts) error {
-		apps = each(f.Apps, g.Hide)
+		apps = rewrite.Each(f.Apps, g.Hide)
 		return nil
 	})
 	return apps, err
@@ -109,7 +110,7 @@ func (g *Guest) betweenRuns(ctx context.Context, use func(facts) error) error {
 	defer a.busy.Unlock()
 	end, err := a.device.begin(ctx, "")
 	if err != nil {
-		return rewriter(g.Hide).error(err)
+		return rewrite.Func(g.Hide).Error(err)
 	}
 	defer end()
 	f, err := a.device.facts(ctx)
@@ -117,19 +118,19 @@ func (g *Guest) betweenRuns(ctx context.Context, use func(facts) error) error {
 		err = use(f)
 	}
 	if err != nil {
-		return rewriter(g.Hide).error(err)
+		return rewrite.Func(g.Hide).Error(err)
 	}
 	return nil
 }
 
 // event copies only the fields that are known to be safe, or can be made so.
-func (f rewriter) event(e Event) Event {
+func rewriteEvent(f rewrite.Func, e Event) Event {
 	safe := Event{
 		Type: e.Type, Run: e.Run, Planner: e.Planner, Actor: e.Actor, Role: e.Role, Status: e.Status, Step: e.Step,
 		At: e.At, To: e.To, ByModel: e.ByModel, Skipped: e.Skipped, Seconds: e.Seconds, InputTokens: e.InputTokens, OutputTokens: e.OutputTokens,
 	}
 	if e.Screen != nil {
-		safe.Screen = new(f.screen(*e.Screen))
+		safe.Screen = new(f.Screen(*e.Screen))
 	}
 	safe.Message, safe.Thought, safe.Subgoal = f(e.Message), f(e.Thought), f(e.Subgoal)
 	safe.Action, safe.Value, safe.Failure = f(e.Action), f(e.Value), f(e.Failure)
@@ -138,12 +139,12 @@ func (f rewriter) event(e Event) Event {
 		safe.Gate = &privacy.Decision{Question: question, Allowed: d.Allowed, By: d.By, Why: f(d.Why)}
 	}
 	if e.Result != nil {
-		safe.Result = new(f.result(*e.Result))
+		safe.Result = new(rewriteResult(f, *e.Result))
 	}
 	return safe
 }
 
-func (f rewriter) result(r Result) Result {
-	r.Reason, r.Answer, r.SOP, r.Repaired = f(r.Reason), f(r.Answer), f(r.SOP), each(r.Repaired, f)
+func rewriteResult(f rewrite.Func, r Result) Result {
+	r.Reason, r.Answer, r.SOP, r.Repaired = f(r.Reason), f(r.Answer), f(r.SOP), rewrite.Each(r.Repaired, f)
 	return r
 }

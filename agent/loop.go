@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
@@ -60,7 +61,7 @@ func (r *run) plan(ctx context.Context) (highlevel.Plan, error) {
 	if err != nil {
 		return plan, err
 	}
-	plan.Message = fill(plan.Message, r.state.Values)
+	plan.Message = evidence.Fill(plan.Message, r.state.Values)
 	r.state.Notes, r.state.Objection = cmp.Or(plan.Notes, r.state.Notes), ""
 	for _, subgoal := range plan.Subgoals {
 		r.notePassword(subgoal)
@@ -94,7 +95,7 @@ func (r *run) act(ctx context.Context, subgoals []lowlevel.Subgoal) error {
 		maps.Copy(values, subgoal.Values)
 		subgoal.Values = values
 		done, err := r.take(ctx, subgoal)
-		if err != nil || futile(done) {
+		if err != nil || evidence.Futile(done) {
 			return err
 		}
 	}
@@ -131,7 +132,7 @@ func (r *run) take(ctx context.Context, subgoal lowlevel.Subgoal) (highlevel.Ste
 	s.Before, s.After = before, after
 	s.Before.Image, s.After.Image = nil, nil
 	r.state.Steps, r.doubts = append(r.state.Steps, s), 0
-	for name, value := range valuesOf(s) {
+	for name, value := range evidence.ValuesOf(s) {
 		if name == "" {
 			r.result.Answer = value
 		} else {
@@ -186,7 +187,7 @@ func (r *run) checkGuess(ctx context.Context, subgoal lowlevel.Subgoal, move low
 	}
 	did, err := step.Parse(subgoal.Text, subgoal.Values)
 	unchanged := func() bool { return perception.Compare(on, r.state.Screen).None() }
-	if err == nil && (navigates(did) || !did.Loose && move.Target.Role != "") || !unchanged() {
+	if err == nil && (evidence.Navigates(did) || !did.Loose && move.Target.Role != "") || !unchanged() {
 		return nil
 	}
 	if on.Image != nil && r.state.Screen.Image == nil { // a drawing or a map changes only in the image
@@ -268,7 +269,7 @@ func (r *run) judge(ctx context.Context, plan highlevel.Plan) (believed bool, er
 	case r.minds.plannerName == config.Builtin && len(plan.Evidence) == 0: // it has no other claim to make
 		return false, unproven("the screen doesn't show that its last tap worked")
 	case r.state.Screen.Readable():
-		why = objection(plan, r.state)
+		why = evidence.Objection(plan, r.state)
 	default:
 		if why, err = r.secondLook(ctx, plan); err != nil {
 			return false, err
@@ -291,11 +292,11 @@ func (r *run) judge(ctx context.Context, plan highlevel.Plan) (believed bool, er
 func (r *run) secondLook(ctx context.Context, plan highlevel.Plan) (why string, err error) {
 	steps := r.state.Steps
 	switch {
-	case objection(plan, r.state) == "" && plan.Message != "":
+	case evidence.Objection(plan, r.state) == "" && plan.Message != "":
 		return "", nil // an answer from values that were read on earlier screens
 	case len(plan.Evidence) == 0:
 		return "done came with no evidence", nil
-	case len(steps) > 0 && futile(steps[len(steps)-1]):
+	case len(steps) > 0 && evidence.Futile(steps[len(steps)-1]):
 		return "the last step failed or changed nothing", nil
 	case !r.plannerSees || r.state.Screen.Image == nil:
 		return "this screen has no tree, and the planner can't see its image", nil
@@ -306,7 +307,7 @@ func (r *run) secondLook(ctx context.Context, plan highlevel.Plan) (why string, 
 		return "", err
 	}
 	if r.state.Screen.Readable() {
-		return objection(plan, r.state), nil
+		return evidence.Objection(plan, r.state), nil
 	}
 	return "this screen has no tree to check it on. Here is a fresh image: say done again only if it shows the evidence", nil
 }

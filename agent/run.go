@@ -16,6 +16,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
@@ -114,7 +115,7 @@ func (t Task) Check() error {
 // text is the task in the user's words.
 func (t Task) text() string {
 	if t.SOP != nil && t.Instruction == "" {
-		return fill(cmp.Or(t.SOP.Instruction, t.SOP.Name), t.Values)
+		return evidence.Fill(cmp.Or(t.SOP.Instruction, t.SOP.Name), t.Values)
 	}
 	return cmp.Or(strings.TrimSpace(t.Instruction), strings.Join(t.Subgoals, ", "))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -52,7 +53,7 @@ func (w *watchful) count(s highlevel.Step) {
 		clear(w.moves)
 	}
 	move := w.hash(s.Before, strings.ToLower(s.Subgoal.Text))
-	if w.moves[move] || futile(s) {
+	if w.moves[move] || evidence.Futile(s) {
 		w.idle++
 	}
 	w.moves[move] = true

@@ -1,4 +1,4 @@
-package agent
+package evidence
 
 import (
 	"strconv"
@@ -9,9 +9,9 @@ import (
 	"github.com/tapir/tapir/internal/tally"
 )
 
-// valuesOf returns what a step read, by name. A list also gives its count and
+// ValuesOf returns what a step read, by name. A list also gives its count and
 // its sums. A value that the step didn't name is under "".
-func valuesOf(s highlevel.Step) map[string]string {
+func ValuesOf(s highlevel.Step) map[string]string {
 	did, _ := step.Parse(s.Subgoal.Text, nil)
 	if s.Failure != "" || s.Value == "" && did.Verb != step.Read && did.Verb != step.Collect {
 		return nil
@@ -37,8 +37,8 @@ func valuesOf(s highlevel.Step) map[string]string {
 	return values
 }
 
-// fill puts values into a planner's message.
-func fill(message string, values map[string]string) string {
+// Fill puts values into a planner's message.
+func Fill(message string, values map[string]string) string {
 	pairs := make([]string, 0, 2*len(values))
 	for name, value := range values {
 		pairs = append(pairs, "{"+name+"}", value)

@@ -1,4 +1,5 @@
-package agent
+// Package evidence checks a planner's claim of success against the run so far.
+package evidence
 
 import (
 	"fmt"
@@ -12,8 +13,8 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// objection says why a claim of success isn't believed, or "" if it is.
-func objection(plan highlevel.Plan, s highlevel.State) string {
+// Objection says why a claim of success isn't believed, or "" if it is.
+func Objection(plan highlevel.Plan, s highlevel.State) string {
 	if len(plan.Evidence) == 0 && !answersFromValues(plan.Message, s) {
 		return "done came with no evidence"
 	}
@@ -82,7 +83,7 @@ func (c claim) wasScrolledAway() bool {
 func (c claim) predatesAFutileStep() bool {
 	wasted := false
 	for _, s := range slices.Backward(c.Steps) {
-		wasted = wasted || futile(s)
+		wasted = wasted || Futile(s)
 		did, _ := step.Parse(s.Subgoal.Text, s.Subgoal.Values)
 		turned := s.Failure == "" && did.Verb == step.Turn && did.State == c.want.State && fold.Contains(did.Target, c.want.Target)
 		switch {
@@ -90,7 +91,7 @@ func (c claim) predatesAFutileStep() bool {
 			return false
 		case c.holds(s.Before):
 			continue
-		case c.want.State != "" && s.Failure == "" && s.Before.App == s.After.App && !navigates(did):
+		case c.want.State != "" && s.Failure == "" && s.Before.App == s.After.App && !Navigates(did):
 			return false
 		}
 		return wasted
@@ -110,9 +111,9 @@ func (c claim) supportsAnswer() bool {
 	}
 	for _, s := range slices.Backward(c.Steps) {
 		switch {
-		case alters(s), futile(s) && !fromValues:
+		case alters(s), Futile(s) && !fromValues:
 			return false
-		case s.Value != "" && fold.Contains(s.Value, c.want.Target), !futile(s) && c.holds(s.Before):
+		case s.Value != "" && fold.Contains(s.Value, c.want.Target), !Futile(s) && c.holds(s.Before):
 			return true
 		}
 	}
@@ -126,7 +127,7 @@ func answersFromValues(answer string, state highlevel.State) bool {
 		if alters(s) {
 			return false
 		}
-		for _, value := range valuesOf(s) {
+		for _, value := range ValuesOf(s) {
 			if value != "" && fold.Contains(answer, strings.TrimPrefix(value, "-")) {
 				return true
 			}
@@ -135,8 +136,8 @@ func answersFromValues(answer string, state highlevel.State) bool {
 	return false
 }
 
-// futile reports whether a step failed, or acted to no effect.
-func futile(s highlevel.Step) bool {
+// Futile reports whether a step failed, or acted to no effect.
+func Futile(s highlevel.Step) bool {
 	if s.Failure != "" {
 		return !s.Subgoal.Optional
 	}
@@ -144,7 +145,8 @@ func futile(s highlevel.Step) bool {
 	return len(s.Actions) > 0 && s.Change.None() && !did.Observes() && did.Verb != step.Type
 }
 
-func navigates(did step.Step) bool {
+// Navigates reports whether a step only looks, or moves about.
+func Navigates(did step.Step) bool {
 	return did.Observes() || did.Verb == step.Scroll || did.Verb == step.Open || did.Verb == step.Press && did.Text != "enter"
 }
 
