@@ -7,7 +7,6 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
-	"net"
 	"net/http/httptrace"
 	"os"
 	"os/exec"
@@ -17,6 +16,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/daemon"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/testenv"
@@ -31,32 +31,23 @@ func serveOllama(t *testing.T) {
 	if folder == "" {
 		testenv.Missing(t, "the models of .ci/tools/ollama.sh in TAPIR_TEST_MODELS")
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	home := t.TempDir()
+	ollama := func(ctx context.Context, addr string, args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, program, args...)
+		cmd.Env = append(os.Environ(), "OLLAMA_HOST="+addr, "HOME="+home, "OLLAMA_MODELS="+filepath.Join(home, "models"), "OLLAMA_NO_CLOUD=1")
+		return cmd
+	}
+	server, err := daemon.Start(daemon.Options{
+		Command: func(addr string) *exec.Cmd { return ollama(context.Background(), addr, "serve") },
+		Ready:   func(ctx context.Context, addr string) error { return ollama(ctx, addr, "list").Run() },
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	free.Close()
-	home := t.TempDir()
-	t.Setenv("OLLAMA_HOST", free.Addr().String())
-	ollama := func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), program, args...)
-		cmd.Env = append(os.Environ(), "HOME="+home, "OLLAMA_MODELS="+filepath.Join(home, "models"), "OLLAMA_NO_CLOUD=1")
-		// An interrupt lets the server stop its runners.
-		cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
-		return cmd
-	}
-	server := ollama("serve")
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = server.Wait() }) // its status is only that it was interrupted
-	for deadline := time.Now().Add(time.Minute); ollama("list").Run() != nil; time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("Ollama didn't start")
-		}
-	}
+	t.Cleanup(server.Interrupt)
+	t.Setenv("OLLAMA_HOST", server.Addr)
 	for _, name := range []string{"smollm2", "smolvlm"} {
-		if out, err := ollama("create", name, "-f", filepath.Join(folder, name, "Modelfile")).CombinedOutput(); err != nil {
+		if out, err := ollama(t.Context(), server.Addr, "create", name, "-f", filepath.Join(folder, name, "Modelfile")).CombinedOutput(); err != nil {
 			t.Fatalf("importing %s: %v\n%s", name, err, out)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"go.temporal.io/api/history/v1"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/daemon"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/farm/temporal/temporaltest"
 	"github.com/tapir/tapir/internal/sim/simtest"
@@ -36,7 +37,7 @@ const (
 
 // dev is the one server of all the tests, started by the first that needs it.
 var dev struct {
-	*temporaltest.Server
+	*daemon.Server
 	once sync.Once
 	err  error
 }

@@ -9,48 +9,32 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/tapir/tapir/internal/daemon"
 )
 
 const patience = 30 * time.Second
 
 // Server is a running adb server.
 type Server struct {
-	Addr          string
+	*daemon.Server
 	program, home string
-	process       *exec.Cmd
 }
 
-// Start runs program as a server that keeps its files in home.
+// Start runs program as a server that keeps its files in home. It waits by the
+// port alone: a client that came first would start a second server, and leave it running.
 func Start(program, home string) (*Server, error) {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	server, err := daemon.Start(daemon.Options{Command: func(addr string) *exec.Cmd {
+		return Command(context.Background(), program, home, addr, "nodaemon", "server")
+	}})
 	if err != nil {
 		return nil, err
 	}
-	free.Close()
-	s := &Server{Addr: free.Addr().String(), program: program, home: home}
-	s.process = Command(context.Background(), program, home, s.Addr, "nodaemon", "server")
-	if err := s.process.Start(); err != nil {
-		return nil, err
-	}
-	// A client that came first would start a second server, and leave it running.
-	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
-		conn, err := net.Dial("tcp", s.Addr)
-		if err == nil {
-			conn.Close()
-			return s, nil
-		}
-		if time.Now().After(deadline) {
-			s.Close()
-			return nil, fmt.Errorf("adb did not start: %w", err)
-		}
-	}
+	return &Server{server, program, home}, nil
 }
 
 // Close ends the server.
-func (s *Server) Close() {
-	_ = s.process.Process.Kill()
-	_ = s.process.Wait()
-}
+func (s *Server) Close() { s.Stop() }
 
 // Connect attaches the adbd at addr, whose serial that then is.
 func (s *Server) Connect(ctx context.Context, addr string) error {

@@ -2,49 +2,35 @@
 package temporaltest
 
 import (
-	"errors"
+	"context"
+	"log/slog"
 	"net"
 	"os"
 	"os/exec"
-	"strconv"
-	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+
+	"github.com/tapir/tapir/internal/daemon"
 )
 
-// Server is a running "temporal server start-dev".
-type Server struct {
-	Addr string
-	cmd  *exec.Cmd
-}
-
-// Start returns once the default namespace can be used.
-func Start(program string) (*Server, error) {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	l.Close()
-	// None of the user's settings, which could name another server or a key.
-	command := func(args ...string) *exec.Cmd {
-		cmd := exec.Command(program, args...)
-		cmd.Env = []string{"HOME=" + os.TempDir()}
+// Start runs "temporal server start-dev", and returns once the default namespace can be used.
+func Start(program string) (*daemon.Server, error) {
+	return daemon.Start(daemon.Options{Ready: ready, Command: func(addr string) *exec.Cmd {
+		host, port, _ := net.SplitHostPort(addr)
+		cmd := exec.Command(program, "server", "start-dev", "--headless", "--ip", host, "--port", port)
+		cmd.Env = []string{"HOME=" + os.TempDir()} // none of the user's settings, which could name another server or a key
 		return cmd
-	}
-	port := strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
-	s := &Server{Addr: l.Addr().String(), cmd: command("server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port)}
-	if err := s.cmd.Start(); err != nil {
-		return nil, err
-	}
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
-		if command("task-queue", "describe", "--task-queue", "ready", "--address", s.Addr).Run() == nil {
-			return s, nil
-		}
-	}
-	s.Stop()
-	return nil, errors.New("the Temporal server did not start in a minute")
+	}})
 }
 
-// Stop kills the server.
-func (s *Server) Stop() {
-	_ = s.cmd.Process.Kill()
-	_ = s.cmd.Wait()
+func ready(ctx context.Context, addr string) error {
+	c, err := client.DialContext(ctx, client.Options{HostPort: addr, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	_, err = c.DescribeTaskQueue(ctx, "ready", enums.TASK_QUEUE_TYPE_WORKFLOW)
+	return err
 }
