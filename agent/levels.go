@@ -31,21 +31,21 @@ func (r *run) thinker() highlevel.Planner {
 	if own.Planner == nil && r.minds.planner == nil {
 		return nil
 	}
+	thinker, traits := own.Planner, own.Traits
 	return watch(plannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
-		planner, traits := own.Planner, own.Traits
-		if planner == nil {
+		if thinker == nil {
 			model, err := r.meter(ctx, r.minds.planner, "planner")
 			if err != nil {
 				return highlevel.Plan{}, err
 			}
 			traits = model.traits
-			planner = highlevel.NewReasoner(highlevel.ReasonerOptions{Model: model, Traits: traits})
+			thinker = highlevel.NewReasoner(highlevel.ReasonerOptions{Model: model, Traits: traits, Edge: r.options.Edge})
 		}
-		r.plannerSees = traits.Vision
+		r.plannerSees = traits.Vision && !r.options.Edge
 		if r.masks(traits) {
-			planner = maskPlanner(planner, r.gate.Mask())
+			return maskPlanner(thinker, r.gate.Mask()).Next(ctx, s)
 		}
-		return planner.Next(ctx, s)
+		return thinker.Next(ctx, s)
 	}))
 }
 
@@ -109,6 +109,9 @@ type metered struct {
 
 func (r *run) meter(ctx context.Context, m *mind, role string) (metered, error) {
 	model, traits, err := m.reach(ctx, r.options.Missing)
+	if err == nil && r.options.LocalOnly && !traits.Local {
+		err = errRemote(traits.Name)
+	}
 	if wrap := r.options.Own.Wrap; wrap != nil && err == nil {
 		model = wrap(model)
 	}

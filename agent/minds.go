@@ -29,6 +29,9 @@ func chooseMinds(ctx context.Context, o Options, settings config.Config) (m mind
 		if o.Planner == config.None {
 			m.planner, m.plannerName = nil, config.None
 		}
+		if o.Edge {
+			m.actor, m.actorName = nil, config.Builtin
+		}
 	} else if m, err = nameMinds(ctx, o, settings); err != nil {
 		return m, err
 	}
@@ -41,6 +44,10 @@ func chooseMinds(ctx context.Context, o Options, settings config.Config) (m mind
 	if m.actorName == config.Builtin && (m.plannerName == config.None || o.AlwaysAskActor) {
 		return m, problem.New(problem.Usage, "this set-up leaves everything to the actor, which has no model").Try("Name one with --actor.")
 	}
+	if o.Edge && m.planner == nil && o.Own.Planner == nil {
+		return m, problem.New(problem.Usage, "edge mode needs a model as its planner").
+			Try("Start Ollama and name one, such as: -m ollama:qwen3:1.7b. See docs/edge.md.")
+	}
 	if o.LocalOnly {
 		err = m.refuseRemote(ctx, o)
 	}
@@ -50,6 +57,12 @@ func chooseMinds(ctx context.Context, o Options, settings config.Config) (m mind
 func nameMinds(ctx context.Context, o Options, settings config.Config) (m minds, err error) {
 	m.plannerName, m.actorName = cmp.Or(o.Planner, o.Actor), cmp.Or(o.Actor, o.Planner)
 	switch {
+	case o.Edge && o.Planner == "":
+		m.plannerName = config.Builtin
+		if spec, ok := provider.Pick(ctx); ok {
+			m.plannerName = "ollama:" + spec.Name
+			m.notice = "No model is named: using " + m.plannerName + "."
+		}
 	case m.plannerName == "" && o.Own.Planner != nil:
 		m.plannerName, m.actorName = config.Builtin, config.Builtin
 	case m.plannerName == "" || m.actorName == config.None:
@@ -68,13 +81,16 @@ func nameMinds(ctx context.Context, o Options, settings config.Config) (m minds,
 	return m, err
 }
 
+func errRemote(name string) error {
+	return problem.New(problem.Usage, "%s is a remote model, and only local ones are allowed", name).
+		Try("Use an Ollama model on this machine, or mark the model local: true in config.yaml if it is.")
+}
+
+// refuseRemote fails early where it can. A model whose server is down is checked
+// when it is first needed, since a replay may never need it.
 func (m minds) refuseRemote(ctx context.Context, o Options) error {
-	refuse := func(name string) error {
-		return problem.New(problem.Usage, "%s is a remote model, and only local ones are allowed", name).
-			Try("Use an Ollama model on this machine, or mark the model local: true in config.yaml if it is.")
-	}
 	if (o.Own.Planner != nil || o.Own.Actor != nil) && !o.Own.Traits.Local {
-		return refuse("the program's own planner or actor")
+		return errRemote("the program's own planner or actor")
 	}
 	for name, level := range map[string]*mind{m.plannerName: m.planner, m.actorName: m.actor} {
 		if level == nil {
@@ -82,12 +98,10 @@ func (m minds) refuseRemote(ctx context.Context, o Options) error {
 		}
 		// Only Ollama has to be asked; the others' keys needn't be at hand to refuse them.
 		if spec := level.Spec; level.model == nil && spec.Provider != models.Ollama && (spec.Local == nil || !*spec.Local) {
-			return refuse(name)
+			return errRemote(name)
 		}
-		if _, traits, err := level.reach(ctx, o.Missing); err != nil {
-			return err
-		} else if !traits.Local {
-			return refuse(name)
+		if _, traits, err := level.reach(ctx, nil); err == nil && !traits.Local {
+			return errRemote(name)
 		}
 	}
 	return nil

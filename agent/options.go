@@ -34,6 +34,10 @@ type Options struct {
 	LocalOnly             bool // refuse remote models
 	Own                   Parts
 
+	// Edge has a small local model write the whole plan at once. Model then names
+	// only the planner, and the actor has no model unless Actor names one.
+	Edge bool
+
 	Allow []lowlevel.Kind
 	User  privacy.User // who approves sensitive actions; nil refuses them
 	// Ask puts a planner's question to the user; nil ends such a run as declined.
@@ -83,9 +87,13 @@ func (o Options) settle(c config.Config) (Options, error) {
 	o.Device = c.Serial(o.Device)
 	o.Helper = cmp.Or(o.Helper, c.Helper, "auto")
 	o.Memory = cmp.Or(o.Memory, c.Memory, "on")
-	o.Planner, o.Actor = c.Levels(o.Model, o.Planner, o.Actor)
+	o.Edge = o.Edge || c.Edge
+	named := cmp.Or(o.Actor, c.Actor, config.Builtin)
+	if o.Planner, o.Actor = c.Levels(o.Model, o.Planner, o.Actor); o.Edge {
+		o.Actor = named
+	}
 	o.AlwaysAskActor = o.AlwaysAskActor || c.AlwaysAskActor
-	o.LocalOnly = o.LocalOnly || c.LocalOnly
+	o.LocalOnly = o.LocalOnly || c.LocalOnly || o.Edge
 	o.MaxSteps = cmp.Or(o.MaxSteps, c.MaxSteps)
 	o.Timeout = cmp.Or(o.Timeout, c.Timeout)
 	o.MaxTokens = cmp.Or(o.MaxTokens, c.MaxTokens)

@@ -23,9 +23,28 @@ const (
 	leastScreen  = 800
 )
 
-// prompt writes a state in about room bytes. What changes least comes first, so
-// that servers can reuse their work on the last prompt.
+// prompt writes a state in about room bytes.
 func prompt(s State, room int) string {
+	return withScreen(preamble(s, room, "Monday 2006-01-02 15:04"), s, room)
+}
+
+// brief is the edge planner's prompt. It has a screen only once there is a step to mend.
+func brief(s State, room int) string {
+	s.Phone.Locale = ""
+	text := preamble(s, room, "Mon 2006-01-02")
+	if len(s.Steps) == 0 && s.Objection == "" {
+		return strings.TrimSuffix(text, "\n")
+	}
+	return withScreen(text, s, room)
+}
+
+func withScreen(text string, s State, room int) string {
+	return text + "Screen:\n" + s.Screen.Render(min(screenBytes, max(leastScreen, room-len(text)-len("Screen:\n"))))
+}
+
+// preamble writes all but the screen. What changes least comes first, so that
+// servers can reuse their work on the last prompt.
+func preamble(s State, room int, clock string) string {
 	// A small context shrinks every part alike, and leaves half for the screen.
 	scale := min(1, float64(room)/2/(appsBytes+4*sectionBytes))
 	bound := func(bytes int) int { return max(lineBytes, int(float64(bytes)*scale)) }
@@ -45,7 +64,7 @@ func prompt(s State, room int) string {
 	line("Secrets", strings.Join(fit(s.Phone.Secrets, lineBytes), ", "))
 	line("Locale", oneLine(s.Phone.Locale))
 	if !s.Phone.Now.IsZero() {
-		line("Now", s.Phone.Now.Format("Monday 2006-01-02 15:04"))
+		line("Now", s.Phone.Now.Format(clock))
 	}
 	line("Instruction", s.Instruction)
 	section("Said so far", fitLast(s.Earlier, bound(sectionBytes)))
@@ -55,8 +74,6 @@ func prompt(s State, room int) string {
 	section("Values", values(s, bound(listBytes)))
 	line("Your notes", clip(oneLine(s.Notes), max(notesBytes/2, bound(notesBytes))))
 	line("Take note", oneLine(s.Objection))
-	b.WriteString("Screen:\n")
-	b.WriteString(s.Screen.Render(min(screenBytes, max(leastScreen, room-b.Len()))))
 	return b.String()
 }
 

@@ -38,10 +38,19 @@ const (
 type ReasonerOptions struct {
 	Model  models.Model
 	Traits models.Traits
+
+	// Edge suits a small model: with a short prompt it writes the whole plan at
+	// once, and is asked again only when a step fails.
+	Edge bool
 }
 
 // NewReasoner returns the planner that asks a model.
-func NewReasoner(o ReasonerOptions) Planner { return reasoner(o) }
+func NewReasoner(o ReasonerOptions) Planner {
+	if o.Edge {
+		return &edge{ReasonerOptions: o}
+	}
+	return reasoner(o)
+}
 
 type reasoner ReasonerOptions
 
@@ -122,8 +131,16 @@ func (t *texts) UnmarshalJSON(data []byte) error {
 
 func (t texts) String() string { return strings.TrimSpace(strings.Join(t, "\n")) }
 
-// readPlan's errors are worded for the model, which is asked again.
 func readPlan(text string) (Plan, error) {
+	plan, err := readReply(text, maxPlanned)
+	if plan.Status != Done {
+		plan.Evidence = nil
+	}
+	return plan, err
+}
+
+// readReply keeps the first most subgoals. Its errors are worded for the model, which is asked again.
+func readReply(text string, most int) (Plan, error) {
 	var said struct {
 		Status                                      Status
 		Subgoals, Thought, Notes, Evidence, Message texts
@@ -135,26 +152,25 @@ func readPlan(text string) (Plan, error) {
 		Status:  Status(strings.ToLower(strings.TrimSpace(string(said.Status)))),
 		Thought: said.Thought.String(), Notes: said.Notes.String(), Message: said.Message.String(),
 	}
+	for line := range strings.Lines(said.Evidence.String()) {
+		if line = strings.TrimSpace(line); line != "" {
+			plan.Evidence = append(plan.Evidence, evidence(line))
+		}
+	}
 	switch plan.Status {
 	case Act:
 		steps := slices.DeleteFunc(said.Subgoals, func(s string) bool { return strings.TrimSpace(s) == "" })
 		if len(steps) == 0 {
 			return Plan{}, errors.New(`"act" needs a step in "subgoals"`)
 		}
-		for _, text := range steps[:min(len(steps), maxPlanned)] {
+		for _, text := range steps[:min(len(steps), most)] {
 			plan.Subgoals = append(plan.Subgoals, lowlevel.Subgoal{Text: strings.TrimSpace(text)})
-		}
-	case Done:
-		for line := range strings.Lines(said.Evidence.String()) {
-			if line = strings.TrimSpace(line); line != "" {
-				plan.Evidence = append(plan.Evidence, evidence(line))
-			}
 		}
 	case Ask:
 		if plan.Message == "" {
 			return Plan{}, errors.New(`"ask" needs the question in "message"`)
 		}
-	case GiveUp:
+	case Done, GiveUp:
 	default:
 		return Plan{}, fmt.Errorf(`"status" must be act, done, ask or give_up, not %q`, clip(string(said.Status), 40))
 	}

@@ -28,6 +28,7 @@ func addAgentFlags(cmd *cobra.Command) *agentFlags {
 	flags.StringVar(&f.Planner, "planner", "", "the planner's model; none gives the actor the whole instruction")
 	flags.StringVar(&f.Actor, "actor", "", "the actor's model")
 	flags.BoolVar(&f.AlwaysAskActor, "always-ask-actor", false, "send every subgoal to the actor's model, even if the tree could ground it")
+	flags.BoolVar(&f.Edge, "edge", false, "have a small local model write the whole plan at once")
 	flags.BoolVar(&f.LocalOnly, "local-only", false, "refuse remote models")
 	flags.StringSliceVar(&f.allow, "allow", nil, "don't ask for these `kinds`: pay, send, delete, grant, secret, leak, blind, or all")
 	flags.IntVar(&f.MaxSteps, "max-steps", 0, "stop after this many subgoals (default 50)")

@@ -23,6 +23,7 @@ type Config struct {
 	Model   string `yaml:"model"`
 	Planner string `yaml:"planner"`
 	Actor   string `yaml:"actor"`
+	Edge    bool   `yaml:"edge"`
 
 	Allow     []string `yaml:"allow"` // kinds, or "all"
 	LocalOnly bool     `yaml:"local_only"`

@@ -1,0 +1,162 @@
+package highlevel
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/reply"
+	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/models"
+)
+
+//go:embed edge.txt
+var edgePrompt string
+
+const (
+	edgeSteps   = 40 // in one plan
+	edgeRepairs = 2  // plans after the first
+	edgeTokens  = 512
+	// edgeRoom is in bytes. A phone reads about a hundred tokens a second.
+	edgeRoom = 3000
+)
+
+// edge asks for a whole plan before it sees a screen, and follows it until a step fails.
+type edge struct {
+	ReasonerOptions
+
+	plan   Plan // the latest that the model wrote
+	issued int  // how many of its subgoals
+	steps  int  // the length of the ledger when the latest one was issued
+	failed []string
+	plans  int
+}
+
+func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
+	// Another planner, such as an SOP that was being repaired, may have taken steps since.
+	following := e.issued > 0 && len(s.Steps) == e.steps+1
+	if following && s.Objection == "" && !surprised(s.Steps[e.steps]) {
+		return e.follow(s), nil
+	}
+	why := trouble(s)
+	if following {
+		e.failed = append(e.failed, e.plan.Subgoals[e.issued-1].Text)
+	}
+	if e.plans++; e.plans > 1+edgeRepairs && why != "" {
+		return Plan{Status: GiveUp, Message: why}, nil
+	}
+	request := models.Request{System: edgePrompt, Prompt: brief(s, e.room()), Schema: json.RawMessage(schema), MaxTokens: edgeTokens}
+	plan, err := reply.Ask(ctx, e.Model, request, readWholePlan)
+	if e.issued = 0; err != nil || plan.Status != Act {
+		return plan, err
+	}
+	plan.Subgoals = remaining(plan.Subgoals, s.Steps)
+	switch again := repeated(plan.Subgoals, s.Steps); {
+	case slices.Contains(e.failed, plan.Subgoals[0].Text):
+		return Plan{Status: GiveUp, Message: why}, nil
+	case again != "":
+		return Plan{Status: GiveUp, Message: fmt.Sprintf("%s; the new plan would repeat %s, so check on the phone whether it worked", why, again)}, nil
+	}
+	e.plan = plan
+	next := e.follow(s)
+	next.Thought, next.Notes = plan.Thought, plan.Notes
+	return next, nil
+}
+
+// follow gives the plan's next step, and after the last, the claim that rests on it.
+func (e *edge) follow(s State) Plan {
+	all := e.plan.Subgoals
+	if e.issued < len(all) {
+		e.issued, e.steps = e.issued+1, len(s.Steps)
+		return Plan{Status: Act, Subgoals: all[e.issued-1 : e.issued]}
+	}
+	done := Plan{Status: Done, Message: e.plan.Message}
+	if last := all[len(all)-1]; parse(last).Verb == step.Expect {
+		done.Evidence = []lowlevel.Subgoal{last}
+	}
+	return done
+}
+
+func (e *edge) room() int {
+	if e.Traits.Context == 0 {
+		return edgeRoom
+	}
+	return min(edgeRoom, int(float64(e.Traits.Context-edgeTokens)*bytesPerToken)-len(edgePrompt))
+}
+
+// parse gives the zero step for a subgoal in other wording.
+func parse(subgoal lowlevel.Subgoal) step.Step {
+	parsed, _ := step.Parse(subgoal.Text, nil)
+	return parsed
+}
+
+// surprised reports whether the rest of a plan would be made on a screen that
+// its author didn't expect. An app that was already open is no surprise.
+func surprised(s Step) bool {
+	touched := slices.Contains([]step.Verb{step.Tap, step.DoubleTap, step.LongPress, step.Drag}, parse(s.Subgoal).Verb)
+	return s.Failure != "" || touched && s.Change.None()
+}
+
+// trouble says what went wrong last, or "" if nothing did.
+func trouble(s State) string {
+	n := len(s.Steps)
+	switch {
+	case n > 0 && s.Steps[n-1].Failure != "":
+		return s.Steps[n-1].Subgoal.Text + " failed: " + s.Steps[n-1].Failure
+	case n > 0 && surprised(s.Steps[n-1]):
+		return s.Steps[n-1].Subgoal.Text + " changed nothing"
+	}
+	return s.Objection
+}
+
+// remaining drops the opening of a plan if it restates the run so far, as small
+// models do however they are asked.
+func remaining(plan []lowlevel.Subgoal, steps []Step) []lowlevel.Subgoal {
+	done := slices.DeleteFunc(slices.Clone(steps), surprised)
+	same := func(a lowlevel.Subgoal, b Step) bool { return a.Text == b.Subgoal.Text }
+	if len(plan) > len(done) && slices.EqualFunc(plan[:len(done)], done, same) {
+		return plan[len(done):]
+	}
+	if n := len(plan); n <= len(done) && slices.EqualFunc(plan, done[:n], same) {
+		return plan[n-1:]
+	}
+	return plan
+}
+
+// repeated returns a step of the plan that the run has already made, and that was sensitive.
+func repeated(plan []lowlevel.Subgoal, steps []Step) string {
+	for _, s := range steps {
+		same := func(subgoal lowlevel.Subgoal) bool { return fold.Text(subgoal.Text) == fold.Text(s.Subgoal.Text) }
+		if len(s.Kinds) > 0 && slices.ContainsFunc(plan, same) {
+			return s.Subgoal.Text
+		}
+	}
+	return ""
+}
+
+// readWholePlan is readPlan for a plan that must end on its own proof.
+func readWholePlan(text string) (Plan, error) {
+	plan, err := readReply(text, edgeSteps+1)
+	if err != nil || plan.Status != Act {
+		return plan, err
+	}
+	switch last := parse(plan.Subgoals[len(plan.Subgoals)-1]); {
+	case len(plan.Subgoals) > edgeSteps:
+		return Plan{}, fmt.Errorf("it has more than %d steps", edgeSteps)
+	case last.Verb == step.Expect:
+	case last.As != "" && strings.Contains(plan.Message, "{"+last.As): // the answer is what code read
+	case len(plan.Evidence) > 0:
+		plan.Subgoals = append(plan.Subgoals, plan.Evidence[0])
+	case last.Verb == step.Turn:
+		plan.Subgoals = append(plan.Subgoals, evidence(step.Quote(last.Target)+" "+string(last.State)))
+	default:
+		return Plan{}, errors.New(`its last step must be an expect, such as: expect "Saved"`)
+	}
+	return plan, nil
+}
