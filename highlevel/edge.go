@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
@@ -45,8 +44,12 @@ func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
 		return e.follow(s), nil
 	}
 	why := trouble(s)
+	var owed []lowlevel.Subgoal
 	if following {
-		e.failed = append(e.failed, e.plan.Subgoals[e.issued-1].Text)
+		e.failed, owed = append(e.failed, e.plan.Subgoals[e.issued-1].Text), e.plan.Subgoals[e.issued:]
+		if len(s.Steps[e.steps].Kinds) == 0 {
+			owed = e.plan.Subgoals[e.issued-1:]
+		}
 	}
 	if e.plans++; e.plans > 1+edgeRepairs && why != "" {
 		return Plan{Status: GiveUp, Message: why}, nil
@@ -57,11 +60,11 @@ func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
 		return plan, err
 	}
 	plan.Subgoals = remaining(plan.Subgoals, s.Steps)
-	switch again := repeated(plan.Subgoals, s.Steps); {
+	switch again := risky(plan.Subgoals, owed, s.Steps); {
 	case slices.Contains(e.failed, plan.Subgoals[0].Text):
 		return Plan{Status: GiveUp, Message: why}, nil
 	case again != "":
-		return Plan{Status: GiveUp, Message: fmt.Sprintf("%s; the new plan would repeat %s, so check on the phone whether it worked", why, again)}, nil
+		return Plan{Status: GiveUp, Message: fmt.Sprintf("%s; a new plan might repeat %s, so check on the phone whether that worked", why, again)}, nil
 	}
 	e.plan = plan
 	next := e.follow(s)
@@ -129,15 +132,24 @@ func remaining(plan []lowlevel.Subgoal, steps []Step) []lowlevel.Subgoal {
 	return plan
 }
 
-// repeated returns a step of the plan that the run has already made, and that was sensitive.
-func repeated(plan []lowlevel.Subgoal, steps []Step) string {
-	for _, s := range steps {
-		same := func(subgoal lowlevel.Subgoal) bool { return fold.Text(subgoal.Text) == fold.Text(s.Subgoal.Text) }
-		if len(s.Kinds) > 0 && slices.ContainsFunc(plan, same) {
-			return s.Subgoal.Text
+// risky returns a step that can't be taken back, if a new plan might make it
+// again. After one, a plan may only move about, and do what is still owed.
+func risky(plan, owed []lowlevel.Subgoal, steps []Step) string {
+	isNew := func(subgoal lowlevel.Subgoal) bool {
+		s := parse(subgoal)
+		moves := s.Observes() || s.Verb == step.Scroll || s.Verb == step.Press && s.Text != "enter" || s.Verb == step.Open && !strings.Contains(s.Text, ":")
+		i := slices.IndexFunc(owed, func(o lowlevel.Subgoal) bool { return o.Text == subgoal.Text })
+		if i >= 0 {
+			owed = owed[i+1:]
 		}
+		return !moves && i < 0
 	}
-	return ""
+	final := func(k lowlevel.Kind) bool { return k == lowlevel.Pay || k == lowlevel.Send || k == lowlevel.Delete }
+	i := slices.IndexFunc(steps, func(s Step) bool { return slices.ContainsFunc(s.Kinds, final) })
+	if i < 0 || !slices.ContainsFunc(plan, isNew) {
+		return ""
+	}
+	return steps[i].Subgoal.Text
 }
 
 // readWholePlan is readPlan for a plan that must end on its own proof.

@@ -79,10 +79,7 @@ type Solution struct {
 // Case draws a task's values, for a phone whose clock says now. Seeds that are
 // next to each other give different values wherever there is a choice.
 func (t Task) Case(seed uint64, now time.Time) Case {
-	w := &world{State: apps.Seed(now), now: now, seed: seed, task: t.Name, values: map[string]string{}}
-	if t.setUp != nil {
-		t.setUp(w)
-	}
+	w := t.draw(seed, now)
 	c := Case{Task: t, Seed: seed, Values: maps.Clone(w.values), Start: w.Clone(), want: w.State}
 	if t.goal != nil {
 		t.goal(w)
@@ -97,6 +94,14 @@ func (t Task) Case(seed uint64, now time.Time) Case {
 		c.Solution.Steps = append(c.Solution.Steps, substitute(strings.TrimSpace(line), w.values, step.Escape))
 	}
 	return c
+}
+
+func (t Task) draw(seed uint64, now time.Time) *world {
+	w := &world{State: apps.Seed(now), now: now, seed: seed, task: t.Name, values: map[string]string{}}
+	if t.setUp != nil {
+		t.setUp(w)
+	}
+	return w
 }
 
 var placeholder = regexp.MustCompile(`\{\w+\}`)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"net"
-	"os"
 	"os/exec"
 
 	"go.temporal.io/api/enums/v1"
@@ -20,7 +19,7 @@ func Start(program string) (*daemon.Server, error) {
 	return daemon.Start(daemon.Options{Ready: ready, Command: func(addr string) *exec.Cmd {
 		host, port, _ := net.SplitHostPort(addr)
 		cmd := exec.Command(program, "server", "start-dev", "--headless", "--ip", host, "--port", port)
-		cmd.Env = []string{"HOME=" + os.TempDir()} // none of the user's settings, which could name another server or a key
+		cmd.Env = []string{} // with no home it reads none of the user's settings, and shares no file with another server
 		return cmd
 	}})
 }
