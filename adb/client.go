@@ -26,6 +26,10 @@ type Client struct {
 	// Timeout bounds the wait for the server to accept a request; 0 means 20
 	// seconds. Only its context bounds how long a command runs.
 	Timeout time.Duration
+
+	// Dial, if set, opens each connection to the server, such as through an SSH
+	// tunnel. No server is then started.
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
 }
 
 // Address returns the host:port of the server that c talks to.

@@ -19,13 +19,16 @@ func (c Client) dial(ctx context.Context, timeout time.Duration) (net.Conn, erro
 	if err != nil {
 		return nil, err
 	}
-	dialer := net.Dialer{Timeout: timeout}
-	socket, err := dialer.DialContext(ctx, "tcp", addr)
-	if host, port, _ := net.SplitHostPort(addr); err != nil && ctx.Err() == nil && c.Addr == "" && host == "127.0.0.1" {
+	dial := c.Dial
+	if dial == nil {
+		dial = (&net.Dialer{Timeout: timeout}).DialContext
+	}
+	socket, err := dial(ctx, "tcp", addr)
+	if host, port, _ := net.SplitHostPort(addr); err != nil && ctx.Err() == nil && c.Addr == "" && c.Dial == nil && host == "127.0.0.1" {
 		if err := startServer(ctx, port, timeout); err != nil {
 			return nil, err
 		}
-		socket, err = dialer.DialContext(ctx, "tcp", addr)
+		socket, err = dial(ctx, "tcp", addr)
 	}
 	switch {
 	case err == nil:

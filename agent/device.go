@@ -38,7 +38,9 @@ func openDevice(ctx context.Context, o Options) (d *device, err error) {
 			d.notify(message)
 		}
 	}
-	d.android, err = target.Open(ctx, phone.Options{Serial: o.Device, Server: o.Server, Home: o.Home, Helper: o.Helper, NoDump: o.Undisturbed, Notify: notify})
+	d.android, err = target.Open(ctx, phone.Options{
+		Serial: o.Device, Server: o.Server, Dial: o.Own.Dial, Home: o.Home, Helper: o.Helper, NoDump: o.Undisturbed, Notify: notify,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"net"
 	"slices"
 	"strings"
 	"time"
@@ -68,6 +69,8 @@ type Parts struct {
 	Emulator bool
 	// WrapPhone is put around the phone, whoever opened it, beneath the gate.
 	WrapPhone func(privacy.Phone) privacy.Phone
+	// Dial opens each connection to the ADB server, such as through an SSH tunnel.
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
 
 	// Traits describe Model, Planner and Actor. Unless they say Local, each sees
 	// personal data only as placeholders.

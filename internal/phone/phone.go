@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"net"
 	"strconv"
 	"strings"
 	"time"
@@ -27,6 +28,8 @@ type Options struct {
 
 	Reconnect time.Duration // how long a phone that drops out is waited for; 0 means 45 seconds
 	Notify    func(string)  // hears of long waits, in words for the user; may be nil
+
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error) // see [adb.Client]; may be nil
 }
 
 // Phone is an open phone. It is safe for concurrent use: calls take turns.
@@ -92,7 +95,7 @@ func Open(ctx context.Context, o Options) (*Phone, error) {
 	if o.Helper != "auto" && o.Helper != "on" && o.Helper != "off" {
 		return nil, problem.New(problem.Usage, "--helper can't be %q", o.Helper).Try("Use auto, on or off.")
 	}
-	client := adb.Client{Addr: o.Server}
+	client := adb.Client{Addr: o.Server, Dial: o.Dial}
 	serial, err := choose(ctx, client, o.Serial)
 	if err != nil {
 		return nil, err

@@ -17,7 +17,13 @@ import (
 )
 
 // interpreter returns one whose every way to the host is closed.
-func (r *run) interpreter(c *Call, stdin io.Reader, params []string, t *traps) (*interp.Runner, error) {
+func (r *run) interpreter(c *Call, stdin io.Reader, reads bool, params []string, t *traps) (*interp.Runner, error) {
+	// The interpreter would copy its input into a pipe of the host's, so it gets
+	// it only if a built-in command reads.
+	var own io.Reader
+	if reads {
+		own = stdin
+	}
 	env := environment{}
 	for name, value := range c.Env {
 		env[name] = value
@@ -26,10 +32,10 @@ func (r *run) interpreter(c *Call, stdin io.Reader, params []string, t *traps) (
 	runner, err := interp.New(
 		func(runner *interp.Runner) error { runner.Dir = c.Dir; return nil },
 		interp.Env(env),
-		interp.StdIO(stdin, c.Stdout, c.Stderr),
+		interp.StdIO(own, c.Stdout, c.Stderr),
 		interp.Params(append([]string{"--"}, params...)...),
 		interp.CallHandler(func(ctx context.Context, args []string) ([]string, error) { return r.rewrite(ctx, args, t) }),
-		interp.ExecHandlers(r.exec),
+		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return r.exec(stdin) }),
 		interp.OpenHandler(r.open),
 		interp.ReadDirHandler2(r.readDir),
 		interp.StatHandler(func(_ context.Context, name string, _ bool) (fs.FileInfo, error) { return r.FS.Stat(name) }),

@@ -4,12 +4,14 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -133,9 +135,11 @@ func (s *Shell) Run(ctx context.Context, line string, streams Streams) int {
 	return r.script(ctx, c, line, nil)
 }
 
+var builtinReads = regexp.MustCompile(`\b(read|select)\b`)
+
 func (r *run) script(ctx context.Context, c *Call, text string, params []string) int {
 	var t traps
-	runner, err := r.interpreter(c, c.Stdin, params, &t)
+	runner, err := r.interpreter(c, c.Stdin, builtinReads.MatchString(text), params, &t)
 	if err != nil {
 		return c.Fail(1, "/system/bin/sh: %v", err)
 	}
@@ -146,7 +150,7 @@ func (r *run) script(ctx context.Context, c *Call, text string, params []string)
 // session takes commands a line at a time, with a prompt on a terminal.
 func (r *run) session(ctx context.Context, c *Call) int {
 	var t traps
-	runner, err := r.interpreter(c, nil, nil, &t)
+	runner, err := r.interpreter(c, nil, false, nil, &t)
 	if err != nil {
 		return c.Fail(1, "/system/bin/sh: %v", err)
 	}
@@ -199,12 +203,13 @@ func parse(text string) (*syntax.File, error) {
 	return script, refuseHostTests(script)
 }
 
-func (r *run) exec(interp.ExecHandlerFunc) interp.ExecHandlerFunc {
+// exec starts programs, which read stdin unless the line gives them something else.
+func (r *run) exec(stdin io.Reader) interp.ExecHandlerFunc {
 	return func(ctx context.Context, args []string) error {
 		h := interp.HandlerCtx(ctx)
 		c := &Call{Streams: Streams{h.Stdin, h.Stdout, h.Stderr, r.tty}, Args: args, Env: map[string]string{}, Dir: h.Dir, FS: r.FS, run: r}
 		if c.Stdin == nil {
-			c.Stdin = strings.NewReader("")
+			c.Stdin = cmp.Or(stdin, io.Reader(strings.NewReader("")))
 		}
 		h.Env.Each(func(name string, v expand.Variable) bool {
 			if v.Exported {

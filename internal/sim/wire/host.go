@@ -44,7 +44,8 @@ func readRequest(r io.Reader) (string, error) {
 
 func counted(text string) string { return fmt.Sprintf("%04x%s", len(text), text) }
 
-func (s *Server) serve(ctx context.Context, conn net.Conn) {
+// Serve answers one client. The caller then closes the connection.
+func (s *Server) Serve(ctx context.Context, conn net.Conn) {
 	// The buffer is thrown away: adb too loses what is sent before it has answered.
 	request, err := readRequest(bufio.NewReader(conn))
 	if err != nil {

@@ -42,10 +42,15 @@ type Wireless struct {
 	paired             bool
 }
 
+// NewServer returns a server with no phones and no port, for [Server.Serve].
+func NewServer() *Server {
+	return &Server{wireless: map[string]*Wireless{}, changed: make(chan struct{})}
+}
+
 // ListenServer starts a server with no phones at addr.
 func ListenServer(addr string) (*Server, error) {
-	s := &Server{wireless: map[string]*Wireless{}, changed: make(chan struct{})}
-	l, err := listen(addr, s.serve)
+	s := NewServer()
+	l, err := listen(addr, s.Serve)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +82,7 @@ func (s *Server) Restart() error {
 	s.life.Lock()
 	defer s.life.Unlock()
 	var err error
-	s.listener, err = listen(s.addr, s.serve)
+	s.listener, err = listen(s.addr, s.Serve)
 	return err
 }
 

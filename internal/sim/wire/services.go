@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/binary"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -114,16 +113,12 @@ func (c command) framed(ctx context.Context, stream io.ReadWriter) {
 func (c command) run(ctx context.Context, stdout, stderr io.Writer, feed func(stdin io.WriteCloser)) int {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	r, w, err := os.Pipe()
-	if err != nil {
-		return 126
-	}
-	defer r.Close()
-	context.AfterFunc(ctx, func() { w.Close() })
-	streams, stdin := shell.Streams{Stdin: r, Stdout: stdout, Stderr: stderr}, io.WriteCloser(w)
+	in := newInbox()
+	context.AfterFunc(ctx, func() { in.Close() })
+	streams, stdin := shell.Streams{Stdin: in, Stdout: stdout, Stderr: stderr}, io.WriteCloser(in)
 	if c.cooked {
 		streams.Stdout = crlf{stdout}
-		stdin = &lineEditor{WriteCloser: w, echo: streams.Stdout}
+		stdin = &lineEditor{WriteCloser: in, echo: streams.Stdout}
 	}
 	if c.tty {
 		streams.Stderr, streams.TTY = streams.Stdout, streams.Stdout
