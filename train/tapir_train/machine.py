@@ -1,0 +1,45 @@
+"""Fits training to the hardware."""
+
+import ctypes
+import platform
+from typing import Any
+
+import torch
+
+from .settings import Training
+
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+
+
+def prepare(settings: Training) -> torch.dtype:
+    """Sets the process up, and returns the type to load weights in."""
+    if settings.threads:
+        torch.set_num_threads(settings.threads)
+    if not torch.cuda.is_available():
+        keep_freed_memory()
+    # Small updates vanish in 16 bits, so only frozen weights are held in them. PEFT keeps a LoRA in 32.
+    return torch.bfloat16 if has_bf16() and not settings.full else torch.float32
+
+
+def has_bf16() -> bool:
+    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def arguments() -> dict[str, Any]:
+    """The Trainer's arguments. A CPU is short of time, not memory, so it recomputes nothing."""
+    gpu = torch.cuda.is_available()
+    return {
+        "use_cpu": not gpu,
+        "bf16": has_bf16(),
+        "activation_checkpointing": gpu,
+        "dataloader_pin_memory": gpu,
+        "optim": "adamw_torch_fused",
+    }
+
+
+def keep_freed_memory() -> None:
+    """glibc gives each large tensor back to the kernel, and every step then faults gigabytes in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_MAX, 0)
+        libc.mallopt(M_TRIM_THRESHOLD, -1)

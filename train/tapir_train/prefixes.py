@@ -1,0 +1,140 @@
+"""Computes each distinct prefix of a batch once.
+
+Tapir's prompts share a long system prompt, and the samples of a GRPO group share the whole prompt. A causal model
+gives a token the same state in every row that starts the same way, so a batch is laid out as one sequence that holds
+each node of its prefix tree once, with no padding. Every layer but attention treats tokens alone. Attention is
+replaced by one in which a token sees only its ancestors. Losses and gradients are those of the plain batch.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
+
+ATTENTION = "tapir_prefixes"
+# Text models in which nothing but plain causal attention mixes tokens.
+FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
+
+
+def enable(model: Any) -> bool:
+    """Prepares the model for this module's functions, if they are valid for it. Its other uses are unchanged."""
+    config = model.config
+    if config.model_type not in FAMILIES or getattr(config, "sliding_window", None) or config.attention_dropout:
+        return False
+    if config.rope_parameters["rope_type"] not in ("default", "llama3"):  # others vary with the batch's length
+        return False
+    AttentionInterface.register(ATTENTION, attention)
+    AttentionMaskInterface.register(ATTENTION, sdpa_mask)
+    model.set_attn_implementation(ATTENTION)
+    return True
+
+
+def attention(module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, **kwargs: Any) -> tuple[Tensor, None]:
+    layout = kwargs.pop("layout", None)
+    if layout is None:
+        return sdpa_attention_forward(module, query, key, value, mask, **kwargs)
+    return layout.attend(module.layer_idx, query, key, value, kwargs["scaling"]).transpose(1, 2), None
+
+
+def common_length(a: Sequence[int], b: Sequence[int]) -> int:
+    return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
+@dataclass
+class Branch:
+    """The tokens that a row adds after the first `shared` of the row before it."""
+
+    shared: int
+    length: int
+    mask: Tensor | None
+
+
+class Tree:
+    """Rows of tokens as one sequence. paths[i][j] is the place in it of row i's token j."""
+
+    def __init__(self, rows: Sequence[list[int]], device: torch.device) -> None:
+        self.tokens: list[int] = []
+        self.positions: list[int] = []
+        self.paths: list[list[int]] = [[] for _ in rows]
+        self.branches: list[Branch] = []
+        previous: list[int] = []
+        path: list[int] = []
+        # In sorted order, no earlier row shares more with a row than the one just before it.
+        for i in sorted(range(len(rows)), key=rows.__getitem__):
+            row = rows[i]
+            shared = common_length(previous, row)
+            length = len(row) - shared
+            path = path[:shared] + list(range(len(self.tokens), len(self.tokens) + length))
+            self.paths[i], previous = path, row
+            self.tokens += row[shared:]
+            self.positions += range(shared, len(row))
+            if length:
+                mask = torch.full((length, len(row)), -torch.inf, device=device).triu(shared + 1) if shared else None
+                self.branches.append(Branch(shared, length, mask))
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float) -> Tensor:
+        lengths = [branch.length for branch in self.branches]
+        parts = zip(self.branches, *(t.split(lengths, dim=2) for t in (query, key, value)), strict=True)
+        keys, values, results = key, value, []
+        for branch, q, k, v in parts:
+            keys = torch.cat([keys[:, :, : branch.shared], k], dim=2) if branch.shared else k
+            values = torch.cat([values[:, :, : branch.shared], v], dim=2) if branch.shared else v
+            mask = None if branch.mask is None else branch.mask.to(q.dtype)
+            results.append(
+                scaled_dot_product_attention(
+                    q, keys, values, mask, is_causal=mask is None, scale=scale, enable_gqa=True
+                )
+            )
+        return torch.cat(results, dim=2)
+
+
+def forward(
+    model: Any, layout: Any, tokens: list[int], positions: list[int], keep: list[int], device: torch.device
+) -> Tensor:
+    """The logits that follow the tokens at the places in keep."""
+    return model(
+        input_ids=torch.tensor([tokens], device=device),
+        position_ids=torch.tensor([positions], device=device),
+        # Transformers passes a mask of four dimensions through, where it would otherwise build a square one.
+        attention_mask=torch.zeros(1, 1, 1, 1, device=device),
+        logits_to_keep=torch.tensor(keep, device=device),
+        use_cache=False,
+        layout=layout,
+    ).logits[0]
+
+
+@dataclass
+class Scores:
+    """log_probs and entropy are shaped like the batch, and are 0 for tokens that were not asked for."""
+
+    log_probs: Tensor
+    entropy: Tensor
+    computed: int  # how many tokens went through the model
+
+
+def score(model: Any, ids: Tensor, present: Tensor, wanted: Tensor, temperature: float = 1.0) -> Scores:
+    """Scores the wanted tokens of a batch, given those before them. present is false for padding, on either side."""
+    present = present.bool()
+    wanted = wanted.bool() & present
+    targets = [w[p].nonzero().flatten().tolist() for w, p in zip(wanted, present, strict=True)]
+    # Nothing from a row's last wanted token onwards is an input.
+    rows = [r[p][: max(t, default=1)].tolist() for r, p, t in zip(ids, present, targets, strict=True)]
+    tree = Tree(rows, ids.device)
+    places = [path[j - 1] for path, js in zip(tree.paths, targets, strict=True) for j in js]
+    keep, back = torch.tensor(places, dtype=torch.long, device=ids.device).unique(return_inverse=True)
+    logits = forward(model, tree, tree.tokens, tree.positions, keep.tolist() or [0], ids.device).float()
+    log_probs = (logits if temperature == 1 else logits / temperature).log_softmax(-1)
+    with torch.no_grad():
+        entropy = -(log_probs.exp() * log_probs).sum(-1)
+    zeros = log_probs.new_zeros(ids.shape)
+    return Scores(
+        zeros.masked_scatter(wanted, log_probs[back, ids[wanted]]),
+        zeros.masked_scatter(wanted, entropy[back]),
+        len(tree.tokens),
+    )

@@ -1,0 +1,40 @@
+"""Supervised fine-tuning of one level."""
+
+from typing import Any
+
+import trl
+from torch import Tensor
+
+from . import prefixes, training
+from .settings import Sft
+
+IGNORED = -100  # the label of a prompt's tokens and of padding
+
+
+class SharingTrainer(trl.SFTTrainer):
+    """TRL's loss, with each prefix computed once."""
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Tensor:
+        wanted = inputs["labels"] != IGNORED
+        scores = prefixes.score(model, inputs["input_ids"], inputs["attention_mask"], wanted)
+        self._metrics["train"]["tokens"].append(inputs["attention_mask"].sum().item())
+        self._metrics["train"]["computed"].append(scores.computed)
+        if num_items_in_batch is None:
+            return -scores.log_probs.sum() / wanted.sum()
+        # The count is that of all processes, whose gradients are then averaged.
+        return -scores.log_probs.sum() / num_items_in_batch * self.accelerator.num_processes
+
+
+def run(settings: Sft) -> None:
+    model, processor, dataset = training.start(settings)
+    config = trl.SFTConfig(
+        **training.arguments(settings),
+        per_device_train_batch_size=settings.batch,
+        learning_rate=settings.lr or (5e-5 if settings.full else 5e-4),
+        max_length=None,
+        pad_to_multiple_of=None,
+    )
+    kind = SharingTrainer if prefixes.enable(model) else trl.SFTTrainer
+    training.train(kind(model, config, train_dataset=dataset, processing_class=processor), settings)
