@@ -13,7 +13,11 @@ from .problem import Problem
 # Each is carried out by `run` in the module of its name, imported late because PyTorch takes seconds to load.
 COMMANDS: dict[str, type[settings.Settings]] = {
     "sft": settings.Sft,
+    "grpo": settings.Grpo,
+    "joint": settings.Joint,
+    "merge": settings.Merge,
     "export": settings.Export,
+    "plot": settings.Plot,
 }
 
 

@@ -20,13 +20,9 @@ PARAMETER = re.compile(r'([a-z_]+)[= ]([^"\r\n]+)')
 def run(settings: Export) -> None:
     check(settings)
     model, processor = models.load(settings.model)
+    check_model(settings, model, processor)
     model = models.merged(model)
     chat = template.derive(processor).go()
-    if not settings.converter and not convert.handles(model.config, getattr(processor, "tokenizer", processor)):
-        raise Problem(
-            f"the built-in converter writes only SmolLM2 and SmolVLM, and {settings.model} is neither",
-            "Clone github.com/ggml-org/llama.cpp, and add --converter llama.cpp/convert_hf_to_gguf.py.",
-        )
     settings.out.mkdir(parents=True, exist_ok=True)
     # An export that fails half way leaves the one before it whole.
     with tempfile.TemporaryDirectory(dir=settings.out) as temporary:
@@ -55,6 +51,14 @@ def check(settings: Export) -> None:
         if not NAME.fullmatch(settings.name):
             raise Problem(f"Ollama can't name a model {settings.name!r}", "Use letters, digits, '-', '_' and '.'.")
         ollama("list")
+
+
+def check_model(settings: Export, model: Any, processor: Any) -> None:
+    if not settings.converter and not convert.handles(model.config, getattr(processor, "tokenizer", processor)):
+        raise Problem(
+            f"the built-in converter writes only SmolLM2 and SmolVLM, and {settings.model} is neither",
+            "Clone github.com/ggml-org/llama.cpp, and add --converter llama.cpp/convert_hf_to_gguf.py.",
+        )
 
 
 def parameters(settings: Export) -> list[str]:

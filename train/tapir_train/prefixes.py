@@ -109,17 +109,11 @@ def forward(
     ).logits[0]
 
 
-@dataclass
-class Scores:
-    """log_probs and entropy are shaped like the batch, and are 0 for tokens that were not asked for."""
+def score(model: Any, ids: Tensor, present: Tensor, wanted: Tensor, temperature: float = 1.0) -> tuple[Tensor, int]:
+    """The log-probability of each wanted token of a batch, 0 elsewhere, and how many tokens went through the model.
 
-    log_probs: Tensor
-    entropy: Tensor
-    computed: int  # how many tokens went through the model
-
-
-def score(model: Any, ids: Tensor, present: Tensor, wanted: Tensor, temperature: float = 1.0) -> Scores:
-    """Scores the wanted tokens of a batch, given those before them. present is false for padding, on either side."""
+    present is false for padding, which may be on either side. A row's first token can't be wanted.
+    """
     present = present.bool()
     wanted = wanted.bool() & present
     targets = [w[p].nonzero().flatten().tolist() for w, p in zip(wanted, present, strict=True)]
@@ -130,11 +124,59 @@ def score(model: Any, ids: Tensor, present: Tensor, wanted: Tensor, temperature:
     keep, back = torch.tensor(places, dtype=torch.long, device=ids.device).unique(return_inverse=True)
     logits = forward(model, tree, tree.tokens, tree.positions, keep.tolist() or [0], ids.device).float()
     log_probs = (logits if temperature == 1 else logits / temperature).log_softmax(-1)
-    with torch.no_grad():
-        entropy = -(log_probs.exp() * log_probs).sum(-1)
-    zeros = log_probs.new_zeros(ids.shape)
-    return Scores(
-        zeros.masked_scatter(wanted, log_probs[back, ids[wanted]]),
-        zeros.masked_scatter(wanted, entropy[back]),
-        len(tree.tokens),
-    )
+    return log_probs.new_zeros(ids.shape).masked_scatter(wanted, log_probs[back, ids[wanted]]), len(tree.tokens)
+
+
+class GrowingTree:
+    """A tree that keeps its keys and values, for tokens to be added at its ends."""
+
+    def __init__(self, tree: Tree, room: int) -> None:
+        self.tree = tree
+        self.capacity = len(tree.tokens) + room
+        self.size = len(tree.tokens)
+        self.kept: dict[int, Tensor] = {}
+        self.visible: Tensor | None = None  # for each token being added, the places of its ancestors and itself
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float) -> Tensor:
+        _, heads, count, width = key.shape
+        if layer not in self.kept:
+            self.kept[layer] = value.new_empty(2, 1, heads, self.capacity, width)
+        keys, values = self.kept[layer][:, :, :, : self.size]
+        keys[:, :, -count:], values[:, :, -count:] = key, value
+        if self.visible is None:
+            return self.tree.attend(layer, query, key, value, scale)
+        return scaled_dot_product_attention(query, keys, values, self.visible, scale=scale, enable_gqa=True)
+
+    def add(self, paths: list[list[int]], device: torch.device) -> list[list[int]]:
+        """Makes a place at the end of each path, and returns the longer paths."""
+        paths = [[*path, self.size + i] for i, path in enumerate(paths)]
+        self.size += len(paths)
+        self.visible = torch.zeros(len(paths), self.size, dtype=torch.bool, device=device)
+        for row, path in zip(self.visible, paths, strict=True):
+            row[path] = True
+        return paths
+
+
+@torch.no_grad()
+def sample(model: Any, prompts: list[list[int]], ends: Sequence[int], limit: int, temperature: float) -> list[list[int]]:
+    """Samples an answer to each prompt, independently. Answers that agree so far share their computation too."""
+    device = model.device
+    tree = Tree(prompts, device)
+    growing = GrowingTree(tree, len(prompts) * limit)
+    answers: list[list[int]] = [[] for _ in prompts]
+    paths = tree.paths
+    logits = forward(model, growing, tree.tokens, tree.positions, [path[-1] for path in paths], device)
+    tips = {row: row for row in range(len(prompts))}  # an unfinished row's index in logits and paths
+    while True:
+        chances = (logits[list(tips.values())].float() / temperature).softmax(-1)
+        shoots: dict[tuple[int, int], list[int]] = {}
+        for (row, tip), token in zip(tips.items(), torch.multinomial(chances, 1).flatten().tolist(), strict=True):
+            answers[row].append(token)
+            if token not in ends and len(answers[row]) < limit:
+                shoots.setdefault((paths[tip][-1], token), []).append(row)
+        if not shoots:
+            return answers
+        paths = growing.add([paths[tips[rows[0]]] for rows in shoots.values()], device)
+        tips = {row: tip for tip, rows in enumerate(shoots.values()) for row in rows}
+        tokens, positions = [token for _, token in shoots], [len(path) - 1 for path in paths]
+        logits = forward(model, growing, tokens, positions, list(range(len(paths))), device)

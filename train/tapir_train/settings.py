@@ -9,6 +9,7 @@ from typing import Any
 from .problem import Problem
 
 LEVELS = ("planner", "actor", "edge")
+LOG = "log.jsonl"  # in a run's --out
 MODEL = "a hub name, a model's folder or an adapter's folder"
 
 Rule = tuple[Callable[[Any], bool], str]
@@ -22,6 +23,11 @@ def one_of(*choices: str) -> Rule:
 
 def flag(text: str, default: Any = MISSING, rule: Rule | None = None) -> Any:
     return field(default=default, metadata={"help": text, "rule": rule})
+
+
+def inherit(settings: Any, kind: type) -> dict[str, Any]:
+    """The values that settings have for the fields of their base class, kind."""
+    return {f.name: getattr(settings, f.name) for f in fields(kind)}
 
 
 def spelled(name: str) -> str:
@@ -71,12 +77,64 @@ class Sft(OneLevel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Export(Settings):
+class Rewarding(Training):
+    batch: int = flag("prompts in a batch, each with a group of samples", 2, POSITIVE)
+    group: int = flag("samples of each prompt", 8, (lambda n: n >= 2, "2 or more, for samples to be compared"))
+    lr: float | None = flag("the peak learning rate (default: 5e-5, or 2e-6 with --full)", None, POSITIVE)
+    temperature: float = flag("the temperature of sampling", 1.0, POSITIVE)
+    kl: float = flag("the weight of the KL distance from the starting model", 0.0, NOT_NEGATIVE)
+    max_tokens: int | None = flag("cut a sample off here (default: 1.5 times the longest answer)", None, POSITIVE)
+    weights: str | None = flag("the reward's weights, as format=W,execution=W,feasibility=W", None)
+    judge: str | None = flag("Tapir's name for a model that judges feasibility (default: the screen's tree)", None)
+    always_ask_actor: bool = flag("ask the frozen actor even when Tapir's rules can ground a subgoal", False)
+    tapir: str = flag("the tapir program, which scores the samples", "tapir")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grpo(OneLevel, Rewarding):
+    """Improve one level by the rewards of `tapir train reward`."""
+
+    actor: str | None = flag("Tapir's name for the frozen actor, such as ollama:my-actor", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Converting(Settings):
+    type: str = flag("q8_0 or f16", "q8_0", one_of("q8_0", "f16"))
+    parameter: tuple[str, ...] = flag("a PARAMETER of the Modelfile, such as num_thread=1", ())
+    converter: Path | None = flag("llama.cpp's convert_hf_to_gguf.py, for all but SmolLM2 and SmolVLM", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export(Converting):
     """Write a model as GGUF with a Modelfile, and import it into Ollama."""
 
     model: str = flag(MODEL)
     out: Path = flag("the folder for the GGUF files and the Modelfile")
     name: str | None = flag("import it under this name into the Ollama at OLLAMA_HOST", None)
-    type: str = flag("q8_0 or f16", "q8_0", one_of("q8_0", "f16"))
-    parameter: tuple[str, ...] = flag("a PARAMETER of the Modelfile, such as num_thread=1", ())
-    converter: Path | None = flag("llama.cpp's convert_hf_to_gguf.py, for all but SmolLM2 and SmolVLM", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Joint(Converting, Rewarding):
+    """Alternate GRPO of the actor and of the planner. Steps, epochs and minutes are those of one turn."""
+
+    planner: str = flag("the planner to start from: " + MODEL)
+    actor: str = flag("the actor to start from")
+    rounds: int = flag("how many turns each level gets", 2, POSITIVE)
+    name: str = flag("Ollama gets the levels as NAME-planner and NAME-actor", "tapir")
+    serve: str | None = flag("in place of Ollama, run `SERVE LEVEL FOLDER`, which prints Tapir's name for it", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merge(Settings):
+    """Make one LoRA that is the weighted sum of several."""
+
+    lora: tuple[str, ...] = flag("a LoRA's folder, or FOLDER=WEIGHT; the default weight is 1/count")
+    out: Path = flag("a new folder for the merged LoRA")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plot(Settings):
+    """Draw the curves of training runs."""
+
+    run: tuple[Path, ...] = flag("the --out of sft, grpo or joint")
+    out: Path = flag("the picture to write: .png, .svg or .pdf")

@@ -5,7 +5,7 @@ from typing import Any
 import trl
 from torch import Tensor
 
-from . import prefixes, training
+from . import examples, prefixes, training
 from .settings import Sft
 
 IGNORED = -100  # the label of a prompt's tokens and of padding
@@ -18,17 +18,18 @@ class SharingTrainer(trl.SFTTrainer):
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Tensor:
         wanted = inputs["labels"] != IGNORED
-        scores = prefixes.score(model, inputs["input_ids"], inputs["attention_mask"], wanted)
+        log_probs, computed = prefixes.score(model, inputs["input_ids"], inputs["attention_mask"], wanted)
         self._metrics["train"]["tokens"].append(inputs["attention_mask"].sum().item())
-        self._metrics["train"]["computed"].append(scores.computed)
+        self._metrics["train"]["computed"].append(computed)
         if num_items_in_batch is None:
-            return -scores.log_probs.sum() / wanted.sum()
+            return -log_probs.sum() / wanted.sum()
         # The count is that of all processes, whose gradients are then averaged.
-        return -scores.log_probs.sum() / num_items_in_batch * self.accelerator.num_processes
+        return -log_probs.sum() / num_items_in_batch * self.accelerator.num_processes
 
 
 def run(settings: Sft) -> None:
-    model, processor, dataset = training.start(settings)
+    training.check_out(settings)
+    model, processor, dataset = training.start(settings, examples.load(settings))
     config = trl.SFTConfig(
         **training.arguments(settings),
         per_device_train_batch_size=settings.batch,

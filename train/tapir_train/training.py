@@ -16,13 +16,13 @@ import transformers
 
 from . import examples, machine, models
 from .problem import Problem
-from .settings import OneLevel, Training, spelled
+from .settings import LOG, OneLevel, Training, spelled
 
-LOG, SETTINGS = "log.jsonl", "settings.json"
+SETTINGS = "settings.json"
 WARM_UP = 0.05
 # These leave the order of the examples and the optimiser's state valid.
 MAY_CHANGE = ("out", "resume", "threads", "save_steps", "minutes", "epochs", "max_steps", "rounds", "tapir")
-SHOWN = ("loss", "reward", "format", "execution", "feasibility", "equal_groups", "kl", "tokens_per_s", "computed_per_s")
+SHOWN = "loss reward format execution feasibility equal_groups distinct kl tokens_per_s computed_per_s".split()
 
 datasets.disable_progress_bars()
 
@@ -59,12 +59,10 @@ def claim_out(settings: Training) -> None:
         (settings.out / SETTINGS).write_text(json.dumps(described(settings), indent=2) + "\n", encoding="utf-8")
 
 
-def start(settings: OneLevel) -> tuple[Any, Any, datasets.Dataset]:
+def start(settings: OneLevel, rows: list[examples.Example]) -> tuple[Any, Any, datasets.Dataset]:
     """The model to train, its tokenizer or processor, and its examples."""
-    check_out(settings)
     if settings.minutes and int(os.environ.get("WORLD_SIZE", "1")) > 1:
         raise Problem("several processes would disagree on when --minutes are over", "Use --max-steps.")
-    rows = examples.load(settings)
     transformers.set_seed(settings.seed)
     model, processor = models.trainable(settings, machine.prepare(settings))
     if "images" in rows[0] and not models.sees(model.config):
@@ -158,7 +156,7 @@ class Progress(transformers.TrainerCallback):
         if state.is_world_process_zero:
             with (self.settings.out / LOG).open("a", encoding="utf-8") as file:
                 file.write(json.dumps(entry) + "\n")
-            figures = "  ".join(f"{key} {entry[key]:.4g}" for key in SHOWN if key in entry)
+            figures = "  ".join(f"{key} {entry[key]:.4g}" for key in SHOWN if entry.get(key) is not None)
             print(f"step {state.global_step}/{state.max_steps}  {self.seconds:.0f} s  {figures}", flush=True)
 
 

@@ -1,0 +1,52 @@
+"""Makes one LoRA that is the weighted sum of several."""
+
+import math
+import tempfile
+from pathlib import Path
+
+from . import models
+from .problem import Problem, gist
+from .settings import Merge
+
+MERGED = "merged"
+
+
+def run(settings: Merge) -> None:
+    if len(settings.lora) < 2:
+        raise Problem("there is only one LoRA to merge", "Give --lora once for each.")
+    folders, weights = zip(*(weighed(given, 1 / len(settings.lora)) for given in settings.lora), strict=True)
+    bases = {models.base_of(folder) for folder in folders}
+    if len(bases) > 1:
+        raise Problem(f"the LoRAs are of different models: {', '.join(sorted(bases))}", "Train them from one --model.")
+    if settings.out.exists() and any(settings.out.iterdir()):
+        raise Problem(f"{settings.out} is not empty", "Give --out a new folder.")
+    model, _ = models.load(folders[0])
+    names = ["default"] + [f"added{i}" for i in range(1, len(folders))]
+    try:
+        for folder, name in zip(folders[1:], names[1:], strict=True):
+            model.load_adapter(folder, name)
+        # Only "cat" is the sum of the LoRAs' changes. "linear" sums their two factors apart, which adds cross terms.
+        model.add_weighted_adapter(names, list(weights), MERGED, combination_type="cat")
+    except models.UNREADABLE as error:
+        raise Problem(f"can't merge the LoRAs: {gist(error)}", "Merge LoRAs that tapir-train made.") from error
+    settings.out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=settings.out) as stage:
+        model.save_pretrained(stage, selected_adapters=[MERGED])
+        for file in (Path(stage) / MERGED).iterdir():
+            file.replace(settings.out / file.name)
+    print(f"Saved {settings.out}, of rank {model.peft_config[MERGED].r}")
+
+
+def weighed(given: str, weight: float) -> tuple[str, float]:
+    folder = given
+    if "=" in given and not models.is_adapter(given):
+        folder, _, number = given.rpartition("=")
+        try:
+            weight = float(number)
+        except ValueError:
+            weight = math.nan
+        if not math.isfinite(weight):
+            raise Problem(f"the weight of {folder} can't be {number!r}", "Write a number, as in --lora mail=0.5.")
+    if not models.is_adapter(folder):
+        raise Problem(f"{folder} holds no LoRA", "Give --lora the --out of an sft or grpo run without --full.")
+    return folder, weight
