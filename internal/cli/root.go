@@ -130,6 +130,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Research",
 		a.benchCommand(),
 		a.farmCommand(),
+		a.trainCommand(),
 	)
 	root.AddCommand(a.versionCommand())
 	root.Version = version()

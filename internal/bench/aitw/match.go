@@ -1,6 +1,7 @@
 package aitw
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -71,7 +72,7 @@ func (s Step) Matches(a Action) bool {
 	case !a.IsTap():
 		return a.vertical() == want.vertical()
 	}
-	return distance(a.Touch, want.Touch) <= tapDistance || slices.ContainsFunc(s.Marks, func(m Mark) bool {
+	return distance(a.Touch, want.Touch) <= *cmp.Or(s.TapDistance, new(tapDistance)) || slices.ContainsFunc(s.Marks, func(m Mark) bool {
 		box := m.enlarged()
 		return box.holds(a.Touch) && box.holds(want.Touch)
 	})

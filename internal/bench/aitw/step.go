@@ -25,6 +25,8 @@ type Step struct {
 	Action               Action
 	Subgoal              string // AITZ's words for the action; AitW has none
 
+	TapDistance *float32 // in place of the official one, if set
+
 	// Image is good until the next step is read from the same file.
 	Image func() (image.Image, error)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/models/provider"
 )
@@ -49,6 +50,13 @@ func Open(ctx context.Context, name string, o agent.Options) (*Mind, error) {
 		m.model = o.Own.Wrap(client)
 	}
 	return m, nil
+}
+
+// Actor is how the config says to use the model as an actor.
+func (m *Mind) Actor() (lowlevel.ModelOptions, error) {
+	c := m.Config
+	prompt, err := c.Prompt()
+	return lowlevel.ModelOptions{Model: m, Traits: m.Traits, Profile: c.Profile, Space: c.Space, MaxPixels: c.MaxPixels, Prompt: prompt}, err
 }
 
 // Generate implements [models.Model].

@@ -45,14 +45,12 @@ func openLevels(ctx context.Context, task farm.Task, o agent.Options) (l *levels
 }
 
 func (l *levels) modelActor(whole bool) (lowlevel.Actor, error) {
-	c := l.actor.Config
-	prompt, err := c.Prompt()
+	options, err := l.actor.Actor()
 	if err != nil {
 		return nil, err
 	}
-	return lowlevel.NewModelActor(lowlevel.ModelOptions{
-		Model: l.actor, Traits: l.actor.Traits, Profile: c.Profile, Space: c.Space, MaxPixels: c.MaxPixels, Prompt: prompt, Whole: whole,
-	})
+	options.Whole = whole
+	return lowlevel.NewModelActor(options)
 }
 
 func (l *levels) minds() (minds []*mind.Mind) {
