@@ -144,7 +144,7 @@ func (r *run) script(ctx context.Context, c *Call, text string, params []string)
 		return c.Fail(1, "/system/bin/sh: %v", err)
 	}
 	defer t.leave(ctx, c, runner)
-	return evaluate(ctx, c, runner, text)
+	return t.evaluate(ctx, c, runner, text)
 }
 
 // session takes commands a line at a time, with a prompt on a terminal.
@@ -168,7 +168,7 @@ func (r *run) session(ctx context.Context, c *Call) int {
 		if _, err := parse(pending); syntax.IsIncomplete(err) {
 			continue
 		}
-		if code, pending = evaluate(ctx, c, runner, pending), ""; runner.Exited() || ctx.Err() != nil {
+		if code, pending = t.evaluate(ctx, c, runner, pending), ""; runner.Exited() || ctx.Err() != nil {
 			break
 		}
 		prompt()
@@ -176,15 +176,26 @@ func (r *run) session(ctx context.Context, c *Call) int {
 	return code
 }
 
-func evaluate(ctx context.Context, c *Call, runner *interp.Runner, text string) int {
+func (t *traps) evaluate(ctx context.Context, c *Call, runner *interp.Runner, text string) int {
 	script, err := parse(text)
 	if err != nil {
 		return c.Fail(1, "/system/bin/sh: syntax error: %v", err)
 	}
-	// A block, unlike a file, doesn't end the shell when it ends.
-	err = runner.Run(ctx, &syntax.Stmt{Cmd: &syntax.Block{Stmts: script.Stmts}})
-	if ctx.Err() != nil {
-		return HungUp
+	return t.execute(ctx, c, runner, script.Stmts)
+}
+
+// execute takes the statements one by one, since a whole file would end the shell.
+func (t *traps) execute(ctx context.Context, c *Call, runner *interp.Runner, statements []*syntax.Stmt) int {
+	var err error
+	for i, statement := range statements {
+		err = runner.Run(ctx, statement)
+		if ctx.Err() != nil {
+			t.interrupted = statements[i+1:]
+			return HungUp
+		}
+		if _, status := errors.AsType[interp.ExitStatus](err); err != nil && !status || runner.Exited() {
+			break
+		}
 	}
 	if status, ok := errors.AsType[interp.ExitStatus](err); ok || err == nil {
 		return int(status)

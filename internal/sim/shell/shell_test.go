@@ -106,7 +106,9 @@ func TestTheHostIsOutOfReach(t *testing.T) {
 }
 
 func TestAHangUpRunsOnlyTheTrapsThatCatchIt(t *testing.T) {
-	for traps, left := range map[string]int{`trap 'rm /sdcard/f' EXIT`: 1, `trap 'rm /sdcard/f' EXIT; trap exit HUP`: 0} {
+	for traps, left := range map[string]int{
+		`trap 'rm /sdcard/f' EXIT`: 1, `trap 'rm /sdcard/f' EXIT; trap exit HUP`: 0, `trap exit HUP`: 1, `trap : HUP`: 0,
+	} {
 		ctx, hangUp := context.WithCancel(t.Context())
 		s := &Shell{FS: NewFS(), Lookup: func(name string) Program {
 			if name != "hangup" {
@@ -114,7 +116,7 @@ func TestAHangUpRunsOnlyTheTrapsThatCatchIt(t *testing.T) {
 			}
 			return func(context.Context, *Call) int { hangUp(); return 0 }
 		}}
-		if _, code := runLine(ctx, s, traps+`; touch /sdcard/f; hangup; sleep 100`); code != HungUp || len(s.FS.Paths()) != left {
+		if _, code := runLine(ctx, s, traps+`; touch /sdcard/f; hangup; rm /sdcard/f`); code != HungUp || len(s.FS.Paths()) != left {
 			t.Errorf("%s: exit %d, files %v", traps, code, s.FS.Paths())
 		}
 		hangUp()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // traps are what a shell does as it ends. The interpreter knows no signals, so
@@ -14,6 +15,8 @@ import (
 type traps struct {
 	mu           sync.Mutex
 	exit, hangUp string
+
+	interrupted []*syntax.Stmt // what a hang-up has left undone
 }
 
 func (t *traps) set(args []string) {
@@ -38,17 +41,17 @@ func (t *traps) set(args []string) {
 
 func (t *traps) leave(ctx context.Context, c *Call, runner *interp.Runner) {
 	t.mu.Lock()
-	actions := []string{t.exit}
-	if ctx.Err() != nil {
-		actions = []string{t.hangUp, t.exit}
-	}
+	onExit, onHangUp, hungUp := t.exit, t.hangUp, ctx.Err() != nil
 	t.mu.Unlock()
-	if actions[0] == "" {
+	if hungUp && onHangUp == "" {
 		return // a signal that isn't trapped kills the shell outright
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	for _, action := range actions {
-		evaluate(ctx, c, runner, action)
+	if hungUp {
+		if t.evaluate(ctx, c, runner, onHangUp); !runner.Exited() {
+			t.execute(ctx, c, runner, t.interrupted)
+		}
 	}
+	t.evaluate(ctx, c, runner, onExit)
 }
