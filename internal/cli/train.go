@@ -31,6 +31,7 @@ func (a *app) trainExportCommand() *cobra.Command {
 	flags.StringVar(&o.Out, "out", "", "the `folder` to write")
 	flags.StringArrayVar(&o.Recordings, "recordings", nil, "take the episodes in this `folder`: people's, and the farm's successes")
 	flags.StringSliceVar(&o.TestApps, "test-app", nil, "keep these `apps` out of training")
+	flags.IntVar(&o.Plans, "plans", 0, "write this `many` whole plans of each demo task, for the edge planner")
 	flags.Float64Var(&o.TestShare, "test-share", 0.1, "keep this `share` of the other tasks out of training")
 	flags.Uint64Var(&o.Seed, "seed", 0, "choose the test tasks, and the dates in prompts")
 	flags.BoolVar(&o.Images, "images", false, "write the prompts of a vision model, with their images")

@@ -21,6 +21,8 @@ type Options struct {
 	Out        string
 	Recordings []string // folders
 
+	Plans int // whole plans of each demo task
+
 	TestApps  []string
 	TestShare float64 // of the other apps' tasks
 	Seed      uint64
@@ -81,6 +83,9 @@ func Export(ctx context.Context, o Options) (Report, error) {
 }
 
 func (x *exporter) gather(ctx context.Context) error {
+	if err := x.plans(ctx); err != nil {
+		return err
+	}
 	for _, dir := range x.Recordings {
 		if err := x.recordings(ctx, dir); err != nil {
 			return err
@@ -159,7 +164,7 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 			return err
 		}
 	}
-	return ctx.Err()
+	return x.addPlan(ctx, t)
 }
 
 func (x *exporter) addTurn(ctx context.Context, t Trajectory, turn int) error {

@@ -48,15 +48,15 @@ type Act struct {
 
 // Outline is a whole trajectory as one plan.
 type Outline struct {
-	State             highlevel.State // the first, with the instruction
-	Subgoals          []string
-	Evidence, Message string // as in the reasoning planner's done
+	State    highlevel.State // the first, with the instruction
+	Subgoals []string
+	Message  string
 }
 
 // Outline reports false for a trajectory that doesn't end in done.
 func (t Trajectory) Outline() (Outline, bool) {
 	last := t.Turns[len(t.Turns)-1].Reply
-	o := Outline{State: t.state(0), Evidence: last.Evidence, Message: last.Message}
+	o := Outline{State: t.state(0), Message: last.Message}
 	for _, turn := range t.Turns[:len(t.Turns)-1] {
 		o.Subgoals = append(o.Subgoals, turn.Reply.Subgoal)
 	}
@@ -101,6 +101,10 @@ func (r Reply) text() string {
 	if r.Status == highlevel.Act {
 		subgoals = append(subgoals, r.Subgoal)
 	}
+	return planText(r.Status, subgoals, r.Evidence, r.Message)
+}
+
+func planText(status highlevel.Status, subgoals []string, evidence, message string) string {
 	return compact(struct {
 		Thought  string           `json:"thought"`
 		Status   highlevel.Status `json:"status"`
@@ -108,7 +112,7 @@ func (r Reply) text() string {
 		Notes    string           `json:"notes"`
 		Evidence string           `json:"evidence"`
 		Message  string           `json:"message"`
-	}{Status: r.Status, Subgoals: subgoals, Evidence: r.Evidence, Message: r.Message})
+	}{Status: status, Subgoals: subgoals, Evidence: evidence, Message: message})
 }
 
 // compact is JSON in which & and < are themselves, as they are on the screen.
