@@ -142,6 +142,15 @@ func TestImagesAreSizedAsQwenWouldSizeThem(t *testing.T) {
 	}
 }
 
+func TestASmallScreenIsSentAtASizeThatOllamaWillNotEnlarge(t *testing.T) {
+	p := ForModel("qwen2.5vl:7b")
+	for _, screen := range []image.Point{{412, 732}, {480, 800}, {540, 1080}, {960, 540}} {
+		if got := p.ImageSize(screen); p.ImageTokens(got) < 1024 || got.X*got.Y > p.MaxPixels || p.ImageSize(got) != got {
+			t.Errorf("%v is sent as %v", screen, got)
+		}
+	}
+}
+
 func TestPixelsAreThoseOfTheImageThatWasSent(t *testing.T) {
 	got, err := Pixels.Locate(Point{270, 480}, View{Screen: image.Pt(1080, 2424), Sent: image.Pt(540, 960)})
 	if got != image.Pt(540, 1212) || err != nil {

@@ -38,6 +38,9 @@ type Profile struct {
 // on without resizing, which would move every point given in pixels.
 const usualPixels = 1003520
 
+// leastPatches is what Ollama enlarges a smaller image to, for Qwen's family.
+const leastPatches = 1024
+
 // profiles are tried in order against a model's name. Fine-tunes come before
 // Qwen, whose name theirs often include.
 var profiles = []Profile{
@@ -145,7 +148,12 @@ func (p Profile) ImageSize(size image.Point) image.Point {
 	side := func(pixels float64, round func(float64) float64) int {
 		return max(1, int(round(pixels/float64(p.patch)))) * p.patch
 	}
-	if near := image.Pt(side(w, math.RoundToEven), side(h, math.RoundToEven)); near.X*near.Y <= p.MaxPixels {
+	near := image.Pt(side(w, math.RoundToEven), side(h, math.RoundToEven))
+	if least := leastPatches * p.patch * p.patch; p.Space == Pixels && p.Name != Standard && near.X*near.Y < least {
+		grow := math.Sqrt(float64(least) / max(w*h, 1))
+		near = image.Pt(side(w*grow, math.Ceil), side(h*grow, math.Ceil))
+	}
+	if near.X*near.Y <= p.MaxPixels {
 		return near
 	}
 	shrink := math.Sqrt(w * h / float64(p.MaxPixels))

@@ -20,7 +20,7 @@ type object = map[string]any
 type protocol interface {
 	// read fills r from a body, or returns what the server does instead of asking the script.
 	read(body []byte, r *Request) *Reply
-	answer(Request, Reply) object
+	answer(Request, Reply) (lines []object)
 	failure(message string) object
 }
 
@@ -57,7 +57,7 @@ func (s *Server) chat(p protocol) http.HandlerFunc {
 		case reply.Status != 0:
 			send(w, reply.Status, p.failure(reply.Text))
 		default:
-			send(w, http.StatusOK, p.answer(r, reply))
+			send(w, http.StatusOK, p.answer(r, reply)...)
 		}
 	}
 }

@@ -90,17 +90,17 @@ func (openAI) read(body []byte, r *Request) *Reply {
 	return r.conversation(chat.Messages)
 }
 
-func (openAI) answer(r Request, reply Reply) object {
+func (openAI) answer(r Request, reply Reply) []object {
 	in, out := tokens(r, reply)
 	message := object{"role": "assistant", "content": reply.Text, "reasoning_content": reply.Thinking}
 	if reply.ToolCall != "" {
 		message["tool_calls"] = []object{{"id": "call_1", "type": "function", "function": object{"name": "mobile_use", "arguments": reply.ToolCall}}}
 	}
-	return object{
+	return []object{{
 		"id": "chatcmpl-1", "object": "chat.completion", "model": r.Model,
 		"choices": []object{{"index": 0, "message": message, "finish_reason": either(reply.Cut, "length", "stop")}},
 		"usage":   object{"prompt_tokens": in, "completion_tokens": out, "total_tokens": in + out},
-	}
+	}}
 }
 
 func (openAI) failure(message string) object {
@@ -135,18 +135,18 @@ func (anthropic) read(body []byte, r *Request) *Reply {
 	return r.conversation(append(chat.Messages, message{"system", chat.System}))
 }
 
-func (anthropic) answer(r Request, reply Reply) object {
+func (anthropic) answer(r Request, reply Reply) []object {
 	in, out := tokens(r, reply)
 	var content []object
 	if reply.Thinking != "" {
 		content = append(content, object{"type": "thinking", "thinking": reply.Thinking, "signature": "x"})
 	}
-	return object{
+	return []object{{
 		"id": "msg_1", "type": "message", "role": "assistant", "model": r.Model,
 		"content":     append(content, object{"type": "text", "text": reply.Text}),
 		"stop_reason": either(reply.Cut, "max_tokens", "end_turn"),
 		"usage":       object{"input_tokens": in - in/2, "cache_read_input_tokens": in / 2, "output_tokens": out},
-	}
+	}}
 }
 
 func (anthropic) failure(message string) object {

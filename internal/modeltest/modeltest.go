@@ -87,6 +87,7 @@ func tokens(r Request, reply Reply) (in, out int) {
 type Tag struct {
 	Name         string
 	Capabilities []string // "completion" if empty
+	Thinking     []any    // what "think" can be: true, false or levels
 	Size         string   // such as "8.2B"
 	Context      int      // 32768 if zero
 	RemoteHost   string   // set for an alias of a cloud model

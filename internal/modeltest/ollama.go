@@ -21,10 +21,11 @@ func (o ollama) read(body []byte, r *Request) *Reply {
 			Role, Content string
 			Images        []string
 		}
-		Format                         json.RawMessage
-		Stream, Think, Truncate, Shift *bool
-		KeepAlive                      any `json:"keep_alive"`
-		Options                        struct {
+		Format                  json.RawMessage
+		Stream, Truncate, Shift *bool
+		Think                   any
+		KeepAlive               any `json:"keep_alive"`
+		Options                 struct {
 			Context     int `json:"num_ctx"`
 			Predict     int `json:"num_predict"`
 			Temperature float64
@@ -38,7 +39,7 @@ func (o ollama) read(body []byte, r *Request) *Reply {
 	switch {
 	case !ok:
 		return refuse(http.StatusNotFound, "model '%s' not found", chat.Model)
-	case chat.Think != nil && *chat.Think && !slices.Contains(tag.Capabilities, "thinking"):
+	case chat.Think != nil && chat.Think != false && !slices.Contains(tag.Capabilities, "thinking"):
 		return refuse(http.StatusBadRequest, "%q does not support thinking", chat.Model)
 	}
 	for _, m := range chat.Messages {
@@ -61,16 +62,23 @@ func (o ollama) read(body []byte, r *Request) *Reply {
 	return nil
 }
 
-func (ollama) answer(r Request, reply Reply) object {
+// answer streams unless told not to. A whole reply has the calls only of tools
+// that the request offered, and none here offers any.
+func (ollama) answer(r Request, reply Reply) []object {
 	in, out := tokens(r, reply)
 	message := object{"role": "assistant", "content": reply.Text, "thinking": reply.Thinking}
-	if reply.ToolCall != "" {
-		message["tool_calls"] = []object{{"function": object{"name": "mobile_use", "arguments": json.RawMessage(reply.ToolCall)}}}
-	}
-	return object{
+	last := object{
 		"model": r.Model, "message": message, "done": true, "done_reason": either(reply.Cut, "length", "stop"),
 		"prompt_eval_count": in, "eval_count": out,
 	}
+	if r.Body["stream"] == false {
+		return []object{last}
+	}
+	if reply.ToolCall != "" {
+		message["tool_calls"] = []object{{"function": object{"name": "mobile_use", "arguments": json.RawMessage(reply.ToolCall)}}}
+	}
+	last["message"] = object{"role": "assistant", "content": ""}
+	return []object{{"model": r.Model, "message": message, "done": false}, last}
 }
 
 func (ollama) failure(message string) object { return object{"error": message} }
@@ -114,6 +122,7 @@ func (s *Server) show(w http.ResponseWriter, h *http.Request) {
 	}
 	send(w, http.StatusOK, object{
 		"capabilities": tag.Capabilities, "remote_host": tag.RemoteHost, "details": object{"parameter_size": tag.Size},
+		"thinking":   object{"values": tag.Thinking},
 		"model_info": object{"general.architecture": "llama", "llama.context_length": cmp.Or(tag.Context, 32768)},
 	})
 }

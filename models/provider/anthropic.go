@@ -59,12 +59,13 @@ func (c *claude) chat(ctx context.Context, q question) (models.Reply, error) {
 		return models.Reply{}, errors.New("the reply is empty")
 	}
 	used := message.Usage
-	answer := models.Reply{Cut: message.StopReason == anthropic.StopReasonMaxTokens, Usage: models.Usage{
+	cut := message.StopReason == anthropic.StopReasonMaxTokens || message.StopReason == anthropic.StopReasonModelContextWindowExceeded
+	answer := models.Reply{Cut: cut, Usage: models.Usage{
 		InputTokens:  int(used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens),
 		OutputTokens: int(used.OutputTokens),
 	}}
 	if message.StopReason == anthropic.StopReasonRefusal {
-		return answer, declined(c.name)
+		return answer, declined(c.name, string(message.StopDetails.Category))
 	}
 	for _, block := range message.Content {
 		if block.Type == "text" {

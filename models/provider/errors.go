@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -59,7 +60,8 @@ func (e *statusError) trouble() trouble {
 		return badKey
 	case e.mentions("context length", "context size", "context window", "prompt is too long"):
 		return overflow
-	case e.mentions("out of memory", "more system memory", "unable to allocate"):
+	case e.mentions("out of memory", "out of device memory", "more system memory", "not enough memory", "insufficient memory",
+		"unable to allocate", "failed to allocate", "malloc failed", "allocation failed", "failed to reserve graph"):
 		return outOfMemory
 	case e.mentions("image input", "image_url", "multimodal", "support image"):
 		return noVision
@@ -79,7 +81,8 @@ func messageIn(body []byte) string {
 	}
 	// Each fills what it can, and at least one has the wrong shape.
 	_, _ = json.Unmarshal(body, &flat), json.Unmarshal(body, &nested)
-	if nested.Error.Type == "insufficient_quota" {
+	// Gemini names a short wait even when it is the day's quota that has run out.
+	if nested.Error.Type == "insufficient_quota" || bytes.Contains(body, []byte("PerDayPerProject")) {
 		return "insufficient_quota: " + nested.Error.Message
 	}
 	return cmp.Or(nested.Error.Message, flat.Error, flat.Message, flat.Detail, string(body))
@@ -158,6 +161,10 @@ func (s server) clean(text string) string {
 	return fmt.Sprintf("%.300s", strings.Join(words, " "))
 }
 
-func declined(name string) error {
-	return problem.New(problem.Model, "%s declined to answer", name).Try("Reword the instruction, or use another model.")
+// declined takes the server's word for why, if it has one.
+func declined(name, why string) error {
+	if why != "" {
+		why = fmt.Sprintf(" (%.60q)", why)
+	}
+	return problem.New(problem.Model, "%s declined to answer%s", name, why).Try("Reword the instruction, or use another model.")
 }

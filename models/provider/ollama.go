@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/types/model"
@@ -23,6 +24,8 @@ import (
 // because a change reloads the model.
 const ollamaContext = 8192
 
+const unloadPatience = 30 * time.Second
+
 type ollama struct {
 	api      *api.Client
 	name     string
@@ -30,10 +33,11 @@ type ollama struct {
 
 	context int
 	cloud   bool
+	think   any // the least that the model can be asked for
 }
 
 func newOllama(s server, name string) *ollama {
-	return &ollama{api: api.NewClient(s.url, &http.Client{Transport: transport{bearer: s.key}}), name: name, loopback: s.loopback()}
+	return &ollama{api: api.NewClient(s.url, &http.Client{Transport: transport{bearer: s.key}}), name: name, loopback: s.loopback(), think: false}
 }
 
 // describe asks the server what the model is.
@@ -56,6 +60,9 @@ func (o *ollama) describe(ctx context.Context, t *models.Traits) error {
 		t.Context = min(t.Context, int(most))
 	}
 	o.context = t.Context
+	if !info.Thinking.Supports(false) && info.Thinking.Supports("low") {
+		o.think = "low" // gpt-oss takes false for its default, which is medium
+	}
 	return nil
 }
 
@@ -80,9 +87,11 @@ func (*ollama) features() features { return schema | jsonMode }
 
 func (o *ollama) request() *api.ChatRequest {
 	return &api.ChatRequest{
-		Model:  o.name,
-		Stream: new(false),
-		Think:  &api.ThinkValue{Value: false},
+		Model: o.name,
+		// Qwen's calls are parsed out of the text though no tools are offered, and
+		// only a streamed reply then keeps them.
+		Stream: new(true),
+		Think:  &api.ThinkValue{Value: o.think},
 		// Otherwise a long prompt silently loses its start.
 		Truncate: new(false),
 		Shift:    new(false),
@@ -97,7 +106,7 @@ func (o *ollama) load(ctx context.Context) error {
 		return nil
 	}
 	chat := o.request()
-	request := &api.GenerateRequest{Model: chat.Model, Stream: chat.Stream, Think: chat.Think, Shift: chat.Shift, Options: chat.Options}
+	request := &api.GenerateRequest{Model: chat.Model, Stream: new(false), Think: chat.Think, Shift: chat.Shift, Options: chat.Options}
 	if err := o.api.Generate(ctx, request, func(api.GenerateResponse) error { return nil }); !lacksRoute(err) {
 		return err
 	}
@@ -121,19 +130,65 @@ func (o *ollama) chat(ctx context.Context, q question) (models.Reply, error) {
 		request.Format = json.RawMessage(`"json"`)
 	}
 
-	var answer models.Reply
-	var done bool
-	err := o.api.Chat(ctx, request, func(part api.ChatResponse) error {
+	answer, err := o.gather(ctx, request)
+	if garbled(err) {
+		o.unload(ctx)
+		return models.Reply{}, ctx.Err() // with no text, the model is asked again in other words
+	}
+	return answer, err
+}
+
+func (o *ollama) gather(ctx context.Context, request *api.ChatRequest) (answer models.Reply, err error) {
+	var begun, done bool
+	err = o.api.Chat(ctx, request, func(part api.ChatResponse) error {
 		answer.Text += part.Message.Content
 		for _, call := range part.Message.ToolCalls {
 			answer.Text += toolCall(call.Function.Name, call.Function.Arguments.String())
 		}
-		done, answer.Cut = part.Done, part.DoneReason == "length"
+		begun, done, answer.Cut = true, part.Done, part.DoneReason == "length"
 		answer.InputTokens, answer.OutputTokens = part.PromptEvalCount, part.EvalCount
 		return nil
 	})
-	if err == nil && !done {
+	switch {
+	case err != nil && begun: // it is too late for a status by then
+		err = &statusError{status: http.StatusInternalServerError, message: err.Error()}
+	case err == nil && !done:
 		err = fmt.Errorf("the reply stopped half way: %w", io.ErrUnexpectedEOF)
 	}
 	return answer, err
+}
+
+// garbled reports whether Ollama failed over what the model wrote: a call that
+// its JSON or XML parser refuses, or one token without end. At temperature 0 the
+// same request would fail the same way.
+func garbled(err error) bool {
+	e, ok := errors.AsType[*statusError](err)
+	return ok && e.status == http.StatusInternalServerError && (e.message == io.EOF.Error() || e.mentions(
+		"token repeat limit", "error parsing tool call", "invalid character", "unexpected end of json",
+		"cannot unmarshal", "xml syntax error", "expected element type"))
+}
+
+// unload drops the model from memory. In Ollama 0.24 a request that its parser
+// failed keeps the model's one slot, and the next would wait for ever. If this
+// fails, that request says so.
+func (o *ollama) unload(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, unloadPatience)
+	defer cancel()
+	request := &api.GenerateRequest{Model: o.name, Stream: new(false), KeepAlive: &api.Duration{}}
+	if o.cloud || o.api.Generate(ctx, request, func(api.GenerateResponse) error { return nil }) != nil {
+		return
+	}
+	// It answers before the model has gone, and a request in between would keep it.
+	for {
+		running, err := o.api.ListRunning(ctx)
+		if err != nil || !slices.ContainsFunc(running.Models, o.leaving) || sleep(ctx, 50*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
+// leaving also holds for a model that has been due to go for a moment under
+// another name, since tags with the same weights share a runner.
+func (o *ollama) leaving(m api.ProcessModelResponse) bool {
+	return model.ParseName(m.Name).EqualFold(model.ParseName(o.name)) || m.ExpiresAt.Before(time.Now())
 }

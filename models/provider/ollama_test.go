@@ -67,6 +67,49 @@ func TestOllamaIsLoadedAsItWillBeAskedAndNeverCutsAPrompt(t *testing.T) {
 	wantError(t, err, "doesn't fit")
 }
 
+func TestAModelThatMustThinkIsAskedToThinkLittle(t *testing.T) {
+	thinks := []string{"completion", "thinking"}
+	s := modeltest.Start(t, modeltest.Say("yes"),
+		modeltest.Tag{Name: "must", Capabilities: thinks, Thinking: []any{"low", "medium", "high"}},
+		modeltest.Tag{Name: "may", Capabilities: thinks, Thinking: []any{false, "low", "high"}})
+	for name, want := range map[string]any{"must": "low", "may": false} {
+		c, err := Open(t.Context(), models.Spec{Provider: models.Ollama, Name: name, BaseURL: s.URL})
+		if err == nil {
+			_, err = c.Generate(t.Context(), asked)
+		}
+		if sent := s.Requests(); err != nil || sent[len(sent)-1].Body["think"] != want {
+			t.Errorf("%s: %v, %+v", name, err, sent)
+		}
+	}
+}
+
+// halfWay is a stream that has begun, and so has the status 200, and then fails.
+func halfWay(message string) modeltest.Reply {
+	return modeltest.Reply{Raw: `{"message":{"content":"Action: tap"}}` + "\n" + `{"error":"` + message + `"}`}
+}
+
+func TestAFailureHalfWayIsRetried(t *testing.T) {
+	r := open(t, models.Ollama, modeltest.Play(halfWay("the runner has stopped"), modeltest.Reply{Text: "yes"}))
+	if got, err := r.Generate(t.Context(), asked); got.Text != "yes" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestWhatOllamaCannotParseIsTheModelsFaultAndNotTheServers(t *testing.T) {
+	for _, failure := range []modeltest.Reply{
+		halfWay("invalid character ']' after object key:value pair"), halfWay("EOF"),
+		halfWay("XML syntax error on line 4"), {Status: 500, Text: "prediction aborted, token repeat limit reached"},
+	} {
+		r := open(t, models.Ollama, modeltest.Play(failure))
+		if got, err := r.Generate(t.Context(), asked); got.Text != "" || err != nil || len(r.Requests()) != 1 {
+			t.Errorf("%+v: got %+v, %v after %d requests", failure, got, err, len(r.Requests()))
+		}
+		if loads := r.Loads(); len(loads) != 1 || loads[0]["keep_alive"] != "0s" {
+			t.Errorf("%+v: the model was not unloaded: %v", failure, loads)
+		}
+	}
+}
+
 func TestAMissingModelCanBePulled(t *testing.T) {
 	modeltest.Start(t, modeltest.Say("")).Setenv(t)
 	spec := models.Spec{Provider: models.Ollama, Name: "new"}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"strings"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -39,7 +40,13 @@ func seesByName(name string) bool {
 	return sees && !blind || dialect.ForModel(name).Name != dialect.Standard
 }
 
-func (*openAI) features() features { return schema | jsonMode | temperature | usualCap }
+func (o *openAI) features() features {
+	// Google says that from version 3 a temperature below the default can make Gemini loop.
+	if loops, _ := regexp.MatchString(`(?i)gemini-([3-9]|[a-z-]*latest)`, o.name); loops {
+		return schema | jsonMode | usualCap
+	}
+	return schema | jsonMode | temperature | usualCap
+}
 
 func (o *openAI) chat(ctx context.Context, q question) (models.Reply, error) {
 	completion, err := o.api.New(ctx, o.params(q), option.WithJSONSet("stream", false)) // some gateways stream unless told not to
@@ -61,8 +68,8 @@ func (o *openAI) chat(ctx context.Context, q question) (models.Reply, error) {
 	answer.InputTokens = int(completion.Usage.PromptTokens)
 	// Gemini counts thinking in the total only.
 	answer.OutputTokens = int(max(completion.Usage.CompletionTokens, completion.Usage.TotalTokens-completion.Usage.PromptTokens))
-	if choice.Message.Refusal != "" || choice.FinishReason == "content_filter" {
-		return answer, declined(o.name)
+	if choice.Message.Refusal != "" || strings.HasPrefix(choice.FinishReason, "content_filter") { // Gemini adds which
+		return answer, declined(o.name, "")
 	}
 	return answer, nil
 }
@@ -95,6 +102,9 @@ func (o *openAI) params(q question) openai.ChatCompletionNewParams {
 	}
 	p.Messages = append(p.Messages, user)
 
+	if o.official { // newer accounts keep every prompt unless told not to; other servers refuse the field
+		p.Store = openai.Bool(false)
+	}
 	// OpenAI's reasoning models refuse max_tokens; many other servers know nothing else.
 	if o.official == (q.use&usualCap != 0) {
 		p.MaxCompletionTokens = openai.Int(int64(q.MaxTokens))

@@ -7,6 +7,7 @@ import (
 	"image"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -82,6 +83,50 @@ func TestRetryAfterIsObeyed(t *testing.T) {
 	})
 }
 
+func TestGeminisWaitIsReadFromItsMessageUnlessTheDaysQuotaIsSpent(t *testing.T) {
+	spent := func(quota string) modeltest.Reply {
+		return modeltest.Reply{Status: 429, Raw: `[{"error":{"message":"Quota exceeded.\nPlease retry in 37.5s.","details":[{"violations":[{"quotaId":"` + quota + `"}]}]}}]`}
+	}
+	r := open(t, models.Gemini, modeltest.Play(spent("RequestsPerMinutePerProject"), modeltest.Reply{Text: "yes"}, spent("RequestsPerDayPerProject")))
+	if _, err := r.Generate(t.Context(), asked); err != nil {
+		t.Fatal(err)
+	}
+	_, err := r.Generate(t.Context(), asked)
+	if wantError(t, err, "Add credit"); !slices.Equal(r.waits, []time.Duration{37500 * time.Millisecond}) {
+		t.Errorf("waited %v", r.waits)
+	}
+}
+
+func TestOnlyOpenAIIsToldToStoreNothingAndNewerGeminisKeepTheirTemperature(t *testing.T) {
+	for _, c := range []struct {
+		host, name         string
+		store, temperature bool
+	}{
+		{"api.openai.com", "gpt-4.1", true, true},
+		{"generativelanguage.googleapis.com", "gemini-2.5-flash", false, true},
+		{"generativelanguage.googleapis.com", "gemini-flash-latest", false, false},
+		{"openrouter.ai", "google/gemini-3.1-pro", false, false},
+	} {
+		o := newOpenAI(server{url: &url.URL{Scheme: "https", Host: c.host}}, c.name)
+		body, err := json.Marshal(o.params(question{Request: asked, use: o.features()}))
+		if err != nil || strings.Contains(string(body), `"store":false`) != c.store || strings.Contains(string(body), `"temperature"`) != c.temperature {
+			t.Errorf("%+v: %s, %v", c, body, err)
+		}
+	}
+}
+
+func TestClaudesOtherWaysToStopAreUnderstood(t *testing.T) {
+	r := open(t, models.Anthropic, modeltest.Play(
+		modeltest.Reply{Raw: `{"content":[{"type":"text","text":"y"}],"stop_reason":"model_context_window_exceeded"}`},
+		modeltest.Reply{Raw: `{"content":[],"stop_reason":"refusal","stop_details":{"type":"refusal","category":"cyber"}}`},
+	))
+	if got, err := r.Generate(t.Context(), asked); !got.Cut {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	_, err := r.Generate(t.Context(), asked)
+	wantError(t, err, `declined to answer ("cyber")`)
+}
+
 func TestADroppedConnectionAndAnOverloadAreRetried(t *testing.T) {
 	each(t, func(t *testing.T, p models.Provider) {
 		r := open(t, p, modeltest.Play(modeltest.Reply{Drop: true}, modeltest.Reply{Status: 529}, modeltest.Reply{Text: "yes"}))
@@ -94,15 +139,16 @@ func TestADroppedConnectionAndAnOverloadAreRetried(t *testing.T) {
 func TestWhatWaitingCannotMendFailsAtOnceWithItsRemedy(t *testing.T) {
 	each(t, func(t *testing.T, p models.Provider) {
 		for want, fault := range map[string]modeltest.Reply{
-			"bad key [key]":    {Status: 401, Text: "bad key " + modeltest.Key},
-			"Set context":      {Status: 400, Text: "prompt is too long: 9000 tokens"},
-			"smaller model":    {Status: 500, Text: "model requires more system memory"},
-			"Add credit":       {Status: 429, Raw: `{"error":{"message":"Check your plan","type":"insufficient_quota"}}`},
-			"wait of 1h":       {Status: 429, RetryAfter: "3600"},
-			"vision: false":    {Status: 400, Text: "m is not a multimodal model"},
-			"403: no [31m way": {Status: 403, Raw: `[{"error":{"message":"no\u001b[31m\nway"}}]`},
-			"Redirects":        {Status: 307},
-			"no usable answer": {Raw: "<html>"},
+			"bad key [key]":     {Status: 401, Text: "bad key " + modeltest.Key},
+			"Set context":       {Status: 400, Text: "prompt is too long: 9000 tokens"},
+			"smaller model":     {Status: 500, Text: "model requires more system memory"},
+			"lower its context": {Status: 500, Text: "llama-server: cudaMalloc failed"},
+			"Add credit":        {Status: 429, Raw: `{"error":{"message":"Check your plan","type":"insufficient_quota"}}`},
+			"wait of 1h":        {Status: 429, RetryAfter: "3600"},
+			"vision: false":     {Status: 400, Text: "m is not a multimodal model"},
+			"403: no [31m way":  {Status: 403, Raw: `[{"error":{"message":"no\u001b[31m\nway"}}]`},
+			"Redirects":         {Status: 307},
+			"no usable answer":  {Raw: "<html>"},
 		} {
 			r := open(t, p, modeltest.Play(fault))
 			r.server.key = modeltest.Key

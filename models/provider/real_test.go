@@ -46,9 +46,15 @@ func serveOllama(t *testing.T) {
 	}
 	t.Cleanup(server.Interrupt)
 	t.Setenv("OLLAMA_HOST", server.Addr)
-	for _, name := range []string{"smollm2", "smolvlm"} {
-		if out, err := ollama(t.Context(), server.Addr, "create", name, "-f", filepath.Join(folder, name, "Modelfile")).CombinedOutput(); err != nil {
-			t.Fatalf("importing %s: %v\n%s", name, err, out)
+	asQwen := filepath.Join(home, "Modelfile")
+	if err := os.WriteFile(asQwen, []byte("FROM smollm2\nPARSER qwen3-vl-instruct\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, model := range [][2]string{
+		{"smollm2", filepath.Join(folder, "smollm2", "Modelfile")}, {"smolvlm", filepath.Join(folder, "smolvlm", "Modelfile")}, {"as-qwen", asQwen},
+	} {
+		if out, err := ollama(t.Context(), server.Addr, "create", model[0], "-f", model[1]).CombinedOutput(); err != nil {
+			t.Fatalf("importing %s: %v\n%s", model[0], err, out)
 		}
 	}
 }
@@ -84,6 +90,18 @@ func TestRealOllama(t *testing.T) {
 		var reply struct{ Beast string }
 		if err != nil || json.Unmarshal([]byte(got.Text), &reply) != nil || reply.Beast != "tapir" || got.InputTokens == 0 || got.OutputTokens == 0 {
 			t.Errorf("got %+v, %v", got, err)
+		}
+	})
+	t.Run("goes on after a call that Qwen's parser refused, and hands back one that it took", func(t *testing.T) {
+		qwen := openReal(t, "as-qwen")
+		for _, c := range [][2]string{{"{]", ""}, {"{}", `<tool_call>{"name":"","arguments":{}}</tool_call>`}} {
+			call, want := c[0], c[1]
+			// The schema makes the model write the call.
+			schema := json.RawMessage(`{"type":"string","enum":["<tool_call>` + call + `</tool_call>"]}`)
+			got, err := qwen.Generate(t.Context(), models.Request{Prompt: "Go.", Schema: schema, MaxTokens: 64})
+			if err != nil || strings.Trim(got.Text, "\"\n ") != want {
+				t.Errorf("%s: got %+v, %v", call, got, err)
+			}
 		}
 	})
 	t.Run("caps the output", func(t *testing.T) {

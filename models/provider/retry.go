@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -64,8 +65,13 @@ func retryAfter(err error) (time.Duration, bool) {
 	if n, err := strconv.ParseFloat(e.header.Get("Retry-After"), 64); err == nil && n >= 0 {
 		return time.Duration(min(n, most) * float64(time.Second)), true
 	}
-	date, err := http.ParseTime(e.header.Get("Retry-After"))
-	return max(0, time.Until(date)), err == nil
+	if date, err := http.ParseTime(e.header.Get("Retry-After")); err == nil {
+		return max(0, time.Until(date)), true
+	}
+	// Gemini sends no header, and ends its message with "Please retry in 37.5s."
+	_, rest, _ := strings.Cut(e.message, "retry in ")
+	wait, err := time.ParseDuration(strings.TrimRight(rest, ".\n "))
+	return wait, err == nil && wait >= 0
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
