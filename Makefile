@@ -1,4 +1,4 @@
-.PHONY: install dist demo-gif bench build test lint api helper helper-test
+.PHONY: install dist demo-gif bench build test fuzz lint api helper helper-test
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 STAMP = -X github.com/tapir/tapir/internal/cli.release=$(VERSION)
@@ -23,6 +23,18 @@ demo-gif: build
 
 test:
 	go test ./...
+
+# Runs each fuzzer whose folder or name matches FUZZ for FUZZTIME. See docs/limits.md.
+FUZZ ?= .
+FUZZTIME ?= 10s
+fuzz:
+	@git grep --untracked -o '^func Fuzz[A-Za-z0-9_]*' -- '*_test.go' | sed 's|/[^/]*:func | |' | grep -e '$(FUZZ)' | { \
+		failed=; \
+		while read -r dir name; do \
+			echo "$$dir $$name"; \
+			go test "./$$dir" -run '^$$' -fuzz "^$$name\$$" -fuzztime '$(FUZZTIME)' -fuzzminimizetime 2s $(FUZZFLAGS) </dev/null || failed="$$failed $$dir:$$name"; \
+		done; \
+		[ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }; }
 
 lint:
 	golangci-lint run

@@ -269,7 +269,7 @@ rules:
 func TestAPolicyThatDoesNotParseStopsTheRun(t *testing.T) {
 	for _, text := range []string{
 		"rules: [", "rule: []", "rules:\n- deny: payy", "rules:\n- app: a", "rules:\n- {allow: pay, deny: pay}", "rules:\n- allow: pay\n  up_to: lots",
-		"rules:\n- allow: pay\n  up_to:\n", "rules:\n- allow: pay\n  app: ''", "rules:\n- allow: pay\n  upto: 5", "rules: []\n---\nrules:\n- deny: pay",
+		"rules:\n- allow: pay\n  up_to:\n", "rules:\n- allow: pay\n  app: ''", "rules:\n- allow: pay\n  up_too: 5", "rules: []\n---\nrules:\n- deny: pay",
 	} {
 		if _, err := NewGate(Options{Home: policyHome(t, text)}); problem.ClassOf(err) != problem.Usage || !strings.Contains(err.Error(), "policy.yaml") {
 			t.Errorf("%q: got %v", text, err)

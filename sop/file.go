@@ -5,15 +5,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/goccy/go-yaml"
 
 	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/perception"
 )
 
 // Limits on an SOP and its file.
@@ -37,6 +37,9 @@ func Parse(name string, data []byte) (SOP, error) {
 	// A later format's unknown keys are no mistake, and fault says what is.
 	if err := textfile.DecodeYAML(name, text, &s); err != nil && s.Format <= 1 {
 		return SOP{}, colonInStep(name, text, err)
+	}
+	for i, st := range s.Steps {
+		s.Steps[i].Find.Role = perception.Role(strings.ToLower(string(st.Find.Role)))
 	}
 	at, fault := s.fault()
 	if fault == nil {
@@ -99,11 +102,7 @@ func under(keys ...string) place { return place{keys: keys} }
 
 func (p place) line(text string) int {
 	if p.step > 0 {
-		path := (&yaml.PathBuilder{}).Root().Child("steps").Index(uint(p.step - 1)).Build()
-		if node, err := path.ReadNode(strings.NewReader(text)); err == nil && node != nil {
-			return node.GetToken().Position.Line
-		}
-		p.keys = []string{"steps"}
+		p.keys = []string{"steps", strconv.Itoa(p.step - 1)}
 	}
 	return textfile.Line(text, p.keys...)
 }

@@ -33,7 +33,7 @@ type SOP struct {
 // Param limits what an instruction may put in a parameter.
 type Param struct {
 	// Type is text (the default), name, title, number, amount, time, clock, date, email, link or choice.
-	Type  string   `json:"type,omitempty" textfile:"scalar"`
+	Type  string   `json:"type,omitempty" textfile:"scalar,keywords"`
 	Words int      `json:"words,omitempty"`                // the most that a value without quotes may have; 0 for 8
 	OneOf []string `json:"one_of,omitempty" yaml:"one_of"` // accepted whatever the type; a choice has no others
 }
@@ -42,9 +42,9 @@ type Param struct {
 type Step struct {
 	Do       string              `json:"do" textfile:"scalar"`
 	Optional bool                `json:"optional,omitempty"`
-	Kinds    []lowlevel.Kind     `json:"kinds,omitempty"` // how it was sensitive: a warning, never an approval
-	Find     perception.Selector `json:"find,omitzero"`   // how its target was known
-	Screen   Screen              `json:"screen,omitzero"` // where it is done
+	Kinds    []lowlevel.Kind     `json:"kinds,omitempty" textfile:"keywords"` // how it was sensitive: a warning, never an approval
+	Find     perception.Selector `json:"find,omitzero"`                       // how its target was known
+	Screen   Screen              `json:"screen,omitzero"`                     // where it is done
 }
 
 // Screen is enough of a screen to know it again. The zero value fits any.

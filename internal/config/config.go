@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/models"
 )
 
 // File is the config's name in the home folder.
@@ -25,7 +26,7 @@ type Config struct {
 	Actor   string `yaml:"actor"`
 	Edge    bool   `yaml:"edge"`
 
-	Allow     []string `yaml:"allow"` // kinds, or "all"
+	Allow     []string `yaml:"allow" textfile:"keywords"` // kinds, or "all"
 	LocalOnly bool     `yaml:"local_only"`
 
 	MaxSteps  int           `yaml:"max_steps"`
@@ -33,8 +34,8 @@ type Config struct {
 	MaxTokens int           `yaml:"max_tokens"` // in a run, read and written
 	MaxCost   float64       `yaml:"max_cost"`   // of a run
 
-	Memory         string `yaml:"memory"` // on, read or off
-	Helper         string `yaml:"helper"` // auto, on or off
+	Memory         string `yaml:"memory" textfile:"keywords"` // on, read or off
+	Helper         string `yaml:"helper" textfile:"keywords"` // auto, on or off
 	AlwaysAskActor bool   `yaml:"always_ask_actor"`
 
 	Screenshots Screenshots      `yaml:"screenshots"`
@@ -60,15 +61,15 @@ func Load(home string) (Config, error) {
 	if err := textfile.DecodeYAML(path, text, &c); err != nil {
 		return Config{}, err
 	}
-	c.Allow = strings.Fields(strings.ReplaceAll(strings.Join(c.Allow, " "), ",", " "))
-	if key, e := c.check(); e != nil {
-		return Config{}, located(e, path, textfile.Line(text, key...))
-	}
 	for name, m := range c.Models {
+		m.Provider = models.Provider(strings.ToLower(string(m.Provider)))
 		if m.PromptFile != "" && !filepath.IsAbs(m.PromptFile) {
 			m.PromptFile = filepath.Join(home, m.PromptFile)
-			c.Models[name] = m
 		}
+		c.Models[name] = m
+	}
+	if key, e := c.check(); e != nil {
+		return Config{}, located(e, path, textfile.Line(text, key...))
 	}
 	return c, nil
 }

@@ -97,3 +97,13 @@ func TestTheManualsExamplesLoad(t *testing.T) {
 		}
 	}
 }
+
+func FuzzAConfigIsWholeOrAUsageError(f *testing.F) {
+	f.Add("Allow: pay; send\ntimeout: 5m\nmax_cost: 1e3\nscreenshots: {keep_days: 0}\nmodel: m\nmodels:\n  m: {provider: openai, name: “a”, local: yes}\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		c, _, err := load(t, text)
+		if err != nil && problem.ClassOf(err) != problem.Usage || c.MaxSteps < 0 || c.Timeout < 0 || !(c.MaxCost >= 0) {
+			t.Errorf("got %+v, %v", c, err)
+		}
+	})
+}

@@ -23,10 +23,10 @@ const (
 type Model struct {
 	models.Spec `yaml:",inline"`
 
-	Profile    string `yaml:"profile"`     // empty: chosen by the model's name
-	Space      string `yaml:"space"`       // overrides the profile's coordinate space
-	MaxPixels  int    `yaml:"max_pixels"`  // overrides the profile's image size
-	PromptFile string `yaml:"prompt_file"` // the prompt that it was trained with
+	Profile    string `yaml:"profile" textfile:"keywords"` // empty: chosen by the model's name
+	Space      string `yaml:"space" textfile:"keywords"`   // overrides the profile's coordinate space
+	MaxPixels  int    `yaml:"max_pixels"`                  // overrides the profile's image size
+	PromptFile string `yaml:"prompt_file"`                 // the prompt that it was trained with
 }
 
 var providers = []string{string(models.Ollama), string(models.OpenAI), string(models.Anthropic), string(models.Gemini)}
@@ -46,7 +46,7 @@ func (c Config) resolve(name string) (Model, *problem.Error) {
 		return m, nil
 	}
 	provider, rest, _ := strings.Cut(name, ":")
-	if slices.Contains(providers, provider) {
+	if provider = strings.ToLower(provider); slices.Contains(providers, provider) {
 		if rest = strings.TrimSpace(rest); rest == "" {
 			return Model{}, problem.New(problem.Usage, "%q names no model", name).Try("Write it as %s:NAME.", provider)
 		}

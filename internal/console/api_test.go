@@ -80,6 +80,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 	} {
 		contains(t, r.call(want, "POST /api/run", body), `"error"`)
 	}
+	contains(t, r.call(413, "POST /api/stop", strings.Repeat(" ", maxBody+1)), "over 1 MiB")
 	contains(t, r.await("{"), `"event":"state"`, `"running":false`)
 	r.byHand(409, object{"verb": "key", "text": "home"})
 	r.byHand(400, object{"verb": "tap", "at": []int{1}})

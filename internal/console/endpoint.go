@@ -89,9 +89,6 @@ func decode[T any](r *http.Request) (value T, err error) {
 			err = errors.New("more follows the object")
 		}
 	}
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return value, refuse(http.StatusRequestEntityTooLarge, "the request is over %d MiB", maxBody>>20)
-	}
 	return value, refuse(http.StatusBadRequest, "the request is not the JSON object that %s takes: %w", r.URL.Path, err)
 }
 

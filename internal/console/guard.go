@@ -1,8 +1,11 @@
 package console
 
 import (
+	"bytes"
 	"crypto/subtle"
 	"embed"
+	"errors"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -39,9 +42,24 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		writeError(w, refuse(http.StatusUnauthorized, "the token is missing or wrong\n  Open the link that tapir serve printed."))
 	default:
-		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+		if err := takeBody(w, r); err != nil {
+			writeError(w, err)
+			return
+		}
 		c.routes.ServeHTTP(w, r)
 	}
+}
+
+// takeBody reads it at once, so that the limit holds for endpoints that need none too.
+func takeBody(w http.ResponseWriter, r *http.Request) error {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return refuse(http.StatusRequestEntityTooLarge, "the request is over %d MiB", maxBody>>20)
+	} else if err != nil {
+		return refuse(http.StatusBadRequest, "the request can't be read: %w", err)
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return nil
 }
 
 // checkSource goes by the host's name, which is what gives away a site that has

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/lazy"
 )
 
 const csvHeader = "task,category,instruction,success,outcome,blame,bad_step,fault,answer," +
@@ -33,10 +34,8 @@ func (b *Batch) WriteCSV(ctx context.Context, w io.Writer) error {
 	return out.Error()
 }
 
+// formula is where a spreadsheet would begin one. In much of Europe it cuts a line at semicolons.
+var formula = lazy.Regexp(`(^|;)([ "]*[-=+@－＝＋＠])`)
+
 // inert keeps text from an app or a model from being a formula in a spreadsheet, or an escape on a terminal.
-func inert(cell string) string {
-	if cell = fold.Clean(cell); strings.IndexAny(cell, "=+-@") == 0 {
-		return "'" + cell
-	}
-	return cell
-}
+func inert(cell string) string { return formula().ReplaceAllString(fold.Clean(cell), "$1'$2") }

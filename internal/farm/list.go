@@ -2,19 +2,23 @@ package farm
 
 import (
 	"cmp"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
+)
+
+// Limits on a list, beside textfile.MaxSize.
+const (
+	maxTasks = 200_000
+	maxLine  = 1 << 20
 )
 
 // instructionKeys are what lists call the instruction, in order of preference.
@@ -42,10 +46,13 @@ type list struct {
 
 func parseList(text, extension string) ([]Task, error) {
 	l := list{lines: map[string]int{}}
-	var err error
-	switch {
-	case extension == ".csv" || extension == ".tsv":
-		err = l.readTable(text)
+	err := checkLines(text)
+	if err != nil {
+		return nil, err
+	}
+	switch head := findHeader(text); {
+	case extension == ".csv" || extension == ".tsv" || head.line == 1 || head.known > 1: // Excel's "Unicode Text" is a table in a .txt
+		err = l.readTable(head)
 	case strings.HasPrefix(extension, ".json") && strings.HasPrefix(strings.TrimSpace(text), "["):
 		err = errors.New("it is a JSON array, not one object a line; jq -c '.[]' converts it")
 	case strings.HasPrefix(extension, ".json") || extension == ".ndjson" || strings.HasPrefix(strings.TrimSpace(text), `{"`):
@@ -59,18 +66,29 @@ func parseList(text, extension string) ([]Task, error) {
 	return l.tasks, err
 }
 
-func (l *list) add(line int, fields map[string]string) (err error) {
+func checkLines(text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; len(line) > maxLine {
+			return fmt.Errorf("line %d is longer than %d MB", number, maxLine>>20)
+		}
+	}
+	return nil
+}
+
+func (l *list) add(line int, fields map[string]string) error {
 	task := Task{ID: cmp.Or(fields["id"], strconv.Itoa(len(l.tasks)+1)), Category: fields["category"]}
 	for _, key := range instructionKeys {
 		task.Instruction = cmp.Or(task.Instruction, strings.TrimSpace(fields[key]))
 	}
-	// A column with gaps comes out of pandas as 10.0.
-	limit := fields[plainKey("max_actions")]
-	switch task.MaxActions, err = strconv.Atoi(cmp.Or(strings.TrimSuffix(limit, ".0"), "0")); {
+	limit, counts := fields["maxactions"], false
+	switch task.MaxActions, counts = count(limit); {
+	case len(l.tasks) == maxTasks:
+		return fmt.Errorf("it has more than %d tasks", maxTasks)
 	case task.Instruction == "":
 		return fmt.Errorf("line %d has no instruction", line)
-	case err != nil || task.MaxActions < 0:
-		return fmt.Errorf("line %d: max_actions is %q, which is not a count", line, limit)
+	case !counts:
+		return fmt.Errorf("line %d: max_actions is %.60q, which is not a count in plain digits", line, limit)
 	case l.lines[task.ID] > 0:
 		return fmt.Errorf("line %d has the id %q, as line %d does", line, task.ID, l.lines[task.ID])
 	}
@@ -78,21 +96,31 @@ func (l *list) add(line int, fields map[string]string) (err error) {
 	return nil
 }
 
-// plainKey makes one name of max_actions, Max Actions and maxActions.
-func plainKey(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return unicode.IsSpace(r) || r == '_' || r == '-' }), "")
+// count reads a whole number, which pandas may write as 10.0 and a spreadsheet as
+// 1.2E+01. In 1.000 the dot could mark thousands.
+func count(text string) (int, bool) {
+	n, err := strconv.ParseFloat(cmp.Or(text, "0"), 64)
+	_, decimals, _ := strings.Cut(text, ".")
+	return int(n), err == nil && n >= 0 && n <= math.MaxInt32 && n == math.Trunc(n) && len(decimals) != 3
+}
+
+// isAside reports whether a line is a comment, or the fence that a list was copied with.
+func isAside(line string) bool {
+	return line == "#" || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "```")
 }
 
 func (l *list) readLines(text string, read func(string) (map[string]string, error)) error {
-	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" || line == "#" || strings.HasPrefix(line, "# ") {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if line = strings.TrimSpace(line); line == "" || isAside(line) {
 			continue
 		}
 		fields, err := read(line)
 		if err != nil {
-			return fmt.Errorf("line %d: %w", i+1, err)
+			return fmt.Errorf("line %d: %w", number, err)
 		}
-		if err := l.add(i+1, fields); err != nil {
+		if err := l.add(number, fields); err != nil {
 			return err
 		}
 	}
@@ -107,47 +135,11 @@ func jsonFields(line string) (map[string]string, error) {
 	fields := map[string]string{}
 	for key, raw := range object {
 		var text string
-		key = plainKey(key)
+		key = textfile.PlainKey(key)
 		if json.Unmarshal(raw, &text) != nil && !slices.Contains(instructionKeys[:], key) {
 			text = string(raw) // such as a number for an id
 		}
 		fields[key] = text
 	}
 	return fields, nil
-}
-
-func (l *list) readTable(text string) error {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.FieldsPerRecord = -1 // counted below, where a blank line is let through
-	// Excel writes semicolons where the decimal mark is a comma.
-	first, _, _ := strings.Cut(text, "\n")
-	if i := strings.IndexAny(first, ",;\t"); i >= 0 {
-		reader.Comma = rune(first[i])
-	}
-	header, err := reader.Read()
-	for i := range header {
-		header[i] = plainKey(header[i])
-	}
-	if err == nil && !slices.ContainsFunc(header, func(name string) bool { return slices.Contains(instructionKeys[:], name) }) {
-		return errors.New(`its first line names no "instruction" column`)
-	}
-	for err == nil {
-		var cells []string
-		if cells, err = reader.Read(); err != nil || strings.TrimSpace(strings.Join(cells, "")) == "" {
-			continue
-		}
-		line, _ := reader.FieldPos(0)
-		if len(cells) != len(header) {
-			return fmt.Errorf("line %d has %d cells, and the header %d; quote a cell that holds %q", line, len(cells), len(header), reader.Comma)
-		}
-		fields := map[string]string{}
-		for i, cell := range cells {
-			fields[header[i]] = strings.TrimSpace(cell)
-		}
-		err = l.add(line, fields)
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }

@@ -18,7 +18,7 @@ func ended(t *testing.T, marks string) *Batch {
 		r := Result{Task: Task{ID: strconv.Itoa(i + 1), Category: string(mark)}, Success: mark == 'p'}
 		switch mark {
 		case 'd':
-			r.Outcome, r.Answer = agent.Done, " =HYPERLINK(1)\x1b[2J"
+			r.Outcome, r.Answer = agent.Done, " =HYPERLINK(1); @A1\x1b[2J"
 		case 'e':
 			r.Blame = Broken
 		}
@@ -49,7 +49,7 @@ func TestCSVHoldsNoFormulaOrEscape(t *testing.T) {
 		t.Fatal(err)
 	}
 	rows, err := csv.NewReader(strings.NewReader(out.String())).ReadAll()
-	if err != nil || rows[0][8] != "answer" || !strings.HasPrefix(rows[1][8], "'=HYPER") || strings.Contains(out.String(), "\x1b") {
+	if err != nil || rows[0][8] != "answer" || !strings.HasPrefix(rows[1][8], "'=HYPERLINK(1);' @A1") || strings.Contains(out.String(), "\x1b") {
 		t.Errorf("%v: %q", err, rows)
 	}
 }
@@ -92,6 +92,7 @@ func TestABadListNamesItsLine(t *testing.T) {
 
 func FuzzListsGiveWholeTasksOrAnError(f *testing.F) {
 	f.Add("id,instruction\n1,\"a\nb\"\n", ".csv")
+	f.Add("sep=;\nTitle\ngoal;max actions\ntap \"a\";1e1\n", ".csv")
 	f.Add(`{"id":null,"task":"a"}`, ".jsonl")
 	f.Add("a\n\n# b", "")
 	f.Fuzz(func(t *testing.T, text, extension string) {

@@ -128,8 +128,10 @@ func gather(blocks []block) (items []string, used int) {
 				items = items[:len(items)-1] // it only introduces them
 			}
 			items = append(items, b.text)
-		case inside && b.kind == bullet && (strings.HasSuffix(plain(items[len(items)-1]), ":") || strings.HasSuffix(items[len(items)-1], ";")):
-			items[len(items)-1] += " " + strings.TrimRight(strings.ReplaceAll(b.text, ". ", ", "), ". ") + ";" // the choices that it offers
+		case inside && b.kind == bullet && (strings.HasSuffix(items[len(items)-1], ";") || strings.HasSuffix(plain(items[len(items)-1]), ":")):
+			if len(items[len(items)-1]) < maxBlock {
+				items[len(items)-1] += " " + strings.TrimRight(strings.ReplaceAll(b.text, ". ", ", "), ". ") + ";" // the choices that it offers
+			}
 		case inside && b.kind == paragraph && (plain(items[len(items)-1]) == "" || exact(translate(b.text, false)) > 0 && deeper && !commands(items[len(items)-1])):
 			items[len(items)-1] = b.text
 		case inside && b.kind == paragraph && deeper && anyLanguage(func(l language) bool { return l.starts("act", b.text) || l.starts("then", b.text) }):

@@ -22,6 +22,7 @@ import (
 const (
 	renderLimit  = 5 * time.Minute
 	maxPagedText = 32 << 20
+	maxMemory    = 1 << 30
 	maxLines     = 2000 // of one page
 )
 
@@ -55,7 +56,26 @@ type line struct {
 }
 
 // WritePages is the work of the command in [Options.Isolate].
-func WritePages(w io.Writer, path string) error { return json.NewEncoder(w).Encode(render(path)) }
+// The process must end when it returns, since MuPDF may still be at work.
+func WritePages(w io.Writer, path string) error {
+	// A child's peak starts at its parent's on Linux.
+	most := peakMemory() + maxMemory
+	return json.NewEncoder(w).Encode(renderWhile(func() bool { return peakMemory() <= most }, func() rendering { return render(path) }))
+}
+
+// renderWhile gives up once the work no longer fits. A small file may unpack to a page of any size.
+func renderWhile(fits func() bool, work func() rendering) rendering {
+	done := make(chan rendering, 1)
+	go func() { done <- work() }()
+	for tick := time.Tick(20 * time.Millisecond); fits(); {
+		select {
+		case r := <-done:
+			return r
+		case <-tick:
+		}
+	}
+	return rendering{Fault: tooLong}
+}
 
 func renderApart(ctx context.Context, path string, command []string) (r rendering, err error) {
 	if command == nil {
@@ -102,7 +122,8 @@ func readPaged(ctx context.Context, path string, o Options) ([]block, error) {
 	case r.Fault == encrypted:
 		return nil, refuse("is encrypted, and needs a password").Try("Open it with its password, print it to a new PDF, and import that.")
 	case r.Fault == tooLong:
-		return nil, refuse(fmt.Sprintf("is too long: the limits are %d pages, %d MB of text and %v of reading", maxPages, maxPagedText>>20, renderLimit)).
+		return nil, refuse(fmt.Sprintf("is too long: the limits are %d pages, %d MB of text, %d GB of memory and %v of reading",
+			maxPages, maxPagedText>>20, maxMemory>>30, renderLimit)).
 			Try("Split it, and import the parts.")
 	case r.Fault == damaged, len(r.Pages) == 0, broken && (letters == 0 || blank > 0):
 		return nil, refuse("is damaged, or is not a PDF or an EPUB").Try("Download it again.")

@@ -79,6 +79,14 @@ func TestAReaderThatDiesMeansADamagedFile(t *testing.T) {
 	}
 }
 
+func TestAReaderThatOutgrowsItsMemoryIsGivenUp(t *testing.T) {
+	looks := 0
+	r := renderWhile(func() bool { looks++; return looks < 2 }, func() rendering { <-t.Context().Done(); return rendering{} })
+	if r.Fault != tooLong {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestAnEPUBGivesItsProcedures(t *testing.T) {
 	var b bytes.Buffer
 	z := zip.NewWriter(&b)

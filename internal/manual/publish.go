@@ -12,7 +12,7 @@ import (
 
 // publish names each draft and makes it an SOP.
 func publish(sections []*section, notify func(string)) (all []Procedure) {
-	titles, names, seen := map[string]int{}, map[string]bool{}, map[string]bool{}
+	titles, names, seen := map[string]int{}, map[string]int{}, map[string]bool{}
 	for _, s := range sections {
 		for i, d := range s.drafts {
 			title := s.title
@@ -48,7 +48,8 @@ func publish(sections []*section, notify func(string)) (all []Procedure) {
 	return all
 }
 
-func uniqueName(title string, taken map[string]bool) string {
+// uniqueName keeps in taken the last number that each name was given.
+func uniqueName(title string, taken map[string]int) string {
 	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !legible(r) && !unicode.IsMark(r) })
 	runes := []rune(strings.Join(words, "-"))
 	if len(runes) > 48 {
@@ -59,9 +60,10 @@ func uniqueName(title string, taken map[string]bool) string {
 	}
 	base := cmp.Or(strings.TrimLeftFunc(string(runes), func(r rune) bool { return !legible(r) }), "procedure")
 	name := base
-	for n := 2; taken[name]; n++ {
-		name = fmt.Sprintf("%s-%d", base, n)
+	for taken[name] > 0 {
+		taken[base]++
+		name = fmt.Sprintf("%s-%d", base, taken[base])
 	}
-	taken[name] = true
+	taken[name] = 1
 	return name
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tapir/tapir/internal/lazy"
@@ -21,7 +22,7 @@ var all = []lowlevel.Kind{lowlevel.Pay, lowlevel.Send, lowlevel.Delete, lowlevel
 // ParseKinds reads lists of kinds with commas between them, and "all". The
 // result has each kind once, in the usual order.
 func ParseKinds(lists ...string) ([]lowlevel.Kind, error) {
-	names := strings.FieldsFunc(strings.ToLower(strings.Join(lists, ",")), func(r rune) bool { return r == ',' || r == ' ' })
+	names := textfile.Keywords(strings.Join(lists, ","))
 	for _, name := range names {
 		if name != "all" && !slices.Contains(all, lowlevel.Kind(name)) {
 			return nil, fmt.Errorf("%q is not a kind; the kinds are %s, and all", name, strings.ReplaceAll(Join(all), ",", ", "))
@@ -47,14 +48,15 @@ type written struct {
 	Rules     []writtenRule `yaml:"rules"`
 }
 
+// A condition with no value is refused: "up_to:" would be no limit at all.
 type writtenRule struct {
-	Allow []string `yaml:"allow"`
-	Ask   []string `yaml:"ask"`
-	Deny  []string `yaml:"deny"`
-	App   *string  `yaml:"app"`
-	Label *string  `yaml:"label"`
-	UpTo  *string  `yaml:"up_to"`
-	Over  *string  `yaml:"over"`
+	Allow []string `yaml:"allow" textfile:"keywords"`
+	Ask   []string `yaml:"ask" textfile:"keywords"`
+	Deny  []string `yaml:"deny" textfile:"keywords"`
+	App   *string  `yaml:"app" textfile:"filled"`
+	Label *string  `yaml:"label" textfile:"filled"`
+	UpTo  *string  `yaml:"up_to" textfile:"filled"`
+	Over  *string  `yaml:"over" textfile:"filled"`
 	Line  int      `yaml:"-" textfile:"line"`
 }
 
@@ -80,20 +82,16 @@ func Load(home string) (Policy, error) {
 	return p, nil
 }
 
-// YAML reads a key with no value as no key, which would make "up_to:" no limit at all.
-var blank = lazy.Regexp(`(?m)^[^#\n]*\b(app|label|up_to|over)["']? *:[ \t]*(?:null|Null|NULL|~)?[ \t\r]*(?:$|[,}#])`)
-
 func (p *Policy) add(path, text string) error {
 	var w written
 	if err := textfile.DecodeYAML(path, text, &w); err != nil {
 		return err
 	}
-	if at := blank().FindStringSubmatchIndex(text); at != nil {
-		return problem.New(problem.Usage, "%s:%d: %s has no value", path, 1+strings.Count(text[:at[2]], "\n"), text[at[2]:at[3]]).
-			Try("Give it one on the same line, or take it out.")
-	}
-	if slices.ContainsFunc(w.OffLimits, func(app string) bool { return strings.TrimSpace(app) == "" }) {
-		return problem.New(problem.Usage, "%s: off_limits has an empty entry", path).Try("Name an app there, or take it out.")
+	for i, app := range w.OffLimits {
+		if _, err := oneApp("an entry of off_limits", &app); err != nil {
+			return problem.New(problem.Usage, "%s:%d: %w", path, textfile.Line(text, "off_limits", strconv.Itoa(i)), err).
+				Try("Name one app in each entry.")
+		}
 	}
 	p.OffLimits, p.Hide = append(p.OffLimits, w.OffLimits...), append(p.Hide, w.Hide...)
 	for _, wr := range w.Rules {
@@ -125,7 +123,7 @@ func (w writtenRule) rule() (r Rule, err error) {
 		return r, errors.New("a rule needs allow, ask or deny, with the kinds that it is for")
 	}
 	var errs [4]error
-	r.App, errs[0] = condition("app", w.App)
+	r.App, errs[0] = oneApp("app", w.App)
 	r.Label, errs[1] = condition("label", w.Label)
 	r.UpTo, errs[2] = limit("up_to", w.UpTo)
 	r.Over, errs[3] = limit("over", w.Over)
@@ -141,6 +139,15 @@ func condition(key string, value *string) (string, error) {
 		return "", fmt.Errorf("%s is empty", key)
 	}
 	return *value, nil
+}
+
+// oneApp refuses a list of apps, which would match none of them.
+func oneApp(key string, value *string) (string, error) {
+	app, err := condition(key, value)
+	if strings.ContainsAny(app, ",;") {
+		err = fmt.Errorf("%s is %q, which could be several apps; write * for a comma or semicolon in an app's own label", key, app)
+	}
+	return strings.TrimSpace(app), err
 }
 
 // twoWays is a sum such as 19.999, which as a price is read a thousand times too high.

@@ -1,9 +1,14 @@
 package policy
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/lowlevel"
 )
 
@@ -26,13 +31,27 @@ func TestListedWordsAreKeptAsWritten(t *testing.T) {
 	}
 }
 
+func TestAnAnswerIsAddedToAFileThatWasSavedAsUTF16(t *testing.T) {
+	home := t.TempDir()
+	old, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("Rules:\r\n  - allow: send\r\n    app: a\r\n")
+	if err := os.WriteFile(filepath.Join(home, AlwaysFile), []byte(old), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := new(Policy).Remember(home, "b", []lowlevel.Kind{lowlevel.Send}); err != nil {
+		t.Fatal(err)
+	}
+	if p, err := Load(home); err != nil || len(p.Rules) != 2 || p.Rules[1].App != "b" {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}
+
 func FuzzNothingButAnAllowRuleAllows(f *testing.F) {
 	for _, seed := range []string{"", "rules:\n- deny: pay\n  over: $5", "rules: [{ask: all, label: '['}]", "off_limits: a", "rules:\n- app:"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var p Policy
-		if p.add(File, text) != nil || strings.Contains(text, "allow") || strings.Contains(text, `\`) {
+		if p.add(File, text) != nil || strings.Contains(textfile.PlainKey(text), "allow") || strings.Contains(text, `\`) {
 			return
 		}
 		if r := p.Decide(lowlevel.Pay, Case{Label: "Buy"}, nil); r.Verdict == Allow {

@@ -13,11 +13,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/money"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/lowlevel"
 )
 
@@ -194,11 +196,11 @@ func (p *Policy) Remember(home, app string, kinds []lowlevel.Kind) error {
 	p.Rules = append(p.Rules, Rule{Verdict: Allow, Kinds: slices.Clone(kinds), App: app, Source: AlwaysFile})
 	name := filepath.Join(home, AlwaysFile)
 	entry := fmt.Sprintf("\n  - allow: %s\n    app: %q\n", Join(kinds), app)
-	old, err := os.ReadFile(name)
+	old, err := asUTF8(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if !strings.Contains(string(old), "rules:") {
+	if !strings.Contains(strings.ToLower(old), "rules:") {
 		entry = "\n# Your answers of \"always\". Delete one to be asked again.\nrules:" + entry
 	}
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
@@ -207,4 +209,21 @@ func (p *Policy) Remember(home, app string, kinds []lowlevel.Kind) error {
 	}
 	_, err = file.WriteString(entry)
 	return cmp.Or(err, file.Close())
+}
+
+// asUTF8 returns a file's text. If an editor has saved it as UTF-16, it is first
+// saved again as UTF-8, or what is appended would spoil it.
+func asUTF8(name string) (string, error) {
+	data, err := os.ReadFile(name)
+	if err != nil || utf8.Valid(data) {
+		return string(data), err
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	if err := os.WriteFile(name+".new", []byte(text), 0o600); err != nil {
+		return "", err
+	}
+	return text, os.Rename(name+".new", name)
 }

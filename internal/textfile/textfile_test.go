@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/problem"
 )
@@ -46,6 +47,8 @@ type document struct {
 	Timeout  time.Duration
 	Steps    []entry
 	Values   map[string]string
+	Kinds    []string `textfile:"keywords"`
+	Limit    *int     `textfile:"filled"`
 }
 
 func TestStringsKeepTheirLetters(t *testing.T) {
@@ -95,9 +98,22 @@ func FuzzDecodeYAML(f *testing.F) {
 	for text := range mistakes {
 		f.Add(text[:min(len(text), 100)])
 	}
+	f.Add("Name: “a”\nkinds: A; b\nsteps:\n\u00a0 - a\n  - {do: b, optional: on}\n  - >\n    c\nvalues: {a: , b}\nlimit: 1 # c\n")
 	f.Fuzz(func(t *testing.T, text string) {
+		Line(text, "steps", "1", "do")
 		if err := DecodeYAML("f", text, &document{}); err != nil && problem.ClassOf(err) != problem.Usage {
 			t.Error(err)
+		}
+	})
+}
+
+func FuzzDecodedTextIsUTF8WithPlainLineEnds(f *testing.F) {
+	for _, seed := range []string{"\ufeffé\r\nb", "\xff\xfe\x3d\xd8\r\x00\n", "\xfe\xff\x00\xe9"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if text, _ := Decode(data); !utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00") {
+			t.Errorf("got %q", text)
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package aitw
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
@@ -120,10 +122,10 @@ func ReadSplit(path, part string) (map[string]bool, error) {
 		return nil, problem.New(problem.Usage, "%w", err)
 	}
 	defer file.Close()
-	text := bufio.NewReader(io.LimitReader(file, maxSplits))
-	if mark, _ := text.Peek(3); string(mark) == "\ufeff" {
-		_, _ = text.Discard(3)
+	if info, err := file.Stat(); err == nil && info.Size() > maxSplits {
+		return nil, problem.New(problem.Usage, "%s is larger than %d MB", path, maxSplits>>20).Try("Check that it is the file of splits.")
 	}
+	text := transform.NewReader(io.LimitReader(file, maxSplits), unicode.BOMOverride(transform.Nop))
 	var parts map[string][]id
 	if err := json.NewDecoder(text).Decode(&parts); err != nil {
 		return nil, problem.New(problem.Usage, "%s is not a file of splits: %w", path, err).Try(`It should be like {"train": [ids], "test": [ids]}.`)
