@@ -19,9 +19,9 @@ import (
 var edgePrompt string
 
 const (
-	edgeSteps   = 40 // in one plan
-	edgeRepairs = 2  // plans after the first
-	edgeTokens  = 512
+	edgeSteps   = 40  // in one plan
+	edgeRepairs = 2   // plans after the first
+	edgeTokens  = 512 // kept free for the reply
 	// edgeRoom is in bytes. A phone reads about a hundred tokens a second.
 	edgeRoom = 3000
 )
@@ -54,7 +54,7 @@ func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
 	if e.plans++; e.plans > 1+edgeRepairs && why != "" {
 		return Plan{Status: GiveUp, Message: why}, nil
 	}
-	request := models.Request{System: edgePrompt, Prompt: brief(s, e.room()), Schema: json.RawMessage(schema), MaxTokens: edgeTokens}
+	request := models.Request{System: edgePrompt, Prompt: brief(s, e.room()), Schema: json.RawMessage(schema)}
 	plan, err := reply.Ask(ctx, e.Model, request, readWholePlan)
 	if e.issued = 0; err != nil || plan.Status != Act {
 		return plan, err
