@@ -1,4 +1,4 @@
-.PHONY: install dist demo-gif bench build test fuzz lint api helper helper-test
+.PHONY: edge edge-test install dist demo-gif bench build test fuzz lint api helper helper-test
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 STAMP = -X github.com/tapir/tapir/internal/cli.release=$(VERSION)
@@ -6,6 +6,14 @@ PREFIX ?= $(HOME)/.local
 
 build:
 	go build -tags '$(TAGS)' -ldflags '$(STAMP)' -o bin/tapir ./cmd/tapir
+
+# Builds for the phone itself, with no NDK. See docs/edge.md.
+edge:
+	CGO_ENABLED=0 GOOS=android GOARCH=arm64 go build -trimpath -ldflags '-s -w $(STAMP)' -o bin/android-arm64/tapir ./cmd/tapir
+
+# Runs that binary under qemu-user, against the virtual phone.
+edge-test: edge
+	go test -count=1 -tags edge -run UnderQemu ./internal/handset
 
 # Installs the binary and its shell completions. See docs/install.md.
 install: build

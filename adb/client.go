@@ -32,7 +32,11 @@ type Client struct {
 	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
 }
 
-// Address returns the host:port of the server that c talks to.
+// fileSocket starts the address of a server that listens on a file, which keeps
+// out other users, and on Android other apps.
+const fileSocket = "localfilesystem:"
+
+// Address returns the host:port of the server that c talks to, or localfilesystem:PATH.
 func (c Client) Address() (string, error) {
 	if c.Addr != "" {
 		return c.Addr, nil
@@ -41,9 +45,12 @@ func (c Client) Address() (string, error) {
 	port := cmp.Or(os.Getenv("ANDROID_ADB_SERVER_PORT"), "5037")
 	source := "ANDROID_ADB_SERVER_PORT"
 	if socket := os.Getenv("ADB_SERVER_SOCKET"); socket != "" {
+		if strings.HasPrefix(socket, fileSocket) {
+			return socket, nil
+		}
 		rest, ok := strings.CutPrefix(socket, "tcp:")
 		if !ok {
-			return "", fmt.Errorf("%w: ADB_SERVER_SOCKET is %q, not tcp:HOST:PORT", ErrAddress, socket)
+			return "", fmt.Errorf("%w: ADB_SERVER_SOCKET is %q, not tcp:HOST:PORT or localfilesystem:PATH", ErrAddress, socket)
 		}
 		host, port, source = "127.0.0.1", rest, "ADB_SERVER_SOCKET"
 		if h, p, err := net.SplitHostPort(rest); err == nil {

@@ -22,7 +22,8 @@ func TestTheEnvironmentNamesTheServer(t *testing.T) {
 		{socket: "tcp:lab:2", host: "other", port: "1", want: "lab:2"},
 		{socket: "tcp:3", want: "127.0.0.1:3"},
 		{socket: "tcp:[::1]:4", want: "[::1]:4"},
-		{socket: "localfilesystem:/a"},
+		{socket: "localfilesystem:/a", want: "localfilesystem:/a"},
+		{socket: "localabstract:a"},
 		{port: "70000"},
 	} {
 		t.Setenv("ADB_SERVER_SOCKET", c.socket)
@@ -80,6 +81,11 @@ func TestAMissingServerIsStartedOrItsInstallationExplained(t *testing.T) {
 	}
 	_, port, _ := net.SplitHostPort(l.Addr().String())
 	if _, err := (Client{}).Devices(t.Context()); !errors.Is(err, ErrNoServer) || !strings.Contains(err.Error(), "-L tcp:"+port+" start-server") {
+		t.Errorf("got %v", err)
+	}
+	file := "localfilesystem:" + filepath.Join(dir, "s")
+	t.Setenv("ADB_SERVER_SOCKET", file)
+	if _, err := (Client{}).Devices(t.Context()); !errors.Is(err, ErrNoServer) || !strings.Contains(err.Error(), "-L "+file+" start-server") {
 		t.Errorf("got %v", err)
 	}
 	if _, err := (Client{Addr: l.Addr().String()}).Devices(t.Context()); !errors.Is(err, ErrNoServer) || strings.Contains(err.Error(), "start-server") {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 )
 
@@ -23,12 +24,17 @@ func (c Client) dial(ctx context.Context, timeout time.Duration) (net.Conn, erro
 	if dial == nil {
 		dial = (&net.Dialer{Timeout: timeout}).DialContext
 	}
-	socket, err := dial(ctx, "tcp", addr)
-	if host, port, _ := net.SplitHostPort(addr); err != nil && ctx.Err() == nil && c.Addr == "" && c.Dial == nil && host == "127.0.0.1" {
-		if err := startServer(ctx, port, timeout); err != nil {
+	host, port, _ := net.SplitHostPort(addr)
+	network, listen, local := "tcp", "tcp:"+port, host == "127.0.0.1"
+	if path, ok := strings.CutPrefix(addr, fileSocket); ok {
+		network, listen, local, addr = "unix", addr, true, path
+	}
+	socket, err := dial(ctx, network, addr)
+	if err != nil && ctx.Err() == nil && c.Addr == "" && c.Dial == nil && local {
+		if err := startServer(ctx, listen, timeout); err != nil {
 			return nil, err
 		}
-		socket, err = dial(ctx, "tcp", addr)
+		socket, err = dial(ctx, network, addr)
 	}
 	switch {
 	case err == nil:
@@ -39,14 +45,14 @@ func (c Client) dial(ctx context.Context, timeout time.Duration) (net.Conn, erro
 	return nil, fmt.Errorf("%w: %w", ErrNoServer, err)
 }
 
-func startServer(ctx context.Context, port string, timeout time.Duration) error {
+func startServer(ctx context.Context, listen string, timeout time.Duration) error {
 	program, ok := findProgram()
 	if !ok {
 		return fmt.Errorf("%w\n  %s", ErrNotInstalled, howToInstall(runtime.GOOS))
 	}
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	cmd := exec.CommandContext(bounded, program, "-L", "tcp:"+port, "start-server")
+	cmd := exec.CommandContext(bounded, program, "-L", listen, "start-server")
 	cmd.WaitDelay = 200 * time.Millisecond // the daemon may inherit the pipe and never close it
 	out, err := cmd.CombinedOutput()
 	switch {

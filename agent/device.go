@@ -96,6 +96,14 @@ func (d *device) free() error {
 	return d.android.Free()
 }
 
+// summon calls the user to a question, where the phone's own screen hides it.
+func (d *device) summon(ctx context.Context, question string) (dismiss func(resume bool)) {
+	if d.android == nil {
+		return func(bool) {}
+	}
+	return d.android.Summon(ctx, question)
+}
+
 func (d *device) close() error {
 	if d.android == nil {
 		return nil

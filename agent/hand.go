@@ -1,16 +1,20 @@
 package agent
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"sync"
 	"time"
 
 	"github.com/oklog/ulid/v2"
 
+	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
 )
@@ -115,14 +119,23 @@ func (h *Hand) audit(ctx context.Context, d privacy.Decision) error {
 	return h.agent.store.Record(ctx, memory.Record{Run: h.run.ID, Decision: &d})
 }
 
-// lendWhileAsking lets the user take over for as long as a run waits on them.
+// lendWhileAsking lets the user take over for as long as a run waits on them,
+// and calls them to a question that the phone's own screen hides.
 func (a *Agent) lendWhileAsking() {
 	a.lent = make(chan struct{}, 1)
 	if user := a.options.User; user != nil {
 		a.options.User = lender{a, user}
 	}
+	if missing := a.options.Missing; missing != nil {
+		a.options.Missing = func(ctx context.Context, spec models.Spec) (bool, error) {
+			defer a.device.summon(ctx, "A model is missing.")(true)
+			return missing(ctx, spec)
+		}
+	}
 	if ask := a.options.Ask; ask != nil {
-		a.options.Ask = func(ctx context.Context, question, app string) (string, error) {
+		a.options.Ask = func(ctx context.Context, question, app string) (answer string, err error) {
+			dismiss := a.device.summon(ctx, "The planner has a question.")
+			defer func() { dismiss(answer != "") }()
 			defer a.lend()()
 			return ask(ctx, question, app)
 		}
@@ -139,7 +152,10 @@ type lender struct {
 	user  privacy.User
 }
 
-func (l lender) Ask(ctx context.Context, q privacy.Question) (privacy.Answer, error) {
+func (l lender) Ask(ctx context.Context, q privacy.Question) (answer privacy.Answer, err error) {
+	// Other apps may read a notification, so it names neither amounts nor people.
+	dismiss := l.agent.device.summon(ctx, fmt.Sprintf("A step in %s needs a yes (%s).", cmp.Or(q.AppLabel, q.App, "an app"), policy.Join(q.Kinds)))
+	defer func() { dismiss(answer.Choice != privacy.No) }()
 	defer l.agent.lend()()
 	return l.user.Ask(ctx, q)
 }

@@ -19,7 +19,7 @@ import (
 // Options assemble an agent. What is left zero comes from the environment, then
 // from config.yaml.
 type Options struct {
-	Device string // a serial, "demo" or "recorded:DIR"; empty for the only usable phone
+	Device string // a serial, "local", "demo" or "recorded:DIR"; empty for the only usable phone
 	Server string // the ADB server's host:port
 	Helper string // auto, on or off
 	Home   string // the folder of the config, the policy and the database

@@ -25,8 +25,8 @@ const (
 // decide rules on a matter, asking the user if nothing else settles it, and
 // records the decision. The choice is what the user has just answered, if
 // anything but no. A refusal is an error.
-func (g *Gate) decide(ctx context.Context, m matter, barred string) (Decision, Choice, error) {
-	d, open, remedy := g.rule(m, barred)
+func (g *Gate) decide(ctx context.Context, a lowlevel.Action, m matter) (Decision, Choice, error) {
+	d, open, remedy := g.rule(a, m)
 	var answer Answer
 	switch {
 	case len(open) == 0:
@@ -78,10 +78,14 @@ func (g *Gate) record(ctx context.Context, d Decision) error {
 
 // rule applies the policy, the flags and the user's earlier answers. It returns
 // the kinds that are still open, or else a final decision.
-func (g *Gate) rule(m matter, barred string) (d Decision, open []lowlevel.Kind, remedy string) {
+func (g *Gate) rule(a lowlevel.Action, m matter) (d Decision, open []lowlevel.Kind, remedy string) {
 	const denied = "No flag overrides this. To see the policy, run: tapir policy"
 	d.Question = m.question
-	if barred != "" {
+	if own := g.reachesOwn(a, m); own != "" {
+		d.By, d.Why = byPolicy, own
+		return d, nil, "Nothing overrides this on the phone that Tapir runs on. Begin by opening an app, and leave split screen."
+	}
+	if barred := g.barred(a, m); barred != "" {
 		d.By, d.Why = byPolicy, barred
 		return d, nil, denied
 	}
@@ -200,22 +204,22 @@ func (g *Gate) barred(a lowlevel.Action, m matter) string {
 		return "an app on the screen is off limits"
 	}
 	launches := a.Verb == lowlevel.Open && !hazard.IsLink(a.Text) && a.Intent == nil
-	if launches && g.namesBarred(a.Text, true) || a.Verb != lowlevel.Type && strings.Contains(strings.ToLower(front.Package), "launcher") && g.namesBarred(m.Label, false) {
+	if launches && g.names(a.Text, true, g.policy.Bars) || a.Verb != lowlevel.Type && strings.Contains(strings.ToLower(front.Package), "launcher") && g.names(m.Label, false, g.policy.Bars) {
 		return "that app is off limits"
 	}
 	return ""
 }
 
-// namesBarred reports whether a name is that of an app that is off limits. The
+// names reports whether a name is that of an app that is barred. The
 // phone minds neither spaces nor punctuation in a name, and opens an app by some
 // words of its label or package too, unless another has just that name.
-func (g *Gate) namesBarred(name string, loosely bool) bool {
-	if g.policy.Bars(policy.App{Package: name}) {
+func (g *Gate) names(name string, loosely bool, barred func(policy.App) bool) bool {
+	if barred(policy.App{Package: name}) {
 		return true
 	}
 	key, partly := personal.Key(name), false
 	for pkg, label := range g.options.Apps {
-		bars := g.policy.Bars(g.app(pkg))
+		bars := barred(g.app(pkg))
 		if key != "" && personal.Key(label) == key || pkg == name {
 			if bars {
 				return true

@@ -155,7 +155,7 @@ func (g *Gate) Do(ctx context.Context, a lowlevel.Action, on perception.Screen, 
 func (g *Gate) settle(ctx context.Context, a lowlevel.Action, m matter, want perception.Want) (Decision, error) {
 	const mostQuestions = 3
 	for range mostQuestions {
-		d, answer, err := g.decide(ctx, m, g.barred(a, m))
+		d, answer, err := g.decide(ctx, a, m)
 		if err != nil || answer == No {
 			return d, err
 		}
@@ -163,8 +163,14 @@ func (g *Gate) settle(ctx context.Context, a lowlevel.Action, m matter, want per
 			return d, err
 		}
 		fresh := g.judge(ctx, a)
-		if fresh.same(m) {
+		switch {
+		case g.last.barred && aimed(a):
+			g.consent.approved = nil
+			return d, lowlevel.ErrStale
+		case fresh.same(m):
 			return d, nil
+		case !fresh.sameTarget(m) && onlyKeyboardWent(m, g.last.shown):
+			return d, lowlevel.ErrStale // the yes holds for the same control in its new place
 		}
 		g.consent.approved = nil
 		if !fresh.sameTarget(m) {
@@ -201,7 +207,8 @@ func (g *Gate) examine(ctx context.Context, a lowlevel.Action, on perception.Scr
 		if _, err := g.Look(ctx, want); err != nil {
 			return matter{}, err
 		}
-		if aimed(a) && moved(a, on, g.last.shown) {
+		covered := g.last.own != "" && (on.Tree != nil || on.Image != nil)
+		if aimed(a) && (covered || moved(a, on, g.last.shown)) {
 			return matter{}, lowlevel.ErrStale
 		}
 	}

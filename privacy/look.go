@@ -22,6 +22,7 @@ type view struct {
 	raw, shown perception.Screen
 	at         time.Time
 	barred     bool
+	own        string // what of Tapir's own it may show, for which it is barred
 
 	lines   []ocr.Line // in the screen's pixels
 	readErr error
@@ -51,11 +52,16 @@ func (g *Gate) Look(ctx context.Context, want perception.Want) (perception.Scree
 
 // see takes in a screen from the phone.
 func (g *Gate) see(ctx context.Context, raw perception.Screen) perception.Screen {
-	g.last = view{raw: raw, shown: raw, barred: g.offLimits(raw)}
+	own := ownScreen(raw)
+	g.last = view{raw: raw, shown: raw, barred: own != "" || g.offLimits(raw), own: own}
 	if g.last.barred {
+		why := "this app is off limits"
+		if own != "" {
+			why = "this screen may show " + own
+		}
 		g.last.shown = perception.Screen{
 			App: raw.App, Width: raw.Width, Height: raw.Height, Rotation: raw.Rotation,
-			Notes: []string{"this app is off limits, so it can be neither seen nor touched; press home, or open another"},
+			Notes: []string{why + ", so it can be neither seen nor touched; press home, or open another"},
 		}
 	} else {
 		g.hideSecrets(ctx)

@@ -175,6 +175,6 @@ func (g *Gate) showUnmasked(ctx context.Context, s perception.Screen, cause erro
 	m := matter{picture: true, question: g.question(lowlevel.Action{}, hazard.Finding{Blind: true}, s)}
 	m.question.Action = "show the screen's image to a remote model"
 	m.question.Warning = "Nothing in it can be checked or hidden: it has no usable tree, and " + why + ". A yes holds for this app until the run ends."
-	_, _, err := g.decide(ctx, m, "")
+	_, _, err := g.decide(ctx, lowlevel.Action{Verb: lowlevel.Wait}, m)
 	return err
 }

@@ -103,7 +103,7 @@ func BenchmarkDecision(b *testing.B) {
 			g.last = view{raw: c.screen, shown: c.screen}
 			start := time.Now()
 			m := g.judge(b.Context(), c.tap)
-			g.rule(m, g.barred(c.tap, m))
+			g.rule(c.tap, m)
 			took = append(took, time.Since(start))
 		}
 	}

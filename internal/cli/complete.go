@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/handset"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/memory"
@@ -48,6 +49,9 @@ func completeDevices(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.
 	defer cancel()
 	devices, _ := phone.Devices(ctx, "") // a prompt is no place for an error
 	words := []string{sim.Demo + "\tthe virtual phone"}
+	if _, onPhone := handset.Find(); onPhone {
+		words = append(words, phone.Local+"\tthis phone")
+	}
 	for _, d := range devices {
 		words = append(words, fold.Clean(d.Serial)+"\t"+fold.Clean(d.Model))
 	}

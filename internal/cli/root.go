@@ -19,6 +19,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/handset"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -45,6 +46,11 @@ func Main(args []string) int {
 	a := &app{in: newLineReader(os.Stdin), out: os.Stdout, errOut: os.Stderr, interactive: isTerminal(os.Stdin)}
 	root := a.rootCommand()
 	root.SetArgs(args)
+	if h, onPhone := handset.Find(); onPhone {
+		if err := h.Prepare(ctx); err != nil {
+			return a.report(err)
+		}
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.parsed {
 		remedy := "See: " + cmd.CommandPath() + " --help"
@@ -90,7 +96,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
 	flags := root.PersistentFlags()
-	flags.StringVarP(&a.device, "device", "d", "", "the phone: a serial, demo or recorded:DIR (default: the only usable one)")
+	flags.StringVarP(&a.device, "device", "d", "", "the phone: a serial, local, demo or recorded:DIR (default: the only usable one)")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "log to stderr")
 

@@ -74,6 +74,9 @@ func (report reporter) phone(ctx context.Context, o phone.Options) {
 		if sim.IsVirtual(o.Serial) {
 			return "not needed for a virtual phone", nil
 		}
+		if phone.IsLocal(o.Serial) {
+			return "needed only without a shell's rights or Shizuku", nil
+		}
 		devices, err := phone.Devices(ctx, "")
 		return fmt.Sprintf("the server answers; phones listed: %d", len(devices)), err
 	}) {

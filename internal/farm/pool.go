@@ -51,7 +51,7 @@ func (a attached) Address() Address { return Address{Server: a.server, Serial: a
 func (attached) Close() error { return nil }
 
 func (a attached) Ready(ctx context.Context) error {
-	if a.serial == "" || sim.IsVirtual(a.serial) {
+	if a.serial == "" || a.serial == phone.Local || sim.IsVirtual(a.serial) {
 		return nil // the agent finds or serves it
 	}
 	devices, err := phone.Devices(ctx, a.server)

@@ -13,7 +13,7 @@ import (
 
 // Check is the result of trying one thing that runs depend on.
 type Check struct {
-	Name   string // helper, tree, image or typing
+	Name   string // local, helper, tree, image or typing
 	Detail string // what was found, and what would improve it
 	Took   time.Duration
 	Err    error // with its remedy; nil if runs can work
@@ -34,6 +34,9 @@ func (p *Phone) Checks(ctx context.Context) ([]Check, error) {
 			err = problem.New(problem.Device, "%w", why).Try("Go to the home screen, then run this again.")
 		}
 		checks = append(checks, Check{name, detail, time.Since(began), err})
+	}
+	if p.host != nil {
+		try("local", p.checkHost)
 	}
 	try("helper", p.checkHelper)
 	try("tree", p.checkTree)

@@ -110,6 +110,11 @@ func (p *Phone) inputByHelper(ctx context.Context, in helperInput) error {
 	if p.helper.running == nil {
 		return errNoHelper // one started now couldn't check the screen that the input was chosen on
 	}
+	if in.fits != nil {
+		if err := p.keepClear(ctx); err != nil {
+			return err
+		}
+	}
 	fitted := true
 	err := p.viaHelper(ctx, func(helper *resident.Helper) (err error) {
 		fitted, err = p.sendInput(ctx, helper, in)

@@ -87,6 +87,11 @@ var inputComplaint = regexp.MustCompile(`\w+Exception\b|Unknown command|Invalid 
 // input runs an input command, which can fail and still exit 0. Its output is
 // never quoted, since that may repeat typed text.
 func (p *Phone) input(ctx context.Context, command string) error {
+	if command != keyCommand(keyHome) && command != keyCommand(keyWakeUp) { // no app gets these
+		if err := p.keepClear(ctx); err != nil {
+			return err
+		}
+	}
 	out, err := p.send(ctx, command)
 	if err != nil {
 		return err

@@ -84,15 +84,26 @@ func (p *Phone) request(ctx context.Context, in lowlevel.Intent) error {
 }
 
 func (p *Phone) launch(ctx context.Context, app launchable) error {
+	return p.start(ctx, launchArguments(app)...)
+}
+
+func launchArguments(app launchable) []string {
 	const asTheLauncherDoes = "0x10200000" // a new task, or the app's own brought to the front
-	return p.start(ctx, "-a", actionMain, "-c", categoryLauncher, "-f", asTheLauncherDoes, "-n", app.pkg+"/"+app.activity)
+	return []string{"-a", actionMain, "-c", categoryLauncher, "-f", asTheLauncherDoes, "-n", app.pkg + "/" + app.activity}
 }
 
 var startComplaint = regexp.MustCompile(`(?m)^(Error|Exception|Security exception|java\.lang\.).*`)
 
-// start starts an activity and waits for it. A failure can exit 0, and its
-// text repeats the link, which may be private.
 func (p *Phone) start(ctx context.Context, args ...string) error {
+	if err := p.checkStart(ctx, args); err != nil {
+		return err
+	}
+	return p.startActivity(ctx, args)
+}
+
+// startActivity starts an activity and waits for it. A failure can exit 0, and its
+// text repeats the link, which may be private.
+func (p *Phone) startActivity(ctx context.Context, args []string) error {
 	out, err := p.send(ctx, "am start -W "+adb.Quote(args...))
 	if errors.Is(err, errSlow) {
 		return nil // -W never returns for some activities that only start another; the next look tells

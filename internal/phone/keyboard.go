@@ -135,6 +135,9 @@ func (p *Phone) broadcast(ctx context.Context, text string) error {
 		message := base64.StdEncoding.EncodeToString([]byte(string(chunk)))
 		// Without -p, any app that registers for the action would hear the text.
 		command := adb.Quote("am", "broadcast", "-a", "ADB_INPUT_B64", "-p", "com.android.adbkeyboard", "--es", "msg", message)
+		if err := p.keepClear(ctx); err != nil {
+			return err
+		}
 		if _, err := p.send(ctx, command); err != nil {
 			return err
 		}

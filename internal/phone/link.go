@@ -128,12 +128,16 @@ func explainServer(err error) error {
 
 // reserve keeps other runs off the phone. The lock lies outside Tapir's home,
 // which two runs may not share, and the system frees it if this process dies.
-func (l link) reserve() (release func(), err error) {
+func (r route) reserve() (release func(), err error) {
+	l := r.link
 	server, err := l.client.Address()
 	if err != nil {
 		return nil, explainServer(err)
 	}
-	key := sha256.Sum256([]byte(server + "\n" + hardware(l.serial)))
+	if r.host != nil {
+		server = "" // every way leads to the one phone
+	}
+	key := sha256.Sum256([]byte(server + "\n" + hardware(r.name())))
 	path := filepath.Join(lockFolder(), fmt.Sprintf("tapir-phone-%x.lock", key[:8]))
 	for {
 		lock := flock.New(path, flock.SetPermissions(0o644))

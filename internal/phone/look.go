@@ -42,6 +42,12 @@ func (p *Phone) recall(ctx context.Context, want perception.Want) (_ perception.
 			return screen, false, err
 		}
 	}
+	if p.host != nil { // the image may show a window that the tree didn't
+		seen, err := p.survey(ctx)
+		if screen.Host = &seen.Host; err != nil {
+			return screen, false, err
+		}
+	}
 	w, err := p.window(ctx)
 	return screen, w == p.seen, err
 }
@@ -91,8 +97,8 @@ func findNode(n *perception.Node, fits func(*perception.Node) bool) *perception.
 	return nil
 }
 
-// observe reads the screen, and again if it changed while being read.
-func (p *Phone) observe(ctx context.Context, want perception.Want) (perception.Screen, error) {
+// observeWindow reads the screen, and again if it changed while being read.
+func (p *Phone) observeWindow(ctx context.Context, want perception.Want) (perception.Screen, error) {
 	for try := 1; ; try++ {
 		screen, readErr := p.read(ctx, want)
 		if readErr != nil && !errors.Is(readErr, errBlind) {

@@ -20,7 +20,7 @@ import (
 
 // Options say which phone to open.
 type Options struct {
-	Serial string // empty: ANDROID_SERIAL, or the only usable phone
+	Serial string // or Local; empty: ANDROID_SERIAL, or the only usable phone
 	Server string // the ADB server's host:port; empty: from the environment
 	Home   string // where app labels and the keyboard to restore are remembered; may be empty
 	Helper string // auto (the default), on or off
@@ -36,10 +36,9 @@ type Options struct {
 type Phone struct {
 	options Options
 	limits  limits
-	runner  runner
-	link    link
-	info    Info // as it was when opened
-	opened  time.Time
+	route
+	info   Info // as it was when opened
+	opened time.Time
 
 	memoryFile, labelFile file
 
@@ -75,6 +74,8 @@ type limits struct {
 	keyboard  time.Duration // for it to open or close
 	ime       time.Duration // for Android to accept another keyboard
 	unlock    time.Duration
+	leaving   time.Duration // for an app's window to slide away
+	headsUp   time.Duration // for a notification to pass
 	skim      time.Duration // for reading labels that nobody has asked for
 	replug    time.Duration // for a cabled phone that vanished between two commands
 	reconnect time.Duration
@@ -95,20 +96,21 @@ func Open(ctx context.Context, o Options) (*Phone, error) {
 	if o.Helper != "auto" && o.Helper != "on" && o.Helper != "off" {
 		return nil, problem.New(problem.Usage, "--helper can't be %q", o.Helper).Try("Use auto, on or off.")
 	}
-	client := adb.Client{Addr: o.Server, Dial: o.Dial}
-	serial, err := choose(ctx, client, o.Serial)
+	r, err := findRoute(ctx, adb.Client{Addr: o.Server, Dial: o.Dial}, o.Serial)
 	if err != nil {
 		return nil, err
 	}
+	serial := r.name()
 	p := &Phone{
 		options: o,
-		runner:  adbRunner{client.Device(serial)},
-		link:    link{client, serial},
+		route:   r,
+		dumper:  dumper{viaFile: r.link.serial == Local},
 		turn:    make(chan struct{}, 1),
 		limits: limits{
 			command: 30 * time.Second, helper: 12 * time.Second, poll: 60 * time.Millisecond, spinner: 5 * time.Second,
 			keyboard: time.Second, skim: time.Second, ime: 6 * time.Second, unlock: 2 * time.Second, replug: 3 * time.Second,
-			reconnect: cmp.Or(o.Reconnect, 45*time.Second), cleanUp: 800 * time.Millisecond,
+			reconnect: cmp.Or(o.Reconnect, 45*time.Second),
+			leaving:   1500 * time.Millisecond, headsUp: 8 * time.Second, cleanUp: 800 * time.Millisecond,
 		},
 		memoryFile: fileFor(o.Home, serial, "run"),
 		labelFile:  fileFor(o.Home, serial, "labels"),
@@ -127,13 +129,16 @@ func (p *Phone) Begin(ctx context.Context) (end func(), err error) {
 		return nil, err
 	}
 	defer p.give()
-	release, err := p.link.reserve()
+	release, err := p.reserve()
 	if err != nil {
 		return nil, err
 	}
 	p.release = release
 	p.memoryFile.load(ctx, &p.memory)
 	clear(p.labels.fresh)
+	if p.host != nil {
+		p.host.packages = nil
+	}
 	p.installed, p.drawer, p.restless, p.spinning = nil, nil, restless{}, ""
 	if err := p.prepare(ctx); err != nil {
 		p.finish(ctx)
@@ -152,7 +157,7 @@ func (p *Phone) Begin(ctx context.Context) (end func(), err error) {
 
 // Free returns an error if a run has the phone.
 func (p *Phone) Free() error {
-	release, err := p.link.reserve()
+	release, err := p.reserve()
 	if err == nil {
 		release()
 	}

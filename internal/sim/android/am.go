@@ -130,6 +130,18 @@ func (p *Phone) am(ctx context.Context, c *shell.Call) int {
 			return throw(c, verb, illegal(`Argument expected after "force-stop"`))
 		}
 		p.Use(func(d display.Display, _ time.Time) { d.Stop(c.Args[len(c.Args)-1]) })
+	case "task":
+		if c.Arg(2) != "focus" {
+			return c.Fail(255, "Error: unknown command '%s'", c.Arg(2))
+		}
+		c.Printf("Setting focus to task %s\n", c.Arg(3))
+		p.Use(func(d display.Display, now time.Time) {
+			for _, app := range append(d.Apps(), display.App{Package: "com.android.launcher3"}) {
+				if taskOf(app.Package) == c.Arg(3) {
+					d.Start(now, display.Intent{Package: app.Package})
+				}
+			}
+		})
 	case "get-current-user":
 		c.Printf("0\n")
 	default:

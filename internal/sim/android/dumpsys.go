@@ -1,6 +1,7 @@
 package android
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -30,8 +31,28 @@ type status struct {
 	IME               string
 	Lit               string
 	Displays          []string
+	Panes             []pane      // the windows that show
 	Touch             image.Point // the digitizer's largest values
 }
+
+// pane is a window as the window manager lists it.
+type pane struct {
+	Window, Package, Activity string
+	Secure                    bool
+}
+
+func newPane(title, task string) pane {
+	token := crc32.ChecksumIEEE([]byte(title)) >> 4
+	w := pane{Window: fmt.Sprintf("Window{%x u0 %s}", token, longComponent(title)), Package: "com.android.systemui"}
+	if pkg, _, ok := strings.Cut(title, "/"); ok {
+		w.Package = pkg
+		w.Activity = fmt.Sprintf("ActivityRecord{%x u0 %s t%s}", token+1, shortComponent(title), taskOf(cmp.Or(task, pkg)))
+	}
+	return w
+}
+
+// taskOf numbers an app's task.
+func taskOf(pkg string) string { return fmt.Sprint(crc32.ChecksumIEEE([]byte(pkg)) % 10000) }
 
 func (s status) KeyboardShown() bool { return !s.Keyboard.Empty() }
 
@@ -49,12 +70,13 @@ func (p *Phone) status() status {
 		s.Displays = append(s.Displays, secondDisplay)
 	}
 	s.Window, s.Activity = "null", "null"
-	token := crc32.ChecksumIEEE([]byte(s.Focus)) >> 4
 	if s.Focus != "" {
-		s.Window = fmt.Sprintf("Window{%x u0 %s}", token, longComponent(s.Focus))
+		front := newPane(s.Focus, s.Task)
+		front.Secure = s.Secure
+		s.Window, s.Activity, s.Panes = front.Window, cmp.Or(front.Activity, s.Activity), []pane{front}
 	}
-	if strings.Contains(s.Focus, "/") {
-		s.Activity = fmt.Sprintf("ActivityRecord{%x u0 %s t12}", token+1, shortComponent(s.Focus))
+	for _, w := range s.Others {
+		s.Panes = append(s.Panes, newPane(w.Title, w.Package))
 	}
 	return s
 }
@@ -140,6 +162,14 @@ func (p *Phone) cmd(ctx context.Context, c *shell.Call) int {
 			return c.Fail(255, "Unknown command: %s", c.Arg(1))
 		}
 		return p.report(c, "cmd display get-displays")
+	case "notification":
+		return p.notification(c)
+	case "statusbar":
+		if c.Arg(1) != "collapse" {
+			return c.Fail(255, "Unknown command: %s", c.Arg(1))
+		}
+		p.withSystem(display.System.CloseShade)
+		return 0
 	case "clipboard":
 		return c.Fail(0, "No shell command implementation.")
 	default:

@@ -46,6 +46,8 @@ type Faults struct {
 
 	// Commands. The hooks may call the Phone's methods.
 
+	NoNoticeIntent bool // a notification that would open something is refused, with exit 0
+
 	Hang    string   // a program whose arguments, joined, start with this never ends
 	Missing []string // these programs are not installed
 	// Intercept sees each program before it runs, and may answer in its place.

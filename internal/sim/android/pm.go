@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf16"
 
 	"github.com/tapir/tapir/internal/sim/display"
@@ -53,11 +54,22 @@ func (p *Phone) pm(_ context.Context, c *shell.Call) int {
 
 // query knows only the activities that the launcher shows.
 func (p *Phone) query(c *shell.Call, verb string) int {
-	intent, switches, err := parseIntent(c.Args[2:], "--brief", "--components")
+	args := c.Args[2:]
+	if i := slices.Index(args, "--query-flags"); i >= 0 {
+		args = slices.Concat(args[:i], args[min(i+2, len(args)):])
+	}
+	intent, switches, err := parseIntent(args, "--brief", "--components")
 	if err != nil {
 		return throw(c, verb, err)
 	}
+	var handler string
+	if intent.Action != actionMain && intent.Action != "" {
+		p.withSystem(func(s display.System) { handler = s.Handler(time.Now(), intent) })
+	}
 	found := slices.DeleteFunc(slices.Clone(p.apps()), func(app display.App) bool {
+		if handler != "" {
+			return longComponent(handler) != longComponent(componentOf(app))
+		}
 		return intent.Action != actionMain && intent.Action != "" || slices.Contains(intent.Categories, categoryHome) ||
 			intent.Package != "" && intent.Package != app.Package
 	})

@@ -35,6 +35,7 @@ func webPage(s *screen) *view.Node {
 		s.push("web", link, "url_bar", link)
 	}
 	content := s.form().As("android.webkit.WebView")
+	content.Desc = s.get("title")
 	if link, err := url.Parse(s.page.Arg); err == nil && link.Host != "" {
 		banner := view.Column(view.Text("This site uses cookies.", 16), view.Row(
 			tonalButton("Reject", func() { s.set("cookies", "no") }).Grow(),

@@ -26,6 +26,7 @@ const (
 	keyEscape, keyForwardDel  = 111, 112
 	keyMoveHome, keyMoveEnd   = 122, 123
 	keyNumpadEnter            = 160
+	keyRecents                = 187
 	keySleep, keyWakeUp       = 223, 224
 )
 
@@ -44,6 +45,9 @@ func (p *Phone) Key(now time.Time, code int) {
 			p.unlock()
 		case code == keyHome && !ui.Locked:
 			p.launch(LauncherApp)
+		case code == keyRecents && !ui.Locked:
+			p.launch(LauncherApp)
+			p.screen(p.front(), p.top()).push("recents", "")
 		case code == keyNotifications:
 			ui.Shade = !ui.Shade && !ui.Locked
 		case code == keyVolumeUp:

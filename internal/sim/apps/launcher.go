@@ -8,7 +8,7 @@ import (
 )
 
 func launcher() *app {
-	return &app{pkg: LauncherApp, activity: ".Launcher", icon: "apps", color: 0xff5f6b7a, pages: pages{"": home, "drawer": drawer}}
+	return &app{pkg: LauncherApp, activity: ".Launcher", icon: "apps", color: 0xff5f6b7a, pages: pages{"": home, "drawer": drawer, "recents": recents}}
 }
 
 // appIcon is one TextView that draws its picture above its label, as launchers do.

@@ -22,6 +22,7 @@ type Options struct {
 	Shuffle       uint64            // if not zero, seeds another order for lists and icons
 	PopUp         bool              // each app opens with a "What's new" dialog until "Not now" is tapped
 	Rename        map[string]string // the apps' labels, old to new
+	Terminal      bool              // Termux is installed
 }
 
 // Phone is a display with apps behind it. It is safe for concurrent use.
@@ -44,7 +45,11 @@ var _ display.Display = (*Phone)(nil)
 // New makes a phone from a copy of state.
 func New(state *State, options Options) *Phone {
 	options.Size = cmp.Or(options.Size, image.Pt(1080, 2400))
-	return &Phone{state: state.Clone(), options: options, apps: installed()}
+	p := &Phone{state: state.Clone(), options: options, apps: installed()}
+	if options.Terminal {
+		p.apps = append(p.apps, terminal())
+	}
+	return p
 }
 
 // State returns a copy of the state.
@@ -73,12 +78,15 @@ func (p *Phone) Frame(now time.Time) display.Frame {
 	frame := display.Frame{
 		Size: s.size, Rotation: s.rotation, Focus: s.focus, Secure: s.secure, Restless: s.restless,
 		Asleep: ui.Asleep, Locked: ui.Locked, Version: s.version(), Settles: p.settles,
-		XML: s.dump,
+		XML: s.dump, Task: p.front().pkg,
 		Image: func() *image.RGBA {
 			p.mu.Lock() // for the fonts
 			defer p.mu.Unlock()
 			return s.paint()
 		},
+	}
+	for _, w := range s.floating {
+		frame.Others = append(frame.Others, display.Window{Title: w.Title, Package: w.Package})
 	}
 	if s.keyboard != nil {
 		frame.Keyboard = s.keyboard.Root.Bounds()
@@ -124,6 +132,8 @@ func (p *Phone) Gesture(now time.Time, from, to image.Point, took time.Duration,
 			s.keyboard.Gesture(from, to, took, hold)
 		case from.In(s.status.Root.Bounds()) && !ui.Shade:
 			ui.Shade = !ui.Locked && to.Y-from.Y > s.size.Y/10
+		case s.floatingAt(from) != nil:
+			s.floatingAt(from).Gesture(from, to, took, hold)
 		case from.In(s.active.Root.Bounds()):
 			s.active.Gesture(from, to, took, hold)
 		case from.In(image.Rectangle{Max: s.size}) && ui.Overlay == nil:

@@ -26,6 +26,7 @@ type scene struct {
 	focus    string
 
 	windows                  []*view.Window // from the bottom up
+	floating                 []*view.Window
 	active, keyboard, status *view.Window
 	bottom                   int // the first window that accessibility can see
 
@@ -77,7 +78,9 @@ func (p *Phone) compose() *scene {
 	}
 	s.focus, s.secure = a.component(), a.secure
 	p.open(s, page, content)
-	if title, build := p.systemWindow(); build != nil {
+	if title, build := p.systemWindow(); build == nil {
+		p.float(s)
+	} else {
 		over := p.screen(&app{pkg: systemUI, label: title}, cmp.Or(ui.Overlay, &Page{}))
 		content := build(over)
 		p.open(s, over, content)

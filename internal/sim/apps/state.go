@@ -3,6 +3,8 @@ package apps
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/tapir/tapir/internal/sim/display"
 )
 
 // State is everything that is true of the phone. It is plain data: save it as
@@ -18,10 +20,12 @@ type State struct {
 	Shop          Shop
 	Bank          Bank
 	Notifications []Notification
-	Effects       []Effect // oldest first
-	Links         []string // every address that the browser opened
-	Liked         bool     // the video
-	Score         int      // in the game
+	Notices       []display.Notice // the shell's notifications
+	Entered       []string         // every line that the terminal took
+	Effects       []Effect         // oldest first
+	Links         []string         // every address that the browser opened
+	Liked         bool             // the video
+	Score         int              // in the game
 	UI            UI
 }
 
@@ -136,11 +140,13 @@ type Notification struct{ Package, Title, Text string }
 // UI is where the user has got to.
 type UI struct {
 	Front    string             // the package on top; empty for the launcher
+	Beside   string             // the package in the lower half of a split screen
 	Tasks    map[string][]*Page // each app's back stack
 	Seen     map[string]bool    // apps whose pop-up has been dismissed
 	Rotation int                // quarter turns
 
 	Keyboard, Shade, Asleep, Locked bool
+	HeadsUp                         bool // the shell's last notification floats over the apps
 
 	Overlay *Page // what the system has put over the apps: a call, a crash, the PIN pad
 }

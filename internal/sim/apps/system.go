@@ -217,7 +217,8 @@ func shade(s *screen) *view.Node {
 			s.phone.launch(from.pkg)
 		}), remove).Named("expandableNotificationRow").Filled(view.Card, 24))
 	}
-	if len(s.Notifications) == 0 {
+	notices := s.noticeRows()
+	if panel.Add(notices...); len(s.Notifications)+len(notices) == 0 {
 		panel.Add(muted("No notifications").Centred().Padded(0, 30))
 	} else {
 		panel.Add(textButton("Clear all", func() { s.Notifications, s.UI.Shade = nil, false }).Sized(view.Wrap, 48).At(1, 0))

@@ -31,6 +31,8 @@ type Frame struct {
 	Size     image.Point // as rotated
 	Rotation int
 	Focus    string // "package/activity", or a bare window title
+	Task     string // the package whose task is in front, if known
+	Others   []Window
 	Keyboard image.Rectangle
 	Secure   bool // captures come out black
 	Asleep   bool

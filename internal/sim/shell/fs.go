@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -38,6 +40,8 @@ type FS struct {
 	mu    sync.Mutex
 	files map[string]*file
 	used  int
+
+	bootID file // the kernel's, and so no part of the storage
 }
 
 type file struct {
@@ -61,6 +65,10 @@ func NewFS() *FS {
 		"/sdcard", "/sdcard/DCIM", "/sdcard/Download", "/sdcard/Pictures"} {
 		f.files[dir] = &file{name: path.Base(dir), mode: fs.ModeDir | 0o771, modified: time.Now()}
 	}
+	id := make([]byte, 16)
+	rand.Read(id)
+	f.bootID = file{name: "boot_id", mode: 0o444, modified: time.Now(),
+		data: fmt.Appendf(nil, "%x-%x-%x-%x-%x\n", id[:4], id[4:6], id[6:8], id[8:10], id[10:])}
 	return f
 }
 
@@ -88,6 +96,9 @@ func (f *FS) Stat(name string) (fs.FileInfo, error) {
 	defer f.mu.Unlock()
 	if found := f.files[canonical(name)]; found != nil {
 		return *found, nil
+	}
+	if canonical(name) == "/proc/sys/kernel/random/boot_id" {
+		return f.bootID, nil
 	}
 	return nil, errMissing
 }

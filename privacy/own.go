@@ -1,0 +1,157 @@
+package privacy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/handset"
+	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/launcher"
+	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// On the phone that Tapir runs on, the user answers on the very screen that the
+// agent works. Whatever might show or take an answer is kept from the agent, and
+// no flag, policy or answer has a say in that.
+
+const (
+	ownTerminal = "Tapir's own terminal"
+	ownConsole  = "Tapir's own console"
+	ownNotice   = "Tapir's own notification"
+	systemUI    = "com.android.systemui"
+)
+
+// ownScreen names what of Tapir's a screen may show, if anything.
+func ownScreen(s perception.Screen) string {
+	host := s.Host
+	if host == nil {
+		return ""
+	}
+	all := nodes(s.Tree, nil)
+	anyNode := func(fits func(*perception.Node) bool) bool { return slices.ContainsFunc(all, fits) }
+	terminal := func(app string) bool { return slices.Contains(host.Terminals, app) }
+	switch {
+	case terminal(s.App), slices.ContainsFunc(host.Showing, terminal), anyNode(func(n *perception.Node) bool { return terminal(n.App) }):
+		return ownTerminal
+	case host.Notifications, anyNode(isNotice), s.App == systemUI && !s.Readable():
+		return ownNotice
+	case s.App == "", anyNode(isRecents), strings.Contains(s.Activity, "Recents"), launcher.Is(s.App) && !s.Readable():
+		return ownTerminal // among the recent apps, as a picture
+	case anyNode(isConsole), mayBrowseConsole(s, all):
+		return ownConsole
+	}
+	return ""
+}
+
+// isNotice also finds ours where Android keeps a history of them.
+func isNotice(n *perception.Node) bool {
+	return strings.Contains(n.Text+n.Description, handset.NoticeTitle) || n.App == systemUI && n.ID == "expandableNotificationRow"
+}
+
+func isRecents(n *perception.Node) bool {
+	return (launcher.Is(n.App) || n.App == systemUI) && !n.Bounds.Empty() &&
+		(n.ID == "overview_panel" || n.ID == "snapshot" || strings.HasPrefix(n.ID, "recents_") || strings.HasPrefix(n.ID, "task_view"))
+}
+
+// isConsole goes by the page's title, which holds under any address, or none.
+func isConsole(n *perception.Node) bool {
+	titled := func(text string) bool { return text == "Tapir" || strings.HasSuffix(text, "· Tapir") }
+	return (strings.HasSuffix(n.Class, "WebView") || n.ID == "tab_title") && (titled(n.Text) || titled(n.Description))
+}
+
+// mayBrowseConsole reports whether a browser is at an address on this phone, or at one that can't be told.
+func mayBrowseConsole(s perception.Screen, all []*perception.Node) bool {
+	for _, app := range append([]string{s.App}, s.Host.Beside...) {
+		if !slices.Contains(s.Host.Browsers, app) {
+			continue
+		}
+		var inTree, addressed bool
+		for _, n := range all {
+			if n.App != app {
+				continue
+			}
+			id := strings.ToLower(n.ID)
+			bar := strings.Contains(id, "url") || strings.Contains(id, "address") || strings.Contains(id, "location")
+			if (bar || strings.HasSuffix(n.Class, "EditText")) && (hazard.Loopback(n.Text) || hazard.Loopback(n.Description)) {
+				return true
+			}
+			inTree, addressed = true, addressed || bar && n.Text != ""
+		}
+		if !inTree || !addressed && hazard.Opaque(s) {
+			return true
+		}
+	}
+	return false
+}
+
+// reachesOwn says why an action could reach something of Tapir's own, if it could.
+func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
+	on := g.last.raw
+	if on.Host == nil {
+		return ""
+	}
+	a, _ = g.vault.expand(a)
+	key := ""
+	if a.Verb == lowlevel.Key {
+		key = strings.ToLower(strings.TrimSpace(a.Text))
+	}
+	terminal := func(app policy.App) bool { return slices.Contains(on.Host.Terminals, app.Package) }
+	switch {
+	case key == "recents":
+		return "the recent apps show " + ownTerminal
+	case a.Verb == lowlevel.Open:
+		return g.opensOwn(a, terminal)
+	case a.Verb == lowlevel.Wait, key == "home":
+		return ""
+	case g.last.own != "": // a terminal takes even Back for a key
+		return "the screen may show " + g.last.own
+	case a.Verb == lowlevel.Type && slices.Contains(on.Host.Browsers, on.App) && hazard.Loopback(a.Text):
+		return "that address may be " + ownConsole
+	case a.Verb != lowlevel.Type && a.Verb != lowlevel.Swipe && listsApps(on.App) && slices.ContainsFunc(captions(m, on, a), func(name string) bool { return g.names(name, false, terminal) }):
+		return "that app may hold " + ownTerminal
+	}
+	return ""
+}
+
+func (g *Gate) opensOwn(a lowlevel.Action, terminal func(policy.App) bool) string {
+	link := a.Text
+	if a.Intent != nil {
+		link = a.Intent.Data
+	}
+	mentions := func(pkg string) bool { return strings.Contains(hazard.Payload(a), pkg) }
+	switch {
+	case hazard.Loopback(link):
+		return "that address may be " + ownConsole
+	case a.Intent == nil && g.names(strings.TrimSpace(a.Text), true, terminal), slices.ContainsFunc(g.last.raw.Host.Terminals, mentions):
+		return "that app may hold " + ownTerminal
+	}
+	return ""
+}
+
+// listsApps is true of the home screen, the share sheet and Settings, where an app's name leads to it.
+func listsApps(app string) bool {
+	return launcher.Is(app) || app == "android" || app == systemUI || strings.Contains(app, "resolver") || strings.Contains(app, "settings")
+}
+
+// captions are the separate texts of what a touch would hit.
+func captions(m matter, on perception.Screen, a lowlevel.Action) []string {
+	found := []string{m.Label}
+	for _, e := range on.Elements {
+		if e.Clickable && a.At.In(e.Bounds) && len(e.Parts) > 0 {
+			found = append(found, e.Parts[0])
+		}
+	}
+	return found
+}
+
+// onlyKeyboardWent reports whether an approved control has merely moved, because
+// the keyboard closed while the user was in the terminal. It must have no twin.
+func onlyKeyboardWent(m matter, now perception.Screen) bool {
+	then := m.question.Screen
+	once := func(s perception.Screen) bool {
+		return len(slices.DeleteFunc(slices.Clone(s.Elements), func(e perception.Element) bool { return e.Label != m.Label })) == 1
+	}
+	return now.Host != nil && then.Keyboard && !now.Keyboard && then.App == now.App && then.Activity == now.Activity && once(then) && once(now)
+}
