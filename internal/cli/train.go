@@ -30,10 +30,15 @@ func (a *app) trainExportCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&o.Out, "out", "", "the `folder` to write")
 	flags.StringArrayVar(&o.Recordings, "recordings", nil, "take the episodes in this `folder`: people's, and the farm's successes")
+	flags.BoolVar(&o.Runs, "runs", false, "take the journal's verified runs, and those that a benchmark scored as successes")
+	flags.IntVar(&o.Demo, "demo", 0, "take each demo task, with this `many` draws of its values")
+	flags.StringArrayVar(&o.AitW, "aitw", nil, "take the episodes at this `path`: a shard of AitW, an episode of AITZ, or a folder")
+	flags.IntVar(&o.AitWFirst, "aitw-first", 0, "take only this many of those")
+	flags.StringArrayVar(&o.TestLists, "test-list", nil, "report the overlap with this `file`: a list of instructions, or AitW's splits")
 	flags.StringSliceVar(&o.TestApps, "test-app", nil, "keep these `apps` out of training")
 	flags.IntVar(&o.Plans, "plans", 0, "write this `many` whole plans of each demo task, for the edge planner")
 	flags.Float64Var(&o.TestShare, "test-share", 0.1, "keep this `share` of the other tasks out of training")
-	flags.Uint64Var(&o.Seed, "seed", 0, "choose the test tasks, and the dates in prompts")
+	flags.Uint64Var(&o.Seed, "seed", 0, "choose the test tasks, the demo tasks' values and the dates in prompts")
 	flags.BoolVar(&o.Images, "images", false, "write the prompts of a vision model, with their images")
 	flags.IntVar(&o.Context, "context", 8192, "fit prompts to a model that is served with this many `tokens`; 0 for ample")
 	flags.BoolVar(&o.KeepPersonal, "keep-personal", false, "redact nothing, as for public data")
@@ -68,6 +73,9 @@ func (a *app) printExport(dir string, r trainset.Report) error {
 		return err
 	}
 	text := fmt.Sprintf("\nWrote %s from %s. In plain words, for want of a label: %s.\n", dir, count(r.Trajectories, "task"), count(r.Described, "subgoal"))
+	for _, o := range r.Overlaps {
+		text += fmt.Sprintf("Overlap with %s: %d of %s are in train.\n", o.List, o.Trained, count(o.Tasks, "task"))
+	}
 	const shown = 10
 	for _, skip := range r.Skipped[:min(len(r.Skipped), shown)] {
 		text += fmt.Sprintf("Left out of %s: %s.\n", skip.Name, skip.Reason)

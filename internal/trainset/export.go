@@ -1,14 +1,17 @@
 package trainset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/bench/demo"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/textfile"
@@ -20,12 +23,17 @@ import (
 type Options struct {
 	Out        string
 	Recordings []string // folders
+	Runs       bool     // the journal in Home
+	Demo       int      // draws of each demo task's values
+	AitW       []string // shards, episodes of AITZ, or folders of them
+	AitWFirst  int      // episodes; 0 for all
 
 	Plans int // whole plans of each demo task
 
 	TestApps  []string
 	TestShare float64 // of the other apps' tasks
 	Seed      uint64
+	TestLists []string // benchmarks' files, for the report
 
 	Images  bool // the model sees
 	Context int  // the tokens that it is served with; 0 if ample
@@ -40,6 +48,7 @@ type Report struct {
 	Trajectories int                     `json:"trajectories"`
 	Examples     map[Level]map[Split]int `json:"examples"`
 	Described    int                     `json:"described"` // subgoals in plain words, which need an action model
+	Overlaps     []Overlap               `json:"overlaps"`
 	Skipped      []Skip                  `json:"skipped"`
 }
 
@@ -55,31 +64,49 @@ type exporter struct {
 	manifest manifest
 	names    map[string]int // how often each trajectory's has come up
 	apps     map[string]bool
+	overlaps overlaps
 }
 
 // Export writes examples into a folder, in place of an earlier export. The same
 // options and sources give the same bytes.
 func Export(ctx context.Context, o Options) (Report, error) {
-	if !(o.TestShare >= 0 && o.TestShare <= 1) || o.Context < 0 {
-		return Report{}, problem.New(problem.Usage, "--test-share must be from 0 to 1, and --context can't be negative")
-	}
-	w, err := newWriter(o.Out)
+	x, err := newExporter(o)
 	if err != nil {
 		return Report{}, err
 	}
-	defer w.discard()
-	x := &exporter{Options: o, writer: w, names: map[string]int{}, apps: map[string]bool{}}
+	defer x.writer.discard()
+	if err := x.gather(ctx); err != nil {
+		return Report{}, err
+	}
+	return x.finish()
+}
+
+func newExporter(o Options) (_ *exporter, err error) {
+	if !(o.TestShare >= 0 && o.TestShare <= 1) || min(o.Context, o.Demo, o.AitWFirst) < 0 {
+		return nil, problem.New(problem.Usage, "--test-share must be from 0 to 1, and no count can be negative")
+	}
+	x := &exporter{Options: o, names: map[string]int{}, apps: map[string]bool{}, overlaps: overlaps{sources: map[string]map[string]bool{}}}
 	x.manifest = manifest{format, o.Context, o.Images, Report{Examples: map[Level]map[Split]int{}, Skipped: []Skip{}}}
 	for _, level := range Levels() {
 		x.manifest.Examples[level] = map[Split]int{Train: 0, TestTask: 0, TestApp: 0}
 	}
-	if err := x.gather(ctx); err != nil {
-		return Report{}, err
+	for _, path := range o.TestLists {
+		list, err := readTestList(path)
+		if err != nil {
+			return nil, err
+		}
+		x.overlaps.lists = append(x.overlaps.lists, list)
 	}
+	x.writer, err = newWriter(o.Out)
+	return x, err
+}
+
+func (x *exporter) finish() (Report, error) {
 	if err := x.check(); err != nil {
 		return Report{}, err
 	}
-	return x.manifest.Report, w.commit(x.manifest)
+	x.manifest.Overlaps = x.overlaps.report()
+	return x.manifest.Report, x.writer.commit(x.manifest)
 }
 
 func (x *exporter) gather(ctx context.Context) error {
@@ -89,6 +116,39 @@ func (x *exporter) gather(ctx context.Context) error {
 	for _, dir := range x.Recordings {
 		if err := x.recordings(ctx, dir); err != nil {
 			return err
+		}
+	}
+	if x.Runs {
+		if err := x.runs(ctx); err != nil {
+			return err
+		}
+	}
+	if err := x.demos(ctx, demo.Tasks(), x.Demo); err != nil {
+		return err
+	}
+	return x.wild(ctx)
+}
+
+// atOnce is how many virtual phones play together. They spend most of their time waiting for screens to settle.
+const atOnce = 8
+
+// addEach makes n trajectories, several at once, and adds them in order.
+func (x *exporter) addEach(ctx context.Context, n int, produce func(context.Context, int) (Trajectory, error)) error {
+	for first := 0; first < n; first += atOnce {
+		made := make([]Trajectory, min(atOnce, n-first))
+		errs := make([]error, len(made))
+		var playing sync.WaitGroup
+		for i := range made {
+			playing.Go(func() { made[i], errs[i] = produce(ctx, first+i) })
+		}
+		playing.Wait()
+		for i, t := range made {
+			if errs[i] != nil {
+				return errs[i]
+			}
+			if err := x.add(ctx, t); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -128,8 +188,8 @@ func (x *exporter) write(level Level, e Example) error {
 
 // add redacts a trajectory, and writes its examples for every level.
 func (x *exporter) add(ctx context.Context, t Trajectory) error {
-	if len(t.Turns) == 0 || t.Turns[0].Reply.Status == "" {
-		x.skip(t, "its first step could not be made")
+	if t.doubt != "" || !slices.ContainsFunc(t.Turns, func(turn Turn) bool { return turn.Reply.Status != "" }) {
+		x.skip(t, cmp.Or(t.doubt, "none of its steps could be made"))
 		return ctx.Err()
 	}
 	if x.names[t.key()]++; x.names[t.key()] > 1 {
@@ -140,7 +200,8 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 			screen.Image = nil
 		}
 	}
-	if !x.KeepPersonal && t.Source != "demo" { // whose people are made up
+	instruction := t.Turns[0].State.Instruction
+	if !x.KeepPersonal && t.Source != fromDemo { // whose people are made up
 		if err := x.redact(ctx, t); errors.Is(err, errOffLimits) {
 			x.skip(t, err.Error())
 			return nil
@@ -148,9 +209,8 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 			return err
 		}
 	}
-	if t.Task == "" {
-		t.Task = taskOf(t.Turns[0].State.Instruction)
-	}
+	t.Task, t.App = cmp.Or(t.Task, taskOf(t.Turns[0].State.Instruction)), t.app(x.TestApps)
+	x.overlaps.note(t, instruction, x.split(t.Task, t.App) == Train)
 	kept, err := t.store(x.writer.saveImage)
 	if err != nil {
 		return err
@@ -169,7 +229,11 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 
 func (x *exporter) addTurn(ctx context.Context, t Trajectory, turn int) error {
 	reply, traits := t.Turns[turn].Reply, x.manifest.traits()
-	if reply.Status == "" {
+	switch {
+	case reply.Status == "" && turn < len(t.Turns)-1:
+		x.skip(t, fmt.Sprintf("step %d failed or changed nothing", turn+1))
+		return nil
+	case reply.Status == "":
 		x.skip(t, fmt.Sprintf("from step %d on, no subgoal or evidence was found that the loop takes", turn+1))
 		return nil
 	}

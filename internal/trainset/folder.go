@@ -67,15 +67,16 @@ func (t Trajectory) store(saveImage func(image.Image) (string, error)) (s stored
 	for i := range s.Turns {
 		s.Turns[i].Acts = slices.Clone(s.Turns[i].Acts)
 	}
-	places := map[string]int{}
+	places, saved := map[string]int{}, map[image.Image]string{}
 	for _, screen := range s.screens() {
 		kept := storedScreen{Frame: *screen, Tree: string(screen.Dump())}
 		kept.Frame.Tree, kept.Frame.Elements, kept.Frame.Image = nil, nil, nil
-		if screen.Image != nil {
-			if kept.Image, err = saveImage(screen.Image); err != nil {
+		if screen.Image != nil && saved[screen.Image] == "" {
+			if saved[screen.Image], err = saveImage(screen.Image); err != nil {
 				return s, err
 			}
 		}
+		kept.Image = saved[screen.Image]
 		text := compact(kept)
 		if _, ok := places[text]; !ok {
 			places[text], s.Screens = len(s.Screens), append(s.Screens, kept)

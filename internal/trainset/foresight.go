@@ -28,14 +28,15 @@ func (t Trajectory) executes(ctx context.Context, turn int, plan highlevel.Plan,
 	case plan.Status == highlevel.Done:
 		answer := evidence.Fill(want.Reply.Message, s.Values)
 		answered := answer == "" || fold.Contains(evidence.Fill(plan.Message, s.Values), answer)
-		return answered && (t.marked() || objection(plan, s) == ""), nil
+		// AitW's marks are too sparse to check evidence on.
+		return answered && (t.Source == fromAitW || objection(plan, s) == ""), nil
 	case plan.Status != highlevel.Act:
 		return true, nil
 	}
 	c, subgoals := t.course(turn, distance), t.pending(turn, plan.Subgoals)
 	var values []string
 	for _, subgoal := range subgoals {
-		value, reached, err := c.follow(ctx, t.hands(actor), subgoal)
+		value, reached, err := c.follow(ctx, t.hands(turn, actor), subgoal)
 		if !reached {
 			return false, err
 		}
@@ -86,7 +87,7 @@ func (t Trajectory) feasible(ctx context.Context, turn int, plan highlevel.Plan,
 		return slices.ContainsFunc(s.Phone.Apps, func(app string) bool { return fold.Text(app) == fold.Text(did.Text) }), nil
 	}
 	c := t.course(turn, SourceDistance)
-	_, reached, err := c.follow(ctx, t.hands(lowlevel.NewActor(lowlevel.ActorOptions{})), first)
+	_, reached, err := c.follow(ctx, t.hands(turn, lowlevel.NewActor(lowlevel.ActorOptions{})), first)
 	return reached || c.strayed, err
 }
 
@@ -111,8 +112,3 @@ func askJudge(ctx context.Context, judge Served, s highlevel.State, subgoal lowl
 		return verdict.Feasible, err
 	})
 }
-
-// marked reports whether its screens are AitW's marks, on which no evidence can be checked.
-func (t Trajectory) marked() bool { return t.Source == "aitw" }
-
-func (t Trajectory) hands(actor lowlevel.Actor) lowlevel.Actor { return actor }

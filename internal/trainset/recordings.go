@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/recording"
@@ -19,33 +21,30 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
+const byPerson = "human"
+
 // recordings adds the episodes under a folder that can be taken for right answers.
 func (x *exporter) recordings(ctx context.Context, dir string) error {
 	episodes, err := recording.LoadAll(dir)
 	if err != nil {
 		return err
 	}
-	for _, e := range episodes {
-		t := Trajectory{Name: e.Name(), Source: "recordings", App: e.App}
+	return x.addEach(ctx, len(episodes), func(ctx context.Context, i int) (t Trajectory, err error) {
+		e := episodes[i]
+		t = Trajectory{Name: e.Name(), Source: fromRecordings, App: e.App}
 		if path, err := filepath.Rel(dir, e.Dir); err == nil && path != "." {
 			t.Name = filepath.ToSlash(path)
 		}
-		message, doubt, err := vouch(e)
-		if err != nil {
-			return err
+		var answer string
+		if answer, t.doubt, err = vouch(e); err != nil || t.doubt != "" {
+			return t, err
 		}
-		if doubt != "" {
-			x.skip(t, doubt)
-			continue
+		if t.Turns, err = x.replay(ctx, e, t.Name, answer); len(t.Turns) > 0 {
+			first := t.Turns[0].State
+			t.Labels = map[string]string{first.Screen.App: strings.Join(first.Phone.Apps, "")} // the phone has only that one
 		}
-		if t.Turns, err = x.replay(ctx, e, t.Name, message); err != nil {
-			return err
-		}
-		if err := x.add(ctx, t); err != nil {
-			return err
-		}
-	}
-	return nil
+		return t, err
+	})
 }
 
 // vouch says why an episode is no right answer, if it isn't. A person's is; a
@@ -54,7 +53,7 @@ func vouch(e recording.Episode) (answer, doubt string, err error) {
 	data, err := e.ReadFile(farm.LogFile)
 	var log farm.Log
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && e.By != "human":
+	case errors.Is(err, fs.ErrNotExist) && e.By != byPerson:
 		return "", "no person made it, and nothing scored it", nil
 	case errors.Is(err, fs.ErrNotExist) && !e.Finished():
 		return "", "it is unfinished", nil
@@ -68,6 +67,18 @@ func vouch(e recording.Episode) (answer, doubt string, err error) {
 	}
 	if !log.Result.Success {
 		return "", "it was scored as a failure", nil
+	}
+	begun := false
+	for _, move := range log.Moves {
+		switch move.Verb {
+		case lowlevel.Tap, lowlevel.Type, lowlevel.Swipe, lowlevel.Key:
+			begun = true
+		case lowlevel.Wait, "":
+		default:
+			if begun || move.Verb != lowlevel.Open {
+				return "", "a recording can't hold its " + string(move.Verb) + "; --runs takes it from the journal", nil
+			}
+		}
 	}
 	return log.Result.Answer, "", nil
 }
@@ -92,6 +103,9 @@ func (x *exporter) replay(ctx context.Context, e recording.Episode, name, messag
 		}
 		// Scrolls in search moved nothing here, and the recording knows the bounds.
 		turns[i].Acts = []Act{g.made[i]}
+		if e.By != byPerson && evidence.Futile(turns[i].Step) {
+			turns[i].Reply = Reply{}
+		}
 	}
 	if result.Outcome != agent.Done {
 		turns = breakOff(turns, len(turns)-1)
@@ -125,7 +139,7 @@ func (g *guide) reply(ctx context.Context, s highlevel.State) (Reply, error) {
 		return Reply{}, err
 	}
 	after, _ := perception.Parse(dump) // one that can't be read only confirms nothing
-	act := recorded(g.episode.Steps[n].Action, s.Screen)
+	act := asAct(g.episode.Steps[n].Action, s.Screen)
 	g.made = append(g.made, act)
 	if subgoal := word(ctx, act, after); subgoal != "" {
 		return Reply{Status: highlevel.Act, Subgoal: subgoal}, nil
@@ -137,8 +151,8 @@ func (g *guide) ground(context.Context, lowlevel.Attempt) (lowlevel.Move, error)
 	return lowlevel.Move{Action: &g.made[len(g.made)-1].Action, Last: true}, nil
 }
 
-// recorded gives a recording's action the points that an actor would.
-func recorded(a recording.Action, on perception.Screen) Act {
+// asAct gives a recording's action the points that an actor would.
+func asAct(a recording.Action, on perception.Screen) Act {
 	act := Act{Screen: on, Bounds: a.Rect(), Action: lowlevel.Action{Verb: lowlevel.Verb(a.Type), Text: a.Text + a.Key}}
 	if act.Bounds.Empty() {
 		return act
@@ -159,12 +173,13 @@ func (a Act) targets() []perception.Element {
 	found := slices.DeleteFunc(slices.Clone(a.Screen.Elements), func(e perception.Element) bool {
 		return !e.Point.In(a.Bounds) || e.Role == perception.List || a.Action.Verb == lowlevel.Type && e.Role != perception.Field
 	})
-	area := func(r image.Rectangle) int { return r.Dx() * r.Dy() }
 	fit := func(e perception.Element) int {
 		return 1000 * area(e.Bounds.Intersect(a.Bounds)) / area(e.Bounds.Union(a.Bounds))
 	}
 	slices.SortStableFunc(found, func(p, q perception.Element) int { return fit(q) - fit(p) })
 	return found
 }
+
+func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }

@@ -1,10 +1,11 @@
 package trainset
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func (s *still) Do(context.Context, lowlevel.Action, perception.Screen, percepti
 // mask serves the whole trajectory, so a value has one placeholder in prompt and answer.
 func (x *exporter) redact(ctx context.Context, t Trajectory) error {
 	phone := new(still)
-	gate, err := privacy.NewGate(privacy.Options{Phone: phone, Home: x.Home, Secrets: x.Secrets, Apps: t.labels(), Instruction: t.Turns[0].State.Instruction})
+	gate, err := privacy.NewGate(privacy.Options{Phone: phone, Home: x.Home, Secrets: x.Secrets, Apps: t.Labels, Instruction: t.Turns[0].State.Instruction})
 	if err != nil {
 		return err
 	}
@@ -47,6 +48,13 @@ func (x *exporter) redact(ctx context.Context, t Trajectory) error {
 		}
 	}
 	names, lock := t.passwords()
+	for _, screen := range t.screens() {
+		// A password field shows its last character, and a keyboard suggests what was typed.
+		typing := len(names) > 0 && slices.ContainsFunc(screen.Elements, func(e perception.Element) bool { return e.Password })
+		if screen.Image != nil && (typing || !bytes.Equal(screen.Dump(), screen.Rewrite(lock).Dump())) {
+			screen.Image = nil
+		}
+	}
 	t.rewrite(lock)
 	for i := range t.Turns {
 		phone := &t.Turns[i].State.Phone
@@ -56,28 +64,16 @@ func (x *exporter) redact(ctx context.Context, t Trajectory) error {
 	hide := func(text string) string { return outsideSecrets(text, mask.Hide) }
 	// A value that only a later text gives away must be hidden in the earlier ones too.
 	t.rewrite(func(text string) string { hide(text); return text })
+	painted := map[image.Image]image.Image{} // a turn's screen is also its first action's
 	for _, screen := range t.screens() {
-		if screen.Image != nil {
-			painted, _ := mask.Picture(ctx, *screen) // an image that can't be checked is left out
-			screen.Image = painted.Image
+		if _, ok := painted[screen.Image]; !ok && screen.Image != nil {
+			masked, _ := mask.Picture(ctx, *screen) // an image that can't be checked is left out
+			painted[screen.Image] = masked.Image
 		}
+		screen.Image = painted[screen.Image]
 	}
 	t.rewrite(hide)
 	return ctx.Err()
-}
-
-// labels is what is known of the apps' names, which a policy may use.
-func (t Trajectory) labels() map[string]string {
-	labels := map[string]string{}
-	if first := t.Turns[0].State; len(first.Phone.Apps) == 1 {
-		labels[first.Screen.App] = first.Phone.Apps[0]
-	}
-	for i, turn := range t.Turns[:len(t.Turns)-1] {
-		if did, _ := step.Parse(turn.Reply.Subgoal, nil); did.Verb == step.Open {
-			labels[t.Turns[i+1].State.Screen.App] = did.Text
-		}
-	}
-	return labels
 }
 
 // passwords finds those that were typed as plain text, and returns what turns
@@ -100,28 +96,25 @@ func (t Trajectory) passwords() (names []string, lock rewrite.Func) {
 	}
 	return names, func(text string) string {
 		for i, password := range typed {
-			if strings.Trim(password, "•") == "" { // the journal's stand-in, which is also how every such field looks
-				text = cmp.Or(map[string]string{password: reference(names[i])}[text], strings.ReplaceAll(text, `"`+password+`"`, `"`+reference(names[i])+`"`))
-				continue
-			}
-			for _, form := range []string{step.Escape(password), password} {
-				text = outsideSecrets(text, func(part string) string { return strings.ReplaceAll(part, form, reference(names[i])) })
-			}
-			text = outsideSecrets(text, func(part string) string { // a field may have put spaces in a card's number
-				spans := personal.NewText(part).Locate(personal.Key(password), personal.Code, true)
-				if strings.ContainsFunc(password, func(r rune) bool { return r > '9' }) {
-					return part
-				}
-				return personal.Replace(part, spans, func(personal.Span) string { return reference(names[i]) })
-			})
+			text = outsideSecrets(text, func(part string) string { return replacePassword(part, password, "{{secret:"+names[i]+"}}") })
 		}
 		return text
 	}
 }
 
-const secretOpens, secretCloses = "{{secret:PASSWORD", "}}"
+func replacePassword(text, password, with string) string {
+	switch {
+	case text == password:
+		return with
+	case strings.Trim(password, "•") == "": // the journal's stand-in, which is also how such a field looks
+		return strings.Replace(text, `type "`+password+`"`, `type "`+with+`"`, 1)
+	case strings.Trim(password, "0123456789 -") == "": // a field may have put spaces in a card's number
+		return personal.Replace(text, personal.NewText(text).Locate(personal.Key(password), personal.Code, true), func(personal.Span) string { return with })
+	}
+	return strings.NewReplacer(step.Escape(password), with, password, with).Replace(text)
+}
 
-func reference(name string) string { return "{{secret:" + name + secretCloses }
+const secretOpens, secretCloses = "{{secret:PASSWORD", "}}"
 
 // outsideSecrets applies f to all of a text but the references that passwords made.
 func outsideSecrets(text string, f func(string) string) string {

@@ -5,8 +5,10 @@ package trainset
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"image"
+	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
@@ -15,19 +17,31 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
+// The sources.
+const (
+	fromRecordings = "recordings"
+	fromRuns       = "runs"
+	fromDemo       = "demo"
+	fromAitW       = "aitw"
+)
+
 // Trajectory is a task as it was carried out, one subgoal a turn.
 type Trajectory struct {
 	Name   string // unique in its source
 	Source string
 	Task   string // trajectories that share it share a split
 	App    string
-	Turns  []Turn // the last has no action, but the screen that it all ended on
+	Labels map[string]string // of the apps that it shows, by package, where known
+	Turns  []Turn            // the last has no action, but the screen that it all ended on
+
+	doubt   string // why it is no right answer
+	episode string // its id in AitW
 }
 
 // Turn is what a planner knew, what it should say, and what came of that.
 type Turn struct {
 	State highlevel.State // without Steps, which are the earlier turns'
-	Reply Reply           // zero where a trajectory breaks off
+	Reply Reply           // zero for a step that came to nothing, and where a trajectory breaks off
 	Step  highlevel.Step
 	Acts  []Act
 }
@@ -53,14 +67,14 @@ type Outline struct {
 	Message  string
 }
 
-// Outline reports false for a trajectory that doesn't end in done.
+// Outline reports false for a trajectory that doesn't go straight to done.
 func (t Trajectory) Outline() (Outline, bool) {
 	last := t.Turns[len(t.Turns)-1].Reply
 	o := Outline{State: t.state(0), Message: last.Message}
 	for _, turn := range t.Turns[:len(t.Turns)-1] {
 		o.Subgoals = append(o.Subgoals, turn.Reply.Subgoal)
 	}
-	return o, last.Status == highlevel.Done
+	return o, last.Status == highlevel.Done && !slices.Contains(o.Subgoals, "")
 }
 
 // state is all that the planner knew at a turn.
@@ -93,6 +107,20 @@ func (t Trajectory) screens() (all []*perception.Screen) {
 		}
 	}
 	return all
+}
+
+// app names the trajectory's app. One that so much as shows a test app is that app's, or its screens would be trained on.
+func (t Trajectory) app(tests []string) string {
+	for _, test := range tests {
+		shows := func(s *perception.Screen) bool {
+			return strings.EqualFold(test, s.App) || strings.EqualFold(test, t.Labels[s.App])
+		}
+		if !strings.EqualFold(test, t.App) && slices.ContainsFunc(t.screens(), shows) {
+			return strings.ToLower(test)
+		}
+	}
+	entered := t.Turns[min(1, len(t.Turns)-1)].State.Screen.App // the first screen is often the launcher
+	return cmp.Or(t.App, strings.ToLower(t.Labels[entered]), entered)
 }
 
 // text is the reply as a model writes it: every key, in the schema's order.

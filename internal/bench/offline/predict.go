@@ -8,13 +8,9 @@ import (
 	"github.com/tapir/tapir/internal/bench/aitw"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
-
-// limits is what a planner must know of AitW's actions.
-const limits = "This phone has no open step and no short cuts. Reach an app by tapping its icon, and tap a field before typing into it."
 
 // predictor gives the next action of an episode. Its history is what the person
 // did, never what it predicted.
@@ -27,7 +23,7 @@ type predictor struct {
 }
 
 func newPredictor(l *levels) (p *predictor, err error) {
-	p = &predictor{levels: l, state: highlevel.State{Instruction: l.result.Instruction, Tips: []string{limits}}}
+	p = &predictor{levels: l, state: highlevel.State{Instruction: l.result.Instruction, Tips: []string{aitw.Limits}}}
 	alone := l.result.Planner == config.None
 	if l.actor != nil {
 		if p.hands, err = l.modelActor(alone); err != nil || alone {
@@ -47,8 +43,7 @@ func (p *predictor) predict(ctx context.Context, s aitw.Step, screen perception.
 	if n := len(p.state.Steps); n > 0 {
 		last := &p.state.Steps[n-1]
 		screen.Image = nil
-		last.After, last.Change = screen, perception.Compare(last.Before, screen)
-		last.Change.Moved = last.Change.Moved || last.Change.None() // marks miss much that a person's action changed
+		last.After, last.Change = screen, aitw.Change(last.Before, screen)
 	}
 	if p.thinker == nil {
 		return p.alone(ctx, s), farm.Actor
@@ -62,8 +57,9 @@ func (p *predictor) predict(ctx context.Context, s aitw.Step, screen perception.
 	case plan.Status == highlevel.GiveUp:
 		return aitw.Action{Kind: aitw.Impossible}, farm.Planner
 	}
+	tapped := len(p.tried) > 0 && p.tried[len(p.tried)-1].Action.Verb == lowlevel.Tap
 	for _, subgoal := range plan.Subgoals {
-		move, err := p.ground(ctx, subgoal)
+		move, err := aitw.Ground(ctx, p.hands, lowlevel.Attempt{Subgoal: subgoal, Screen: p.state.Screen}, tapped)
 		blame := farm.Planner
 		if move.ByModel {
 			blame = farm.Actor
@@ -90,18 +86,6 @@ func (p *predictor) alone(ctx context.Context, s aitw.Step) aitw.Action {
 		return aitw.Action{Kind: aitw.Complete}
 	}
 	return s.Express(*move.Action)
-}
-
-// ground makes up for what marks don't show: which text is an app, and which field has the focus.
-func (p *predictor) ground(ctx context.Context, subgoal lowlevel.Subgoal) (lowlevel.Move, error) {
-	switch parsed, err := step.Parse(subgoal.Text, subgoal.Values); {
-	case err != nil:
-	case parsed.Verb == step.Open:
-		subgoal.Text = "tap " + step.Quote(parsed.Text)
-	case parsed.Verb == step.Type && (parsed.Target == "" || len(p.tried) > 0 && p.tried[len(p.tried)-1].Action.Verb == lowlevel.Tap):
-		return lowlevel.Move{Action: &lowlevel.Action{Verb: lowlevel.Type, Text: parsed.Text}}, nil
-	}
-	return p.hands.Ground(ctx, lowlevel.Attempt{Subgoal: subgoal, Screen: p.state.Screen})
 }
 
 // follow adds the person's action on the last screen to the history.
