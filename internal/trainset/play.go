@@ -6,11 +6,13 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/internal/sim"
@@ -45,7 +47,7 @@ func (l lesson) play(ctx context.Context) (_ []Turn, _ agent.Result, err error) 
 		return nil, agent.Result{}, err
 	}
 	defer phone.Close()
-	p := &pupil{lesson: l}
+	p := &pupil{lesson: l, apps: labels(l.display)}
 	a, err := agent.Open(ctx, agent.Options{
 		Server: phone.Addr, Device: phone.Serial, Home: home, Model: config.Builtin, Memory: "off", Benchmark: true, MaxSteps: recording.MaxSteps,
 		Own: agent.Parts{Planner: plannerFunc(p.next), Actor: l.hands, Traits: models.Traits{Local: true}},
@@ -61,9 +63,20 @@ func (l lesson) play(ctx context.Context) (_ []Turn, _ agent.Result, err error) 
 	return p.turns, result, cmp.Or(ctx.Err(), err)
 }
 
+// labels lists a phone's apps as a run does once it has read all their labels. How
+// many it reads the first time depends on how fast the machine is.
+func labels(phone display.Display) (all []string) {
+	for _, app := range phone.Apps() {
+		all = append(all, app.Label)
+	}
+	slices.SortFunc(all, func(a, b string) int { return cmp.Compare(fold.Text(a), fold.Text(b)) })
+	return all
+}
+
 // pupil notes down a lesson.
 type pupil struct {
 	lesson
+	apps []string
 	turns []Turn
 	shown []perception.Screen // those that the last turn has acted on
 }
@@ -77,7 +90,7 @@ func (p *pupil) hear(e agent.Event) {
 }
 
 func (p *pupil) next(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
-	s.Phone.Now, s.Values = p.now, maps.Clone(s.Values)
+	s.Phone.Now, s.Phone.Apps, s.Values = p.now, p.apps, maps.Clone(s.Values)
 	if n := len(p.turns); n > 0 && !p.close(&p.turns[n-1], s.Steps[n-1:]) {
 		return highlevel.Plan{}, errBrokenOff
 	}

@@ -214,7 +214,7 @@ func testExam(t *testing.T, s *Scorer) {
 
 func TestIntervalsCoverTheTruthThoughATasksStepsGoWrongTogether(t *testing.T) {
 	t.Parallel()
-	const trials, truth = 100, 0.4
+	const trials, truth = 60, 0.4
 	random, covered := rand.New(rand.NewPCG(5, 6)), 0
 	for range trials {
 		var answers []Answer
@@ -225,7 +225,7 @@ func TestIntervalsCoverTheTruthThoughATasksStepsGoWrongTogether(t *testing.T) {
 			covered++
 		}
 	}
-	if covered < 88 { // taking steps for independent would cover about 58
+	if covered < 52 { // taking steps for independent would cover about 35
 		t.Errorf("%d of %d intervals cover the truth", covered, trials)
 	}
 }

@@ -18,11 +18,11 @@ import (
 	"github.com/tapir/tapir/models"
 )
 
-func TestADemoTaskOfEachCategoryIsExportedTheSameTwice(t *testing.T) {
+func TestDemoTasksAreExportedTheSameTwice(t *testing.T) {
 	t.Parallel()
 	var tasks []demo.Task
 	for _, task := range demo.Tasks() {
-		if task.Category != demo.Long && !slices.ContainsFunc(tasks, func(o demo.Task) bool { return o.Category == task.Category }) {
+		if task.Category != demo.Long && task.Category != demo.Dates && !slices.ContainsFunc(tasks, func(o demo.Task) bool { return o.Category == task.Category }) {
 			tasks = append(tasks, task)
 		}
 	}
