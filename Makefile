@@ -1,4 +1,4 @@
-.PHONY: edge edge-test install dist demo-gif bench build test fuzz lint api helper helper-test
+.PHONY: edge edge-test install dist demo-gif bench build test fuzz lint api helper helper-test train-test
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 STAMP = -X github.com/tapir/tapir/internal/cli.release=$(VERSION)
@@ -43,6 +43,11 @@ fuzz:
 			go test "./$$dir" -run '^$$' -fuzz "^$$name\$$" -fuzztime '$(FUZZTIME)' -fuzzminimizetime 2s $(FUZZFLAGS) </dev/null || failed="$$failed $$dir:$$name"; \
 		done; \
 		[ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }; }
+
+# Trains and exports tiny models. It needs `pip install './train[test]'`, and Ollama for the exports.
+TRAIN_PYTHON ?= python3
+train-test: build
+	cd train && TAPIR_TEST_BINARY='$(CURDIR)/bin/tapir' '$(TRAIN_PYTHON)' -m pytest -q
 
 lint:
 	golangci-lint run

@@ -44,9 +44,9 @@ def parse(argv: Sequence[str] | None) -> tuple[str, settings.Settings]:
         )
         for field in sorted(fields(kind), key=lambda f: f.default is not MISSING):
             add_flag(command, field)
-    given = {key: tuple(v) if isinstance(v, list) else v for key, v in vars(parser.parse_args(argv)).items()}
+    given = vars(parser.parse_args(argv))
     name = given.pop("command")
-    return name, COMMANDS[name](**given)
+    return name, COMMANDS[name](**{key: tuple(v) if isinstance(v, list) else v for key, v in given.items()})
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -31,10 +31,10 @@ def handles(config: Any, tokenizer: Any) -> bool:
     )
 
 
-def write(model: Any, processor: Any, folder: Path, kind: str) -> None:
+def write(model: Any, processor: Any, folder: Path, kind: str, one_tile: bool) -> None:
     write_text(model, processor, folder / TEXT, kind)
     if hasattr(model.config, "vision_config"):
-        write_vision(model, processor, folder / VISION, kind)
+        write_vision(model, processor.image_processor, folder / VISION, kind, one_tile)
 
 
 def tensors(model: Any, vision: bool) -> Iterator[tuple[str, np.ndarray]]:
@@ -105,7 +105,7 @@ def write_text(model: Any, processor: Any, path: Path, kind: str) -> None:
     finish(writer, kind)
 
 
-def write_vision(model: Any, processor: Any, path: Path, kind: str) -> None:
+def write_vision(model: Any, images: Any, path: Path, kind: str, one_tile: bool) -> None:
     config = model.config
     vision = config.vision_config
     layers = vision.num_hidden_layers
@@ -114,7 +114,8 @@ def write_vision(model: Any, processor: Any, path: Path, kind: str) -> None:
     writer.add_clip_has_vision_encoder(True)
     writer.add_clip_projector_type("idefics3")
     writer.add_vision_image_size(vision.image_size)
-    writer.add_vision_preproc_image_size(vision.image_size)  # few tiles, for speed
+    tiled = images.do_image_splitting and not one_tile
+    writer.add_vision_preproc_image_size(images.size["longest_edge"] if tiled else vision.image_size)
     writer.add_vision_patch_size(vision.patch_size)
     writer.add_vision_embedding_length(vision.hidden_size)
     writer.add_vision_feed_forward_length(vision.intermediate_size)
@@ -123,8 +124,8 @@ def write_vision(model: Any, processor: Any, path: Path, kind: str) -> None:
     writer.add_vision_head_count(vision.num_attention_heads)
     writer.add_vision_attention_layernorm_eps(vision.layer_norm_eps)
     writer.add_vision_projector_scale_factor(config.scale_factor)
-    writer.add_vision_image_mean(list(processor.image_processor.image_mean))
-    writer.add_vision_image_std(list(processor.image_processor.image_std))
+    writer.add_vision_image_mean(list(images.image_mean))
+    writer.add_vision_image_std(list(images.image_std))
     writer.add_vision_use_gelu(True)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.MMPROJ, layers)
     for name, array in tensors(model, vision=True):

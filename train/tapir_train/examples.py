@@ -1,10 +1,14 @@
 """Reads the examples that `tapir train export` wrote."""
 
+import codecs
+import itertools
 import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from PIL import Image
 
 from .problem import Problem
 from .settings import OneLevel
@@ -40,16 +44,22 @@ def load(settings: OneLevel) -> list[Example]:
 
 
 def read(path: Path) -> Iterator[Example]:
-    with path.open("rb") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), b""), 1):
-            if len(line) > MAX_LINE:
-                raise Problem(f"{path}:{number} is longer than {MAX_LINE >> 20} MiB", EXPORT_AGAIN)
-            if not line.strip():
-                continue
+    with path.open("rb") as start:
+        utf16 = start.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    with path.open(encoding="utf-16" if utf16 else "utf-8-sig", errors="surrogateescape") as file:
+        for number in itertools.count(1):
             try:
+                line = file.readline(MAX_LINE + 1)
+                if not line:
+                    return
+                if len(line) > MAX_LINE:
+                    raise Problem(f"{path}:{number} is longer than {MAX_LINE} characters", EXPORT_AGAIN)
+                if not line.strip():
+                    continue
                 example = json.loads(line)
+                json.dumps(example, ensure_ascii=False).encode()  # fails on stray bytes and lone surrogates
             except (ValueError, RecursionError) as error:
-                raise Problem(f"{path}:{number} is not JSON in UTF-8: {error}", EXPORT_AGAIN) from error
+                raise Problem(f"{path}:{number} is not JSON in Unicode: {error}", EXPORT_AGAIN) from error
             if fault := fault_of(example):
                 raise Problem(f"{path}:{number} {fault}", EXPORT_AGAIN)
             yield example
@@ -65,6 +75,8 @@ def fault_of(example: Any) -> str | None:
         messages = example.get(key)
         if not (isinstance(messages, list) and messages and all(map(is_message, messages))):
             return f'needs a list of messages, each with a role and content, as "{key}"'
+    if [message["role"] for message in example["completion"]] != ["assistant"]:
+        return 'needs one message, the assistant\'s, as "completion"'
     images = example.get("images") or []
     if not (isinstance(images, list) and all(isinstance(name, str) for name in images)):
         return 'needs a list of paths as "images"'
@@ -83,4 +95,8 @@ def image(folder: Path, name: str) -> str:
     path = (folder / name).resolve()
     if not path.is_relative_to(folder.resolve()) or not path.is_file():
         raise Problem(f"the image {name!r} is not a file inside {folder}", EXPORT_AGAIN)
+    try:
+        Image.open(path).close()
+    except (OSError, Image.DecompressionBombError) as error:
+        raise Problem(f"{path} is not a picture that can be read: {error}", EXPORT_AGAIN) from error
     return str(path)

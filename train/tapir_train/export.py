@@ -22,7 +22,7 @@ def run(settings: Export) -> None:
     model, processor = models.load(settings.model)
     check_model(settings, model, processor)
     model = models.merged(model)
-    chat = template.derive(processor).go()
+    chat = template.for_ollama(processor)
     settings.out.mkdir(parents=True, exist_ok=True)
     # An export that fails half way leaves the one before it whole.
     with tempfile.TemporaryDirectory(dir=settings.out) as temporary:
@@ -30,7 +30,7 @@ def run(settings: Export) -> None:
         if settings.converter:
             convert_with_llama_cpp(model, processor, stage, settings)
         else:
-            convert.write(model, processor, stage, settings.type)
+            convert.write(model, processor, stage, settings.type, settings.one_tile)
         files = [name for name in (convert.TEXT, convert.VISION) if (stage / name).exists()]
         lines = [f"FROM ./{name}" for name in files] + [f'TEMPLATE """{chat}"""'] + parameters(settings)
         (stage / MODELFILE).write_text("\n".join(lines) + "\n", encoding="utf-8")

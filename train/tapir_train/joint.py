@@ -4,6 +4,7 @@ import gc
 import subprocess
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from accelerate.utils import broadcast_object_list
 
@@ -51,11 +52,13 @@ def check(settings: Joint, starts: dict[str, str]) -> None:
 
 
 def turn(settings: Joint, number: int, level: str, model: str) -> Grpo:
-    changes = {
+    changes: dict[str, Any] = {
         "out": settings.out / f"{number}-{level}",
         "resume": True,
         "seed": (settings.seed + number - 1) % 2**32,  # or every round would draw the same examples
     }
+    if level == "actor":  # whose reward asks no model
+        changes |= {"always_ask_actor": False, "judge": None}
     if number > 1 or models.is_adapter(model):
         changes |= {"rank": None, "alpha": None}
     return Grpo(**inherit(settings, Rewarding) | changes, level=level, model=model)

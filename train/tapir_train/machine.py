@@ -1,11 +1,13 @@
 """Fits training to the hardware."""
 
 import ctypes
+import os
 import platform
 from typing import Any
 
 import torch
 
+from .problem import Problem
 from .settings import Training
 
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
@@ -15,6 +17,11 @@ def prepare(settings: Training) -> torch.dtype:
     """Sets the process up, and returns the type to load weights in."""
     if settings.threads:
         torch.set_num_threads(settings.threads)
+    if torch.cuda.device_count() > 1 and "RANK" not in os.environ:
+        raise Problem(
+            "there are several GPUs, and each needs a process of its own",
+            "Run `accelerate launch -m tapir_train ...`, or choose one with CUDA_VISIBLE_DEVICES.",
+        )
     if not torch.cuda.is_available():
         keep_freed_memory()
     # Small updates vanish in 16 bits, so only frozen weights are held in them. PEFT keeps a LoRA in 32.

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from .problem import Problem, gist
 from .settings import MODEL, OneLevel
 
-UNREADABLE = (OSError, ValueError, SafetensorError)
+UNREADABLE = (OSError, ValueError, TypeError, RuntimeError, SafetensorError)
 
 transformers.utils.logging.disable_progress_bar()
 
@@ -24,7 +24,10 @@ def is_adapter(name: str) -> bool:
 def base_of(name: str) -> str:
     """The whole model beneath name. A folder's path is absolute, since a LoRA records it."""
     if is_adapter(name):
-        name = peft.PeftConfig.from_pretrained(name).base_model_name_or_path
+        try:
+            name = str(peft.PeftConfig.from_pretrained(name).base_model_name_or_path)
+        except UNREADABLE as error:
+            raise Problem(f"can't read the LoRA in {name}: {gist(error)}", "Train it again.") from error
     return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 
@@ -34,11 +37,11 @@ def sees(config: Any) -> bool:
 
 def load(name: str, dtype: torch.dtype = torch.float32) -> tuple[Any, Any]:
     """The model, with its LoRA if name is one, and its tokenizer or, if it sees, its processor."""
-    what = name
+    base = base_of(name)
+    what = f"{base}, the base of {name}" if is_adapter(name) else name
+    if not Path(base).is_dir() and (Path(base).is_absolute() or base.startswith(".")):
+        raise Problem(f"there is no folder {what}", f"A model is {MODEL}.")
     try:
-        base = base_of(name)
-        if is_adapter(name):
-            what = f"{name}, a LoRA of {base}"
         model: Any
         if sees(transformers.AutoConfig.from_pretrained(base)):
             model = transformers.AutoModelForImageTextToText.from_pretrained(base, dtype=dtype)
@@ -50,7 +53,7 @@ def load(name: str, dtype: torch.dtype = torch.float32) -> tuple[Any, Any]:
         if is_adapter(name):
             model = peft.PeftModel.from_pretrained(model, name, is_trainable=True)
     except UNREADABLE as error:
-        raise Problem(f"can't load {what}: {gist(error)}", f"A model is {MODEL}.") from error
+        raise Problem(f"can't load {name}: {gist(error)}", f"A model is {MODEL}.") from error
     if not processor.chat_template:
         raise Problem(f"{base} has no chat template", "Use the model's instruction-tuned variant.")
     return model, processor

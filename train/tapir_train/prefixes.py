@@ -158,7 +158,9 @@ class GrowingTree:
 
 
 @torch.no_grad()
-def sample(model: Any, prompts: list[list[int]], ends: Sequence[int], limit: int, temperature: float) -> list[list[int]]:
+def sample(
+    model: Any, prompts: list[list[int]], ends: Sequence[int], limit: int, temperature: float
+) -> list[list[int]]:
     """Samples an answer to each prompt, independently. Answers that agree so far share their computation too."""
     device = model.device
     tree = Tree(prompts, device)

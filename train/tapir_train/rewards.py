@@ -21,8 +21,8 @@ class Scorer:
 
     def __init__(self, settings: Grpo) -> None:
         command = [settings.tapir, "train", "reward", f"--data={settings.data}"]
-        for name in ("actor", "judge", "weights"):
-            if value := getattr(settings, name):
+        for name in ("actor", "judge", "weights", "distance"):
+            if (value := getattr(settings, name)) is not None:
                 command.append(f"{spelled(name)}={value}")
         if settings.always_ask_actor:
             command.append("--always-ask-actor")

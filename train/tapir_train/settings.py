@@ -87,6 +87,7 @@ class Rewarding(Training):
     weights: str | None = flag("the reward's weights, as format=W,execution=W,feasibility=W", None)
     judge: str | None = flag("Tapir's name for a model that judges feasibility (default: the screen's tree)", None)
     always_ask_actor: bool = flag("ask the frozen actor even when Tapir's rules can ground a subgoal", False)
+    distance: float | None = flag("the share of the screen by which a tap may miss the recorded one", None)
     tapir: str = flag("the tapir program, which scores the samples", "tapir")
 
 
@@ -101,6 +102,7 @@ class Grpo(OneLevel, Rewarding):
 class Converting(Settings):
     type: str = flag("q8_0 or f16", "q8_0", one_of("q8_0", "f16"))
     parameter: tuple[str, ...] = flag("a PARAMETER of the Modelfile, such as num_thread=1", ())
+    one_tile: bool = flag("show SmolVLM an image as one tile: far faster, but coarser than in training", False)
     converter: Path | None = flag("llama.cpp's convert_hf_to_gguf.py, for all but SmolLM2 and SmolVLM", None)
 
 

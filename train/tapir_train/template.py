@@ -4,7 +4,7 @@ The Jinja is not translated. It is run on marked messages, and the text around t
 """
 
 import json
-from dataclasses import dataclass
+import os
 from typing import Any
 
 from jinja2 import TemplateError
@@ -12,50 +12,53 @@ from jinja2 import TemplateError
 from .problem import Problem
 
 MARK = "TAPIRMARK"
+REMEDY = "Use a model whose chat template takes system, user and assistant messages."
 
 
-@dataclass(frozen=True)
-class Template:
-    """The text around the messages. Each but the first follows a message, and ends it."""
+def for_ollama(processor: Any) -> str:
+    before_system, _, before_reply = around(processor, "system", "user")
+    _, before_answer, _, _ = around(processor, "user", "assistant", "user")
+    branches = (
+        ('if eq .Role "system"', literal(before_system)),
+        ('else if eq .Role "assistant"', literal(before_answer)),
+        ('else if eq $last "system"', before_user(processor, "system")),
+        ('else if eq $last "assistant"', before_user(processor, "user", "assistant")),
+        ("else", before_user(processor)),  # which may hold a default system message
+    )
+    return (
+        '{{ $last := "" }}{{ range .Messages }}'
+        + "".join("{{ " + condition + " }}" + text for condition, text in branches)
+        + "{{ end }}{{ .Content }}{{ $last = .Role }}{{ end }}"
+        + ('{{ if ne $last "assistant" }}' + literal(before_reply) + "{{ end }}")
+    )
 
-    before_system: str
-    after_system: str  # up to the user's text
-    before_user: str  # when there is no system message; it may hold a default one
-    after_user: str  # up to the answer
-    before_answer: str  # as after_user, for an answer already given
-    after_answer: str  # up to the user's next text
 
-    def go(self) -> str:
-        text = {name: literal(value) for name, value in vars(self).items()}
-        return (
-            '{{ $last := "" }}{{ range .Messages }}'
-            f'{{{{ if eq .Role "system" }}}}{text["before_system"]}'
-            f'{{{{ else if eq .Role "assistant" }}}}{text["before_answer"]}'
-            f'{{{{ else if eq $last "system" }}}}{text["after_system"]}'
-            f'{{{{ else if eq $last "assistant" }}}}{text["after_answer"]}'
-            f"{{{{ else }}}}{text['before_user']}{{{{ end }}}}"
-            "{{ .Content }}{{ $last = .Role }}{{ end }}"
-            f'{{{{ if ne $last "assistant" }}}}{text["after_user"]}{{{{ end }}}}'
-        )
+def before_user(processor: Any, *earlier: str) -> str:
+    """What comes between the text of the earlier messages and the user's."""
+    plain = around(processor, *earlier, "user")[-2]
+    if not hasattr(processor, "image_processor"):
+        return literal(plain)
+    # Ollama puts the image's own tokens at the start of the content.
+    shared = os.path.commonprefix([plain, around(processor, *earlier, "user", image=True)[-2]])
+    return literal(shared) + "{{ if not .Images }}" + literal(plain.removeprefix(shared)) + "{{ end }}"
+
+
+def around(processor: Any, *roles: str, image: bool = False) -> list[str]:
+    """The text before, between and after messages from roles. With image, the last of them starts with one."""
+    text: Any = [{"type": "text", "text": MARK}] if hasattr(processor, "image_processor") else MARK
+    messages: list[dict[str, Any]] = [{"role": role, "content": text} for role in roles]
+    if image:
+        messages[-1]["content"] = [{"type": "image"}, *text]
+    try:
+        parts = processor.apply_chat_template(messages, tokenize=False, add_generation_prompt=True).split(MARK)
+    except TemplateError as error:
+        raise Problem(f"the model's chat template fails: {error}", REMEDY) from error
+    if len(parts) != len(roles) + 1:
+        raise Problem("the model's chat template drops or repeats messages", REMEDY)
+    return parts
 
 
 def literal(text: str) -> str:
-    """A Go string, so that no brace, quote or space at either end means anything to Go or to a Modelfile."""
-    return "{{ " + json.dumps(text, ensure_ascii=False).replace('\\"', "\\x22") + " }}"
-
-
-def derive(processor: Any) -> Template:
-    def around(*roles: str) -> list[str]:
-        content = [{"type": "text", "text": MARK}] if hasattr(processor, "tokenizer") else MARK
-        messages = [{"role": role, "content": content} for role in roles]
-        try:
-            parts = processor.apply_chat_template(messages, tokenize=False, add_generation_prompt=True).split(MARK)
-        except TemplateError as error:
-            raise Problem(f"the model's chat template fails: {error}", "Use a model with system messages.") from error
-        if len(parts) != len(roles) + 1:
-            raise Problem("the model's chat template drops or repeats messages", "Use a model with a plain one.")
-        return parts
-
-    before_system, after_system, after_user = around("system", "user")
-    before_user, before_answer, after_answer, _ = around("user", "assistant", "user")
-    return Template(before_system, after_system, before_user, after_user, before_answer, after_answer)
+    """A Go string, so that no brace or quote in it means anything to Go or to a Modelfile."""
+    escaped = (r"\x22" if c == '"' else json.dumps(c, ensure_ascii=False)[1:-1] for c in text)
+    return '{{ "' + "".join(escaped) + '" }}'

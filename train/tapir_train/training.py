@@ -6,7 +6,7 @@ import os
 import signal
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,18 @@ SETTINGS = "settings.json"
 WARM_UP = 0.05
 # These leave the order of the examples and the optimiser's state valid.
 MAY_CHANGE = ("out", "resume", "threads", "save_steps", "minutes", "epochs", "max_steps", "rounds", "tapir")
-SHOWN = "loss reward format execution feasibility equal_groups distinct kl tokens_per_s computed_per_s".split()
+SHOWN = [
+    "loss",
+    "reward",
+    "format",
+    "execution",
+    "feasibility",
+    "equal_groups",
+    "distinct",
+    "kl",
+    "tokens_per_s",
+    "computed_per_s",
+]
 
 datasets.disable_progress_bars()
 
@@ -113,19 +124,23 @@ class Progress(transformers.TrainerCallback):
         self.settings = settings
         self.interrupted = False
         self.seconds = 0.0
-        self.tick = time.monotonic()
+        self.tick = 0.0
+        self.took = 0.0  # by the last step
+        self.rate = 0.0
 
     def time_used(self) -> float:
         return self.seconds / (60 * self.settings.minutes) if self.settings.minutes else 0.0
 
-    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def rewind(self, step: int) -> None:
         """Steps after the checkpoint are about to be made again, so they leave the log."""
         path = self.settings.out / LOG
-        lines = path.read_text(encoding="utf-8").splitlines(keepends=True)[: state.global_step] if path.exists() else []
+        lines = path.read_bytes().splitlines(keepends=True)[:step] if path.exists() else []
         self.seconds = json.loads(lines[-1])["seconds"] if lines else 0.0
+        if is_first_process() and path.exists():
+            os.truncate(path, sum(map(len, lines)))
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.tick = time.monotonic()
-        if state.is_world_process_zero:
-            path.write_text("".join(lines), encoding="utf-8")
 
     def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
         step, steps = state.global_step, state.max_steps
@@ -147,8 +162,8 @@ class Progress(transformers.TrainerCallback):
         if "loss" not in logs:
             return
         if not math.isfinite(logs["loss"] + logs.get("grad_norm", 0)):
-            raise Problem(f"training diverged at step {state.global_step}", "Start again with a lower --lr.")
-        entry = {"step": state.global_step, "seconds": round(self.seconds, 2)} | logs | {"learning_rate": self.rate}
+            raise Problem(f"training diverged at step {state.global_step}", "Lower --lr, and give a new --out.")
+        entry = {"step": state.global_step, "seconds": self.seconds} | logs | {"learning_rate": self.rate}
         for count in ("tokens", "computed"):
             if count in entry:
                 entry[count] *= args.gradient_accumulation_steps  # TRL logs the mean of a step's batches
@@ -178,15 +193,13 @@ def stopping_gently(progress: Progress) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def last_checkpoint(out: Path) -> Path | None:
-    """The Trainer writes its state last, so a checkpoint without a whole one was cut short."""
-    whole = {}
+def last_checkpoint(out: Path) -> tuple[int, str | None]:
+    """Its step and folder. The Trainer writes its state last, so a checkpoint without a whole one was cut short."""
+    last: tuple[int, str | None] = (0, None)
     for state in out.glob("checkpoint-*/trainer_state.json"):
-        try:
-            whole[json.loads(state.read_text(encoding="utf-8"))["global_step"]] = state.parent
-        except ValueError:
-            continue
-    return whole[max(whole)] if whole else None
+        with suppress(ValueError):
+            last = max(last, (json.loads(state.read_bytes())["global_step"], str(state.parent)))
+    return last
 
 
 def train(trainer: Any, settings: Training) -> None:
@@ -194,12 +207,17 @@ def train(trainer: Any, settings: Training) -> None:
     trainer.remove_callback(transformers.PrinterCallback)
     trainer.add_callback(progress)
     claim_out(settings)
-    checkpoint = last_checkpoint(settings.out)
-    with stopping_gently(progress):
-        trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+    step, checkpoint = last_checkpoint(settings.out)
+    progress.rewind(step)
+    if progress.time_used() >= 1 or step >= (settings.max_steps or math.inf):
+        trainer._load_from_checkpoint(checkpoint)  # train would make one more step before it noticed
+    else:
+        with stopping_gently(progress):
+            trainer.train(resume_from_checkpoint=checkpoint)
     if progress.interrupted:
-        print(f"Carry on with --resume, or use {last_checkpoint(settings.out)} as it is.")
+        print(f"Carry on with --resume, or use {last_checkpoint(settings.out)[1]} as it is.")
         raise KeyboardInterrupt
     trainer.save_model()
+    trainer.accelerator.wait_for_everyone()
     if is_first_process():
         print(f"Saved {settings.out}")

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import pytest
+import tiny
+import torch
+from tiny import tapir_train
+
+
+@pytest.mark.parametrize(("suffixes", "shares"), [(("", ""), (0.5, 0.5)), (("=1.5", "=-0.25"), (1.5, -0.25))])
+def test_the_merged_lora_is_the_weighted_sum(
+    model: Path, loras: dict[str, Path], suffixes: tuple[str, str], shares: tuple[float, float], tmp_path: Path
+) -> None:
+    given = [f"{lora}{suffix}" for lora, suffix in zip(loras.values(), suffixes, strict=True)]
+    assert tapir_train("merge", lora=given, out=tmp_path) == 0
+    base = tiny.weights(model)
+    change = sum(share * (tiny.weights(lora) - base) for lora, share in zip(loras.values(), shares, strict=True))
+    torch.testing.assert_close(tiny.weights(tmp_path) - base, change, atol=1e-5, rtol=1e-4)
+
+
+def test_what_cannot_be_merged_is_explained(
+    data: Path, model: Path, loras: dict[str, Path], tmp_path: Path, capsys: pytest.CaptureFixture[str]
+) -> None:
+    another = tiny.save_text_model(tmp_path / "another", tiny.texts(data))
+    assert tapir_train("sft", data=data, level="edge", model=another, out=tmp_path / "foreign") == 0
+    cases: list[tuple[list[object], str, str]] = [
+        ([], "out", "only one"),
+        ([model], "out", "holds no LoRA"),
+        ([f"{loras['clock']}=half"], "out", "can't be 'half'"),
+        ([tmp_path / "foreign"], "out", "of different models"),
+        ([loras["clock"]], "foreign", "is not empty"),
+    ]
+    for others, out, said in cases:
+        assert tapir_train("merge", lora=[loras["mail"], *others], out=tmp_path / out) == 1
+        assert said in capsys.readouterr().err
