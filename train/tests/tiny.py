@@ -77,7 +77,7 @@ def tokenizer(corpus: Iterable[str], size: int) -> Any:
     )
     alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
     trainer = tokenizers.trainers.BpeTrainer(vocab_size=size, special_tokens=SPECIAL, initial_alphabet=alphabet)
-    bpe.train_from_iterator([*corpus, "a   b"], trainer)
+    bpe.train_from_iterator([*corpus, "a   b", "\n\n"], trainer)  # llama.cpp needs the last as a token, around images
     learned = json.loads(bpe.to_str())["model"]
     made = transformers.GPT2Tokenizer(
         learned["vocab"],
