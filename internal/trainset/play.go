@@ -76,7 +76,7 @@ func labels(phone display.Display) (all []string) {
 // pupil notes down a lesson.
 type pupil struct {
 	lesson
-	apps []string
+	apps  []string
 	turns []Turn
 	shown []perception.Screen // those that the last turn has acted on
 }
