@@ -57,7 +57,6 @@ def test_grpo_makes_the_rewarded_answer_likelier(flags: dict[str, Any], level: s
     assert tapir_train("grpo", **flags | {"level": level}, out=tmp_path, max_steps=6, group=12) == 0
 
     example = tiny.read_lines(flags["data"] / f"{level}.jsonl")[0]
-    print("MARGIN", tiny.chance(tmp_path, example), tiny.chance(flags["model"], example))
     assert tiny.chance(tmp_path, example) > tiny.chance(flags["model"], example) + 0.1
     first = tiny.read_lines(tmp_path / "log.jsonl")[0]
     assert 0 < first["reward"] < 1 and first["equal_groups"] < 1 and first["distinct"] > 1
