@@ -15,7 +15,10 @@ import android.view.accessibility.AccessibilityWindowInfo;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 
-/** The phone's one UiAutomation connection. */
+/**
+ * The phone's one UiAutomation connection. It ends with the process and is never disconnected,
+ * since that sets auto-rotate back to what it was at the start, undoing a run that changed it.
+ */
 final class Automation implements Settler.Screen, UiAutomation.OnAccessibilityEventListener {
     private static final int JPEG_QUALITY = 90;
 
@@ -49,10 +52,6 @@ final class Automation implements Settler.Screen, UiAutomation.OnAccessibilityEv
                 | AccessibilityServiceInfo.FLAG_REPORT_VIEW_IDS
                 | AccessibilityServiceInfo.FLAG_RETRIEVE_INTERACTIVE_WINDOWS;
         return automation;
-    }
-
-    void close() {
-        ui.disconnect();
     }
 
     /** Events carry typed text, passwords included. Only their number and time are kept. */
@@ -94,10 +93,26 @@ final class Automation implements Settler.Screen, UiAutomation.OnAccessibilityEv
         return windows.isEmpty() ? writer.write(ui.getRootInActiveWindow()) : writer.write(windows);
     }
 
-    /** Returns the view that has the input focus, or null. */
-    AccessibilityNodeInfo focus() {
+    /** Returns the text field that has the input focus, or null. */
+    AccessibilityNodeInfo field() {
         forgetNodes();
-        return ui.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
+        AccessibilityNodeInfo focus = ui.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
+        return focus == null || focus.isEditable() ? focus : fieldWithin(focus, 0);
+    }
+
+    /** For Compose and web pages, Android names the view that hosts the field. */
+    private static AccessibilityNodeInfo fieldWithin(AccessibilityNodeInfo node, int depth) {
+        if (node.isEditable() && node.isFocused()) {
+            return node;
+        }
+        for (int i = 0, n = node.getChildCount(); i < n && depth < TreeWriter.MAX_DEPTH; i++) {
+            AccessibilityNodeInfo child = node.getChild(i);
+            AccessibilityNodeInfo field = child != null && child.isVisibleToUser() ? fieldWithin(child, depth + 1) : null;
+            if (field != null) {
+                return field;
+            }
+        }
+        return null;
     }
 
     /** The node cache misses changes that send no event. Before Android 14 only this public call clears it. */

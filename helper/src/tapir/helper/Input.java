@@ -82,10 +82,10 @@ final class Input {
     }
 
     private void setText(String text) throws Refusal {
-        AccessibilityNodeInfo field = automation.focus();
+        AccessibilityNodeInfo field = automation.field();
         Bundle arguments = new Bundle();
         arguments.putCharSequence(AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, text);
-        if (field == null || !field.isEditable() || !field.performAction(AccessibilityNodeInfo.ACTION_SET_TEXT, arguments)) {
+        if (field == null || !field.performAction(AccessibilityNodeInfo.ACTION_SET_TEXT, arguments)) {
             throw new Refusal(Refusal.NO_FIELD, "no focused field took the text");
         }
     }

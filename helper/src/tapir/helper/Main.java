@@ -10,7 +10,7 @@ import java.io.IOException;
 
 /** The helper's process: app_process starts it, and it lives as long as its standard input. */
 public final class Main {
-    /** How long a tidy exit may take. Android frees the UiAutomation slot of a dead process anyway. */
+    /** How long the work in hand may take to stop, which lifts a finger that is down. */
     private static final long GRACE_MS = 500;
 
     private Main() {}

@@ -42,10 +42,6 @@ final class Server {
             }
         } catch (InterruptedException e) {
             // The input has ended.
-        } finally {
-            if (automation != null) {
-                automation.close();
-            }
         }
     }
 

@@ -31,6 +31,6 @@ public class Bridge {
         new Form();
         Wire wire = new Wire(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
         new Server(wire, (int) ProcessHandle.current().pid()).serve(() -> {});
-        assertFalse(FakeSystem.connected);
+        assertFalse(FakeSystem.restoredRotation);
     }
 }

@@ -29,14 +29,14 @@ import org.robolectric.shadows.ShadowLooper;
 @Implements(UiAutomation.class)
 public class FakeSystem {
     static View app;
-    static boolean taken, deniesInput, secure, keyboard, listsNoWindows, connected;
+    static boolean taken, deniesInput, secure, keyboard, listsNoWindows, hostsFields, restoredRotation;
     static int connectFlags, serviceFlags;
     static List<Integer> touches;
     private static UiAutomation.OnAccessibilityEventListener listener;
 
     static void show(View root) {
         app = root;
-        taken = deniesInput = secure = keyboard = listsNoWindows = connected = false;
+        taken = deniesInput = secure = keyboard = listsNoWindows = hostsFields = restoredRotation = false;
         touches = new ArrayList<>();
     }
 
@@ -50,13 +50,12 @@ public class FakeSystem {
         if (taken) {
             throw new IllegalStateException("UiAutomationService android.Proxy@1already registered!");
         }
-        connected = true;
         connectFlags = flags;
     }
 
     @Implementation
     protected void disconnect() {
-        connected = false;
+        restoredRotation = true; // as UiAutomationConnection does
     }
 
     @Implementation
@@ -107,7 +106,8 @@ public class FakeSystem {
 
     @Implementation
     protected AccessibilityNodeInfo findFocus(int kind) {
-        return app.findFocus() == null ? null : node(app.findFocus());
+        // A view with virtual children answers with itself, unless it overrides the provider's findFocus.
+        return app.findFocus() == null ? null : node(hostsFields ? app : app.findFocus());
     }
 
     private static AccessibilityNodeInfo node(View view) {

@@ -56,7 +56,7 @@ public class ServerTest {
     }
 
     @Test
-    public void startingTouchesNothingAndSparesOtherServicesAndEndingFreesTheSlot() throws Exception {
+    public void startingTouchesNothingAndSparesOtherServicesAndEndingLeavesAutoRotateAlone() throws Exception {
         Reply start = talk().get(0);
         assertEquals(start.head().toString(), "", start.error());
         assertEquals(400, start.head().getInt("width"));
@@ -66,7 +66,7 @@ public class ServerTest {
         assertEquals("Name", start.row(2).getAttribute("hint"));
         assertEquals(UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES, FakeSystem.connectFlags);
         assertEquals(List.of(), FakeSystem.touches);
-        assertFalse(FakeSystem.connected);
+        assertFalse(FakeSystem.restoredRotation);
     }
 
     @Test
@@ -112,6 +112,15 @@ public class ServerTest {
         Reply after = talk(act("'kind':'text','text':'שלום 👍🏽 <a&\\'b>\\n50%s'")).get(1);
         assertEquals("שלום 👍🏽 <a&\"b>\n50%s", form.name.getText().toString());
         assertEquals(form.name.getText().toString(), after.row(2).getAttribute("text"));
+    }
+
+    @Test
+    public void textReachesTheFocusedFieldInsideComposeOrAWebPage() throws Exception {
+        FakeSystem.hostsFields = true;
+        form.password.requestFocus();
+        assertEquals("", talk(act("'kind':'text','text':'é'")).get(1).error());
+        assertEquals("é", form.password.getText().toString());
+        assertEquals("", form.name.getText().toString());
     }
 
     @Test
@@ -231,7 +240,7 @@ public class ServerTest {
         client.converse(act("'kind':'touch','x':200,'y':90,'hold':60000"), tap(0));
         assertEquals(List.of(ACTION_DOWN, ACTION_CANCEL), FakeSystem.touches);
         assertFalse(form.agree.isChecked());
-        assertFalse(FakeSystem.connected);
+        assertFalse(FakeSystem.restoredRotation);
     }
 
     @Test
