@@ -170,6 +170,23 @@ func TestARunIsFollowedAndBecomesAnSOP(t *testing.T) {
 	}
 }
 
+func TestEveryToolsSchemaIsOneThatTheModelsAPIsTake(t *testing.T) {
+	listed, err := connect(t, setup{}).session.ListTools(t.Context(), nil)
+	if err != nil || len(listed.Tools) == 0 {
+		t.Fatal(listed, err)
+	}
+	for _, tool := range listed.Tools {
+		properties, ok := tool.InputSchema.(map[string]any)["properties"].(map[string]any)
+		for _, property := range properties {
+			_, plain := property.(map[string]any)["type"].(string)
+			ok = ok && plain
+		}
+		if !ok {
+			t.Errorf("%s: %v", tool.Name, tool.InputSchema)
+		}
+	}
+}
+
 func TestOnlyTheUsersYesPays(t *testing.T) {
 	for _, protocol := range []string{older, roundTrips} {
 		for name, answer := range map[string]func(context.Context) *sdk.ElicitResult{

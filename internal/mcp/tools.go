@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapir/tapir/agent"
@@ -65,7 +66,7 @@ func (s *server) addTools(to *sdk.Server) {
 type tool[In any] func(context.Context, In) (*sdk.CallToolResult, error)
 
 func add[In any](s *server, to *sdk.Server, name string, hints *sdk.ToolAnnotations, description string, do tool[In]) {
-	about := &sdk.Tool{Name: name, Description: description, Annotations: hints}
+	about := &sdk.Tool{Name: name, Description: description, Annotations: hints, InputSchema: schemaOf[In]()}
 	sdk.AddTool(to, about, func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		if len(req.Params.Arguments) > mostArguments {
 			return nil, nil, fmt.Errorf("the arguments are over %d bytes", mostArguments)
@@ -73,6 +74,24 @@ func add[In any](s *server, to *sdk.Server, name string, hints *sdk.ToolAnnotati
 		result, err := s.handle(ctx, req, func(ctx context.Context) (*sdk.CallToolResult, error) { return do(ctx, in) })
 		return result, nil, err
 	})
+}
+
+// schemaOf is plainer than the SDK's own, because clients pass it on to their
+// models' APIs. OpenAI's refuses an object with no "properties", and Gemini's a list of types.
+func schemaOf[In any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[In](nil)
+	if err != nil {
+		panic(err) // In is one of the types above
+	}
+	if schema.Properties == nil {
+		schema.Properties = map[string]*jsonschema.Schema{}
+	}
+	for _, property := range schema.Properties {
+		if types := slices.DeleteFunc(property.Types, func(t string) bool { return t == "null" }); len(types) == 1 {
+			property.Type, property.Types = types[0], nil
+		}
+	}
+	return schema
 }
 
 // onPhone gives a tool its guest. An error that didn't come through the guest is the tool's to hide.
