@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tapir/tapir/adb"
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
@@ -57,7 +58,22 @@ func (t trial) setUp(ctx context.Context) (goal string, err error) {
 	if strings.TrimSpace(goal) == "" {
 		return "", farm.Crash("AndroidWorld gave the task no goal")
 	}
-	return goal, t.server.goHome(ctx)
+	if err := t.server.goHome(ctx); err != nil {
+		return "", err
+	}
+	return goal, t.hidePointer(ctx)
+}
+
+// hidePointer turns off the coordinates and trails that AndroidWorld has Android
+// draw over the screen. Its own agents do, but its server has no route for that.
+func (t trial) hidePointer(ctx context.Context) error {
+	if t.serial == "" {
+		return nil
+	}
+	if _, err := (adb.Client{Addr: t.adb}).Device(t.serial).Shell(ctx, "settings put system pointer_location 0"); err != nil {
+		return problem.New(problem.Device, "the emulator %s can't be reached: %w", t.serial, err).Try("See whether `adb devices` lists it.")
+	}
+	return nil
 }
 
 // explain tells a task that crashes from an emulator that has died. Both give

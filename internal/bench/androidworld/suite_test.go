@@ -101,6 +101,9 @@ func TestATaskIsRunOverADBInTheOfficialOrderWithTheOfficialSeed(t *testing.T) {
 	if got := strings.Join(w.Calls(), " "); got != want {
 		t.Errorf("got %s", got)
 	}
+	if w.phone.Settings()["system/pointer_location"] != "0" {
+		t.Error("the pointer's coordinates were left over the screen")
+	}
 }
 
 func TestOnlyADeclaredFinishEarnsTheCheckersScoreAndFractionsAreKept(t *testing.T) {

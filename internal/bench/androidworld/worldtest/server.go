@@ -50,6 +50,7 @@ type Server struct {
 // Start serves the tasks until the test ends.
 func Start(t testing.TB, phone *simtest.Phone, tasks map[string]Task) *Server {
 	s := &Server{t: t, phone: phone, tasks: tasks, seed: 42, combinations: 2, initialised: map[string]bool{}}
+	phone.Shell("settings put system pointer_location 1")
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
