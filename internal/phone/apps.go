@@ -3,6 +3,7 @@ package phone
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -29,14 +30,25 @@ type App struct {
 
 type launchable struct{ pkg, activity string }
 
+// sibling is a package's second or later icon. Some makers ship Phone and Contacts as one package.
+type sibling struct {
+	launchable
+	label string // empty until it is read
+}
+
+var errUnlisted = errors.New("the phone lists no apps")
+
 // Apps lists the launchable apps, and touches nothing. With explore it takes as
-// long as reading their labels needs; without, a second. Unknown labels are empty.
+// long as reading their labels needs; without, a second, and a phone that won't
+// list them has none. Unknown labels are empty.
 func (p *Phone) Apps(ctx context.Context, explore bool) ([]App, error) {
 	if err := p.take(ctx); err != nil {
 		return nil, err
 	}
 	defer p.give()
-	if err := p.listApps(ctx); err != nil {
+	if err := p.listApps(ctx); errors.Is(err, errUnlisted) && !explore {
+		return nil, nil // they can still be opened from the launcher
+	} else if err != nil {
 		return nil, err
 	}
 	if len(p.unlabelled()) > 0 {
@@ -68,14 +80,16 @@ func (p *Phone) listApps(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.installed = nil
+	p.installed, p.siblings = nil, nil
 	for _, m := range activityLine.FindAllStringSubmatch(string(out.Stdout), -1) {
 		if len(p.appsWhere(func(pkg string) bool { return pkg == m[1] })) == 0 {
 			p.installed = append(p.installed, launchable{m[1], m[2]})
+		} else {
+			p.siblings = append(p.siblings, sibling{launchable: launchable{m[1], m[2]}})
 		}
 	}
 	if p.installed == nil {
-		return problem.New(problem.Device, "the phone lists no apps: it said %s", gist(out.text())).
+		return problem.New(problem.Device, "%w: it said %s", errUnlisted, gist(out.text())).
 			Try("If it has just started, unlock it once, then run this again.")
 	}
 	if p.isKiosk() && !p.labels.fresh[p.installed[0].pkg] {
@@ -111,13 +125,15 @@ func (p *Phone) open(ctx context.Context, a lowlevel.Action, want perception.Wan
 // openApp tries the cheap and certain ways to tell an app's package first.
 func (p *Phone) openApp(ctx context.Context, name string, want perception.Want) (*perception.Screen, error) {
 	found, err := p.lookUp(ctx, name)
-	if err != nil {
+	unlisted := errors.Is(err, errUnlisted)
+	if err != nil && !unlisted {
 		return nil, err
 	}
 	if len(found) == 0 {
 		found = only(p.appsWhere(func(pkg string) bool { return p.labels.Of[pkg] == "" && spells(pkg, name) }))
 	}
-	if len(found) == 0 && len(p.unconfirmed()) > 0 && p.hasLauncher() {
+	unread := len(p.unconfirmed()) > 0 || slices.ContainsFunc(p.siblings, func(s sibling) bool { return s.label == "" })
+	if len(found) == 0 && (unlisted || unread && p.hasLauncher()) {
 		if screen, err := p.openFromLauncher(ctx, name, want); screen != nil || err != nil {
 			return screen, err
 		}
@@ -152,7 +168,7 @@ func (p *Phone) lookUp(ctx context.Context, name string) ([]launchable, error) {
 		}))
 	}
 	rest := func(ctx context.Context) { p.skimLabels(ctx, p.unconfirmed()) }
-	for _, learn := range []func(context.Context){p.askLabels, likely, rest} {
+	for _, learn := range []func(context.Context){p.askLabels, likely, rest, p.readSiblings} {
 		if len(p.named(name)) == 0 {
 			learn(ctx)
 		}
@@ -161,7 +177,13 @@ func (p *Phone) lookUp(ctx context.Context, name string) ([]launchable, error) {
 }
 
 func (p *Phone) named(name string) []launchable {
-	return p.appsWhere(func(pkg string) bool { return pkg == name || bare(p.labels.Of[pkg]) == bare(name) })
+	found := p.appsWhere(func(pkg string) bool { return pkg == name || bare(p.labels.Of[pkg]) == bare(name) })
+	for _, s := range p.siblings {
+		if bare(s.label) == bare(name) && bare(p.labels.Of[s.pkg]) != bare(name) {
+			found = append(found, s.launchable)
+		}
+	}
+	return found
 }
 
 func only[T any](list []T) []T {

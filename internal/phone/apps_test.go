@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/display"
@@ -86,6 +87,55 @@ func TestTheLauncherGivesALabelThatNoAPKDoes(t *testing.T) {
 	r.goTo("闲鱼")
 	if r.wantApp(apps.ShopApp); len(r.sim.Inputs("tap", "swipe")) != touches {
 		t.Error("the label was not remembered")
+	}
+}
+
+// twoIcons has the dialer's icon in Contacts' package, as Xiaomi and Huawei do.
+type twoIcons struct{ *apps.Phone }
+
+const dialerAlias = apps.ContactsApp + "/.Dial"
+
+func (d twoIcons) Apps() []display.App {
+	list := slices.DeleteFunc(d.Phone.Apps(), func(app display.App) bool { return app.Label == "Phone" })
+	return append(list, display.App{Label: "Phone", Package: apps.ContactsApp, Activity: dialerAlias})
+}
+
+func TestAPackagesSecondIconOpensByItsOwnLabel(t *testing.T) {
+	t.Parallel()
+	demo := demoApps(apps.Options{})
+	r := rigWith(t, android.Options{Display: twoIcons{demo}})
+	r.answer("am start", "Status: ok\n")
+	r.do(openAction("Phone"))
+	started := slices.ContainsFunc(r.sim.Commands(), func(args []string) bool { return args[0] == "am" && slices.Contains(args, dialerAlias) })
+	if !started || len(r.sim.Inputs()) > 0 {
+		t.Errorf("started: %v, after the inputs %v", started, r.sim.Inputs())
+	}
+
+	r.sim.Inject(func(f *android.Faults) { f.Missing, f.Intercept = []string{"unzip"}, nil })
+	r.siblings[0].label = ""
+	if r.do(openAction("Phone")); !strings.Contains(r.screen.App, "dialer") {
+		t.Errorf("with no unzip, %s opened", r.screen.App)
+	}
+}
+
+func TestAPhoneThatListsNoAppsStillOpensThem(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.sim.Inject(func(f *android.Faults) { f.Missing = []string{"cmd"} })
+	if list, err := r.Apps(t.Context(), false); len(list) > 0 || err != nil {
+		t.Fatalf("a run would start with %v, %v", list, err)
+	}
+	_, err := r.Apps(t.Context(), true)
+	wantProblem(t, err, problem.Device, "lists no apps", "not found")
+	r.goTo("Clock")
+	r.wantApp(apps.ClockApp)
+	wantFailure(t, r.try(openAction("Nowhere")), "Settings")
+
+	r.goTo("Settings")
+	r.answer("input keyevent", "") // it is pinned
+	before := len(r.sim.Inputs("tap", "swipe"))
+	if wantFailure(t, r.try(openAction("Clock")), "no app called"); len(r.sim.Inputs("tap", "swipe")) != before {
+		t.Error("a pinned app was taken for the launcher")
 	}
 }
 

@@ -2,6 +2,7 @@ package phone
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -52,7 +53,7 @@ func (p *Phone) capture(ctx context.Context) (image.Image, error) {
 		return p.capture(ctx)
 	}
 	if len(out.Stdout) == 0 {
-		return nil, errBlack
+		return p.recapture(ctx)
 	}
 	img, err := decodeCapture(out.Stdout)
 	switch {
@@ -62,9 +63,23 @@ func (p *Phone) capture(ctx context.Context) (image.Image, error) {
 	case err != nil:
 		return nil, missing("no image: " + err.Error())
 	case black(img):
-		return nil, errBlack
+		return p.recapture(ctx)
 	}
 	return img, nil
+}
+
+// recapture follows a black image. Android 10 to 13 capture a foldable's first
+// display without a warning, even while it is dark.
+func (p *Phone) recapture(ctx context.Context) (image.Image, error) {
+	if p.camera.manyDisplays || p.info.API < 29 || p.info.API > 33 {
+		return nil, errBlack
+	}
+	out, err := p.query(ctx, "dumpsys SurfaceFlinger --display-id")
+	if err != nil || bytes.Count(out.Stdout, []byte("(HWC display")) < 2 {
+		return nil, cmp.Or(err, error(errBlack))
+	}
+	p.camera.manyDisplays = true
+	return p.capture(ctx)
 }
 
 // litDisplay returns the physical id of the display in use, or "".

@@ -2,6 +2,7 @@ package phone
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -31,12 +32,25 @@ var errCutShort = errors.New("it is truncated")
 type dumper struct {
 	viaFile bool          // it can't write to its terminal
 	took    time.Duration // by the last dump that worked
+	lock    *rotationLock // nil until it is read
 }
 
 // dump reads the tree by uiautomator, which itself waits for a quiet second.
 func (p *Phone) dump(ctx context.Context) (perception.Screen, error) {
+	lock, err := p.rotationLock(ctx)
+	if err != nil {
+		return perception.Screen{}, err
+	}
+	screen, err := p.retryDump(ctx)
+	if _, ran := errors.AsType[missing](err); ran || err == nil && screen.Rotation != lock.rotation {
+		err = cmp.Or(p.restoreRotation(ctx, lock), err)
+	}
+	return screen, err
+}
+
+func (p *Phone) retryDump(ctx context.Context) (perception.Screen, error) {
 	const tries = 3
-	viaFile := p.dumper.viaFile
+	viaFile, noTerminal := p.dumper.viaFile, p.dumper.viaFile
 	for try := 1; ; try++ {
 		began := time.Now()
 		out, err := p.runDump(ctx, viaFile)
@@ -47,7 +61,7 @@ func (p *Phone) dump(ctx context.Context) (perception.Screen, error) {
 		_, known := errors.AsType[missing](err)
 		switch {
 		case err == nil:
-			p.dumper.took = time.Since(began)
+			p.dumper.took, p.dumper.viaFile = time.Since(began), noTerminal
 			return screen, nil
 		case errors.Is(err, errRestless), known && try == tries:
 			return screen, err
@@ -58,9 +72,8 @@ func (p *Phone) dump(ctx context.Context) (perception.Screen, error) {
 			if err := pause(ctx, time.Duration(try)*p.limits.poll); err != nil {
 				return screen, err
 			}
-		default:
-			viaFile = true
-			p.dumper.viaFile = p.dumper.viaFile || !errors.Is(err, errCutShort)
+		default: // a lone command that is killed says nothing, but in a list the shell says so
+			viaFile, noTerminal = true, noTerminal || !errors.Is(err, errCutShort)
 		}
 	}
 }

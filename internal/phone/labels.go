@@ -50,6 +50,15 @@ func (p *Phone) skimLabels(ctx context.Context, apps []launchable) {
 	p.readLabels(ctx, apps)
 }
 
+// readSiblings is the last way to find a name, and so may take a few moments.
+func (p *Phone) readSiblings(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 5*p.limits.skim)
+	defer cancel()
+	for i, s := range p.siblings {
+		p.siblings[i].label = fold.Clean(p.readLabel(ctx, s.launchable))
+	}
+}
+
 func (p *Phone) unlabelled() []launchable {
 	return p.appsWhere(func(pkg string) bool { return p.labels.Of[pkg] == "" })
 }

@@ -62,6 +62,7 @@ type Phone struct {
 	burst     int  // how many characters this phone takes at once; 0 if it has dropped none
 	keyless   bool // a tapped field brought up no keyboard
 	installed []launchable
+	siblings  []sibling
 	drawer    []string // every label in the launcher, once it has been walked to its end
 }
 
@@ -139,7 +140,7 @@ func (p *Phone) Begin(ctx context.Context) (end func(), err error) {
 	if p.host != nil {
 		p.host.packages = nil
 	}
-	p.installed, p.drawer, p.restless, p.spinning = nil, nil, restless{}, ""
+	p.installed, p.siblings, p.drawer, p.restless, p.spinning = nil, nil, nil, restless{}, ""
 	if err := p.prepare(ctx); err != nil {
 		p.finish(ctx)
 		return nil, err
@@ -193,7 +194,7 @@ func (p *Phone) finish(ctx context.Context) {
 		zerolog.Ctx(ctx).Debug().Err(err).Msg("the keyboard will be restored at the next start")
 	}
 	p.stopHelper(ctx)
-	p.helper = helperState{}
+	p.helper, p.dumper.lock = helperState{}, nil
 	p.release()
 	p.release = nil
 }

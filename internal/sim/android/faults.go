@@ -23,7 +23,7 @@ type Faults struct {
 
 	// Captures.
 
-	SecondDisplay bool          // a warning precedes the image, and the first display is dark
+	SecondDisplay bool          // the first display is dark, and from Android 14 a warning precedes the image
 	Folded        bool          // with SecondDisplay, the first is lit and the second dark
 	CaptureDelay  time.Duration // on top of the Delays
 	CaptureSize   image.Point   // the image is scaled to this, when upright
@@ -34,6 +34,8 @@ type Faults struct {
 
 	PhysicalSize image.Point // the panel's; the screen's own size is then an override
 	AppHeight    int         // the app area, and with it the tree's root, ends here
+	// AppTurnsScreen says that the rotation is the app's doing and not the user's, as in a game.
+	AppTurnsScreen bool
 
 	// Dumps.
 

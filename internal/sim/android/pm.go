@@ -99,16 +99,14 @@ func (p *Phone) unzip(_ context.Context, c *shell.Call) int {
 	if c.Arg(1) != "-p" {
 		return c.Fail(1, "usage: unzip [-d DIR] [-lnopqv] ZIP [FILE...] [-x FILE...]")
 	}
-	for _, app := range p.apps() {
-		if apkPath(app) != c.Arg(2) {
-			continue
-		}
-		if slices.Contains(c.Args[3:], "AndroidManifest.xml") {
-			_, _ = c.Stdout.Write(manifest(app))
-		}
-		return 0
+	icons := slices.DeleteFunc(slices.Clone(p.apps()), func(app display.App) bool { return apkPath(app) != c.Arg(2) })
+	if len(icons) == 0 {
+		return c.Fail(1, "unzip: couldn't open %s: I/O error", c.Arg(2))
 	}
-	return c.Fail(1, "unzip: couldn't open %s: I/O error", c.Arg(2))
+	if slices.Contains(c.Args[3:], "AndroidManifest.xml") {
+		_, _ = c.Stdout.Write(manifest(icons[0], icons[1:]))
+	}
+	return 0
 }
 
 func littleEndian(fields ...any) (data []byte) {
@@ -125,7 +123,7 @@ func resChunk(kind uint16, header, body []byte) []byte {
 
 // manifest compiles an app's manifest to Android's binary XML. The label is a
 // literal, where most real apps refer to their resources.
-func manifest(app display.App) []byte {
+func manifest(app display.App, siblings []display.App) []byte {
 	const none, typeString = ^uint32(0), 3 << 24
 	pool := []string{"label", "name"} // first, in the order of their resource ids
 	index := func(text string) uint32 {
@@ -145,12 +143,22 @@ func manifest(app display.App) []byte {
 	}
 	_, activity, _ := strings.Cut(longComponent(componentOf(app)), "/")
 	namespace := littleEndian(index("android"), android)
+	var aliases []byte
+	for _, s := range siblings {
+		_, name, _ := strings.Cut(longComponent(componentOf(s)), "/")
+		attribute := func(key, value string) []uint32 {
+			return []uint32{android, index(key), index(value), typeString | 8, index(value)}
+		}
+		tag := littleEndian(none, index("activity-alias"))
+		start := littleEndian(tag, []uint16{20, 20, 2, 0, 0, 0}, attribute("label", s.Label), attribute("name", name))
+		aliases = slices.Concat(aliases, resChunk(0x102, line, start), resChunk(0x103, line, tag))
+	}
 	tree := element("manifest", none, "package", app.Package,
 		element("application", android, "label", app.Label,
 			element("activity", android, "name", activity,
 				element("intent-filter", none, "", "",
 					element("action", android, "name", actionMain),
-					element("category", android, "name", categoryLauncher)))))
+					element("category", android, "name", categoryLauncher))), aliases))
 	return resChunk(0x3, nil, slices.Concat(stringPool(pool), resChunk(0x180, nil, littleEndian([]uint32{0x01010001, 0x01010003})),
 		resChunk(0x100, line, namespace), tree, resChunk(0x101, line, namespace)))
 }

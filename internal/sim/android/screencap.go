@@ -66,7 +66,7 @@ func (p *Phone) screencap(ctx context.Context, c *shell.Call) int {
 	faults := p.currentFaults()
 	switch {
 	case id == "", id == "null": // the second is how appium-adb leaves it out
-		if id = firstDisplay; faults.SecondDisplay {
+		if id = firstDisplay; faults.SecondDisplay && p.api >= 34 {
 			c.Fail(0, multipleDisplays)
 		}
 	case id != firstDisplay && (id != secondDisplay || !faults.SecondDisplay):

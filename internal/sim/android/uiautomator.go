@@ -27,10 +27,14 @@ func (p *Phone) uiautomator(ctx context.Context, c *shell.Call) int {
 		}
 	}
 	release, ok := p.ClaimAutomation()
-	if !ok {
+	switch {
+	case !ok && path == "/dev/tty": // it is sent alone, so the shell has become it, and nobody reports its death
+		return exitKilled
+	case !ok:
 		return c.Fail(exitKilled, "Killed ")
 	}
 	defer release()
+	defer p.freezeRotation()
 	if !p.awaitIdle(ctx) {
 		return c.Fail(0, "ERROR: could not get idle state.")
 	}
@@ -41,6 +45,13 @@ func (p *Phone) uiautomator(ctx context.Context, c *shell.Call) int {
 	_ = c.WriteFile(path, xml) // Android only logs a failure
 	c.Printf("UI hierchary dumped to: %s\n", path)
 	return 0
+}
+
+// freezeRotation is what UiAutomation does as it disconnects.
+func (p *Phone) freezeRotation() {
+	if p.currentFaults().AppTurnsScreen && p.setting("system", "accelerometer_rotation") == "0" {
+		p.putSetting("system", "user_rotation", strconv.Itoa(p.Frame().Rotation))
+	}
 }
 
 func (p *Phone) awaitIdle(ctx context.Context) bool {
