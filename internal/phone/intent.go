@@ -118,7 +118,7 @@ func (p *Phone) startActivity(ctx context.Context, args []string) error {
 	case strings.Contains(complaints, "unable to resolve"):
 		return lowlevel.Failure("no app on the phone opens that")
 	case strings.Contains(complaints, "does not exist"):
-		p.installed = nil
+		p.installed, p.siblings = nil, nil
 		return lowlevel.Failure("that app is no longer on the phone")
 	case strings.Contains(complaints, "Security"):
 		return lowlevel.Failure("Android doesn't allow that to be opened from a computer")
