@@ -59,7 +59,7 @@ func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
 	if e.issued = 0; err != nil || plan.Status != Act {
 		return plan, err
 	}
-	plan.Subgoals = remaining(plan.Subgoals, s.Steps)
+	plan.Subgoals = remaining(verbatim(plan.Subgoals, s.Instruction), s.Steps)
 	switch again := risky(plan.Subgoals, owed, s.Steps); {
 	case slices.Contains(e.failed, plan.Subgoals[0].Text):
 		return Plan{Status: GiveUp, Message: why}, nil

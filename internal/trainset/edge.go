@@ -47,14 +47,20 @@ func reads(subgoal string) bool {
 // planExample reports false if production would refuse the plan.
 func planExample(ctx context.Context, t Trajectory, o Outline) (Example, bool) {
 	completion := planText(highlevel.Act, o.Subgoals, "", o.Message)
+	request, err := askEdge(ctx, completion, o.State)
+	return NewExample(t, Edge, "1", request, completion), err == nil
+}
+
+// askEdge returns what the edge planner asks in a state, and its objection to a reply.
+func askEdge(ctx context.Context, completion string, s highlevel.State) (models.Request, error) {
 	e := &exchange{model: saying(completion)}
-	_, err := highlevel.NewReasoner(highlevel.ReasonerOptions{Model: e, Edge: true}).Next(ctx, o.State)
-	return NewExample(t, Edge, "1", e.request, completion), err == nil
+	_, err := highlevel.NewReasoner(highlevel.ReasonerOptions{Model: e, Edge: true}).Next(ctx, s)
+	return e.request, err
 }
 
 // plans writes the demo tasks' whole plans, in wordings and with values that `bench demo` never uses.
 func (x *exporter) plans(ctx context.Context) error {
-	if x.Plans <= 0 {
+	if x.Plans == 0 {
 		return nil
 	}
 	now := clock(x.Seed, "")
@@ -65,6 +71,9 @@ func (x *exporter) plans(ctx context.Context) error {
 		return err
 	}
 	for i, l := range demo.Lessons(x.Plans, x.Seed) {
+		if i%x.Plans == 0 {
+			x.manifest.Trajectories++
+		}
 		t := Trajectory{Source: "plans", Name: l.Task + "-" + strconv.Itoa(i%x.Plans+1), Task: l.Task, App: l.Apps[0]}
 		// A task that passes through a test app is that app's.
 		for _, app := range l.Apps {
@@ -79,6 +88,44 @@ func (x *exporter) plans(ctx context.Context) error {
 		} else if err := x.write(Edge, e); err != nil {
 			return err
 		}
+		if i%x.Plans%deadEndEvery == 0 {
+			if err := x.addDeadEnd(ctx, t, o); err != nil {
+				return err
+			}
+		}
 	}
 	return ctx.Err()
+}
+
+// deadEndEvery is how many plans there are to one that is tried on the phone.
+const deadEndEvery = 16
+
+// addDeadEnd follows a plan on the demo phone, which lacks its made-up people and
+// notes. A model that has never seen a step fail answers one with nonsense, so
+// the example is to give up where the instruction names what isn't there.
+func (x *exporter) addDeadEnd(ctx context.Context, t Trajectory, o Outline) error {
+	var stuck highlevel.State
+	now := o.State.Phone.Now
+	try := lesson{display: apps.New(apps.Seed(now), apps.Options{}), instruction: o.State.Instruction, now: now}
+	try.failed = func(s highlevel.State) { stuck = s }
+	try.teacher = func(_ context.Context, s highlevel.State) (Reply, error) {
+		if len(s.Steps) == len(o.Subgoals)-1 {
+			return Reply{}, nil
+		}
+		return Reply{Status: highlevel.Act, Subgoal: o.Subgoals[len(s.Steps)]}, nil
+	}
+	if _, _, err := try.play(ctx); err != nil || len(stuck.Steps) == 0 {
+		return err
+	}
+	last := stuck.Steps[len(stuck.Steps)-1]
+	missing, _ := step.Parse(last.Subgoal.Text, nil)
+	if !strings.HasPrefix(last.Failure, "found no ") || !strings.Contains(stuck.Instruction, missing.Target) {
+		return nil
+	}
+	completion := planText(highlevel.GiveUp, []string{}, "", "I can't find "+missing.Target+".")
+	request, err := askEdge(ctx, completion, stuck)
+	if err != nil {
+		return err
+	}
+	return x.write(Edge, NewExample(t, Edge, "2", request, completion))
 }

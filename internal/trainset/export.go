@@ -82,7 +82,7 @@ func Export(ctx context.Context, o Options) (Report, error) {
 }
 
 func newExporter(o Options) (_ *exporter, err error) {
-	if !(o.TestShare >= 0 && o.TestShare <= 1) || min(o.Context, o.Demo, o.AitWFirst) < 0 {
+	if !(o.TestShare >= 0 && o.TestShare <= 1) || min(o.Context, o.Demo, o.Plans, o.AitWFirst) < 0 {
 		return nil, problem.New(problem.Usage, "--test-share must be from 0 to 1, and no count can be negative")
 	}
 	x := &exporter{Options: o, names: map[string]int{}, apps: map[string]bool{}, overlaps: overlaps{sources: map[string]map[string]bool{}}}
