@@ -62,7 +62,8 @@ func cost(b *testing.B, call func()) (time.Duration, float64) {
 	return end - start, after - before
 }
 
-// BenchmarkTenTimes compares reading a file of ten times the size with a tenth of reading the usual one ten times.
+// BenchmarkTenTimes reports how many times dearer a file of ten times the size is.
+// The smaller is read ten times over, so that both meet the garbage collector.
 func BenchmarkTenTimes(b *testing.B) {
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
 		b.Run(name, func(b *testing.B) {
