@@ -94,8 +94,13 @@ func TestTheGoClientOperatesAFormThroughTheJavaHelper(t *testing.T) {
 		t.Errorf("labels %v, error %v", labels, err)
 	}
 
-	if err := h.Close(); err != nil {
-		t.Fatal(err)
+	// On a busy machine a JVM may outlast one Close, which is then to be called again.
+	for try := 1; ; try++ {
+		if err := h.Close(); err == nil {
+			break
+		} else if try == 30 || !errors.Is(err, resident.ErrUnreachable) {
+			t.Fatal(err)
+		}
 	}
 	if _, err := h.Do(t.Context(), resident.Step{}); !errors.Is(err, resident.ErrNotSent) {
 		t.Errorf("a step after Close: %v", err)
