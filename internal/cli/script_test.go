@@ -32,6 +32,7 @@ func TestMain(m *testing.M) {
 //	phones SERIAL[=STATE]...  serve these phones on an ADB server
 //	emulators                 let the stand-in emulator run, on ports from $PORT
 //	temporal                  start a Temporal server at $TEMPORAL, or skip
+//	stored FORMAT             fill the home with what that format stored
 //	needs PROGRAM...          skip the rest unless these are installed
 //	shared PATH               set $DATA to that path in the recorded data, or skip
 func TestScripts(t *testing.T) {
@@ -57,6 +58,9 @@ func TestScripts(t *testing.T) {
 				for name, value := range modeltest.Start(t, modeltest.Say(replies...)).Env() {
 					ts.Setenv(name, value)
 				}
+			},
+			"stored": func(ts *testscript.TestScript, _ bool, format []string) {
+				ts.Check(os.CopyFS(ts.Getenv("TAPIR_HOME"), os.DirFS(filepath.Join("testdata", "stored", format[0]))))
 			},
 			"needs": func(ts *testscript.TestScript, _ bool, programs []string) {
 				for _, program := range programs {

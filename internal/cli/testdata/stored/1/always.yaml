@@ -1,0 +1,5 @@
+
+# Your answers of "always". Delete one to be asked again.
+rules:
+  - allow: grant
+    app: "com.example.notes"
