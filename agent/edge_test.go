@@ -116,3 +116,22 @@ func TestEdgeModeNeedsALocalModel(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEdgePlannerCannotClaimOrAnswerWhatItHasNotSeen(t *testing.T) {
+	steps := []string{"open Settings", `tap "Battery"`, `expect "Battery"`}
+	plan := func(message string) string {
+		return asJSON(map[string]any{"status": "act", "subgoals": steps, "message": message})
+	}
+	r := edgeRig(t, agent.Options{}, planDone("Settings", "80%"), plan("{level}"), plan("80%"))
+	if result := r.ends(agent.Done, instruction("how is the battery?")); result.Answer != "" || result.Steps != 3 || result.ModelCalls != 3 {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestAnEdgeRepairMayRetraceItsSteps(t *testing.T) {
+	first := planAct("open Settings", `tap "Display"`, `tap "Night look"`, darkPlan[3])
+	r := edgeRig(t, agent.Options{}, first, planAct(append([]string{"press back"}, darkPlan[1:]...)...))
+	if result := r.ends(agent.Done, instruction("make it dark")); result.ModelCalls != 2 || !r.Apps.State().Settings.DarkTheme {
+		t.Errorf("%+v", result)
+	}
+}

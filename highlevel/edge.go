@@ -19,11 +19,10 @@ import (
 var edgePrompt string
 
 const (
-	edgeSteps   = 40  // in one plan
-	edgeRepairs = 2   // plans after the first
-	edgeTokens  = 512 // kept free for the reply
-	// edgeRoom is in bytes. A phone reads about a hundred tokens a second.
-	edgeRoom = 3000
+	edgeSteps   = 40   // in one plan
+	edgeRepairs = 2    // plans after the first
+	edgeTokens  = 512  // kept free for the reply
+	edgeScreen  = 2500 // bytes; a phone is slow to read them
 )
 
 // edge asks for a whole plan before it sees a screen, and follows it until a step fails.
@@ -33,6 +32,7 @@ type edge struct {
 	plan   Plan // the latest that the model wrote
 	issued int  // how many of its subgoals
 	steps  int  // the length of the ledger when the latest one was issued
+	ended  bool // its claim has been made, so that being asked again is a refusal
 	failed []string
 	plans  int
 }
@@ -40,7 +40,7 @@ type edge struct {
 func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
 	// Another planner, such as an SOP that was being repaired, may have taken steps since.
 	following := e.issued > 0 && len(s.Steps) == e.steps+1
-	if following && s.Objection == "" && !surprised(s.Steps[e.steps]) {
+	if following && !e.ended && !surprised(s.Steps[e.steps]) {
 		return e.follow(s), nil
 	}
 	why := trouble(s)
@@ -55,7 +55,7 @@ func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
 		return Plan{Status: GiveUp, Message: why}, nil
 	}
 	request := models.Request{System: edgePrompt, Prompt: brief(s, e.room()), Schema: json.RawMessage(schema)}
-	plan, err := reply.Ask(ctx, e.Model, request, readWholePlan)
+	plan, err := reply.Ask(ctx, e.Model, request, func(text string) (Plan, error) { return readWholePlan(text, s) })
 	if e.issued = 0; err != nil || plan.Status != Act {
 		return plan, err
 	}
@@ -66,7 +66,7 @@ func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
 	case again != "":
 		return Plan{Status: GiveUp, Message: fmt.Sprintf("%s; a new plan might repeat %s, so check on the phone whether that worked", why, again)}, nil
 	}
-	e.plan = plan
+	e.plan, e.ended = plan, false
 	next := e.follow(s)
 	next.Thought, next.Notes = plan.Thought, plan.Notes
 	return next, nil
@@ -79,6 +79,7 @@ func (e *edge) follow(s State) Plan {
 		e.issued, e.steps = e.issued+1, len(s.Steps)
 		return Plan{Status: Act, Subgoals: all[e.issued-1 : e.issued]}
 	}
+	e.ended = true
 	done := Plan{Status: Done, Message: e.plan.Message}
 	if last := all[len(all)-1]; parse(last).Verb == step.Expect {
 		done.Evidence = []lowlevel.Subgoal{last}
@@ -88,9 +89,9 @@ func (e *edge) follow(s State) Plan {
 
 func (e *edge) room() int {
 	if e.Traits.Context == 0 {
-		return edgeRoom
+		return 1 << 20
 	}
-	return min(edgeRoom, int(float64(e.Traits.Context-edgeTokens)*bytesPerToken)-len(edgePrompt))
+	return int(float64(e.Traits.Context-edgeTokens)*bytesPerToken) - len(edgePrompt)
 }
 
 // parse gives the zero step for a subgoal in other wording.
@@ -153,10 +154,16 @@ func risky(plan, owed []lowlevel.Subgoal, steps []Step) string {
 }
 
 // readWholePlan is readPlan for a plan that must end on its own proof.
-func readWholePlan(text string) (Plan, error) {
+func readWholePlan(text string, s State) (Plan, error) {
 	plan, err := readReply(text, edgeSteps+1)
+	if plan.Status == Done && blind(s) {
+		return Plan{}, errors.New(`nothing is done yet: set "status" to act, and give the steps`)
+	}
 	if err != nil || plan.Status != Act {
 		return plan, err
+	}
+	if plan.Message, err = answer(plan, s); err != nil {
+		return Plan{}, err
 	}
 	switch last := parse(plan.Subgoals[len(plan.Subgoals)-1]); {
 	case len(plan.Subgoals) > edgeSteps:
@@ -171,4 +178,23 @@ func readWholePlan(text string) (Plan, error) {
 		return Plan{}, errors.New(`its last step must be an expect, such as: expect "Saved"`)
 	}
 	return plan, nil
+}
+
+// answer keeps a plan's message only if it gives values that are read. Anything
+// else in it was written before the screens were seen, and so is a guess.
+func answer(plan Plan, s State) (string, error) {
+	names := step.Names(plan.Message)
+	for _, name := range names {
+		reads := func(subgoal lowlevel.Subgoal) bool {
+			p := parse(subgoal)
+			return p.As == name || p.Verb == step.Collect && strings.HasPrefix(name, p.As+"_")
+		}
+		if _, known := s.Values[name]; !known && !slices.ContainsFunc(plan.Subgoals, reads) {
+			return "", fmt.Errorf("no step reads {%s}", name)
+		}
+	}
+	if len(names) == 0 {
+		return "", nil
+	}
+	return plan.Message, nil
 }

@@ -1,9 +1,13 @@
 package highlevel
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/models"
 )
 
 func TestAQuotationIsTypedAsTheUserWroteIt(t *testing.T) {
@@ -19,5 +23,21 @@ func TestAQuotationIsTypedAsTheUserWroteIt(t *testing.T) {
 		if plan[0].Text != `type "`+c.want+`" into "Text"` || plan[1].Text != `expect "`+c.want+`"` {
 			t.Errorf("%s: %+v", c.instruction, plan)
 		}
+	}
+}
+
+func TestTheEdgePlannerIsToldOfAHundredApps(t *testing.T) {
+	s := State{Instruction: "text Bob"}
+	for i := range 100 {
+		s.Phone.Apps = append(s.Phone.Apps, fmt.Sprintf("Program %d", i))
+	}
+	var prompt string
+	model := modeltest.Script(func(r modeltest.Request) modeltest.Reply {
+		prompt = r.Prompt
+		return modeltest.Reply{Text: `{"status":"give_up"}`}
+	})
+	_, err := NewReasoner(ReasonerOptions{Model: model, Traits: models.Traits{Context: 8192}, Edge: true}).Next(t.Context(), s)
+	if err != nil || !strings.Contains(prompt, "Program 99") {
+		t.Error(prompt, err)
 	}
 }
