@@ -6,16 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/evidence"
+	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
 )
 
 const (
@@ -212,8 +215,16 @@ func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) e
 	}
 	action, on := *move.Action, r.state.Screen
 	action.Purpose = step.Show(s.Subgoal.Text, s.Subgoal.Values)
-	r.emitAction(ctx, action, move, on)
+	if err := r.repeatsWhatIsInDoubt(action, on); err != nil {
+		return err
+	}
+	if r.emitAction(ctx, action, move, on); r.record.err != nil {
+		return r.record.err
+	}
 	after, decision, err := r.gate.Do(ctx, action, on, r.want())
+	if errors.Is(err, phone.ErrInDoubt) {
+		r.inDoubt = append(r.inDoubt, decision.Kinds...)
+	}
 	if decision.Made {
 		r.result.Actions++
 		s.Actions = append(s.Actions, action)
@@ -223,6 +234,19 @@ func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) e
 		r.see(ctx, after)
 	}
 	return err
+}
+
+// repeatsWhatIsInDoubt ends a run that would make another payment, send or
+// deletion after one that may have gone through. A planner takes a failed step
+// for one to try again, and --allow would let it.
+func (r *run) repeatsWhatIsInDoubt(action lowlevel.Action, on perception.Screen) error {
+	for _, kind := range []lowlevel.Kind{lowlevel.Pay, lowlevel.Send, lowlevel.Delete} {
+		if slices.Contains(r.inDoubt, kind) && slices.Contains(privacy.Kinds(action, on), kind) {
+			return problem.New(problem.Device, "the link dropped during an action that would %s, so it was not made a second time", kind).
+				Try("Check on the phone whether the first went through.")
+		}
+	}
+	return nil
 }
 
 func (r *run) withinActions(inStep int) error {

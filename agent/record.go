@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/thumb"
 	"github.com/tapir/tapir/lowlevel"
@@ -63,7 +64,8 @@ func (r *run) emit(ctx context.Context, e Event) {
 
 func (r *run) keep(err error) {
 	if err != nil && r.record.err == nil {
-		r.record.err = fmt.Errorf("the run was stopped because it can't be recorded: %w", err)
+		r.record.err = problem.New(problem.Unknown, "the run was stopped because it can't be recorded: %w", err).
+			Try("Check that the disk that holds %s has room.", r.options.Home)
 	}
 }
 

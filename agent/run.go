@@ -63,6 +63,7 @@ type run struct {
 	plannerSees bool
 	doubts      int // claims of success refused since the last step
 	questions   int
+	inDoubt     []lowlevel.Kind // of actions that may or may not have arrived
 	record      record
 }
 

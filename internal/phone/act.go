@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/interruption"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -24,12 +25,12 @@ func (p *Phone) Do(ctx context.Context, a lowlevel.Action, on perception.Screen,
 	p.last = nil
 	after, err := p.act(ctx, a, on, want)
 	_, failed := errors.AsType[lowlevel.Failure](err)
-	var notes []string
+	var unconfirmed error
 	switch {
 	case errors.Is(err, errUnconfirmed) && (a.Verb == lowlevel.Type || a.Verb == lowlevel.Open):
 		err = lowlevel.Failure("the link to the phone dropped part-way, so this may be incomplete")
 	case errors.Is(err, errUnconfirmed):
-		notes, err = []string{err.Error()}, nil
+		unconfirmed, err = err, nil
 	case errors.Is(err, errInterrupted):
 		err = lowlevel.ErrStale
 	case err != nil && !failed && !errors.Is(err, lowlevel.ErrStale):
@@ -42,9 +43,23 @@ func (p *Phone) Do(ctx context.Context, a lowlevel.Action, on perception.Screen,
 		}
 		after = &screen
 	}
-	after.Notes = append(after.Notes, notes...)
+	if unconfirmed != nil {
+		after.Notes = append(after.Notes, unconfirmed.Error())
+		if !tookEffect(on, *after) {
+			err = ErrInDoubt
+		}
+	}
 	p.last = after
 	return *after, err
+}
+
+// ErrInDoubt is the failure of an action that was sent, and may or may not have arrived.
+const ErrInDoubt lowlevel.Failure = "the link dropped during the action, and the screen doesn't show whether it arrived"
+
+// tookEffect reports whether a screen has changed in a way that only an action explains.
+func tookEffect(before, after perception.Screen) bool {
+	return before.Rotation == after.Rotation && before.Readable() == after.Readable() &&
+		!interruption.Is(after) && !perception.Compare(before, after).None()
 }
 
 // act returns the screen after the action only if it had to read it anyway.

@@ -11,6 +11,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/interruption"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -32,6 +33,9 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 	note := func(s string) (*perception.Screen, error) {
 		screen.Notes = append(screen.Notes, s)
 		return &screen, nil
+	}
+	if field == nil && interruption.Is(screen) {
+		return &screen, lowlevel.Failure("a call or a system dialog came to the front, so the text may not have arrived")
 	}
 	if field == nil {
 		return note("the typed text could not be read back: its field is not in the tree")

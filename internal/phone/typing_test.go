@@ -185,6 +185,21 @@ func TestNothingIsTypedIntoAnotherFieldWhenTheTapIsLost(t *testing.T) {
 	r.wantField("title", "keep")
 }
 
+func TestTextThatACallHasTakenFailsTheStep(t *testing.T) {
+	t.Parallel()
+	r := newNote(t, android.Options{})
+	r.sim.Inject(func(f *android.Faults) {
+		f.Intercept = func(c *shell.Call) (int, bool) {
+			if c.Arg(1) == "text" {
+				r.sim.Apps.Ring("202-555-0199")
+			}
+			return 0, false
+		}
+	})
+	wantFailure(t, r.try(r.typeInto("title", "Milk")), "may not have arrived")
+	r.wantField("title", "")
+}
+
 func TestTypingNeedsAField(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
