@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -132,8 +133,15 @@ func (p *Phone) observeWindow(ctx context.Context, want perception.Want) (percep
 	}
 }
 
+// overApp matches the titles of the system's windows that take the focus, and
+// leave the app beneath as the focused one.
+var overApp = regexp.MustCompile(`^(Application (Error|Not Responding): |NotificationShade)`)
+
 // otherApp reports whether the tree is of another app than the focused window.
 func otherApp(screen perception.Screen, w window) bool {
+	if overApp.MatchString(w.title) {
+		return screen.App != "android" && screen.App != "com.android.systemui"
+	}
 	return screen.App != "" && strings.Contains(w.title, "/") && screen.App != w.app
 }
 

@@ -7,6 +7,7 @@ import (
 	"image/png"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -129,6 +130,34 @@ func TestAnActionChosenOnAnotherScreenIsDropped(t *testing.T) {
 		if size := r.sim.Frame().Size; image.Pt(r.screen.Width, r.screen.Height) != size {
 			t.Errorf("%s: the new screen is %dx%d, want %v", name, r.screen.Width, r.screen.Height, size)
 		}
+	}
+}
+
+func TestADialogThatComesJustAfterTheDumpIsNotTakenForTheApp(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.goTo("Settings")
+	hang := sync.OnceFunc(r.sim.Apps.Hang)
+	r.sim.Inject(func(f *android.Faults) {
+		f.Intercept = func(c *shell.Call) (int, bool) {
+			if c.Arg(0) == "dumpsys" {
+				hang()
+			}
+			return 0, false
+		}
+	})
+	r.look()
+	r.element("Close app")
+}
+
+func TestAButtonThatReachesBelowTheAppAreaIsStillTapped(t *testing.T) {
+	t.Parallel()
+	r := rigWith(t, android.Options{Display: demoApps(apps.Options{Size: image.Pt(1080, 2340)})})
+	r.sim.Inject(func(f *android.Faults) { f.AppHeight = 2204 })
+	r.goTo("Notes", "Bike lock")
+	save := r.element("Save").Node.Bounds
+	if r.do(r.tapOn("Save")); save.Max.Y <= 2219 || r.sim.Apps.State().Notes[0].Title != "Bike lock" {
+		t.Errorf("Save is at %v, and the notes are %v", save, r.sim.Apps.State().Notes)
 	}
 }
 
