@@ -23,6 +23,7 @@ func TestAClaimIsCheckedAgainstTheRun(t *testing.T) {
 		"text that isn't there":       {agent.Unverified, []string{display, planDone("Theme changed", "")}},
 		"a switch that is off":        {agent.Unverified, []string{display, planDone(`"Dark theme" on`, "")}},
 		"gone, but never there":       {agent.Unverified, []string{display, planDone(`"Zebra" gone`, "")}},
+		"gone, by being opened":       {agent.Unverified, []string{planAct("open Notes", `tap "Gift ideas"`), planDone(`"Gift ideas" gone`, "")}},
 		"there before a failed step":  {agent.Unverified, []string{display, planAct(`tap "Nothing"`), planDone("Dark theme", "Dark theme is on")}},
 		"there before a void step":    {agent.Unverified, []string{display, planAct("press enter"), planDone("Dark theme", "")}},
 		"only in a field":             {agent.Unverified, []string{planAct("open Notes", `tap "New note"`, `type "Milk" into "Title"`), planDone("Milk", "Saved Milk")}},

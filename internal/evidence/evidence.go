@@ -9,6 +9,7 @@ import (
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/wording"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -53,6 +54,8 @@ func (c claim) doubt() string {
 		return fmt.Sprintf("%q was never on the screen, so its absence shows nothing", c.want.Target)
 	case c.want.State == step.Gone && c.wasScrolledAway():
 		return fmt.Sprintf("%q has only been scrolled out of view", c.want.Target)
+	case c.want.State == step.Gone && c.wasOnlyLeft():
+		return fmt.Sprintf("this is not the page that showed %q, so its absence shows nothing", c.want.Target)
 	case c.predatesAFutileStep():
 		return fmt.Sprintf("%q was already so before a step that failed or changed nothing", c.want.Target)
 	}
@@ -75,6 +78,32 @@ func (c claim) wasScrolledAway() bool {
 		}
 	}
 	return false
+}
+
+// wasOnlyLeft reports whether the thing went out of sight by being opened, or in
+// a step that failed, and no page that showed it has been seen since.
+func (c claim) wasOnlyLeft() bool {
+	var pages []perception.Screen
+	last := 0
+	for i, s := range c.Steps {
+		if s.Before.Readable() && !c.holds(s.Before) {
+			pages, last = append(pages, s.Before), i
+		}
+	}
+	s := c.Steps[last]
+	did, _ := step.Parse(s.Subgoal.Text, nil)
+	opened := len(s.Actions) > 0 && len(s.Kinds) == 0 && did.Verb != step.Drag &&
+		fold.Contains(s.Target.Label, c.want.Target) && !wording.Dismissals.Is(s.Target.Label)
+	return (opened || s.Failure != "") && !slices.ContainsFunc(c.Steps[last:], func(since highlevel.Step) bool {
+		return slices.ContainsFunc(pages, func(page perception.Screen) bool { return alike(page, since.After) })
+	})
+}
+
+// alike reports whether two screens share half of what the emptier one has.
+func alike(a, b perception.Screen) bool {
+	change := perception.Compare(a, b)
+	shared := len(perception.Compare(a, perception.Screen{}).Removed) - len(change.Removed) // this leaves out the status bar
+	return a.App == b.App && b.Readable() && shared >= min(len(change.Removed), len(change.Added))
 }
 
 // predatesAFutileStep looks back over the steps through which the evidence has
