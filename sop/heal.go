@@ -242,7 +242,7 @@ func (r *Replayer) patch(l *learner, fix repair) ([]Step, bool) {
 	for _, name := range slices.Sorted(maps.Keys(r.values)) {
 		l.values = append(l.values, value{name: name, text: r.values[name], from: -1})
 	}
-	if halfDone(fix.steps) != "" {
+	if halfDone(fix.steps) != "" || slices.ContainsFunc(fix.steps, endsInterruption) {
 		return nil, false
 	}
 	old := r.sop.Steps[fix.from:fix.to]

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/interruption"
 	"github.com/tapir/tapir/internal/launcher"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/wording"
@@ -21,6 +22,9 @@ func Learn(instruction string, steps []highlevel.Step, answer string) (SOP, erro
 	l := newLearner(strings.TrimSpace(instruction), steps)
 	if len(l.moves) == 0 {
 		return SOP{}, errors.New("the run did nothing")
+	}
+	if slices.ContainsFunc(steps, endsInterruption) {
+		return SOP{}, errors.New("a crash or a call got in the way, and the way round it is no part of the task")
 	}
 	l.findReads(answer)
 	if l.findParams(); l.choseForValue() || l.tooLoose() {
@@ -80,6 +84,10 @@ func (l *learner) betrays(s *SOP, steps []highlevel.Step) bool {
 		}
 	}
 	return false
+}
+
+func endsInterruption(s highlevel.Step) bool {
+	return interruption.Is(s.Before) && !interruption.Is(s.After)
 }
 
 func halfDone(steps []highlevel.Step) string {
