@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tapir/tapir/internal/problem"
@@ -189,19 +190,24 @@ func (s *Store) expireImages(ctx context.Context) error {
 	return err
 }
 
+// packers are kept, because each takes a megabyte to set up, and a tree is a few kilobytes.
+var packers = sync.Pool{New: func() any {
+	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // only a bad level is an error
+	return w
+}}
+
 func deflate(plain []byte) ([]byte, error) {
 	if len(plain) == 0 {
 		return nil, nil
 	}
 	var packed bytes.Buffer
-	w, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	if err != nil {
-		return nil, err
-	}
+	w := packers.Get().(*gzip.Writer)
+	defer packers.Put(w)
+	w.Reset(&packed)
 	if _, err := w.Write(plain); err != nil {
 		return nil, err
 	}
-	err = w.Close()
+	err := w.Close()
 	return packed.Bytes(), err
 }
 

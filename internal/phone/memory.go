@@ -1,7 +1,6 @@
 package phone
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -73,14 +72,9 @@ func (f file) write(value any) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(dir, "draft")
-	if err != nil {
+	draft := string(f) + ".draft" // one name, so that killed processes don't pile them up
+	if err := os.WriteFile(draft, data, 0o600); err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := cmp.Or(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), string(f))
+	return os.Rename(draft, string(f))
 }
