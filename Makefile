@@ -1,4 +1,4 @@
-.PHONY: edge edge-test install dist demo-gif bench build test fuzz lint api helper helper-test train-test
+.PHONY: edge edge-test install dist demo-gif bench build test fuzz soak lint api helper helper-test train-test
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 STAMP = -X github.com/tapir/tapir/internal/cli.release=$(VERSION)
@@ -48,6 +48,12 @@ fuzz:
 TRAIN_PYTHON ?= python3
 train-test: build
 	cd train && TAPIR_TEST_BINARY='$(CURDIR)/bin/tapir' '$(TRAIN_PYTHON)' -m pytest -q
+
+# Makes 2,200 runs with faults at random points. See docs/reliability.md.
+SEEDS ?= 1 2 3 4
+soak:
+	for seed in $(SEEDS); do go test ./internal/soak -v -timeout 1h -run Faults -runs 500 -seed $$seed || exit; done
+	go test ./internal/soak -v -timeout 1h -run Processes -kills 200 -seed $(firstword $(SEEDS))
 
 lint:
 	golangci-lint run
