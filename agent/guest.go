@@ -24,7 +24,7 @@ type Guest struct {
 func (a *Agent) Guest() (*Guest, error) {
 	if a.options.LocalOnly {
 		return nil, problem.New(problem.Usage, "the caller counts as a remote model, and only local ones are allowed").
-			Try("Leave out --local-only, and local_only in config.yaml.")
+			Try("Leave out --local-only and --edge, and local_only and edge in config.yaml.")
 	}
 	g := &Guest{agent: a}
 	if _, err := g.newGate(a.gateOptions()); err != nil {

@@ -96,7 +96,7 @@ func (o Options) settle(c config.Config) (Options, error) {
 		o.Actor = named
 	}
 	o.AlwaysAskActor = o.AlwaysAskActor || c.AlwaysAskActor
-	o.LocalOnly = o.LocalOnly || c.LocalOnly || o.Edge
+	o.LocalOnly = c.RefusesRemote(o.LocalOnly, o.Edge)
 	o.MaxSteps = cmp.Or(o.MaxSteps, c.MaxSteps)
 	o.Timeout = cmp.Or(o.Timeout, c.Timeout)
 	o.MaxTokens = cmp.Or(o.MaxTokens, c.MaxTokens)

@@ -122,7 +122,7 @@ func (a *app) benchScreenSpotCommand() *cobra.Command {
 func addOfflineFlags(cmd *cobra.Command, unused ...string) *farmFlags {
 	flags := addFarmFlags(cmd, virtualPhones)
 	cmd.Flags().Lookup("virtual").Usage = "work on this many tasks at once"
-	withoutFlags(cmd, append(unused, "record", "memory", "allow", "helper", "screenshots", "max-steps", "max-tokens", "max-cost", "timeout")...)
+	withoutFlags(cmd, append(unused, "edge", "record", "memory", "allow", "helper", "screenshots", "max-steps", "max-tokens", "max-cost", "timeout")...)
 	return flags
 }
 

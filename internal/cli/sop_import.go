@@ -81,7 +81,7 @@ func importModel(ctx context.Context, named string, localOnly bool, o *manual.Op
 	if err != nil {
 		return err
 	}
-	localOnly = localOnly || settings.LocalOnly
+	localOnly = settings.RefusesRemote(localOnly, false)
 	remote := problem.New(problem.Usage, "%s is a remote model, and only local ones are allowed", name).
 		Try("Use an Ollama model on this machine, or -m builtin.")
 	if spec := model.Spec; localOnly && spec.Provider != models.Ollama && (spec.Local == nil || !*spec.Local) {

@@ -15,3 +15,9 @@ func (c Config) Serial(given string) string {
 func (c Config) Levels(model, planner, actor string) (string, string) {
 	return cmp.Or(planner, model, c.Planner, c.Model), cmp.Or(actor, model, c.Actor, c.Model)
 }
+
+// RefusesRemote reports whether only local models may be asked, given the flags
+// --local-only and --edge. Edge mode promises that nothing leaves the machine.
+func (c Config) RefusesRemote(localOnly, edge bool) bool {
+	return localOnly || edge || c.LocalOnly || c.Edge
+}

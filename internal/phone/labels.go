@@ -3,7 +3,9 @@ package phone
 import (
 	"cmp"
 	"context"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +32,29 @@ func (p *Phone) loadLabels(ctx context.Context) {
 		p.labels = labels{Locale: p.info.Locale, Of: map[string]string{}}
 	}
 	p.labels.fresh = map[string]bool{}
+}
+
+// KnownLabels gives, by package, the labels that runs have read on any phone.
+func KnownLabels(ctx context.Context, home string) map[string][]string {
+	known := map[string][]string{}
+	if home == "" {
+		return known
+	}
+	dir := filepath.Join(home, phonesDir)
+	entries, _ := os.ReadDir(dir) // there are none before the first run
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), "."+labelsTopic+".json") {
+			continue
+		}
+		var kept labels
+		file(filepath.Join(dir, entry.Name())).load(ctx, &kept)
+		for pkg, label := range kept.Of {
+			if label != "" {
+				known[pkg] = append(known[pkg], label)
+			}
+		}
+	}
+	return known
 }
 
 func (p *Phone) learn(ctx context.Context, found map[string]string) {

@@ -36,12 +36,14 @@ func (p *Phone) remember(ctx context.Context) { p.memoryFile.save(ctx, p.memory)
 // file is the path of something kept about a phone. If it is empty, nothing is kept.
 type file string
 
+const phonesDir, labelsTopic = "phones", "labels"
+
 func fileFor(home, serial, topic string) file {
 	if home == "" {
 		return ""
 	}
 	name := sha256.Sum256([]byte(hardware(serial))) // a serial may hold any character
-	return file(filepath.Join(home, "phones", fmt.Sprintf("%x.%s.json", name[:8], topic)))
+	return file(filepath.Join(home, phonesDir, fmt.Sprintf("%x.%s.json", name[:8], topic)))
 }
 
 // load treats a damaged file as none, since all of it can be learned again.

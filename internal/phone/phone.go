@@ -114,7 +114,7 @@ func Open(ctx context.Context, o Options) (*Phone, error) {
 			leaving:   1500 * time.Millisecond, headsUp: 8 * time.Second, cleanUp: 800 * time.Millisecond,
 		},
 		memoryFile: fileFor(o.Home, serial, "run"),
-		labelFile:  fileFor(o.Home, serial, "labels"),
+		labelFile:  fileFor(o.Home, serial, labelsTopic),
 	}
 	if p.info, err = p.readInfo(ctx); err != nil {
 		return nil, err

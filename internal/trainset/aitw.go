@@ -53,6 +53,7 @@ func (x *exporter) wild(ctx context.Context) error {
 
 func (x *exporter) readEpisode(ctx context.Context, file *aitw.File, e aitw.Episode) (Trajectory, error) {
 	t := Trajectory{Name: e.Subset + "/" + e.ID, Source: fromAitW, App: e.Subset, episode: e.ID}
+	t.trial = trial{benchAitWOffline, t.Name}
 	for file.Count() < e.Skip+e.Steps {
 		s, err := file.Next()
 		if errors.Is(err, io.EOF) {
@@ -60,17 +61,23 @@ func (x *exporter) readEpisode(ctx context.Context, file *aitw.File, e aitw.Epis
 		} else if err != nil {
 			return t, err
 		}
-		if n := len(t.Turns); file.Count() <= e.Skip || n > 0 && t.Turns[n-1].Reply.Status != highlevel.Act {
+		if file.Count() <= e.Skip {
 			continue
 		}
-		if !x.Images {
+		over := len(t.Turns) > 0 && t.Turns[len(t.Turns)-1].Reply.Status != highlevel.Act
+		if !x.Images || over {
 			s.Image = func() (image.Image, error) { return nil, nil }
 		}
 		screen, err := s.Screen()
 		if err != nil {
 			return t, problem.New(problem.Usage, "%s: record %d: %w", e.Path, file.Count(), err)
 		}
-		t.addWild(ctx, s, screen)
+		if action, _, acts := s.Made(); acts {
+			t.notePassword(action, screen)
+		}
+		if !over {
+			t.addWild(ctx, s, screen)
+		}
 	}
 	if n := len(t.Turns); n > 0 && t.Turns[n-1].Reply.Status == highlevel.Act { // nobody saw what it led to
 		t.Turns = append(t.Turns, Turn{State: t.Turns[n-1].State})
@@ -95,7 +102,10 @@ func (t *Trajectory) addWild(ctx context.Context, s aitw.Step, screen perception
 		return
 	}
 	turn.Step = highlevel.Step{Subgoal: lowlevel.Subgoal{Text: subgoal}, Actions: []lowlevel.Action{action}}
-	act := Act{Screen: screen, Action: action, Marks: &Marks{s.Action, s.Marks}}
+	act := Act{Screen: screen, Action: action, Marks: &Marks{Action: s.Action}}
+	for _, mark := range s.Marks { // the rule needs no text, and the screen has it, where it is redacted
+		act.Marks.Marks = append(act.Marks.Marks, aitw.Mark{Box: mark.Box})
+	}
 	if action.Verb == lowlevel.Tap {
 		act.snap()
 		if subgoal = word(ctx, act, screen); s.Subgoal != "" && (Reply{Status: highlevel.Act, Subgoal: subgoal}).kind() == described {

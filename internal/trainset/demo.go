@@ -21,7 +21,7 @@ func (x *exporter) demos(ctx context.Context, tasks []demo.Task, draws int) erro
 
 // solve has the loop carry out a task's reference solution. The phone's state says whether it worked.
 func (x *exporter) solve(ctx context.Context, task demo.Task, seed uint64) (Trajectory, error) {
-	t := Trajectory{Name: fmt.Sprintf("%s-%d", task.Name, seed), Source: fromDemo, Task: task.Name, Labels: map[string]string{}}
+	t := Trajectory{Name: fmt.Sprintf("%s-%d", task.Name, seed), Source: fromDemo, Task: task.Name, Labels: map[string]string{}, trial: trial{benchDemo, task.Name}}
 	now := clock(x.Seed, t.Name)
 	c := task.Case(seed, now)
 	phone := &stopwatch{apps.New(c.Start, apps.Options{}), now}

@@ -1,6 +1,7 @@
 package trainset
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -26,6 +27,14 @@ func (x *exporter) addPlan(ctx context.Context, t Trajectory) error {
 	}
 	for _, evidence := range done.Evidence {
 		o.Subgoals = append(o.Subgoals, evidence.Text)
+	}
+	if t.Source != fromDemo && !t.unfill(&o) { // whose solutions are written with names
+		x.skip(t, "its whole plan would have to know the answer beforehand")
+		return nil
+	}
+	if !t.openFirst(&o) {
+		x.skip(t, "its whole plan can't name the app that it began in")
+		return nil
 	}
 	// A plan is written before its run, so it can't know an answer that it doesn't read.
 	if !slices.ContainsFunc(o.Subgoals, reads) || !strings.Contains(o.Message, "{") {
@@ -70,17 +79,20 @@ func (x *exporter) plans(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	packages := map[string]string{}
+	for _, app := range look.display.Apps() {
+		packages[app.Label] = app.Package
+	}
 	for i, l := range demo.Lessons(x.Plans, x.Seed) {
 		if i%x.Plans == 0 {
 			x.manifest.Trajectories++
 		}
-		t := Trajectory{Source: "plans", Name: l.Task + "-" + strconv.Itoa(i%x.Plans+1), Task: l.Task, App: l.Apps[0]}
+		t := Trajectory{Source: fromPlans, trial: trial{benchDemo, l.Task}, Name: l.Task + "-" + strconv.Itoa(i%x.Plans+1), Task: l.Task, App: l.Apps[0]}
 		// A task that passes through a test app is that app's.
 		for _, app := range l.Apps {
-			if x.split(l.Task, app) == TestApp {
-				t.App = app
-			}
+			t.App = cmp.Or(x.testApp(packages[app], app), t.App)
 		}
+		x.overlaps.note(t, l.Instruction, x.split(t.Task, t.App) == Train)
 		o := Outline{State: turns[0].State, Subgoals: l.Steps, Message: l.Message}
 		o.State.Instruction, o.State.Phone.Now = l.Instruction, clock(x.Seed, t.Name)
 		if e, ok := planExample(ctx, t, o); !ok {

@@ -18,7 +18,7 @@ func TestARecordingsWholePlanPassesTheBenchmarkInEdgeMode(t *testing.T) {
 	record(t, dir, "lock", "diary", "lock the diary", tap(1, "Archive", "Options"), tap(0, "off:Lock", "Help"), end("on:Lock", "Help"))
 	out, _ := export(t, Options{Recordings: []string{dir}})
 	plans := examples(t, out, Edge)
-	if len(plans) != 1 {
+	if len(plans) != 1 || !strings.Contains(plans[0].Completion[0].Content, `["open Diary",`) {
 		t.Fatalf("got %+v", plans)
 	}
 	dayless := func(prompt string) string { return regexp.MustCompile(`Now: .*`).ReplaceAllString(undated(prompt), "") }
@@ -51,6 +51,9 @@ func TestTheDemoPlansKeepATestAppOutAndTeachGivingUp(t *testing.T) {
 	i := slices.IndexFunc(plans, func(e Example) bool { return e.ID == "plans/call-contact-1/edge/2" })
 	if i < 0 || len(report.Skipped) > 0 || report.Examples[Edge][TestApp] < 4 {
 		t.Fatalf("%+v", report)
+	}
+	if o := report.Overlaps; len(o) != 1 || o[0].List != "bench demo" || o[0].Trained == 0 || o[0].Trained == o[0].Tasks {
+		t.Errorf("the overlaps are %v", o)
 	}
 	if e := plans[i]; !strings.Contains(e.Prompt[1].Content, "FAILED") || !strings.Contains(e.Completion[0].Content, `"give_up"`) {
 		t.Errorf("%+v", e)

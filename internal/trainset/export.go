@@ -64,6 +64,7 @@ type exporter struct {
 	manifest manifest
 	names    map[string]int // how often each trajectory's has come up
 	apps     map[string]bool
+	labels   appLabels
 	overlaps overlaps
 }
 
@@ -85,7 +86,7 @@ func newExporter(o Options) (_ *exporter, err error) {
 	if !(o.TestShare >= 0 && o.TestShare <= 1) || min(o.Context, o.Demo, o.Plans, o.AitWFirst) < 0 {
 		return nil, problem.New(problem.Usage, "--test-share must be from 0 to 1, and no count can be negative")
 	}
-	x := &exporter{Options: o, names: map[string]int{}, apps: map[string]bool{}, overlaps: overlaps{sources: map[string]map[string]bool{}}}
+	x := &exporter{Options: o, names: map[string]int{}, apps: map[string]bool{}, overlaps: overlaps{suites: map[string]map[string]bool{}}}
 	x.manifest = manifest{format, o.Context, o.Images, Report{Examples: map[Level]map[Split]int{}, Skipped: []Skip{}}}
 	for _, level := range Levels() {
 		x.manifest.Examples[level] = map[Split]int{Train: 0, TestTask: 0, TestApp: 0}
@@ -110,6 +111,9 @@ func (x *exporter) finish() (Report, error) {
 }
 
 func (x *exporter) gather(ctx context.Context) error {
+	if err := x.learnLabels(ctx); err != nil {
+		return err
+	}
 	if err := x.plans(ctx); err != nil {
 		return err
 	}
@@ -200,6 +204,8 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 			screen.Image = nil
 		}
 	}
+	x.labels.fill(&t)
+	t.App = x.appOf(t)
 	instruction := t.Turns[0].State.Instruction
 	if !x.KeepPersonal && t.Source != fromDemo { // whose people are made up
 		if err := x.redact(ctx, t); errors.Is(err, errOffLimits) {
@@ -209,7 +215,7 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 			return err
 		}
 	}
-	t.Task, t.App = cmp.Or(t.Task, taskOf(t.Turns[0].State.Instruction)), t.app(x.TestApps)
+	t.Task = cmp.Or(t.Task, taskOf(t.Turns[0].State.Instruction))
 	x.overlaps.note(t, instruction, x.split(t.Task, t.App) == Train)
 	kept, err := t.store(x.writer.saveImage)
 	if err != nil {

@@ -2,9 +2,11 @@ package trainset
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/bench/aitw"
+	"github.com/tapir/tapir/internal/bench/demo"
 	"github.com/tapir/tapir/internal/farm"
 )
 
@@ -39,10 +41,38 @@ func readTestList(path string) (testList, error) {
 	return list, err
 }
 
+// The suites, as a batch's set-up names them.
+const (
+	benchRecorded     = "recorded"
+	benchDemo         = "demo"
+	benchAitWOffline  = "aitw-offline"
+	benchAitW         = "aitw"
+	benchAndroidWorld = "androidworld"
+)
+
+// trial is a task of a benchmark, or zero.
+type trial struct{ suite, task string }
+
+// enter names a benchmark's run as every other source of its task does, so that they share a split.
+func (t *Trajectory) enter(suite string, task farm.Task) {
+	switch suite {
+	case benchDemo, benchAndroidWorld: // each draw of their values is another instruction
+		t.trial, t.Task = trial{suite, task.Ref}, task.Ref
+	case benchRecorded:
+		t.trial, t.App = trial{suite, task.Ref}, task.Category
+	case benchAitW:
+		t.trial, t.App = trial{suite, taskOf(task.Instruction)}, task.Category
+	}
+}
+
+func isDemo(task farm.Task) bool {
+	return task.Ref != "" && slices.ContainsFunc(demo.Tasks(), func(d demo.Task) bool { return d.Name == task.Ref && string(d.Category) == task.Category })
+}
+
 // overlaps keeps count for the user's lists, and for the benchmarks that the sources themselves are.
 type overlaps struct {
-	lists   []testList
-	sources map[string]map[string]bool
+	lists  []testList
+	suites map[string]map[string]bool
 }
 
 // note takes an instruction as it was before redaction.
@@ -56,22 +86,18 @@ func (o *overlaps) note(t Trajectory, instruction string, trained bool) {
 			list.trained[key] = was || trained
 		}
 	}
-	task := t.Name
-	if t.Source == fromDemo {
-		task = t.Task
+	if o.suites[t.trial.suite] == nil {
+		o.suites[t.trial.suite] = map[string]bool{}
 	}
-	if o.sources[t.Source] == nil {
-		o.sources[t.Source] = map[string]bool{}
-	}
-	o.sources[t.Source][task] = o.sources[t.Source][task] || trained
+	tasks := o.suites[t.trial.suite]
+	tasks[t.trial.task] = tasks[t.trial.task] || trained
 }
 
 func (o *overlaps) report() []Overlap {
 	all := []Overlap{}
-	own := []testList{
-		{name: "bench recorded", trained: o.sources[fromRecordings]},
-		{name: "bench demo", trained: o.sources[fromDemo]},
-		{name: "bench aitw-offline", trained: o.sources[fromAitW]},
+	var own []testList
+	for _, suite := range []string{benchRecorded, benchDemo, benchAitWOffline, benchAitW, benchAndroidWorld} {
+		own = append(own, testList{name: "bench " + suite, trained: o.suites[suite]})
 	}
 	for _, list := range append(own, o.lists...) {
 		overlap := Overlap{List: list.name, Tasks: len(list.trained)}

@@ -35,11 +35,17 @@ func (x *exporter) recordings(ctx context.Context, dir string) error {
 		if path, err := filepath.Rel(dir, e.Dir); err == nil && path != "." {
 			t.Name = filepath.ToSlash(path)
 		}
-		var answer string
-		if answer, t.doubt, err = vouch(e); err != nil || t.doubt != "" {
+		var result farm.Result
+		if result, t.doubt, err = vouch(e); err != nil || t.doubt != "" {
 			return t, err
 		}
-		if t.Turns, err = x.replay(ctx, e, t.Name, answer); len(t.Turns) > 0 {
+		if t.trial = (trial{benchRecorded, t.Name}); isDemo(result.Task) { // its log doesn't name the suite
+			t.enter(benchDemo, result.Task)
+		}
+		if err := t.notePasswords(e); err != nil {
+			return t, err
+		}
+		if t.Turns, err = x.replay(ctx, e, t.Name, result.Answer); len(t.Turns) > 0 {
 			first := t.Turns[0].State
 			t.Labels = map[string]string{first.Screen.App: strings.Join(first.Phone.Apps, "")} // the phone has only that one
 		}
@@ -47,26 +53,48 @@ func (x *exporter) recordings(ctx context.Context, dir string) error {
 	})
 }
 
+// notePasswords reads every step, since a replay may break off before one is typed.
+func (t *Trajectory) notePasswords(e recording.Episode) error {
+	for n, s := range e.Steps {
+		if s.Action.Type != recording.Type {
+			continue
+		}
+		screen, err := screenOf(e, n)
+		if err != nil {
+			return err
+		}
+		t.notePassword(asAct(s.Action, screen).Action, screen)
+	}
+	return nil
+}
+
+// screenOf is the screen before a step. One that can't be parsed shows nothing.
+func screenOf(e recording.Episode, step int) (perception.Screen, error) {
+	dump, err := e.ReadFile(e.Steps[step].Tree)
+	screen, _ := perception.Parse(dump)
+	return screen, err
+}
+
 // vouch says why an episode is no right answer, if it isn't. A person's is; a
 // model's only if the farm's log beside it says that it succeeded.
-func vouch(e recording.Episode) (answer, doubt string, err error) {
+func vouch(e recording.Episode) (result farm.Result, doubt string, err error) {
 	data, err := e.ReadFile(farm.LogFile)
 	var log farm.Log
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && e.By != byPerson:
-		return "", "no person made it, and nothing scored it", nil
+		return result, "no person made it, and nothing scored it", nil
 	case errors.Is(err, fs.ErrNotExist) && !e.Finished():
-		return "", "it is unfinished", nil
+		return result, "it is unfinished", nil
 	case errors.Is(err, fs.ErrNotExist):
-		return "", "", nil
+		return result, "", nil
 	case err != nil:
-		return "", "", err
+		return result, "", err
 	}
 	if err := json.Unmarshal(data, &log); err != nil {
-		return "", "", problem.New(problem.Usage, "%s is damaged: %w", filepath.Join(e.Dir, farm.LogFile), err).Try("Remove that episode, or record it again.")
+		return result, "", problem.New(problem.Usage, "%s is damaged: %w", filepath.Join(e.Dir, farm.LogFile), err).Try("Remove that episode, or record it again.")
 	}
 	if !log.Result.Success {
-		return "", "it was scored as a failure", nil
+		return result, "it was scored as a failure", nil
 	}
 	begun := false
 	for _, move := range log.Moves {
@@ -76,11 +104,11 @@ func vouch(e recording.Episode) (answer, doubt string, err error) {
 		case lowlevel.Wait, "":
 		default:
 			if begun || move.Verb != lowlevel.Open {
-				return "", "a recording can't hold its " + string(move.Verb) + "; --runs takes it from the journal", nil
+				return result, "a recording can't hold its " + string(move.Verb) + "; --runs takes it from the journal", nil
 			}
 		}
 	}
-	return log.Result.Answer, "", nil
+	return log.Result, "", nil
 }
 
 // replay has the loop carry out an episode on its own screens.
@@ -134,11 +162,10 @@ func (g *guide) reply(ctx context.Context, s highlevel.State) (Reply, error) {
 	case n == len(g.episode.Steps)-1: // the screen after it wasn't recorded
 		return Reply{}, nil
 	}
-	dump, err := g.episode.ReadFile(g.episode.Steps[n+1].Tree)
+	after, err := screenOf(g.episode, n+1)
 	if err != nil {
 		return Reply{}, err
 	}
-	after, _ := perception.Parse(dump) // one that can't be read only confirms nothing
 	act := asAct(g.episode.Steps[n].Action, s.Screen)
 	g.made = append(g.made, act)
 	if subgoal := word(ctx, act, after); subgoal != "" {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"maps"
 	"slices"
 	"strings"
 
@@ -76,20 +77,24 @@ func (x *exporter) redact(ctx context.Context, t Trajectory) error {
 	return ctx.Err()
 }
 
+// notePassword keeps what an action types, if that is a password or a code in plain text.
+func (t *Trajectory) notePassword(a lowlevel.Action, on perception.Screen) {
+	// One digit of a code in boxes tells nothing, and hiding it everywhere would garble the rest.
+	plain := a.Verb == lowlevel.Type && len(a.Secrets) == 0 && len(a.Text) > 2 && !slices.Contains(t.typed, a.Text)
+	if plain && slices.Contains(privacy.Kinds(a, on), lowlevel.Secret) {
+		t.typed = append(t.typed, a.Text)
+	}
+}
+
 // passwords finds those that were typed as plain text, and returns what turns
 // each into a stored secret, as it should have been.
 func (t Trajectory) passwords() (names []string, lock rewrite.Func) {
-	var typed []string
 	for _, turn := range t.Turns {
 		for _, act := range turn.Acts {
-			a := act.Action
-			// One digit of a code in boxes tells nothing, and hiding it everywhere would garble the rest.
-			plain := a.Verb == lowlevel.Type && len(a.Secrets) == 0 && len(a.Text) > 2 && !slices.Contains(typed, a.Text)
-			if plain && slices.Contains(privacy.Kinds(a, act.Screen), lowlevel.Secret) {
-				typed = append(typed, a.Text)
-			}
+			t.notePassword(act.Action, act.Screen)
 		}
 	}
+	typed := slices.Clone(t.typed)
 	slices.SortStableFunc(typed, func(a, b string) int { return len(b) - len(a) }) // one may be part of another
 	for i := range typed {
 		names = append(names, strings.TrimSuffix(fmt.Sprint("PASSWORD_", i+1), "_1"))
@@ -143,4 +148,5 @@ func (t Trajectory) rewrite(f rewrite.Func) {
 	for _, screen := range t.screens() {
 		*screen = screen.Rewrite(f)
 	}
+	maps.Copy(t.Labels, f.Values(t.Labels))
 }

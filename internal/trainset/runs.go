@@ -20,6 +20,7 @@ import (
 	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/launcher"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
@@ -48,17 +49,19 @@ func (x *exporter) runs(ctx context.Context) error {
 	}
 	for _, run := range slices.Backward(runs) {
 		t := Trajectory{Name: run.ID, Source: fromRuns}
-		switch success, scored := scores[run.ID]; {
-		case scored && !success:
+		score, scored := scores[run.ID]
+		switch {
+		case scored && !score.success:
 			t.doubt = "it was scored as a failure"
 		case !scored && run.Outcome != string(agent.Done):
 			t.doubt = "it did not end in a verified done"
 		case run.Planner == config.None:
 			t.doubt = "it has no subgoals"
 		default:
-			if t, err = readRun(ctx, store, run, x.Images); err != nil {
+			if t, err = x.readRun(ctx, store, run); err != nil {
 				return err
 			}
+			t.enter(score.suite, score.task)
 		}
 		if err := x.add(ctx, t); err != nil {
 			return err
@@ -67,18 +70,25 @@ func (x *exporter) runs(ctx context.Context) error {
 	return nil
 }
 
-// farmScores says of each run in a batch whether it succeeded.
-func farmScores(ctx context.Context, dir string) (map[string]bool, error) {
+// farmScore is what a batch says of one of its runs.
+type farmScore struct {
+	suite   string
+	task    farm.Task
+	success bool
+}
+
+// farmScores gives them by run.
+func farmScores(ctx context.Context, dir string) (map[string]farmScore, error) {
 	store, err := farm.OpenStore(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	defer store.Close()
 	batches, err := store.Batches(ctx)
-	scores := map[string]bool{}
+	scores := map[string]farmScore{}
 	for _, batch := range batches {
 		err = cmp.Or(err, batch.Results(ctx, func(r farm.Result) error {
-			scores[r.Run] = r.Success
+			scores[r.Run] = farmScore{batch.Setup["suite"], r.Task, r.Success}
 			return nil
 		}))
 	}
@@ -92,7 +102,7 @@ type reader struct {
 	last  Reply // how the planner ended it
 }
 
-func readRun(ctx context.Context, store *memory.Store, run memory.Run, images bool) (Trajectory, error) {
+func (x *exporter) readRun(ctx context.Context, store *memory.Store, run memory.Run) (Trajectory, error) {
 	r := &reader{Trajectory: Trajectory{Name: run.ID, Source: fromRuns, Labels: map[string]string{}}}
 	audit, err := store.Audit(ctx, run.ID, 0)
 	if err != nil {
@@ -104,7 +114,7 @@ func readRun(ctx context.Context, store *memory.Store, run memory.Run, images bo
 		return r.Trajectory, err
 	}
 	for _, entry := range entries {
-		if err := r.read(entry, images); err != nil {
+		if err := r.read(entry, x.Images); err != nil {
 			r.doubt = fmt.Sprintf("entry %d of its journal is damaged", entry.Seq)
 		}
 	}
@@ -112,6 +122,11 @@ func readRun(ctx context.Context, store *memory.Store, run memory.Run, images bo
 		r.doubt = "it took no step"
 	}
 	r.Turns = append(r.Turns, Turn{State: r.state, Reply: r.last})
+	first := r.Turns[0].State
+	if apps := first.Phone.Apps; len(apps) == 1 && apps[0] != first.Screen.App && r.Labels[first.Screen.App] == "" {
+		r.Labels[first.Screen.App] = apps[0] // a recording's phone has only that one
+	}
+	x.labels.fill(&r.Trajectory)
 	for i := range r.Turns {
 		s := &r.Turns[i].State
 		tips, err := store.Tips(ctx, s.Screen.App, r.Labels[s.Screen.App])
@@ -203,6 +218,10 @@ func (r *reader) follow(turn *Turn, e agent.Event) {
 		did, _ := step.Parse(e.Subgoal, nil)
 		if did.Verb == step.Open && s.Failure == "" && !strings.Contains(did.Text, ":") {
 			r.Labels[r.state.Screen.App] = did.Text
+		}
+		from, to := turn.State.Screen.App, r.state.Screen.App
+		if did.Verb == step.Tap && s.Failure == "" && launcher.Is(from) && to != from && slices.Contains(r.state.Phone.Apps, did.Target) {
+			r.Labels[to] = did.Target // its icon
 		}
 		if s.Failure != "" || evidence.Futile(*s) && did.Verb != step.Open {
 			turn.Reply = Reply{} // it stays in the ledger, where it teaches recovery

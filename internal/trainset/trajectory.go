@@ -5,7 +5,6 @@ package trainset
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"image"
 	"slices"
@@ -22,6 +21,7 @@ const (
 	fromRecordings = "recordings"
 	fromRuns       = "runs"
 	fromDemo       = "demo"
+	fromPlans      = "plans"
 	fromAitW       = "aitw"
 )
 
@@ -34,8 +34,10 @@ type Trajectory struct {
 	Labels map[string]string // of the apps that it shows, by package, where known
 	Turns  []Turn            // the last has no action, but the screen that it all ended on
 
-	doubt   string // why it is no right answer
-	episode string // its id in AitW
+	doubt   string   // why it is no right answer
+	episode string   // its id in AitW
+	trial   trial    // the benchmark's task that it is
+	typed   []string // passwords, from all of its source's steps, even those that no turn holds
 }
 
 // Turn is what a planner knew, what it should say, and what came of that.
@@ -109,20 +111,6 @@ func (t Trajectory) screens() (all []*perception.Screen) {
 	return all
 }
 
-// app names the trajectory's app. One that so much as shows a test app is that app's, or its screens would be trained on.
-func (t Trajectory) app(tests []string) string {
-	for _, test := range tests {
-		shows := func(s *perception.Screen) bool {
-			return strings.EqualFold(test, s.App) || strings.EqualFold(test, t.Labels[s.App])
-		}
-		if !strings.EqualFold(test, t.App) && slices.ContainsFunc(t.screens(), shows) {
-			return strings.ToLower(test)
-		}
-	}
-	entered := t.Turns[min(1, len(t.Turns)-1)].State.Screen.App // the first screen is often the launcher
-	return cmp.Or(t.App, strings.ToLower(t.Labels[entered]), entered)
-}
-
 // text is the reply as a model writes it: every key, in the schema's order.
 func (r Reply) text() string {
 	subgoals := []string{}
@@ -154,4 +142,7 @@ func compact(v any) string {
 
 // taskOf names a task by its instruction, so that two recordings of it can't
 // land on both sides of a split.
-func taskOf(instruction string) string { return strings.Join(fold.Words(instruction), " ") }
+func taskOf(instruction string) string {
+	instruction = strings.ReplaceAll(instruction, "••••", secretOpens+secretCloses) // the journal's stand-in for a password
+	return strings.Join(fold.Words(instruction), " ")
+}

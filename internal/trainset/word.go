@@ -168,7 +168,8 @@ func objection(plan highlevel.Plan, s highlevel.State) string {
 // signs lists what might show success, the most telling first: the answer, a
 // switch that was set, then texts by how new they are and how much of the instruction they repeat.
 func signs(s highlevel.State, message string) (all []string) {
-	if message != "" && len(message) <= longestName {
+	// The loop asks no evidence of an answer that was read, but a whole plan's expect must find it.
+	if message != "" && len(message) <= longestName && len(s.Screen.Find(perception.Selector{Label: message})) > 0 {
 		all = append(all, message)
 	}
 	var last highlevel.Step

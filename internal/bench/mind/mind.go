@@ -43,7 +43,7 @@ func Open(ctx context.Context, name string, o agent.Options) (*Mind, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.model, m.Traits = client, client.Traits(); (o.LocalOnly || settings.LocalOnly) && !m.Traits.Local {
+	if m.model, m.Traits = client, client.Traits(); settings.RefusesRemote(o.LocalOnly, o.Edge) && !m.Traits.Local {
 		return nil, problem.New(problem.Usage, "%s is a remote model, and only local ones are allowed", name).Try("Use an Ollama model on this machine.")
 	}
 	if o.Own.Wrap != nil {
