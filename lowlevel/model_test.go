@@ -220,8 +220,8 @@ func TestAModelWithTheWholeInstructionGoesOnUntilItFinishes(t *testing.T) {
 }
 
 func TestALocatingModelTakesItsVerbFromTheSubgoal(t *testing.T) {
-	screen := perception.Screen{Width: 560, Height: 1120, Image: image.NewRGBA(image.Rect(0, 0, 56, 112))}
-	move, err := modelActor(t, lowlevel.ModelOptions{Profile: "gta1"}, "(10,20)").
+	screen := perception.Screen{Width: 1344, Height: 2688, Image: image.NewRGBA(image.Rect(0, 0, 672, 1344))} // a size that is sent as it is
+	move, err := modelActor(t, lowlevel.ModelOptions{Profile: "gta1"}, "(50,100)").
 		Ground(t.Context(), lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: `type "Hi" into "To"`}, Screen: screen})
 	if got := modelOutcome(move, err); got != "type (100,200) Hi last" {
 		t.Error(got)

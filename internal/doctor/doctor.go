@@ -147,6 +147,10 @@ func (report reporter) model(ctx context.Context, settings config.Config, name s
 	if err == nil {
 		client, err = provider.Open(ctx, m.Spec)
 	}
+	if err == nil && settings.RefusesRemote(false, false) && !client.Traits().Local {
+		err = problem.New(problem.Usage, "%s is a remote model, and config.yaml allows only local ones", name).
+			Try("Name a local model, or take out local_only and edge.")
+	}
 	if err == nil {
 		err = client.Warm(ctx)
 	}
