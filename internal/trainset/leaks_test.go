@@ -39,7 +39,7 @@ func knowLabels(t *testing.T, home string) {
 // journal makes a run with scripted replies, and enters it in a batch unless name is empty.
 func journal(t *testing.T, home, name string, suite farm.Suite, task farm.Task, replies ...string) {
 	t.Helper()
-	own := agent.Parts{Model: modeltest.Script(modeltest.Say(replies...)), Traits: models.Traits{Local: true, Context: 8192}}
+	own := agent.Parts{Model: modeltest.Say(replies...), Traits: models.Traits{Local: true, Context: 8192}}
 	result := bench(t, farm.Runner{Suite: suite, Agent: agent.Options{Home: home, Own: own}}, task)
 	if !result.Success {
 		t.Fatal(result.Fault, result.Reason)
