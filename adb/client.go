@@ -18,8 +18,8 @@ import (
 // Client talks to one ADB server. The zero value finds the server as the adb
 // command does. It is safe for concurrent use.
 type Client struct {
-	// Addr is the server's host:port. If it is empty, the address comes from
-	// ADB_SERVER_SOCKET, or ANDROID_ADB_SERVER_ADDRESS and
+	// Addr is the server's HOST:PORT, or localfilesystem:PATH. If it is empty,
+	// the address comes from ADB_SERVER_SOCKET, or ANDROID_ADB_SERVER_ADDRESS and
 	// ANDROID_ADB_SERVER_PORT, and a local server is started if none runs.
 	Addr string
 
@@ -36,8 +36,9 @@ type Client struct {
 // out other users, and on Android other apps.
 const fileSocket = "localfilesystem:"
 
-// Address returns the host:port of the server that c talks to, or localfilesystem:PATH.
-func (c Client) Address() (string, error) {
+// ResolveAddr returns Addr or, if that is empty, the address that the
+// environment gives. It fails with [ErrAddress].
+func (c Client) ResolveAddr() (string, error) {
 	if c.Addr != "" {
 		return c.Addr, nil
 	}

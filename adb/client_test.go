@@ -29,7 +29,7 @@ func TestTheEnvironmentNamesTheServer(t *testing.T) {
 		t.Setenv("ADB_SERVER_SOCKET", c.socket)
 		t.Setenv("ANDROID_ADB_SERVER_ADDRESS", c.host)
 		t.Setenv("ANDROID_ADB_SERVER_PORT", c.port)
-		if got, err := (Client{}).Address(); got != c.want || errors.Is(err, ErrAddress) != (c.want == "") {
+		if got, err := (Client{}).ResolveAddr(); got != c.want || errors.Is(err, ErrAddress) != (c.want == "") {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
 	}

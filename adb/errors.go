@@ -22,6 +22,7 @@ var (
 // ErrNotFound, ErrAmbiguous, ErrOffline or ErrUnauthorized where one applies.
 type Refusal struct{ Message string }
 
+// Error returns the message's first line.
 func (r *Refusal) Error() string {
 	first, _, _ := strings.Cut(strings.TrimSpace(r.Message), "\n")
 	return "adb: " + first

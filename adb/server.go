@@ -16,7 +16,7 @@ import (
 
 // dial connects to the server, first starting it if that is ours to do.
 func (c Client) dial(ctx context.Context, timeout time.Duration) (net.Conn, error) {
-	addr, err := c.Address()
+	addr, err := c.ResolveAddr()
 	if err != nil {
 		return nil, err
 	}

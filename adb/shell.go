@@ -28,8 +28,9 @@ const (
 
 // Result is what a command left.
 type Result struct {
-	Stdout, Stderr []byte
-	Exit           int // 128+N after signal N
+	Stdout []byte
+	Stderr []byte // its first 64 KiB
+	Exit   int    // 128+N after signal N
 }
 
 // Shell runs a command line, which needs Android 7 or later. A non-zero exit

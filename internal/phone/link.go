@@ -130,7 +130,7 @@ func explainServer(err error) error {
 // which two runs may not share, and the system frees it if this process dies.
 func (r route) reserve() (release func(), err error) {
 	l := r.link
-	server, err := l.client.Address()
+	server, err := l.client.ResolveAddr()
 	if err != nil {
 		return nil, explainServer(err)
 	}

@@ -158,7 +158,7 @@ func (p *Phone) checkHost(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if server, _ := p.link.client.Address(); p.link.serial != Local && onLoopback(server) {
+	if server, _ := p.link.client.ResolveAddr(); p.link.serial != Local && onLoopback(server) {
 		return "", problem.New(problem.Device, "the adb server listens on %s, where any app on this phone can use it to answer for you", server).
 			Try("Stop it with `adb kill-server`, unset ADB_SERVER_SOCKET and ANDROID_ADB_SERVER_PORT, and use `tapir connect`, which starts a private one.")
 	}

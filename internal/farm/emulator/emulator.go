@@ -134,7 +134,7 @@ func (e *emulator) stop() error {
 }
 
 func (e *emulator) start(ctx context.Context) error {
-	server, err := adb.Client{Addr: e.Server}.Address()
+	server, err := adb.Client{Addr: e.Server}.ResolveAddr()
 	if err != nil {
 		return problem.New(problem.Usage, "%w", err)
 	}
