@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/tapir/tapir/internal/wording"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
-	"github.com/tapir/tapir/privacy"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -85,7 +83,7 @@ func (c *recall) lead(stored memory.Stored, values map[string]string) {
 	if c.task.Strict {
 		fallback = nil
 	}
-	c.sop, c.replay = stored, sop.Replay(stored.SOP, values, fallback)
+	c.sop, c.replay = stored, sop.Replay(stored.SOP, sop.ReplayOptions{Values: values, Fallback: fallback})
 }
 
 // replays reports whether an SOP leads the run, so that no model may be needed.
@@ -99,30 +97,12 @@ func (c *recall) planner() highlevel.Planner {
 	return c.thinker
 }
 
-// actor holds the run's actor to two rules of replay. A target that the tree has
-// lost is a repair, and not for the action model to guess at. And however the
-// planner words it, a repair makes no send or payment a second time.
+// actor holds the run's actor to the rules of replay, if an SOP leads the run.
 func (c *recall) actor(actor lowlevel.Actor) lowlevel.Actor {
 	if c.replay == nil {
 		return actor
 	}
-	tree := lowlevel.NewActor(lowlevel.ActorOptions{})
-	return actorFunc(func(ctx context.Context, attempt lowlevel.Attempt) (lowlevel.Move, error) {
-		report := c.replay.Report()
-		if report.ByTree && attempt.Screen.Readable() {
-			return tree.Ground(ctx, attempt)
-		}
-		move, err := actor.Ground(ctx, attempt)
-		if err != nil || move.Action == nil || len(report.Spent) == 0 {
-			return move, err
-		}
-		for _, kind := range privacy.Kinds(*move.Action, attempt.Screen) {
-			if slices.Contains(report.Spent, kind) {
-				return lowlevel.Move{}, fmt.Errorf("the planner would %s a second time, so the run was stopped\n  Check on the phone whether the first worked", kind)
-			}
-		}
-		return move, nil
-	})
+	return c.replay.Actor(actor)
 }
 
 // finish learns from the run, and fills in the result's SOP and Repaired.
@@ -148,7 +128,10 @@ func (c *recall) finish(ctx context.Context, state highlevel.State, result *Resu
 	if result.Outcome == Done && !asked {
 		if healed, ok := c.replay.Healed(state); ok {
 			c.sop.SOP, c.sop.Note = healed, "repaired at "+report.Repaired[0]
-			if _, err := c.store.SaveSOP(ctx, c.sop); err != nil {
+			_, err := c.store.SaveSOP(ctx, c.sop, memory.SaveOptions{})
+			if errors.Is(err, memory.ErrNotFound) {
+				return nil // It was edited, removed or repaired during this run.
+			} else if err != nil {
 				return err
 			}
 			return c.store.CountSOP(ctx, result.SOP, true)
@@ -161,7 +144,7 @@ func (c *recall) finish(ctx context.Context, state highlevel.State, result *Resu
 }
 
 func (c *recall) learn(ctx context.Context, state highlevel.State, result *Result) error {
-	learned, err := sop.Learn(state.Instruction, state.Steps, result.Answer)
+	learned, err := sop.Learn(sop.Run{Instruction: state.Instruction, Steps: state.Steps, Answer: result.Answer})
 	if err == nil && len(c.task.Earlier) > 0 && !standsAlone(learned) {
 		err = errors.New("the instruction leans on the conversation")
 	}
@@ -169,7 +152,7 @@ func (c *recall) learn(ctx context.Context, state highlevel.State, result *Resul
 		zerolog.Ctx(ctx).Debug().Err(err).Msg("no SOP was learned")
 		return nil
 	}
-	saved, err := c.store.AddSOP(ctx, memory.Stored{SOP: learned, Origin: memory.Learned, Note: "learned"})
+	saved, err := c.store.SaveSOP(ctx, memory.Stored{SOP: learned, Origin: memory.Learned, Note: "learned"}, memory.SaveOptions{})
 	if err != nil {
 		return err
 	}

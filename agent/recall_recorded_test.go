@@ -75,12 +75,12 @@ func stepsOf(t testing.TB, e recording.Episode) (steps []highlevel.Step) {
 
 // replayEpisode learns from an episode, and gives its instruction to an agent with no model.
 func replayEpisode(t testing.TB, e recording.Episode) (falseDone bool, err error) {
-	learned, err := sop.Learn(e.Instruction, stepsOf(t, e), "")
+	learned, err := sop.Learn(sop.Run{Instruction: e.Instruction, Steps: stepsOf(t, e)})
 	if err != nil {
 		return false, err
 	}
 	l := newLearner(t)
-	if _, err := l.store().AddSOP(t.Context(), memory.Stored{SOP: learned, Origin: memory.Learned}); err != nil {
+	if _, err := l.store().SaveSOP(t.Context(), memory.Stored{SOP: learned, Origin: memory.Learned}, memory.SaveOptions{}); err != nil {
 		return false, err
 	}
 	l.phone, l.memory = simtest.Recorded(t, e.Dir), "read"
@@ -128,7 +128,7 @@ func aimOf(t *testing.T, s sop.SOP, st sop.Step, screen perception.Screen) (at i
 		values = map[string]string{names[0]: "T-shirt"}
 	}
 	s.Steps = []sop.Step{st}
-	plan, err := sop.Replay(s, values, nil).Next(t.Context(), highlevel.State{Screen: screen})
+	plan, err := sop.Replay(s, sop.ReplayOptions{Values: values}).Next(t.Context(), highlevel.State{Screen: screen})
 	if err != nil || plan.Status != highlevel.Act {
 		return at, false
 	}
@@ -207,7 +207,7 @@ type days struct {
 func recordedDays(t *testing.T, task string) (d days) {
 	all := slices.DeleteFunc(episodes(t, "appagent-oppo"), func(e recording.Episode) bool { return !strings.HasPrefix(e.Name(), task) })
 	var err error
-	if d.sop, err = sop.Learn(all[0].Instruction, stepsOf(t, all[0]), ""); err != nil {
+	if d.sop, err = sop.Learn(sop.Run{Instruction: all[0].Instruction, Steps: stepsOf(t, all[0])}); err != nil {
 		t.Fatal(err)
 	}
 	for _, e := range all[1:] {

@@ -10,6 +10,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/bench/demo"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/memory"
 )
 
 func demoTask(t testing.TB, name string) demo.Task {
@@ -197,7 +198,7 @@ func TestARepairNeverSendsTwice(t *testing.T) {
 			l := learned(t, "send-message")
 			s := l.sops()[0]
 			s.SOP.End.Shows = []string{"A receipt that this app no longer shows"}
-			if _, err := l.store().SaveSOP(t.Context(), s); err != nil {
+			if _, err := l.store().SaveSOP(t.Context(), s, memory.SaveOptions{Replace: true}); err != nil {
 				t.Fatal(err)
 			}
 			l.on(nil, apps.Options{}).ends(agent.Failed, `text Bob Stone "hello"`, planAct(`type "hello" into "Message"`), planAct(again), planDone("hello", ""))

@@ -78,13 +78,42 @@ func noSOP(name string) error {
 	return missing("there is no SOP %q", name).Try("See them with: tapir sop list")
 }
 
-// SaveSOP stores an SOP under its name, as a new version if that name has another.
-func (s *Store) SaveSOP(ctx context.Context, stored Stored) (saved Stored, err error) {
+// SaveOptions say what becomes of a stored SOP that has the same name.
+type SaveOptions struct {
+	// Replace makes the SOP that one's next version. Otherwise its name is taken
+	// as made up: a stored SOP with the same steps gains its wording, one of the
+	// same origin and wording is superseded, and failing those it gets a free name.
+	Replace bool
+}
+
+// SaveSOP stores an SOP, and returns it as it was stored. One that has a Version
+// is a change to that version: the error is an [ErrNotFound] if the SOP has since
+// been changed or removed.
+func (s *Store) SaveSOP(ctx context.Context, stored Stored, o SaveOptions) (saved Stored, err error) {
+	if err := stored.SOP.Check(); err != nil {
+		return Stored{}, err
+	}
 	err = s.write(ctx, func(tx *sql.Tx) error {
-		saved, err = saveSOP(ctx, tx, stored)
+		if stored.Version != 0 {
+			err = stillCurrent(ctx, tx, stored)
+		} else if !o.Replace {
+			stored, err = place(ctx, tx, stored)
+		}
+		if err == nil {
+			saved, err = saveSOP(ctx, tx, stored)
+		}
 		return err
 	})
 	return saved, err
+}
+
+// stillCurrent compares the time too, as an SOP that is removed and added again counts its versions afresh.
+func stillCurrent(ctx context.Context, tx *sql.Tx, stored Stored) error {
+	now, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND name = ?`, stored.SOP.Name)
+	if err == nil && (len(now) == 0 || now[0].Version != stored.Version || !stored.Saved.IsZero() && !now[0].Saved.Equal(stored.Saved)) {
+		return missing("version %d of the SOP %s is no longer the current one", stored.Version, stored.SOP.Name).Try("Read it again, and make the change there.")
+	}
+	return err
 }
 
 func saveSOP(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
@@ -118,20 +147,7 @@ func saveSOP(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
 	return stored, index(ctx, tx, id, stored.SOP)
 }
 
-// AddSOP stores an SOP whose name was made up, without taking another's place
-// by accident. If a stored one has the same steps, that one gains its wording. If
-// one of the same origin has the same wording, it is that one's next version.
-// Otherwise it gets a name that is free.
-func (s *Store) AddSOP(ctx context.Context, stored Stored) (saved Stored, err error) {
-	err = s.write(ctx, func(tx *sql.Tx) error {
-		if stored, err = place(ctx, tx, stored); err == nil {
-			saved, err = saveSOP(ctx, tx, stored)
-		}
-		return err
-	})
-	return saved, err
-}
-
+// place finds where an SOP with a made-up name belongs, without taking another's place by accident.
 func place(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
 	twins, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND outline = ? ORDER BY sops.id`, outline(stored.SOP))
 	if err != nil {

@@ -22,7 +22,7 @@ func procedure(name, instruction string, steps ...string) Stored {
 
 func add(t *testing.T, s *Store, stored Stored) Stored {
 	t.Helper()
-	saved, err := s.AddSOP(t.Context(), stored)
+	saved, err := s.SaveSOP(t.Context(), stored, SaveOptions{})
 	check(t, err)
 	return saved
 }
@@ -81,7 +81,7 @@ func TestOnlyFailuresInARowRetireAnSOP(t *testing.T) {
 	recalls(t, s, "go dark", "replay a")
 	check(t, s.CountSOP(t.Context(), "a", false))
 	recalls(t, s, "go dark", "")
-	mended, err := s.SaveSOP(t.Context(), procedure("A", "go darker", "open B"))
+	mended, err := s.SaveSOP(t.Context(), procedure("A", "go darker", "open B"), SaveOptions{Replace: true})
 	if err != nil || mended.Version != 2 || mended.Failures != 5 {
 		t.Errorf("got %+v, %v", mended, err)
 	}
@@ -100,10 +100,26 @@ func TestLearningNeverOverwritesWhatTheUserWrote(t *testing.T) {
 	recalls(t, s, "go dark", "replay dark")
 }
 
+func TestARepairNeitherUndoesAnEditNorBringsBackARemovedSOP(t *testing.T) {
+	s, ctx := open(t, Options{}), t.Context()
+	repair := add(t, s, procedure("a", "go dark", "open A"))
+	repair.SOP.Steps = []sop.Step{{Do: "open B"}}
+	_, err := s.SaveSOP(ctx, procedure("a", "go dark", "open C"), SaveOptions{Replace: true})
+	check(t, err)
+	if _, err := s.SaveSOP(ctx, repair, SaveOptions{}); !errors.Is(err, ErrNotFound) {
+		t.Errorf("after an edit: %v", err)
+	}
+	check(t, s.RemoveSOPs(ctx, "a"))
+	if _, err := s.SaveSOP(ctx, repair, SaveOptions{}); !errors.Is(err, ErrNotFound) {
+		t.Errorf("after a removal: %v", err)
+	}
+	recalls(t, s, "go dark", "")
+}
+
 func TestRemovingAnSOPErasesEveryVersion(t *testing.T) {
 	s := open(t, Options{})
 	for _, instruction := range []string{"call zanzibar", "ring twice"} {
-		_, err := s.SaveSOP(t.Context(), procedure("a", instruction, "open A"))
+		_, err := s.SaveSOP(t.Context(), procedure("a", instruction, "open A"), SaveOptions{Replace: true})
 		check(t, err)
 	}
 	if err := s.RemoveSOPs(t.Context(), "a", "b"); !errors.Is(err, ErrNotFound) {

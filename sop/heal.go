@@ -161,13 +161,6 @@ func overlap(a, b []lowlevel.Kind) bool {
 type Report struct {
 	Repaired []string // the steps that no longer fitted, as the SOP has them
 
-	// Spent lists, while the fallback has the run, the kinds of which all that
-	// the SOP calls for has been made. One more would be a repeat.
-	Spent []lowlevel.Kind
-
-	// ByTree says that the subgoal just given out should need no action model.
-	ByTree bool
-
 	// ValueMissing says that the replay stopped at a target that came from the
 	// instruction, such as a contact who doesn't exist, or after being given an
 	// empty value: no fault of the SOP's.
@@ -176,7 +169,7 @@ type Report struct {
 
 // Report says how the replay has gone so far.
 func (r *Replayer) Report() Report {
-	report := Report{ByTree: !r.healing && (!r.issued || r.sop.Steps[r.next].byTree())}
+	var report Report
 	for _, fix := range r.repairs {
 		text := "the last screen"
 		if report.ValueMissing = false; fix.from < len(r.sop.Steps) {
@@ -189,11 +182,6 @@ func (r *Replayer) Report() Report {
 		}
 	}
 	report.ValueMissing = report.ValueMissing || len(r.repairs) > 0 && r.leftEmpty()
-	for _, kind := range []lowlevel.Kind{lowlevel.Pay, lowlevel.Send} {
-		if r.healing && r.spent([]lowlevel.Kind{kind}) {
-			report.Spent = append(report.Spent, kind)
-		}
-	}
 	return report
 }
 

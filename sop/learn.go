@@ -15,18 +15,25 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// Learn makes an SOP of a run that is known to have worked, given its steps and
-// the answer that it gave, if any. One that isn't safe to replay has GuideOnly
-// set. The error says why a run teaches nothing at all.
-func Learn(instruction string, steps []highlevel.Step, answer string) (SOP, error) {
-	l := newLearner(strings.TrimSpace(instruction), steps)
+// Run is an instruction that was carried out, and is known to have worked.
+type Run struct {
+	Instruction string
+	Steps       []highlevel.Step // all of them, with the failures and detours
+	Answer      string           // what the user was told, if anything
+}
+
+// Learn makes an SOP of a run. One that isn't safe to replay has GuideOnly set.
+// The error says why a run teaches nothing at all.
+func Learn(run Run) (SOP, error) {
+	steps := run.Steps
+	l := newLearner(strings.TrimSpace(run.Instruction), steps)
 	if len(l.moves) == 0 {
 		return SOP{}, errors.New("the run did nothing")
 	}
 	if slices.ContainsFunc(steps, endsInterruption) {
 		return SOP{}, errors.New("a crash or a call got in the way, and the way round it is no part of the task")
 	}
-	l.findReads(answer)
+	l.findReads(run.Answer)
 	if l.findParams(); l.choseForValue() || l.tooLoose() {
 		l.forgetParams()
 	}

@@ -1,6 +1,7 @@
 package sop_test
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"strings"
@@ -35,7 +36,7 @@ func tapped(label string, before, after perception.Screen, kinds ...lowlevel.Kin
 
 func learn(t *testing.T, instruction string, steps ...highlevel.Step) sop.SOP {
 	t.Helper()
-	s, err := sop.Learn(instruction, steps, "")
+	s, err := sop.Learn(sop.Run{Instruction: instruction, Steps: steps})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,10 +61,18 @@ func TestAStepGroundedOnTheImageGoesBackToTheActor(t *testing.T) {
 	s := tapped("", board, page(t, "Won"))
 	s.Subgoal.Text, s.Target, s.ByModel = "touch the red block", perception.Selector{}, true
 	learned := learn(t, "win the game", s)
-	r := sop.Replay(learned, nil, nil)
-	if got := first(t, r, highlevel.State{Screen: board}); got != s.Subgoal.Text || r.Report().ByTree || strings.Contains(string(learned.YAML()), "437") {
-		t.Errorf("got %q from\n%s", got, learned.YAML())
+	r := sop.Replay(learned, sop.ReplayOptions{})
+	got := first(t, r, highlevel.State{Screen: board})
+	move, err := r.Actor(seer{}).Ground(t.Context(), lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: got}, Screen: board})
+	if got != s.Subgoal.Text || move.Value != "seen" || strings.Contains(string(learned.YAML()), "437") {
+		t.Errorf("got %q, then %+v, %v, from\n%s", got, move, err, learned.YAML())
 	}
+}
+
+type seer struct{}
+
+func (seer) Ground(context.Context, lowlevel.Attempt) (lowlevel.Move, error) {
+	return lowlevel.Move{Value: "seen", Last: true}, nil
 }
 
 func TestACommittingStepStaysThoughTheRunCameBackToItsScreen(t *testing.T) {
@@ -76,7 +85,7 @@ func TestACommittingStepStaysThoughTheRunCameBackToItsScreen(t *testing.T) {
 
 func TestAPINEnteredKeyByKeyIsNotLearned(t *testing.T) {
 	pad := page(t, "Enter PIN", "1", "2")
-	if s, err := sop.Learn("unlock", []highlevel.Step{tapped("1", pad, pad, lowlevel.Secret)}, ""); err == nil {
+	if s, err := sop.Learn(sop.Run{Instruction: "unlock", Steps: []highlevel.Step{tapped("1", pad, pad, lowlevel.Secret)}}); err == nil {
 		t.Errorf("got\n%s", s.YAML())
 	}
 }
@@ -89,7 +98,7 @@ func TestAStepIsNotMadeOnAPageAboutSomethingElse(t *testing.T) {
 		learned := learn(t, instruction, tapped(c.label, page(t, c.heading, c.label, "More"), page(t, "Done")))
 		given, _ := learned.Match(instruction)
 		for heading, want := range map[string]bool{c.heading: true, c.other: false} {
-			got := first(t, sop.Replay(learned, given, nil), highlevel.State{Screen: page(t, heading, c.label, "More")})
+			got := first(t, sop.Replay(learned, sop.ReplayOptions{Values: given}), highlevel.State{Screen: page(t, heading, c.label, "More")})
 			if strings.HasPrefix(got, "tap") != want {
 				t.Errorf("under %q it would %s\n%s", heading, got, learned.YAML())
 			}
@@ -104,7 +113,7 @@ func TestAReplayIsNotDoneUnlessItsLastStepWorked(t *testing.T) {
 		after perception.Screen
 		want  string
 	}{{receipt, "done"}, {form, "give_up"}, {page(t, "Card declined", "OK"), "give_up"}} {
-		r := sop.Replay(learned, nil, nil)
+		r := sop.Replay(learned, sop.ReplayOptions{})
 		first(t, r, highlevel.State{Screen: form})
 		if got := first(t, r, highlevel.State{Screen: c.after, Steps: []highlevel.Step{tapped("Pay", form, c.after, lowlevel.Pay)}}); got != c.want {
 			t.Errorf("on %s got %s, want %s", c.after.Elements[0].Label, got, c.want)
@@ -116,7 +125,7 @@ func TestOnlyAHarmlessCountMayChangeInALabel(t *testing.T) {
 	for label, kinds := range map[string][]lowlevel.Kind{"Show %d results": nil, "Delete %d photos": {lowlevel.Delete}} {
 		then, now := fmt.Sprintf(label, 3), fmt.Sprintf(label, 400)
 		learned := learn(t, "go on", tapped(then, page(t, "Photos", then), page(t, "Done"), kinds...))
-		if got := first(t, sop.Replay(learned, nil, nil), highlevel.State{Screen: page(t, "Photos", now)}); strings.Contains(got, now) != (kinds == nil) {
+		if got := first(t, sop.Replay(learned, sop.ReplayOptions{}), highlevel.State{Screen: page(t, "Photos", now)}); strings.Contains(got, now) != (kinds == nil) {
 			t.Errorf("for %q it would %s", then, got)
 		}
 	}

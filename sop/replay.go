@@ -57,12 +57,20 @@ type entry struct {
 	reopened bool
 }
 
-// Replay returns a planner that carries out s with the given values. Where a step
-// no longer fits, fallback takes over until a later one does; if it is nil, the
-// planner gives up there.
-func Replay(s SOP, values map[string]string, fallback highlevel.Planner) *Replayer {
-	r := &Replayer{sop: s, values: map[string]string{}, fallback: fallback}
-	maps.Copy(r.values, values)
+// ReplayOptions set up a replay.
+type ReplayOptions struct {
+	Values map[string]string // by parameter, as [SOP.Match] returns them
+
+	// Fallback takes over at a step that no longer fits, until a later one does.
+	// With none, the replay gives up there.
+	Fallback highlevel.Planner
+}
+
+// Replay returns a planner that carries out s. The run's actor should go through
+// its [Replayer.Actor].
+func Replay(s SOP, o ReplayOptions) *Replayer {
+	r := &Replayer{sop: s, values: map[string]string{}, fallback: o.Fallback}
+	maps.Copy(r.values, o.Values)
 	return r
 }
 

@@ -23,7 +23,7 @@ func TestASendThatTheAppSaysFailedIsNotDone(t *testing.T) {
 		{"it was not sent", "it was not sent, Not sent", highlevel.GiveUp},
 	} {
 		chat, after := page(t, "Chat", "Send"), page(t, "Chat", "Send", c.line)
-		r, state := sop.Replay(s, values{"x": c.text}, nil), highlevel.State{Screen: chat}
+		r, state := sop.Replay(s, sop.ReplayOptions{Values: values{"x": c.text}}), highlevel.State{Screen: chat}
 		for _, made := range []highlevel.Step{{Before: chat, After: chat}, tapped("Send", chat, after, lowlevel.Send)} {
 			first(t, r, state)
 			state.Steps, state.Screen = append(state.Steps, made), made.After
@@ -38,7 +38,7 @@ func TestAWrittenStepIsNotDoneInTheAppThatBackLedTo(t *testing.T) {
 	s := sop.SOP{Name: "clock", Instruction: "clock", Steps: []sop.Step{{Do: "open Settings"}, {Do: `tap "Clock"`}}}
 	settings, home := page(t, "Settings", "Display"), page(t, "Home", "Clock")
 	home.App = "com.android.launcher3"
-	r, state := sop.Replay(s, nil, nil), highlevel.State{Screen: home}
+	r, state := sop.Replay(s, sop.ReplayOptions{}), highlevel.State{Screen: home}
 	for _, c := range []struct {
 		want, failure string
 		after         perception.Screen
@@ -76,7 +76,7 @@ func TestAStopAfterAnEmptyValueIsNotTheSOPsFault(t *testing.T) {
 	s := sop.SOP{Name: "add", Instruction: "add {name}", Steps: []sop.Step{{Do: `type "{name}"`}, {Do: `tap "Save"`}}}
 	for name, want := range map[string]bool{"": true, " ": true, "Ada": false} {
 		form := page(t, "New contact", "Save")
-		r, state := sop.Replay(s, values{"name": name}, nil), highlevel.State{Screen: form}
+		r, state := sop.Replay(s, sop.ReplayOptions{Values: values{"name": name}}), highlevel.State{Screen: form}
 		for _, failure := range []string{"", "it is disabled"} {
 			first(t, r, state)
 			state.Steps = append(state.Steps, highlevel.Step{Failure: failure, Actions: []lowlevel.Action{{Verb: lowlevel.Tap}}, Before: form, After: form})

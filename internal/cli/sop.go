@@ -228,7 +228,7 @@ func (a *app) sopAddCommand() *cobra.Command {
 			return withStore(cmd.Context(), func(store *memory.Store) error {
 				var added []sopSummary
 				for _, file := range files {
-					s, err := store.SaveSOP(cmd.Context(), memory.Stored{SOP: file.SOP, Origin: memory.Written, Note: "from " + filepath.Base(file.path)})
+					s, err := store.SaveSOP(cmd.Context(), memory.Stored{SOP: file.SOP, Origin: memory.Written, Note: "from " + filepath.Base(file.path)}, memory.SaveOptions{Replace: true})
 					if err != nil {
 						return err
 					}

@@ -109,7 +109,7 @@ func storeProcedures(ctx context.Context, source string, found []manual.Procedur
 			if p.Page > 0 {
 				note += fmt.Sprintf(", page %d", p.Page)
 			}
-			stored, err := store.AddSOP(ctx, memory.Stored{SOP: p.SOP, Origin: memory.Imported, Unverified: true, Note: note})
+			stored, err := store.SaveSOP(ctx, memory.Stored{SOP: p.SOP, Origin: memory.Imported, Unverified: true, Note: note}, memory.SaveOptions{})
 			if err != nil {
 				return err
 			}

@@ -156,11 +156,8 @@ func (a *app) offerSOP(ctx context.Context, store *memory.Store, recorder *teach
 			return problem.New(problem.Declined, "the SOP was not saved")
 		}
 	}
-	save := store.AddSOP
-	if name != "" {
-		s.Name, save = name, store.SaveSOP
-	}
-	stored, err := save(ctx, memory.Stored{SOP: s, Origin: memory.Taught, Note: "taught on the phone"})
+	s.Name = cmp.Or(name, s.Name)
+	stored, err := store.SaveSOP(ctx, memory.Stored{SOP: s, Origin: memory.Taught, Note: "taught on the phone"}, memory.SaveOptions{Replace: name != ""})
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (c *Console) saveSOP(r *http.Request) (any, error) {
 	case e.Version != stored[0].Version:
 		return nil, refuse(http.StatusConflict, "%s has become version %d since you opened it\n  Copy your changes, and revert to see the new version.", parsed.Name, stored[0].Version)
 	}
-	saved, err := c.store.SaveSOP(r.Context(), memory.Stored{SOP: parsed, Origin: memory.Written, Note: "edited in the console"})
+	saved, err := c.store.SaveSOP(r.Context(), memory.Stored{SOP: parsed, Origin: memory.Written, Note: "edited in the console"}, memory.SaveOptions{Replace: true})
 	return procedureOf(saved), err
 }
 
