@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
@@ -37,7 +38,7 @@ func Open(ctx context.Context, o Options) (*Agent, error) {
 	if o, err = o.settle(settings); err != nil {
 		return nil, err
 	}
-	a := &Agent{options: o, secrets: privacy.Keyring{Home: o.Home}.Cached()}
+	a := &Agent{options: o, secrets: keyring.Store{Home: o.Home}.Cached()}
 	a.lendWhileAsking()
 	if err := a.assemble(ctx, settings); err != nil {
 		return nil, errors.Join(err, a.Close())
@@ -83,7 +84,7 @@ func (a *Agent) Look(ctx context.Context, want perception.Want) (perception.Scre
 
 func (a *Agent) gateOptions() privacy.Options {
 	o := a.options
-	return privacy.Options{Phone: a.device.Phone, User: o.User, Allow: o.Allow, Home: o.Home, Secrets: privacy.Keyring{Home: o.Home}}
+	return privacy.Options{Phone: a.device.Phone, User: o.User, Allow: o.Allow, Home: o.Home, Secrets: keyring.Store{Home: o.Home}}
 }
 
 func errBusy() error {

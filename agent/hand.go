@@ -40,7 +40,7 @@ func (a *Agent) TakeOver(ctx context.Context) (*Hand, error) {
 	}
 	h := &Hand{agent: a, options: a.gateOptions(), release: sync.OnceFunc(release)}
 	h.options.User, h.options.Record = nil, h.audit
-	h.options.Allow, _ = privacy.ParseKinds("all")
+	h.options.Allow = policy.AllKinds()
 	if h.options.Apps, err = a.device.appLabels(ctx); err == nil {
 		h.gate, err = privacy.NewGate(h.options)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/personal"
 	"github.com/tapir/tapir/internal/rewrite"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -77,8 +78,9 @@ var inert = lazy.Regexp(`^[\pL\pN@+()._%-]+$|^[\pN +().-]+$`)
 func restoreSubgoal(m *privacy.Mask, s lowlevel.Subgoal, taken map[string]string) lowlevel.Subgoal {
 	text := s.Text
 	s = rewrite.Func(m.Restore).Subgoal(s)
-	s.Text = m.RestoreAs(text, func(value string) string {
-		if inert().MatchString(value) {
+	s.Text = personal.Placeholder().ReplaceAllStringFunc(text, func(placeholder string) string {
+		value := m.Restore(placeholder)
+		if value == placeholder || inert().MatchString(value) {
 			return value
 		}
 		if s.Values == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
@@ -103,7 +104,7 @@ func (o Options) settle(c config.Config) (Options, error) {
 	o.MaxCost = cmp.Or(o.MaxCost, c.MaxCost)
 	if o.Allow == nil {
 		var err error
-		if o.Allow, err = privacy.ParseKinds(c.Allow...); err != nil {
+		if o.Allow, err = policy.ParseAllow(c.Allow...); err != nil {
 			return o, err
 		}
 	}

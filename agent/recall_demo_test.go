@@ -14,12 +14,12 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/bench/demo"
 	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
-	"github.com/tapir/tapir/privacy"
 )
 
 // learner is a home whose SOPs last from one phone to the next.
@@ -52,7 +52,7 @@ func (l *learner) on(start *apps.State, o apps.Options) *learner {
 func (l *learner) run(task agent.Task, replies ...string) agent.Result {
 	l.Helper()
 	o := agent.Options{Server: l.phone.Addr, Device: l.phone.Serial, Home: l.home, Model: "builtin", Memory: l.memory, Helper: "off"}
-	o.Allow, _ = privacy.ParseKinds(l.allow)
+	o.Allow, _ = policy.ParseAllow(l.allow)
 	if l.ask != "" {
 		o.Ask = func(context.Context, string, string) (string, error) { return l.ask, nil }
 	}

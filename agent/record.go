@@ -12,7 +12,6 @@ import (
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/thumb"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
@@ -115,7 +114,7 @@ func dump(s perception.Screen) []byte {
 
 func thumbnail(screen perception.Screen) ([]byte, error) {
 	var b bytes.Buffer
-	err := jpeg.Encode(&b, thumb.Of(screen, journalImageSide), &jpeg.Options{Quality: 80})
+	err := jpeg.Encode(&b, screen.Picture(perception.PictureOptions{MaxSide: journalImageSide}), &jpeg.Options{Quality: 80})
 	return b.Bytes(), err
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/thumb"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
@@ -62,7 +61,7 @@ func (r reasoner) Next(ctx context.Context, s State) (Plan, error) {
 			return Plan{}, lowlevel.ErrNeedsImage
 		}
 		if s.Screen.Image != nil {
-			request.Image = thumb.Of(s.Screen, imageSide)
+			request.Image = s.Screen.Picture(perception.PictureOptions{MaxSide: imageSide})
 			spare -= imageTokens
 		}
 	}

@@ -4,12 +4,12 @@ import (
 	_ "embed" // for the word list
 	"fmt"
 	"image"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/perception"
 )
@@ -232,9 +232,9 @@ func (g modelGoal) checkText(a *Action, target perception.Element) error {
 // that came from the screen, or from a value, stays mere text.
 func (g modelGoal) secretsIn(text string) (spans [][2]int) {
 	written := strings.ReplaceAll(g.Subgoal.Text, `\{`, "")
-	for _, at := range regexp.MustCompile(`\{\{secret:[\pL\pN_.-]+\}\}`).FindAllStringIndex(text, -1) {
+	for _, at := range secret.References(text) {
 		if strings.Contains(written, text[at[0]:at[1]]) {
-			spans = append(spans, [2]int{at[0], at[1]})
+			spans = append(spans, at)
 		}
 	}
 	return spans

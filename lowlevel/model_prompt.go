@@ -74,7 +74,7 @@ func (m *ModelActor) look(screen perception.Screen) (modelQuestion, error) {
 		asTrained := m.profile.Specialist || m.profile.Name != dialect.Standard && (m.options.Whole || m.options.Prompt != "")
 		q.listed = q.listed && !asTrained
 		q.view.Sent = m.profile.ImageSize(screen.Image.Bounds().Size())
-		q.request.Image = screen.Picture(q.view.Sent, q.listed)
+		q.request.Image = screen.Picture(perception.PictureOptions{Size: q.view.Sent, Marked: q.listed})
 	case sees && len(screen.Notes) == 0:
 		return q, ErrNeedsImage
 	case !q.listed && !sees:

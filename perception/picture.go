@@ -12,17 +12,26 @@ import (
 	"golang.org/x/image/math/fixed"
 )
 
-// Picture is the image resized to size (zero: as it is), with the elements'
-// numbers if marked. It is nil if the screen has no image.
-func (s Screen) Picture(size image.Point, marked bool) image.Image {
+// PictureOptions say how to draw a screen. The zero value leaves its image as it is.
+type PictureOptions struct {
+	Size    image.Point // in pixels; zero for the image's own
+	MaxSide int         // shrinks it, in proportion, until neither side is longer
+	Marked  bool        // with the controls outlined and the elements numbered
+}
+
+// Picture draws the screen's image. It is nil if there is none.
+func (s Screen) Picture(o PictureOptions) image.Image {
 	if s.Image == nil {
 		return nil
 	}
-	from := s.Image.Bounds()
+	from, size := s.Image.Bounds(), o.Size
 	if size.X <= 0 || size.Y <= 0 {
 		size = from.Size()
 	}
-	if size == from.Size() && !marked {
+	if longer := max(size.X, size.Y); o.MaxSide > 0 && longer > o.MaxSide {
+		size = image.Pt(max(size.X*o.MaxSide/longer, 1), max(size.Y*o.MaxSide/longer, 1))
+	}
+	if size == from.Size() && !o.Marked {
 		return s.Image
 	}
 	out := image.NewRGBA(image.Rectangle{Max: size})
@@ -35,7 +44,7 @@ func (s Screen) Picture(size image.Point, marked bool) image.Image {
 	default:
 		draw.BiLinear.Scale(out, out.Rect, s.Image, from, draw.Src, nil)
 	}
-	if marked && s.Width > 0 && s.Height > 0 {
+	if o.Marked && s.Width > 0 && s.Height > 0 {
 		s.mark(out)
 	}
 	return out

@@ -21,17 +21,9 @@ type Screen struct {
 	Busy  bool     // it was still changing when the wait for it ran out
 	Notes []string // why the tree or the image is missing
 
-	Host *Host // nil unless the program that looks runs on this very phone
-}
-
-// Host is what a phone shows besides its tree. With it the gate keeps an agent
-// that runs on the phone from the places where the user answers. Apps are packages.
-type Host struct {
-	Terminals, Browsers []string // installed apps that may show the agent's terminal, or its console
-
-	Showing       []string // the apps that have a window on the screen
-	Beside        []string // those in another task than the one in front, as in split screen
-	Notifications bool     // the shade is open, or a notification floats over the apps
+	// Sys is what else Tapir's own phone tells its gate. Code that stands
+	// between the two must pass it on.
+	Sys any
 }
 
 // Want says what an observation should include besides the tree.

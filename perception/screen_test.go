@@ -212,7 +212,7 @@ func TestCompareSaysWhatChanged(t *testing.T) {
 func TestMarksFollowTheImagesScale(t *testing.T) {
 	s := parse(t, page(button(1000, "OK")))
 	s.Image = picture(image.Rectangle{})
-	marked, black := s.Picture(image.Pt(250, 500), true), color.RGBA{A: 255}
+	marked, black := s.Picture(perception.PictureOptions{MaxSide: 500, Marked: true}), color.RGBA{A: 255}
 	if marked.Bounds().Size() != image.Pt(250, 500) || marked.At(125, 250) == black || marked.At(125, 262) != black || s.Image.At(250, 500) != black {
 		t.Error("want an outline at y=250 of a copy, and nothing inside it")
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -48,11 +49,7 @@ func rowAt(i int) image.Point { return image.Pt(500, 150+i*150) }
 func tapRow(i int) lowlevel.Action { return lowlevel.Action{Verb: lowlevel.Tap, At: rowAt(i)} }
 
 func typeRow(i int, text string) lowlevel.Action {
-	a := lowlevel.Action{Verb: lowlevel.Type, At: rowAt(i), Text: text}
-	for _, at := range reference().FindAllStringIndex(text, -1) {
-		a.Secrets = append(a.Secrets, [2]int{at[0], at[1]})
-	}
-	return a
+	return lowlevel.Action{Verb: lowlevel.Type, At: rowAt(i), Text: text, Secrets: secret.References(text)}
 }
 
 // bench is a gate, its phone and its user.

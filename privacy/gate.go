@@ -11,7 +11,6 @@ import (
 	"github.com/tapir/tapir/internal/hazard"
 	"github.com/tapir/tapir/internal/ocr"
 	"github.com/tapir/tapir/internal/policy"
-	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -34,7 +33,7 @@ type Options struct {
 	Instruction string
 	Home        string // the folder of policy.yaml; empty for no policy
 
-	Secrets Secrets           // nil for none; see [Keyring]
+	Secrets Secrets           // nil for none
 	Apps    map[string]string // the phone's app labels, by package
 
 	// After is the gate of the run before, if one model will see both. This gate
@@ -76,7 +75,7 @@ func NewGate(o Options) (*Gate, error) {
 		return nil, err
 	}
 	if o.Unguarded {
-		o.Allow, _ = policy.ParseKinds("all")
+		o.Allow = policy.AllKinds()
 	}
 	g := &Gate{options: o, policy: rules, vault: newVault(o.Secrets), now: time.Now, trail: newTrail(rules.Hide)}
 	g.mask = newMask(g)
@@ -98,15 +97,6 @@ func (g *Gate) follow(earlier *Gate) {
 			g.vault.use([]string{s.Name})
 		}
 	}
-}
-
-// ParseKinds reads the values of --allow: kinds with commas between them, or "all".
-func ParseKinds(lists ...string) ([]lowlevel.Kind, error) {
-	kinds, err := policy.ParseKinds(lists...)
-	if err != nil {
-		return nil, problem.New(problem.Usage, "--allow: %w", err)
-	}
-	return kinds, nil
 }
 
 // Kinds returns what an action on a screen would be held for, going by the tree

@@ -146,18 +146,6 @@ func TestLinksAreJudgedByWhatTheyStart(t *testing.T) {
 	}
 }
 
-func TestParseKinds(t *testing.T) {
-	if got, err := ParseKinds("Send, pay", "send"); err != nil || !slices.Equal(got, kinds(lowlevel.Pay, lowlevel.Send)) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	if got, _ := ParseKinds("all"); len(got) != 7 {
-		t.Errorf("all is %v", got)
-	}
-	if _, err := ParseKinds("payy"); err == nil || !strings.Contains(err.Error(), "pay, send") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func FuzzAnyLabelIsJudged(f *testing.F) {
 	for _, seed := range []string{"Buy now", "¥", "支付\u200b记录", "a'", "1,", "\xff", "🗑️ x", "tel:"} {
 		f.Add(seed)

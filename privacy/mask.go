@@ -7,16 +7,11 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/hazard"
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/personal"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
-
-// Models drop the brackets now and then.
-const placeholderName = `(?:EMAIL|PHONE|CARD|ACCOUNT|ID|CODE|WORD|TEXT)_\d+[a-z]*`
-
-var placeholder = lazy.Regexp(`\[` + placeholderName + `\]|\b` + placeholderName + `\b`)
 
 // Mask puts placeholders such as [PHONE_1] for personal data, the same ones
 // throughout a run. Another spelling of that number is [PHONE_1b], so that each
@@ -73,17 +68,17 @@ func (m *Mask) find(text string) []personal.Span {
 	}
 	// Text that looks like a placeholder gets one of its own, or a screen could summon a value.
 	if strings.Contains(text, "_") {
-		for _, at := range placeholder().FindAllStringIndex(text, -1) {
+		for _, at := range personal.Placeholder().FindAllStringIndex(text, -1) {
 			spans = append(spans, personal.Span{Start: at[0], End: at[1], Sort: "TEXT"})
 		}
 	}
 	if len(spans) == 0 {
 		return nil
 	}
-	references := reference().FindAllStringSubmatchIndex(text, -1)
+	references := secret.References(text)
 	return slices.DeleteFunc(spans, func(s personal.Span) bool {
-		return slices.ContainsFunc(references, func(r []int) bool {
-			_, stored := m.gate.vault.find(text[r[2]:r[3]])
+		return slices.ContainsFunc(references, func(r [2]int) bool {
+			_, stored := m.gate.vault.find(secret.Name(text[r[0]:r[1]]))
 			return stored && r[0] <= s.Start && s.End <= r[1]
 		})
 	})
@@ -107,14 +102,9 @@ func (m *Mask) name(spelling string, sort personal.Sort) string {
 
 // Restore turns placeholders back. One that the mask didn't make stays as it is.
 func (m *Mask) Restore(text string) string {
-	return m.RestoreAs(text, func(value string) string { return value })
-}
-
-// RestoreAs is Restore with each value passed through write, for text with a syntax.
-func (m *Mask) RestoreAs(text string, write func(value string) string) string {
-	return placeholder().ReplaceAllStringFunc(text, func(found string) string {
+	return personal.Placeholder().ReplaceAllStringFunc(text, func(found string) string {
 		if value, ok := m.values[strings.Trim(found, "[]")]; ok {
-			return write(value)
+			return value
 		}
 		return found
 	})

@@ -25,7 +25,7 @@ const (
 
 // ownScreen names what of Tapir's a screen may show, if anything.
 func ownScreen(s perception.Screen) string {
-	host := s.Host
+	host := handset.SurveyOf(s)
 	if host == nil {
 		return ""
 	}
@@ -39,7 +39,7 @@ func ownScreen(s perception.Screen) string {
 		return ownNotice
 	case s.App == "", anyNode(isRecents), strings.Contains(s.Activity, "Recents"), launcher.Is(s.App) && !s.Readable():
 		return ownTerminal // among the recent apps, as a picture
-	case anyNode(isConsole), mayBrowseConsole(s, all):
+	case anyNode(isConsole), mayBrowseConsole(s, host, all):
 		return ownConsole
 	}
 	return ""
@@ -62,9 +62,9 @@ func isConsole(n *perception.Node) bool {
 }
 
 // mayBrowseConsole reports whether a browser is at an address on this phone, or at one that can't be told.
-func mayBrowseConsole(s perception.Screen, all []*perception.Node) bool {
-	for _, app := range append([]string{s.App}, s.Host.Beside...) {
-		if !slices.Contains(s.Host.Browsers, app) {
+func mayBrowseConsole(s perception.Screen, host *handset.Survey, all []*perception.Node) bool {
+	for _, app := range append([]string{s.App}, host.Beside...) {
+		if !slices.Contains(host.Browsers, app) {
 			continue
 		}
 		var inTree, addressed bool
@@ -89,7 +89,8 @@ func mayBrowseConsole(s perception.Screen, all []*perception.Node) bool {
 // reachesOwn says why an action could reach something of Tapir's own, if it could.
 func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
 	on := g.last.raw
-	if on.Host == nil {
+	host := handset.SurveyOf(on)
+	if host == nil {
 		return ""
 	}
 	a, _ = g.vault.expand(a)
@@ -97,17 +98,17 @@ func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
 	if a.Verb == lowlevel.Key {
 		key = strings.ToLower(strings.TrimSpace(a.Text))
 	}
-	terminal := func(app policy.App) bool { return slices.Contains(on.Host.Terminals, app.Package) }
+	terminal := func(app policy.App) bool { return slices.Contains(host.Terminals, app.Package) }
 	switch {
 	case key == "recents":
 		return "the recent apps show " + ownTerminal
 	case a.Verb == lowlevel.Open:
-		return g.opensOwn(a, terminal)
+		return g.opensOwn(a, host, terminal)
 	case a.Verb == lowlevel.Wait, key == "home":
 		return ""
 	case g.last.own != "": // a terminal takes even Back for a key
 		return "the screen may show " + g.last.own
-	case a.Verb == lowlevel.Type && slices.Contains(on.Host.Browsers, on.App) && hazard.Loopback(a.Text):
+	case a.Verb == lowlevel.Type && slices.Contains(host.Browsers, on.App) && hazard.Loopback(a.Text):
 		return "that address may be " + ownConsole
 	case a.Verb != lowlevel.Type && a.Verb != lowlevel.Swipe && listsApps(on.App) && slices.ContainsFunc(captions(m, on, a), func(name string) bool { return g.names(name, false, terminal) }):
 		return "that app may hold " + ownTerminal
@@ -115,7 +116,7 @@ func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
 	return ""
 }
 
-func (g *Gate) opensOwn(a lowlevel.Action, terminal func(policy.App) bool) string {
+func (g *Gate) opensOwn(a lowlevel.Action, host *handset.Survey, terminal func(policy.App) bool) string {
 	link := a.Text
 	if a.Intent != nil {
 		link = a.Intent.Data
@@ -124,7 +125,7 @@ func (g *Gate) opensOwn(a lowlevel.Action, terminal func(policy.App) bool) strin
 	switch {
 	case hazard.Loopback(link):
 		return "that address may be " + ownConsole
-	case a.Intent == nil && g.names(strings.TrimSpace(a.Text), true, terminal), slices.ContainsFunc(g.last.raw.Host.Terminals, mentions):
+	case a.Intent == nil && g.names(strings.TrimSpace(a.Text), true, terminal), slices.ContainsFunc(host.Terminals, mentions):
 		return "that app may hold " + ownTerminal
 	}
 	return ""
@@ -153,5 +154,5 @@ func onlyKeyboardWent(m matter, now perception.Screen) bool {
 	once := func(s perception.Screen) bool {
 		return len(slices.DeleteFunc(slices.Clone(s.Elements), func(e perception.Element) bool { return e.Label != m.Label })) == 1
 	}
-	return now.Host != nil && then.Keyboard && !now.Keyboard && then.App == now.App && then.Activity == now.Activity && once(then) && once(now)
+	return handset.SurveyOf(now) != nil && then.Keyboard && !now.Keyboard && then.App == now.App && then.Activity == now.Activity && once(then) && once(now)
 }

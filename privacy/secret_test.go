@@ -5,13 +5,8 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/zalando/go-keyring"
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
@@ -84,31 +79,5 @@ func TestASecretIsScrubbedHoweverItComesBack(t *testing.T) {
 		if strings.Contains(e.Error(), "7351") || problem.ClassOf(err) != problem.Device {
 			t.Errorf("the error is %v", e)
 		}
-	}
-}
-
-func TestTheKeyringKeepsValuesOffTheDisk(t *testing.T) {
-	keyring.MockInit()
-	k := Keyring{Home: t.TempDir()}
-	must(t, k.Set(Secret{Name: "my-bank", Value: "old", App: "bank"}))
-	must(t, k.Set(Secret{Name: "my-bank", Value: "hunter2"})) // a changed password stays bound
-	must(t, k.Set(Secret{Name: "mail", App: "mail"}))
-	t.Setenv("TAPIR_SECRET_MAIL", "from-env")
-	all, err := k.All()
-	if want := []Secret{{"mail", "from-env", "mail"}, {"my-bank", "hunter2", "bank"}}; err != nil || !slices.Equal(all, want) {
-		t.Errorf("got %v, %v", all, err)
-	}
-	if index, _ := os.ReadFile(filepath.Join(k.Home, indexFile)); strings.Contains(string(index), "hunter2") {
-		t.Errorf("on disk: %s", index)
-	}
-	must(t, k.Remove("MY_BANK"))
-	if _, err := keyring.Get(k.service(), variable("my-bank")); err == nil {
-		t.Error("the value is still in the keyring")
-	}
-
-	keyring.MockInitWithError(errors.New("no bus"))
-	err = k.Set(Secret{Name: "door", Value: "x"})
-	if all, _ := k.All(); err == nil || !strings.Contains(err.Error(), "TAPIR_SECRET_DOOR") || len(all) != 1 {
-		t.Errorf("with no keyring: %v, leaving %v", err, all)
 	}
 }

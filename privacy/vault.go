@@ -11,14 +11,24 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/personal"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
 
-var reference = lazy.Regexp(`\{\{secret:([\pL\pN_.-]+)\}\}`)
+// Secret is a value that models know only by name.
+type Secret struct {
+	Name  string `json:"name"`
+	Value string `json:"-"`             // empty if its store can't be read now
+	App   string `json:"app,omitempty"` // the only app where it may be typed; empty for any
+}
+
+// Secrets is a store of secrets. A gate reads it once, when it first needs to.
+type Secrets interface {
+	All() ([]Secret, error)
+}
 
 // A piece of a secret shorter than this is left alone, unless it is all of it.
 const telling = 6
@@ -57,7 +67,7 @@ func newVault(source Secrets) *vault {
 
 func (v *vault) find(name string) (stored, bool) {
 	for _, s := range v.secrets {
-		if variable(s.Name) == variable(name) {
+		if secret.Variable(s.Name) == secret.Variable(name) {
 			return *s, true
 		}
 	}
@@ -77,16 +87,12 @@ func (g *Gate) SecretNames() []string {
 // secretNames returns the names at an action's offsets, or nil if one isn't at a reference.
 func secretNames(a lowlevel.Action) []string {
 	var names []string
-	last := 0
+	references, last := secret.References(a.Text), 0
 	for _, at := range a.Secrets {
-		if at[0] < last || at[1] < at[0] || at[1] > len(a.Text) {
+		if at[0] < last || !slices.Contains(references, at) {
 			return nil
 		}
-		m := reference().FindStringSubmatch(a.Text[at[0]:at[1]])
-		if m == nil || len(m[0]) != at[1]-at[0] {
-			return nil
-		}
-		names, last = append(names, m[1]), at[1]
+		names, last = append(names, secret.Name(a.Text[at[0]:at[1]])), at[1]
 	}
 	return names
 }
@@ -106,7 +112,7 @@ func (v *vault) check(a lowlevel.Action) error {
 		if s, ok := v.find(name); !ok {
 			return lowlevel.Failure("there is no secret named " + name + "; store it with: tapir secret set " + name)
 		} else if s.Value == "" {
-			return lowlevel.Failure("the secret " + name + " can't be read; unlock the keyring, or set " + variable(name))
+			return lowlevel.Failure("the secret " + name + " can't be read; unlock the keyring, or set " + secret.Variable(name))
 		}
 	}
 	return nil
@@ -133,7 +139,7 @@ func (v *vault) expand(a lowlevel.Action) (lowlevel.Action, []string) {
 
 func (v *vault) use(names []string) {
 	for _, s := range v.secrets {
-		s.used = s.used || slices.ContainsFunc(names, func(name string) bool { return variable(name) == variable(s.Name) })
+		s.used = s.used || slices.ContainsFunc(names, func(name string) bool { return secret.Variable(name) == secret.Variable(s.Name) })
 	}
 }
 
@@ -159,11 +165,11 @@ func (v *vault) scrub(text string) string {
 	if len(spans) == 0 {
 		return text
 	}
-	references := reference().FindAllStringIndex(text, -1)
+	references := secret.References(text)
 	spans = slices.DeleteFunc(spans, func(s personal.Span) bool {
-		return slices.ContainsFunc(references, func(r []int) bool { return r[0] <= s.Start && s.End <= r[1] })
+		return slices.ContainsFunc(references, func(r [2]int) bool { return r[0] <= s.Start && s.End <= r[1] })
 	})
-	return personal.Replace(text, spans, func(s personal.Span) string { return "{{secret:" + string(s.Sort) + "}}" })
+	return personal.Replace(text, spans, func(s personal.Span) string { return secret.Reference(string(s.Sort)) })
 }
 
 // locate finds a secret however an app has spaced, cased or cut it. Each span's

@@ -11,9 +11,9 @@ import (
 	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/handset"
 	"github.com/tapir/tapir/internal/phone"
+	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/memory"
-	"github.com/tapir/tapir/privacy"
 )
 
 // addCompletions goes by the names of flags and arguments, so that a new command needs nothing of its own.
@@ -60,7 +60,7 @@ func completeDevices(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.
 
 func completeKinds(_ *cobra.Command, _ []string, typed string) (words []string, _ cobra.ShellCompDirective) {
 	before := typed[:strings.LastIndex(typed, ",")+1]
-	kinds, _ := privacy.ParseKinds("all")
+	kinds := policy.AllKinds()
 	for _, kind := range kinds {
 		if !slices.Contains(strings.Split(before, ","), string(kind)) {
 			words = append(words, before+string(kind)+"\t"+consequences[kind])

@@ -10,9 +10,9 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/phone"
+	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/target"
 	"github.com/tapir/tapir/memory"
-	"github.com/tapir/tapir/privacy"
 )
 
 // agentFlags are the flags of every command that holds an agent.
@@ -46,7 +46,7 @@ func (f *agentFlags) options(device string) (o agent.Options, err error) {
 	o = f.Options
 	o.Device = device
 	if f.allow != nil {
-		o.Allow, err = privacy.ParseKinds(f.allow...)
+		o.Allow, err = policy.ParseAllow(f.allow...)
 	}
 	return o, err
 }

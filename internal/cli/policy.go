@@ -14,7 +14,6 @@ import (
 	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/privacy"
 )
 
 const policyHelp = `With no kind, check policy.yaml and print it. With one, say what the gate would decide, and why.
@@ -93,7 +92,7 @@ func (a *app) explainPolicy(p policy.Policy, names []string, f policyFlags) erro
 	if err != nil {
 		return problem.New(problem.Usage, "%w", err)
 	}
-	allowed, err := privacy.ParseKinds(f.allow...)
+	allowed, err := policy.ParseAllow(f.allow...)
 	if err != nil {
 		return err
 	}

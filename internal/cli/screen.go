@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -102,7 +103,7 @@ func (a *app) lookAtPhone(ctx context.Context, want perception.Want) (s percepti
 	for _, app := range apps {
 		labels[app.Package] = app.Label
 	}
-	gate, err := privacy.NewGate(privacy.Options{Phone: p, Home: dir, Apps: labels, Secrets: privacy.Keyring{Home: dir}})
+	gate, err := privacy.NewGate(privacy.Options{Phone: p, Home: dir, Apps: labels, Secrets: keyring.Store{Home: dir}})
 	if err != nil {
 		return s, err
 	}
@@ -123,7 +124,7 @@ func (a *app) saveMarked(s perception.Screen, path, dump string) error {
 		fmt.Fprintln(a.errOut, "This screen has no image, so the marks are on a blank page.")
 	}
 	var encoded bytes.Buffer
-	if err := png.Encode(&encoded, s.Picture(image.Point{}, true)); err != nil {
+	if err := png.Encode(&encoded, s.Picture(perception.PictureOptions{Marked: true})); err != nil {
 		return err
 	}
 	if err := os.WriteFile(path, encoded.Bytes(), 0o600); err != nil {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/privacy"
@@ -29,7 +30,7 @@ func (a *app) secretCommand() *cobra.Command {
 	}
 	cmd.AddCommand(a.secretSetCommand(), &cobra.Command{
 		Use: "list", Short: "List the secrets' names", Args: cobra.NoArgs,
-		RunE: withKeyring(func(_ context.Context, k privacy.Keyring, _ []string) error {
+		RunE: withKeyring(func(_ context.Context, k keyring.Store, _ []string) error {
 			all, err := k.All()
 			if err != nil {
 				return err
@@ -44,18 +45,18 @@ func (a *app) secretCommand() *cobra.Command {
 		}),
 	}, &cobra.Command{
 		Use: "rm NAME", Short: "Erase a secret", Args: cobra.ExactArgs(1),
-		RunE: withKeyring(func(_ context.Context, k privacy.Keyring, args []string) error { return k.Remove(args[0]) }),
+		RunE: withKeyring(func(_ context.Context, k keyring.Store, args []string) error { return k.Remove(args[0]) }),
 	})
 	return cmd
 }
 
-func withKeyring(use func(context.Context, privacy.Keyring, []string) error) func(*cobra.Command, []string) error {
+func withKeyring(use func(context.Context, keyring.Store, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		dir, _, err := home.Load("")
 		if err != nil {
 			return err
 		}
-		return use(cmd.Context(), privacy.Keyring{Home: dir}, args)
+		return use(cmd.Context(), keyring.Store{Home: dir}, args)
 	}
 }
 
@@ -72,7 +73,7 @@ func (a *app) secretSetCommand() *cobra.Command {
 			}
 			return cobra.ExactArgs(1)(cmd, args)
 		},
-		RunE: withKeyring(func(ctx context.Context, k privacy.Keyring, args []string) (err error) {
+		RunE: withKeyring(func(ctx context.Context, k keyring.Store, args []string) (err error) {
 			secret.Name = args[0]
 			if !fromEnvironment {
 				if secret.Value, err = a.readSecret(ctx); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/teach"
@@ -94,7 +95,7 @@ func (a *app) watchUser(ctx context.Context, instruction, helper string) (_ *tea
 	for _, app := range apps {
 		labels[app.Package] = app.Label
 	}
-	gate, err := privacy.NewGate(privacy.Options{Phone: p, Home: dir, Apps: labels, Secrets: privacy.Keyring{Home: dir}})
+	gate, err := privacy.NewGate(privacy.Options{Phone: p, Home: dir, Apps: labels, Secrets: keyring.Store{Home: dir}})
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/trainset"
-	"github.com/tapir/tapir/privacy"
 )
 
 func (a *app) trainCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func (a *app) trainExportCommand() *cobra.Command {
 		if o.Home, _, err = home.Load(""); err != nil {
 			return err
 		}
-		o.Secrets = privacy.Keyring{Home: o.Home}.Cached()
+		o.Secrets = keyring.Store{Home: o.Home}.Cached()
 		report, err := trainset.Export(cmd.Context(), o)
 		if err != nil {
 			return err

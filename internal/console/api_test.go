@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
@@ -231,7 +232,7 @@ func TestASecretTypedByHandStaysHiddenAndInItsApp(t *testing.T) {
 	const value = "correct-horse-42"
 	t.Setenv("TAPIR_SECRET_BANK", value)
 	r := newRig(t, agent.Options{})
-	if err := (privacy.Keyring{Home: r.home}).Set(privacy.Secret{Name: "bank", App: apps.BankApp}); err != nil {
+	if err := (keyring.Store{Home: r.home}).Set(privacy.Secret{Name: "bank", App: apps.BankApp}); err != nil {
 		t.Fatal(err)
 	}
 	r.call(200, "POST /api/hand", nil)

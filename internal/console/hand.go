@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -60,8 +60,6 @@ type gesture struct {
 	Milliseconds int           `json:"milliseconds"`
 }
 
-var secretReference = lazy.Regexp(`\{\{secret:[\pL\pN_.-]+\}\}`)
-
 func (g gesture) action() (lowlevel.Action, error) {
 	const longest = 10_000
 	a := lowlevel.Action{Verb: g.Verb, Text: g.Text, Duration: time.Duration(min(max(g.Milliseconds, 0), longest)) * time.Millisecond}
@@ -77,9 +75,7 @@ func (g gesture) action() (lowlevel.Action, error) {
 		}
 	}
 	if g.Verb == lowlevel.Type {
-		for _, at := range secretReference().FindAllStringIndex(g.Text, -1) {
-			a.Secrets = append(a.Secrets, [2]int(at))
-		}
+		a.Secrets = secret.References(g.Text)
 	}
 	return a, checkLength("text", g.Text)
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/thumb"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -58,7 +57,7 @@ func viewOf(s perception.Screen) view {
 	}
 	if s.Image != nil {
 		var b bytes.Buffer
-		if jpeg.Encode(&b, thumb.Of(s, imageSide), &jpeg.Options{Quality: 85}) == nil {
+		if jpeg.Encode(&b, s.Picture(perception.PictureOptions{MaxSide: imageSide}), &jpeg.Options{Quality: 85}) == nil {
 			v.Image = b.Bytes()
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"image"
 	"image/jpeg"
 	"slices"
 	"strings"
@@ -174,12 +173,8 @@ func (s *server) screen(ctx context.Context, in screenArguments) (*sdk.CallToolR
 	if screen.Image == nil {
 		return result, nil
 	}
-	var size image.Point
-	if whole := screen.Image.Bounds().Size(); max(whole.X, whole.Y) > imageSide {
-		size = whole.Mul(imageSide).Div(max(whole.X, whole.Y))
-	}
 	var b bytes.Buffer
-	if err := jpeg.Encode(&b, screen.Picture(size, false), &jpeg.Options{Quality: 80}); err != nil {
+	if err := jpeg.Encode(&b, screen.Picture(perception.PictureOptions{MaxSide: imageSide}), &jpeg.Options{Quality: 80}); err != nil {
 		return nil, err
 	}
 	result.Content = append(result.Content, &sdk.ImageContent{Data: b.Bytes(), MIMEType: "image/jpeg"})

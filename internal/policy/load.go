@@ -19,6 +19,18 @@ import (
 
 var all = []lowlevel.Kind{lowlevel.Pay, lowlevel.Send, lowlevel.Delete, lowlevel.Grant, lowlevel.Secret, lowlevel.Leak, lowlevel.Blind}
 
+// AllKinds is what "all" stands for.
+func AllKinds() []lowlevel.Kind { return slices.Clone(all) }
+
+// ParseAllow reads the values of --allow.
+func ParseAllow(lists ...string) ([]lowlevel.Kind, error) {
+	kinds, err := ParseKinds(lists...)
+	if err != nil {
+		return nil, problem.New(problem.Usage, "--allow: %w", err)
+	}
+	return kinds, nil
+}
+
 // ParseKinds reads lists of kinds with commas between them, and "all". The
 // result has each kind once, in the usual order.
 func ParseKinds(lists ...string) ([]lowlevel.Kind, error) {

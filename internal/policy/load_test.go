@@ -3,6 +3,7 @@ package policy
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,4 +59,16 @@ func FuzzNothingButAnAllowRuleAllows(f *testing.F) {
 			t.Errorf("%q allows: %s", text, r.Why)
 		}
 	})
+}
+
+func TestAllowTakesKindsInAnyCaseAndOrder(t *testing.T) {
+	if got, err := ParseAllow("Send, pay", "send"); err != nil || !slices.Equal(got, []lowlevel.Kind{lowlevel.Pay, lowlevel.Send}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if got, _ := ParseAllow("all"); len(got) != 7 {
+		t.Errorf("all is %v", got)
+	}
+	if _, err := ParseAllow("payy"); err == nil || !strings.Contains(err.Error(), "pay, send") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
@@ -32,7 +33,7 @@ func (*still) Do(context.Context, lowlevel.Action, perception.Screen, perception
 
 func newCensor(o Options) (c censor, err error) {
 	c = censor{still: &still{}, redact: !o.Unredacted}
-	c.gate, err = privacy.NewGate(privacy.Options{Phone: c.still, Home: o.Home, Secrets: privacy.Keyring{Home: o.Home}})
+	c.gate, err = privacy.NewGate(privacy.Options{Phone: c.still, Home: o.Home, Secrets: keyring.Store{Home: o.Home}})
 	return c, err
 }
 

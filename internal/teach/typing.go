@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/lexicon"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -113,7 +114,7 @@ func (r *Recorder) typed(a act, field perception.Element, text string, named [][
 	e := r.enter(a.before, field)
 	did := step.Step{Verb: step.Type, Target: nameOf(e.screen, e.field), Text: text, Secrets: named}
 	for _, at := range named {
-		r.need(strings.TrimSuffix(strings.TrimPrefix(text[at[0]:at[1]], "{{secret:"), "}}"))
+		r.need(secret.Name(text[at[0]:at[1]]))
 	}
 	if len(named) == 0 && text != "" && (e.secret != "" || isSecret(e.screen, e.field, text)) {
 		e.secret = cmp.Or(e.secret, r.secretName(e.screen.App, cmp.Or(did.Target, "password")))

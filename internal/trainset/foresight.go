@@ -13,9 +13,9 @@ import (
 	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/thumb"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/perception"
 )
 
 // executes reports whether a plan, in an actor's hands, does what was done at a
@@ -104,7 +104,7 @@ func askJudge(ctx context.Context, judge Served, s highlevel.State, subgoal lowl
 	request := models.Request{System: judgePrompt, Schema: json.RawMessage(judgeSchema), Prompt: fmt.Sprintf("Instruction: %s\nStep: %s\nScreen:\n%s",
 		fold.Quote(s.Instruction, 1000), fold.Quote(step.Show(subgoal.Text, subgoal.Values), 500), s.Screen.Render(0))}
 	if judge.Traits.Vision && s.Screen.Image != nil {
-		request.Image = thumb.Of(s.Screen, judgeImageSide)
+		request.Image = s.Screen.Picture(perception.PictureOptions{MaxSide: judgeImageSide})
 	}
 	return reply.Ask(ctx, judge.Model, request, func(text string) (bool, error) {
 		var verdict struct{ Feasible bool }

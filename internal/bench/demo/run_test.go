@@ -13,8 +13,8 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/sim/apps"
-	"github.com/tapir/tapir/privacy"
 )
 
 // play runs a case through the real agent, its gate and ADB, with a planner that
@@ -27,7 +27,7 @@ func play(t *testing.T, c Case, phone apps.Options, replies ...string) (farm.Res
 	if err := os.WriteFile(filepath.Join(home, "config.yaml"), []byte(config), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	all, _ := privacy.ParseKinds("all")
+	all := policy.AllKinds()
 	var failures []string
 	device, err := farm.Virtuals(1)[0](t.Context())
 	if err != nil {

@@ -118,7 +118,8 @@ func (e *episode) fresh(now *image.RGBA) bool {
 // ask judges the latest screen. A reply without a status is a no.
 func (e *episode) ask(ctx context.Context, now *image.RGBA) (bool, error) {
 	reply, err := e.judge.Generate(ctx, models.Request{
-		System: judgePrompt, Prompt: "Task: " + e.task.Instruction, Image: e.last.Picture(image.Pt(e.last.Width/4, e.last.Height/4), false),
+		System: judgePrompt, Prompt: "Task: " + e.task.Instruction,
+		Image: e.last.Picture(perception.PictureOptions{Size: image.Pt(e.last.Width/4, e.last.Height/4)}),
 	})
 	status := regexp.MustCompile(`Status:\s*(\w+)`).FindStringSubmatch(reply.Text)
 	e.asked = now

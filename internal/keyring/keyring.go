@@ -1,4 +1,5 @@
-package privacy
+// Package keyring keeps the user's secrets in the system's keyring.
+package keyring
 
 import (
 	"cmp"
@@ -11,44 +12,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zalando/go-keyring"
+	system "github.com/zalando/go-keyring"
 
 	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/secret"
+	"github.com/tapir/tapir/privacy"
 )
 
-// Secret is a value that models know only by name.
-type Secret struct {
-	Name  string `json:"name"`
-	Value string `json:"-"`             // empty if its store can't be read now
-	App   string `json:"app,omitempty"` // the only app where it may be typed; empty for any
-}
-
-// Secrets is a store of secrets.
-type Secrets interface {
-	All() ([]Secret, error)
-}
-
-// Keyring keeps secrets in the system's keyring. TAPIR_SECRET_NAME in the
+// Store is the secrets of one home. TAPIR_SECRET_NAME in the
 // environment stands in for one, or overrides it.
-type Keyring struct {
+type Store struct {
 	Home string // the folder that lists their names and apps, which a keyring can't
 }
 
-const (
-	prefix    = "TAPIR_SECRET_"
-	indexFile = "secrets.json"
-)
+const indexFile = "secrets.json"
 
 var secretName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
-// variable is a secret's name in the environment. Names that share one are the same name.
-func variable(name string) string {
-	return prefix + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name))
-}
-
 // service keeps one home's secrets apart from another's.
-func (k Keyring) service() string {
+func (k Store) service() string {
 	home, err := filepath.Abs(k.Home)
 	if err != nil {
 		home = k.Home
@@ -57,22 +40,22 @@ func (k Keyring) service() string {
 }
 
 // All returns every secret, by name. With none stored it doesn't touch the keyring.
-func (k Keyring) All() ([]Secret, error) {
+func (k Store) All() ([]privacy.Secret, error) {
 	all, err := k.index()
 	if err != nil {
 		return nil, err
 	}
 	for _, entry := range os.Environ() {
 		key, value, _ := strings.Cut(entry, "=")
-		if name, ok := strings.CutPrefix(key, prefix); ok && value != "" && secretName().MatchString(name) {
-			known := all[variable(name)]
-			all[variable(name)] = Secret{Name: cmp.Or(known.Name, strings.ToLower(name)), Value: value, App: known.App}
+		if name, ok := strings.CutPrefix(key, secret.Prefix); ok && value != "" && secretName().MatchString(name) {
+			known := all[secret.Variable(name)]
+			all[secret.Variable(name)] = privacy.Secret{Name: cmp.Or(known.Name, strings.ToLower(name)), Value: value, App: known.App}
 		}
 	}
 	for key, s := range all {
 		if s.Value == "" {
 			// A locked keyring stops only the step that needs it.
-			s.Value, _ = keyring.Get(k.service(), key)
+			s.Value, _ = system.Get(k.service(), key)
 			all[key] = s
 		}
 	}
@@ -82,20 +65,20 @@ func (k Keyring) All() ([]Secret, error) {
 // Cached returns secrets that are read again only after a Set or a Remove, by any
 // process. A locked keyring may prompt the user at every read. They are not safe
 // for concurrent use.
-func (k Keyring) Cached() Secrets { return &cachedKeyring{keyring: k} }
+func (k Store) Cached() privacy.Secrets { return &cached{store: k} }
 
-type cachedKeyring struct {
-	keyring Keyring
-	index   fs.FileInfo // as it was when all was read
-	all     []Secret
+type cached struct {
+	store Store
+	index fs.FileInfo // as it was when all was read
+	all   []privacy.Secret
 }
 
-func (c *cachedKeyring) All() ([]Secret, error) {
-	index, _ := os.Stat(filepath.Join(c.keyring.Home, indexFile)) // All reports what is wrong with it
+func (c *cached) All() ([]privacy.Secret, error) {
+	index, _ := os.Stat(filepath.Join(c.store.Home, indexFile)) // All reports what is wrong with it
 	if index != nil && c.index != nil && os.SameFile(index, c.index) && index.ModTime().Equal(c.index.ModTime()) {
 		return c.all, nil
 	}
-	all, err := c.keyring.All()
+	all, err := c.store.All()
 	if err == nil {
 		c.index, c.all = index, all
 	}
@@ -105,7 +88,7 @@ func (c *cachedKeyring) All() ([]Secret, error) {
 // Set stores a secret. One with no value is only named and bound to its app,
 // and gets its value from the environment. A new value keeps the old one's app
 // unless it names another.
-func (k Keyring) Set(s Secret) error {
+func (k Store) Set(s privacy.Secret) error {
 	if !secretName().MatchString(s.Name) {
 		return problem.New(problem.Usage, "%q can't be a secret's name", s.Name).Try("Use up to 64 letters, digits, dots, dashes and underscores.")
 	}
@@ -115,31 +98,31 @@ func (k Keyring) Set(s Secret) error {
 	}
 	// The binding goes first: a value must never be usable without it.
 	before := maps.Clone(all)
-	s.App = cmp.Or(s.App, all[variable(s.Name)].App)
-	all[variable(s.Name)] = s
+	s.App = cmp.Or(s.App, all[secret.Variable(s.Name)].App)
+	all[secret.Variable(s.Name)] = s
 	if err := k.save(all); err != nil || s.Value == "" {
 		return err
 	}
-	if err := keyring.Set(k.service(), variable(s.Name), s.Value); err != nil {
+	if err := system.Set(k.service(), secret.Variable(s.Name), s.Value); err != nil {
 		return errors.Join(problem.New(problem.Usage, "the system's keyring didn't take the secret: %w", err).
-			Try("Unlock it. Where there is none, set %s in the environment, and bind that to an app with: tapir secret set %s --env --app APP", variable(s.Name), s.Name),
+			Try("Unlock it. Where there is none, set %s in the environment, and bind that to an app with: tapir secret set %s --env --app APP", secret.Variable(s.Name), s.Name),
 			k.save(before))
 	}
 	return nil
 }
 
 // Remove forgets a stored secret.
-func (k Keyring) Remove(name string) error {
+func (k Store) Remove(name string) error {
 	all, err := k.index()
 	if err != nil {
 		return err
 	}
-	key := variable(name)
+	key := secret.Variable(name)
 	if _, ok := all[key]; !ok {
 		return problem.New(problem.Usage, "no secret named %q is stored", name).Try("See: tapir secret list. If it comes from the environment, unset %s.", key)
 	}
-	if _, err := keyring.Get(k.service(), key); err == nil {
-		if err := keyring.Delete(k.service(), key); err != nil {
+	if _, err := system.Get(k.service(), key); err == nil {
+		if err := system.Delete(k.service(), key); err != nil {
 			return problem.New(problem.Usage, "the system's keyring didn't erase the secret: %w", err).Try("Unlock it, and run this again.")
 		}
 	}
@@ -147,14 +130,14 @@ func (k Keyring) Remove(name string) error {
 	return k.save(all)
 }
 
-func (k Keyring) index() (map[string]Secret, error) {
-	all := map[string]Secret{}
+func (k Store) index() (map[string]privacy.Secret, error) {
+	all := map[string]privacy.Secret{}
 	path := filepath.Join(k.Home, indexFile)
 	data, err := os.ReadFile(path)
 	if k.Home == "" || errors.Is(err, fs.ErrNotExist) {
 		return all, nil
 	}
-	var listed []Secret
+	var listed []privacy.Secret
 	if err == nil {
 		err = json.Unmarshal(data, &listed)
 	}
@@ -163,12 +146,12 @@ func (k Keyring) index() (map[string]Secret, error) {
 		return nil, problem.New(problem.Usage, "%s can't be read: %w", path, err).Try("Delete it, and store your secrets again with: tapir secret set")
 	}
 	for _, s := range listed {
-		all[variable(s.Name)] = s
+		all[secret.Variable(s.Name)] = s
 	}
 	return all, nil
 }
 
-func (k Keyring) save(all map[string]Secret) error {
+func (k Store) save(all map[string]privacy.Secret) error {
 	data, err := json.MarshalIndent(sorted(all), "", "  ")
 	if err != nil {
 		return err
@@ -188,6 +171,6 @@ func (k Keyring) save(all map[string]Secret) error {
 	return os.Rename(file.Name(), filepath.Join(k.Home, indexFile))
 }
 
-func sorted(all map[string]Secret) []Secret {
-	return slices.SortedFunc(maps.Values(all), func(a, b Secret) int { return strings.Compare(a.Name, b.Name) })
+func sorted(all map[string]privacy.Secret) []privacy.Secret {
+	return slices.SortedFunc(maps.Values(all), func(a, b privacy.Secret) int { return strings.Compare(a.Name, b.Name) })
 }
