@@ -21,7 +21,7 @@ type Agent struct {
 	options Options
 	device  *device
 	store   *memory.Store
-	minds   minds
+	levels  levels
 	busy    sync.Mutex
 	secrets privacy.Secrets // for Look, which may be called every second
 	lent    chan struct{}   // holds a token while a run waits on the user, and no Hand has the phone
@@ -47,7 +47,7 @@ func Open(ctx context.Context, o Options) (*Agent, error) {
 }
 
 func (a *Agent) assemble(ctx context.Context, settings config.Config) (err error) {
-	if a.minds, err = chooseMinds(ctx, a.options, settings); err != nil {
+	if a.levels, err = chooseLevels(ctx, a.options, settings); err != nil {
 		return err
 	}
 	if a.store, err = home.Store(ctx, a.options.Home, settings); err != nil {

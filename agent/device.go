@@ -23,14 +23,14 @@ type device struct {
 
 // facts are what a run learns about its phone before it starts.
 type facts struct {
-	highlevel.Phone
+	highlevel.Facts
 	emulator bool
 	labels   map[string]string // of apps, by package
 }
 
 func openDevice(ctx context.Context, o Options) (d *device, err error) {
 	if o.Own.Phone != nil {
-		return &device{Phone: o.Own.Phone, name: o.Device, given: facts{Phone: o.Own.Facts, emulator: o.Own.Emulator}}, nil
+		return &device{Phone: o.Own.Phone, name: o.Device, given: facts{Facts: o.Own.Facts, emulator: o.Own.Emulator}}, nil
 	}
 	d = &device{}
 	notify := func(message string) {
@@ -69,7 +69,7 @@ func (d *device) facts(ctx context.Context) (facts, error) {
 	}
 	// Walking the launcher for labels would leave the screen that the user may mean.
 	apps, err := d.android.Apps(ctx, false)
-	f := facts{highlevel.Phone{Now: info.Now, Locale: info.Locale}, info.Emulator, map[string]string{}}
+	f := facts{highlevel.Facts{Now: info.Now, Locale: info.Locale}, info.Emulator, map[string]string{}}
 	for _, app := range apps {
 		f.Apps = append(f.Apps, cmp.Or(app.Label, app.Package))
 		f.labels[app.Package] = app.Label

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	"github.com/tapir/tapir/internal/minds"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/rewrite"
 	"github.com/tapir/tapir/lowlevel"
@@ -23,7 +24,7 @@ type Guest struct {
 // Guest starts a conversation with a remote model.
 func (a *Agent) Guest() (*Guest, error) {
 	if a.options.LocalOnly {
-		return nil, problem.New(problem.Usage, "the caller counts as a remote model, and only local ones are allowed").
+		return nil, problem.New(problem.Usage, "the caller counts as a remote model, and %w", minds.ErrRemote).
 			Try("Leave out --local-only and --edge, and local_only and edge in config.yaml.")
 	}
 	g := &Guest{agent: a}

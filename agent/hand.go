@@ -126,10 +126,10 @@ func (a *Agent) lendWhileAsking() {
 	if user := a.options.User; user != nil {
 		a.options.User = lender{a, user}
 	}
-	if missing := a.options.Missing; missing != nil {
-		a.options.Missing = func(ctx context.Context, spec models.Spec) (bool, error) {
+	if pull := a.options.Pull; pull != nil {
+		a.options.Pull = func(ctx context.Context, spec models.Spec) (bool, error) {
 			defer a.device.summon(ctx, "A model is missing.")(true)
-			return missing(ctx, spec)
+			return pull(ctx, spec)
 		}
 	}
 	if ask := a.options.Ask; ask != nil {

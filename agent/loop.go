@@ -253,7 +253,7 @@ func (r *run) withinActions(inStep int) error {
 	switch budget := r.task.MaxActions; {
 	case budget > 0 && r.result.Actions >= budget:
 		return limit(fmt.Sprintf("out of actions after %d", budget))
-	case r.minds.plannerName == config.None && budget == 0 && inStep >= r.maxSteps():
+	case r.actorAlone() && budget == 0 && inStep >= r.maxSteps():
 		return limit(fmt.Sprintf("out of steps after %d; raise --max-steps", inStep))
 	case budget == 0 && inStep >= max(maxMoves, r.maxSteps()):
 		return lowlevel.Failure(fmt.Sprintf("not reached after %d actions", inStep))
@@ -288,9 +288,9 @@ func (r *run) judge(ctx context.Context, plan highlevel.Plan) (believed bool, er
 	var why string
 	switch {
 	case plan.Verified && len(plan.Evidence) == 0:
-	case r.minds.plannerName == config.None:
+	case r.actorAlone():
 		return false, unproven("nothing changed on the screen")
-	case r.minds.plannerName == config.Builtin && len(plan.Evidence) == 0: // it has no other claim to make
+	case r.levels.Planner == config.Builtin && len(plan.Evidence) == 0: // it has no other claim to make
 		return false, unproven("the screen doesn't show that its last tap worked")
 	case r.state.Screen.Readable():
 		why = evidence.Objection(plan, r.state)

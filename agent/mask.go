@@ -17,7 +17,7 @@ import (
 // maskPlanner keeps personal data from a planner, and puts it back in its plans.
 func maskPlanner(p highlevel.Planner, m *privacy.Mask) highlevel.Planner {
 	hide, restore := rewrite.Func(m.Hide), rewrite.Func(m.Restore)
-	return plannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
+	return highlevel.PlannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
 		plan, err := onMaskedScreen(ctx, m, s.Screen, func(screen perception.Screen) (highlevel.Plan, error) {
 			return p.Next(ctx, hide.State(s, screen))
 		})
@@ -34,7 +34,7 @@ func maskPlanner(p highlevel.Planner, m *privacy.Mask) highlevel.Planner {
 // maskActor keeps personal data from an actor, and puts it back in its moves.
 func maskActor(a lowlevel.Actor, m *privacy.Mask) lowlevel.Actor {
 	hide, restore := rewrite.Func(m.Hide), rewrite.Func(m.Restore)
-	return actorFunc(func(ctx context.Context, attempt lowlevel.Attempt) (lowlevel.Move, error) {
+	return lowlevel.ActorFunc(func(ctx context.Context, attempt lowlevel.Attempt) (lowlevel.Move, error) {
 		move, err := onMaskedScreen(ctx, m, attempt.Screen, func(screen perception.Screen) (lowlevel.Move, error) {
 			tried := rewrite.Each(attempt.Tried, func(t lowlevel.Try) lowlevel.Try {
 				return lowlevel.Try{Action: hide.Action(t.Action), Screen: hide.Screen(t.Screen)}

@@ -44,9 +44,9 @@ type Options struct {
 	User  privacy.User // who approves sensitive actions; nil refuses them
 	// Ask puts a planner's question to the user; nil ends such a run as declined.
 	Ask func(ctx context.Context, question, app string) (answer string, err error)
-	// Missing is called when Ollama lacks a model. If it returns true, having
-	// pulled the model, the run goes on.
-	Missing func(context.Context, models.Spec) (bool, error)
+	// Pull is called when Ollama lacks a model. If it returns true, having
+	// fetched the model, the run goes on.
+	Pull func(context.Context, models.Spec) (bool, error)
 
 	MaxSteps  int // subgoals in a run
 	Timeout   time.Duration
@@ -66,7 +66,7 @@ type Parts struct {
 	Phone privacy.Phone
 	// Facts and Emulator describe Phone: its clock, locale and apps, and whether
 	// Benchmark may open the gate on it.
-	Facts    highlevel.Phone
+	Facts    highlevel.Facts
 	Emulator bool
 	// WrapPhone is put around the phone, whoever opened it, beneath the gate.
 	WrapPhone func(privacy.Phone) privacy.Phone
@@ -80,8 +80,8 @@ type Parts struct {
 	Planner highlevel.Planner
 	Actor   lowlevel.Actor // gets what the tree can't ground
 
-	// Wrap is put around each model, for example to limit calls.
-	Wrap func(models.Model) models.Model
+	// WrapModel is put around each model, for example to limit calls.
+	WrapModel func(models.Model) models.Model
 }
 
 const defaultSteps = 50
@@ -92,12 +92,8 @@ func (o Options) settle(c config.Config) (Options, error) {
 	o.Helper = cmp.Or(o.Helper, c.Helper, "auto")
 	o.Memory = cmp.Or(o.Memory, c.Memory, "on")
 	o.Edge = o.Edge || c.Edge
-	named := cmp.Or(o.Actor, c.Actor, config.Builtin)
-	if o.Planner, o.Actor = c.Levels(o.Model, o.Planner, o.Actor); o.Edge {
-		o.Actor = named
-	}
 	o.AlwaysAskActor = o.AlwaysAskActor || c.AlwaysAskActor
-	o.LocalOnly = c.RefusesRemote(o.LocalOnly, o.Edge)
+	o.LocalOnly = o.LocalOnly || o.Edge || c.RefusesRemote()
 	o.MaxSteps = cmp.Or(o.MaxSteps, c.MaxSteps)
 	o.Timeout = cmp.Or(o.Timeout, c.Timeout)
 	o.MaxTokens = cmp.Or(o.MaxTokens, c.MaxTokens)
@@ -110,9 +106,6 @@ func (o Options) settle(c config.Config) (Options, error) {
 	}
 	if o.MaxSteps < 0 || o.Timeout < 0 || o.MaxTokens < 0 || o.MaxCost < 0 {
 		return o, problem.New(problem.Usage, "a limit on the run is negative").Try("Give a positive one, or leave it out.")
-	}
-	if o.Actor == config.None {
-		return o, problem.New(problem.Usage, "only the planner can be none").Try("Use --planner none with --actor MODEL, or --actor builtin for no action model.")
 	}
 	return o, cmp.Or(oneOf("memory", o.Memory, "on", "read", "off"), oneOf("helper", o.Helper, "auto", "on", "off"))
 }

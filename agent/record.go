@@ -97,7 +97,7 @@ func (r *run) summary() memory.Run {
 	result := r.result
 	return memory.Run{
 		ID: result.Run, Instruction: r.scrub(r.state.Instruction), Started: r.started,
-		Device: r.device.name, Planner: r.minds.plannerName, Actor: r.minds.actorName,
+		Device: r.device.name, Planner: r.levels.Planner, Actor: r.levels.Actor,
 		Outcome: string(result.Outcome), Reason: result.Reason, Answer: r.scrub(result.Answer),
 		Steps: result.Steps, ModelCalls: result.ModelCalls, InputTokens: result.InputTokens, OutputTokens: result.OutputTokens,
 		Cost: result.Cost, SOP: result.SOP, Repaired: result.Repaired, Seconds: since(r.started),

@@ -88,8 +88,8 @@ func (a *Agent) Run(ctx context.Context, task Task) (Result, error) {
 	defer warming.Wait()
 	ctx, cancel := r.bound(ctx)
 	defer cancel()
-	if m := cmp.Or(r.minds.planner, r.minds.actor); m != nil && task.Subgoals == nil && !r.recall.replays() {
-		warming.Go(func() { m.warm(ctx) })
+	if m := cmp.Or(r.levels.planner, r.levels.actor); m != nil && r.plansAfresh() {
+		warming.Go(func() { warm(ctx, m) })
 	}
 
 	err := r.carryOut(ctx)
@@ -103,6 +103,10 @@ func (a *Agent) Run(ctx context.Context, task Task) (Result, error) {
 func (t Task) Check() error {
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
 	switch {
+	case t.MaxActions < 0:
+		return problem.New(problem.Usage, "the task's MaxActions is negative").Try("Give a positive one, or 0 for no limit.")
+	case t.SOP != nil && len(t.Subgoals) > 0:
+		return problem.New(problem.Usage, "the task has both an SOP and subgoals").Try("Give one or the other.")
 	case t.SOP != nil:
 		return nil
 	case slices.ContainsFunc(t.Subgoals, blank):
@@ -128,12 +132,15 @@ func (r *run) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	mode := r.options.Memory
-	if r.minds.plannerName == config.None {
+	if r.levels.Planner == config.None {
 		mode = "off" // Such a run is one subgoal, and teaches no steps.
 	}
 	r.recall, err = newRecall(ctx, r.store, mode, r.task, r.thinker())
 	return err
 }
+
+// plansAfresh reports whether the run has no steps to follow, and so is likely to need a model.
+func (r *run) plansAfresh() bool { return len(r.task.Subgoals) == 0 && !r.recall.replays() }
 
 func (r *run) bound(ctx context.Context) (context.Context, context.CancelFunc) {
 	if timeout := r.options.Timeout; timeout > 0 {
@@ -156,18 +163,13 @@ func (r *run) carryOut(ctx context.Context) error {
 	if err := r.guard(); err != nil {
 		return err
 	}
-	r.state.Phone = r.facts.Phone
+	r.state.Phone = r.facts.Facts
 	r.state.Phone.Secrets = r.gate.SecretNames()
-	r.actor = r.recall.actor(r.newActor())
-	if r.planner = r.recall.planner(); len(r.task.Subgoals) > 0 {
-		r.planner = script(r.task.Subgoals)
-	} else if r.planner == nil {
-		r.planner = r.modelless()
-	}
+	r.planner, r.actor = r.newPlanner(), r.recall.actor(r.newActor())
 
-	r.emit(ctx, Event{Type: "start", Device: r.device.name, Planner: r.minds.plannerName, Actor: r.minds.actorName})
-	if r.minds.notice != "" && len(r.task.Subgoals) == 0 && !r.recall.replays() {
-		r.emit(ctx, Event{Type: "notice", Message: r.minds.notice})
+	r.emit(ctx, Event{Type: "start", Device: r.device.name, Planner: r.levels.Planner, Actor: r.levels.Actor})
+	if r.levels.Notice != "" && r.plansAfresh() {
+		r.emit(ctx, Event{Type: "notice", Message: r.levels.Notice})
 	}
 	if r.recall.replays() && r.task.SOP == nil {
 		r.emit(ctx, Event{Type: "notice", Message: "Replaying the SOP " + r.recall.sop.SOP.Name + " (--memory off plans afresh)."})

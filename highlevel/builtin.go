@@ -6,246 +6,104 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/goal"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/perception"
 )
 
-// Builtin returns the planner that needs no model. It takes an instruction that
-// names one setting or one page, in English, and looks for it by label and by
-// Android's conventions, changing nothing on the way. It gives up on anything else.
-func Builtin() Planner { return &builtin{} }
+// Script is the planner that gives exactly these subgoals, in order. It is done
+// when all have succeeded, and gives up at the first that fails.
+type Script []string
 
-const (
-	maxSearchSteps = 30
-	settingsApp    = "Settings"
-	needsModel     = "That needs a model: start Ollama and run `tapir doctor`, or name one with --model. " +
-		"Or spell out the steps, as in: open Settings, tap Display."
-)
-
-// A builtin is a search in progress.
-type builtin struct {
-	goal goal.Goal
-	State
-
-	// then is what to do once the last subgoal has been tried.
-	then func(Step) Plan
-
-	trail      []*page // the way from where the search began to the screen
-	inSettings bool    // the Settings app has been opened, or was in front
-	opened     bool    // the search opened the app itself, so Back loses none of the user's work
-}
-
-func (b *builtin) Next(_ context.Context, s State) (Plan, error) {
-	b.State = s
-	if b.then == nil {
-		return b.begin(), nil
-	}
-	var last Step
-	if len(s.Steps) > 0 {
-		last = s.Steps[len(s.Steps)-1]
-	}
-	return b.then(last), nil
-}
-
-func (b *builtin) begin() Plan {
-	var ok bool
-	if b.goal, ok = goal.Parse(b.Instruction, b.Phone.Apps); !ok {
-		return giveUp("with no model, Tapir can only change one setting or open one page")
-	}
-	b.inSettings = strings.HasSuffix(b.Screen.App, ".settings")
+// Next implements [Planner].
+func (all Script) Next(_ context.Context, s State) (Plan, error) {
+	n := len(s.Steps)
 	switch {
-	case b.goal.App != "":
-		return b.openApp(b.goal.App)
-	case !b.inSettings && b.hasSettings() && (b.goal.System() || b.atHome() || !b.Screen.Readable()):
-		return b.openApp(settingsApp)
+	case n > 0 && n <= len(all) && s.Steps[n-1].Failure != "":
+		return Plan{Status: GiveUp, Message: all.explain(n, s.Steps[n-1].Failure)}, nil
+	case n >= len(all):
+		return Plan{Status: Done, Verified: true}, nil
 	}
-	return b.look()
+	return Plan{Status: Act, Subgoals: []lowlevel.Subgoal{{Text: all[n]}}}, nil
 }
 
-func (b *builtin) hasSettings() bool {
-	// Labels may be unknown until the phone is first asked for an app.
-	return slices.Contains(b.Phone.Apps, settingsApp) || !slices.ContainsFunc(b.Phone.Apps, func(label string) bool { return label != "" })
-}
-
-func (b *builtin) atHome() bool {
-	return slices.ContainsFunc(b.Screen.Elements, func(e perception.Element) bool {
-		for n := e.Node; n != nil; n = n.Parent {
-			if n.ID == "workspace" || n.ID == "hotseat" || n.ID == "launcher" {
-				return true
-			}
+// explain says why step n, counted from 1, ended the run.
+func (all Script) explain(n int, failure string) string {
+	message := fmt.Sprintf("step %d (%s) failed: %s", n, all[n-1], failure)
+	if n > 1 && strings.HasPrefix(failure, "found no ") {
+		if before, _ := step.Parse(all[n-2], nil); before.Verb == step.Open && !strings.Contains(before.Text, ":") {
+			message += "\n  An app opens on the page where it was left. If that is the cause, add the step: press back"
 		}
-		return false
+	}
+	return message
+}
+
+// Builtin returns the planner that needs no model. It follows the steps that an
+// instruction spells out, and searches the phone for one setting or page that it
+// ends on, in English. It gives up on anything else.
+func Builtin() Planner {
+	var chosen Planner
+	return PlannerFunc(func(ctx context.Context, s State) (Plan, error) {
+		if chosen == nil {
+			chosen = builtinFor(s.Instruction, s.Phone.Apps)
+		}
+		return chosen.Next(ctx, s)
 	})
 }
 
-func (b *builtin) openApp(label string) Plan {
-	b.trail, b.opened, b.inSettings = nil, true, label == settingsApp
-	return b.must(lowlevel.Subgoal{Text: step.Step{Verb: step.Open, Text: label}.String()}, func() Plan {
-		if b.goal.Name == "" {
-			return b.done("%s is open", label)
+func builtinFor(instruction string, apps []string) Planner {
+	steps := step.Split(instruction)
+	if len(steps) == 0 {
+		return new(search)
+	}
+	last := steps[len(steps)-1]
+	switch parsed, _ := step.Parse(last, nil); {
+	case isGoal(parsed, len(steps) == 1, apps):
+		return stepsThenGoal(steps[:len(steps)-1], last)
+	case parsed.Verb == step.Open && len(steps) == 1 && !strings.Contains(parsed.Text, ":"):
+		return appOrPage(steps)
+	}
+	return Script(steps)
+}
+
+// appOrPage opens an app, and if there is none of that name, searches for a page.
+func appOrPage(open Script) Planner {
+	page := new(search)
+	return PlannerFunc(func(ctx context.Context, s State) (Plan, error) {
+		if len(s.Steps) == 0 || s.Steps[0].Failure == "" {
+			return open.Next(ctx, s)
 		}
-		return b.look()
+		noApp := s.Steps[0].Failure
+		s.Steps = s.Steps[1:]
+		plan, err := page.Next(ctx, s)
+		if plan.Status == GiveUp {
+			plan.Message = noApp + "; " + plan.Message
+		}
+		return plan, err
 	})
 }
 
-// look acts on the goal if it is on this screen, and otherwise moves on.
-func (b *builtin) look() Plan {
-	if !b.Screen.Readable() {
-		return giveUp("this screen has no text to go by")
+// isGoal reports whether a closing step says what to reach, not what to touch:
+// "turn on dark theme" doesn't promise that the switch is on this screen.
+func isGoal(s step.Step, alone bool, apps []string) bool {
+	switch s.Verb {
+	case step.Turn, step.Set:
+		return s.Near == "" && (alone || s.Loose)
+	case step.Open:
+		isApp := slices.ContainsFunc(apps, func(app string) bool { return strings.EqualFold(app, s.Text) })
+		return (alone || s.Loose) && !isApp && strings.Contains(s.Text, " ") && !strings.Contains(s.Text, ":")
 	}
-	if len(b.trail) == 0 {
-		b.trail = []*page{{}}
-	}
-	b.here().note(b.Screen)
-	found, on := b.matches()
-	switch {
-	case len(found) > 1:
-		return giveUp("%d things here are called %s, and the instruction doesn't say which", len(found), fold.Quote(found[0].Title(), 60))
-	case len(found) == 0 || b.tabFirst():
-		return b.wander()
-	}
-	switch e := found[0]; {
-	case e.Disabled:
-		return b.fail("%s is disabled", fold.Quote(e.Title(), 60))
-	case e.Checkable && on != "":
-		return b.turn(e, on)
-	case b.goal.Choice:
-		return b.change(e)
-	default:
-		return b.visit(e)
-	}
+	return false
 }
 
-// matches returns the elements that the goal names best, and for a switch, how it should stand.
-func (b *builtin) matches() (found []perception.Element, state step.State) {
-	best, heading := 0, ""
-	for _, e := range b.Screen.Elements {
-		if e.Role == perception.Text {
-			heading = e.Title()
+func stepsThenGoal(steps Script, goal string) Planner {
+	rest := new(search)
+	return PlannerFunc(func(ctx context.Context, s State) (Plan, error) {
+		spelled := s
+		spelled.Steps = s.Steps[:min(len(s.Steps), len(steps))]
+		if plan, err := steps.Next(ctx, spelled); plan.Status != Done {
+			return plan, err
 		}
-		score, on := b.score(e, b.context(heading))
-		if score > best {
-			best, found, state = score, nil, on
-		}
-		if score == best && score > 0 {
-			found = append(found, e)
-		}
-	}
-	if best < goal.Sure && b.scrolls() {
-		return nil, ""
-	}
-	if len(found) > 1 && !slices.ContainsFunc(found, func(e perception.Element) bool { return e.Title() != found[0].Title() }) {
-		if one := b.Screen.Find(perception.Selector{Label: found[0].Title(), Role: found[0].Role}); len(one) == 1 {
-			return one, state
-		}
-	}
-	return found, state
-}
-
-func (b *builtin) score(e perception.Element, context goal.Terms) (int, step.State) {
-	if !e.Control() || e.Label == "" || b.here().tried[e.Title()] && !e.Checkable {
-		return 0, ""
-	}
-	if e.Checkable {
-		// A switch beats the row of the same name that holds it.
-		if score, on := b.goal.Switches(e.Title(), context); score > 0 && on {
-			return score + 1, step.On
-		} else if score > 0 {
-			return score + 1, step.Off
-		}
-		// Bringing a switch into view is not what "show X" asks, if X can be switched.
-		if b.goal.Page && !b.goal.Switch && b.amongSettings() {
-			return b.goal.Names(e.Title(), context), ""
-		}
-		return 0, ""
-	}
-	if e.Role == perception.Field || !b.goal.Choice && !b.goal.Page {
-		return 0, ""
-	}
-	// "Snooze time, 10 minutes" begins like a deed, but a setting shows its value.
-	valued := b.goal.Choice && (e.Role != perception.Button || len(e.Parts) > 1 && b.amongSettings())
-	if score := b.goal.Names(e.Title(), context); score > 0 && (b.harmless(e) || valued && !b.sensitive(e)) {
-		return score, ""
-	}
-	return 0, ""
-}
-
-// context is the words that say where an element is: the app, the way to it, and the heading over it.
-func (b *builtin) context(heading string) goal.Terms {
-	words := []string{heading, b.goal.App, b.Screen.App[strings.LastIndexByte(b.Screen.App, '.')+1:]}
-	for _, p := range b.trail {
-		words = append(words, p.door, p.heading)
-	}
-	return goal.TermsOf(strings.Join(words, " "))
-}
-
-func (b *builtin) turn(e perception.Element, state step.State) Plan {
-	before := b.Screen
-	return b.must(b.aimed(step.Step{Verb: step.Turn, State: state}, e), func() Plan {
-		return b.commit(before, func() Plan { return b.done("%s is %s", e.Title(), state) })
+		s.Instruction, s.Steps = goal, s.Steps[len(steps):]
+		return rest.Next(ctx, s)
 	})
-}
-
-// visit opens a page, and believes it once its name heads the screen or its tab is selected.
-func (b *builtin) visit(e perception.Element) Plan {
-	if e.Selected || e.Checkable || e.Role == perception.Slider {
-		return b.done("%s is showing", e.Title())
-	}
-	return b.enter(e, func() Plan {
-		if slices.ContainsFunc(b.Screen.Elements, func(o perception.Element) bool {
-			return (o.Role == perception.Text || o.Selected) && o.Label != "" && (o.Title() == e.Title() || b.goal.Names(o.Title(), b.context("")) >= goal.Sure)
-		}) {
-			return b.done("%s is open", e.Title())
-		}
-		if found, _ := b.matches(); len(found) > 0 {
-			return b.look()
-		}
-		return b.unverified()
-	})
-}
-
-// aimed is a step on an element of this screen.
-func (b *builtin) aimed(s step.Step, e perception.Element) lowlevel.Subgoal {
-	s.Target = e.Title()
-	return lowlevel.Subgoal{Text: s.String(), Hint: b.Screen.Select(e)}
-}
-
-func (b *builtin) try(subgoal lowlevel.Subgoal, then func(Step) Plan) Plan {
-	b.then = then
-	return Plan{Status: Act, Subgoals: []lowlevel.Subgoal{subgoal}}
-}
-
-// must is try for a subgoal whose failure ends the run.
-func (b *builtin) must(subgoal lowlevel.Subgoal, then func() Plan) Plan {
-	return b.try(subgoal, func(s Step) Plan {
-		if s.Failure != "" {
-			return b.fail("%s", s.Failure)
-		}
-		return then()
-	})
-}
-
-// end makes a plan the answer to every later call too.
-func (b *builtin) end(plan Plan) Plan {
-	b.then = func(Step) Plan { return plan }
-	return plan
-}
-
-func (b *builtin) done(format string, args ...any) Plan {
-	return b.end(Plan{Status: Done, Verified: true, Thought: fmt.Sprintf(format, args...)})
-}
-
-// unverified is for when the last tap was right, and the screen doesn't show that it worked.
-func (b *builtin) unverified() Plan { return b.end(Plan{Status: Done}) }
-
-// fail is for what a model wouldn't do better.
-func (b *builtin) fail(format string, args ...any) Plan {
-	return b.end(Plan{Status: GiveUp, Message: fmt.Sprintf(format, args...)})
-}
-
-func giveUp(format string, args ...any) Plan {
-	return Plan{Status: GiveUp, Message: fmt.Sprintf(format, args...) + "\n  " + needsModel}
 }

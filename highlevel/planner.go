@@ -15,6 +15,12 @@ type Planner interface {
 	Next(context.Context, State) (Plan, error)
 }
 
+// PlannerFunc is a function that is a [Planner].
+type PlannerFunc func(context.Context, State) (Plan, error)
+
+// Next calls f.
+func (f PlannerFunc) Next(ctx context.Context, s State) (Plan, error) { return f(ctx, s) }
+
 // State is all that a planner knows.
 type State struct {
 	Instruction string
@@ -24,14 +30,14 @@ type State struct {
 	Notes       string   // the planner's own, from its last plan
 	Objection   string   // why its last plan was refused
 
-	Phone  Phone
+	Phone  Facts
 	Steps  []Step
 	Values map[string]string // what was read, by name
 	Screen perception.Screen
 }
 
-// Phone is what stays the same about a phone through a run.
-type Phone struct {
+// Facts are what stays the same about a phone through a run.
+type Facts struct {
 	Now     time.Time // when the run began, in the phone's zone
 	Locale  string
 	Apps    []string // labels

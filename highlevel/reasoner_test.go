@@ -42,7 +42,7 @@ func asked(t *testing.T, traits models.Traits, s State) (request modeltest.Reque
 }
 
 func afterSteps(t *testing.T, n int) State {
-	s := State{Instruction: "tidy the list", Phone: Phone{Apps: []string{"Clock", "Notes"}}, Screen: screenOfRows(t, 10)}
+	s := State{Instruction: "tidy the list", Phone: Facts{Apps: []string{"Clock", "Notes"}}, Screen: screenOfRows(t, 10)}
 	for i := range n {
 		s.Steps = append(s.Steps, Step{
 			Subgoal: lowlevel.Subgoal{Text: fmt.Sprintf(`tap "Row %d"`, i)},

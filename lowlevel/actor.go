@@ -45,6 +45,12 @@ type Actor interface {
 	Ground(context.Context, Attempt) (Move, error)
 }
 
+// ActorFunc is a function that is an [Actor].
+type ActorFunc func(context.Context, Attempt) (Move, error)
+
+// Ground calls f.
+func (f ActorFunc) Ground(ctx context.Context, a Attempt) (Move, error) { return f(ctx, a) }
+
 // ErrNeedsImage is what an actor or a planner returns when it would use an image
 // that the screen lacks. The loop then fetches one and asks once more; if the
 // phone gives none, the screen's Notes say so.

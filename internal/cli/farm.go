@@ -15,6 +15,7 @@ import (
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/minds"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"
@@ -115,7 +116,7 @@ func addFarmFlags(cmd *cobra.Command, virtual int) *farmFlags {
 func (f *farmFlags) runner(job farmJob) (farm.Runner, error) {
 	options, err := f.agent.options("")
 	if f.maxCalls > 0 {
-		options.Own.Wrap = farm.LimitCalls(f.maxCalls)
+		options.Own.WrapModel = farm.LimitCalls(f.maxCalls)
 	}
 	return farm.Runner{Suite: job.suite, Agent: options}, err
 }
@@ -193,10 +194,10 @@ func describeSetup(cmd *cobra.Command, job farmJob, o agent.Options, settings co
 			setup[f.Name] = f.Value.String()
 		}
 	})
-	planner, actor := settings.Levels(o.Model, o.Planner, o.Actor)
+	names := minds.Named(settings, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Edge: o.Edge})
 	for name, value := range map[string]string{
 		"suite": job.name, "source": job.source, "tapir": version(), "memory": cmp.Or(o.Memory, settings.Memory, "on"),
-		"planner": planner, "actor": actor,
+		"planner": names.Planner, "actor": names.Actor,
 	} {
 		if value != "" {
 			setup[name] = value

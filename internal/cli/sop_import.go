@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,13 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/manual"
-	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/minds"
 	"github.com/tapir/tapir/memory"
-	"github.com/tapir/tapir/models"
-	"github.com/tapir/tapir/models/provider"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -68,37 +65,17 @@ func importModel(ctx context.Context, named string, localOnly bool, o *manual.Op
 	if err != nil {
 		return err
 	}
-	name := cmp.Or(named, settings.Planner, settings.Model)
-	if name == "" {
-		if spec, ok := provider.Pick(ctx); ok {
-			name = "ollama:" + spec.Name
-		}
+	mind, err := minds.New(settings, minds.Choose(ctx, settings, minds.Wish{Model: named}).Planner, localOnly)
+	if mind == nil {
+		return err
 	}
-	if name == "" || name == config.Builtin || name == config.None {
+	model, err := mind.Reach(ctx, nil)
+	if err != nil && named == "" && ctx.Err() == nil && !errors.Is(err, minds.ErrRemote) {
+		o.Notify("Going on without the model: " + err.Error())
 		return nil
 	}
-	model, err := settings.Resolve(name)
-	if err != nil {
-		return err
-	}
-	localOnly = settings.RefusesRemote(localOnly, false)
-	remote := problem.New(problem.Usage, "%s is a remote model, and only local ones are allowed", name).
-		Try("Use an Ollama model on this machine, or -m builtin.")
-	if spec := model.Spec; localOnly && spec.Provider != models.Ollama && (spec.Local == nil || !*spec.Local) {
-		return remote
-	}
-	client, err := provider.Open(ctx, model.Spec)
-	switch {
-	case err != nil && named == "" && ctx.Err() == nil:
-		o.Notify("Going on without the model: " + err.Error())
-	case err != nil:
-		return err
-	case localOnly && !client.Traits().Local:
-		return remote
-	default:
-		o.Model, o.Traits = client, client.Traits()
-	}
-	return nil
+	o.Model, o.Traits = model.Model, model.Traits
+	return err
 }
 
 // storeProcedures gives each the name that it was stored under.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/bench/mind"
+	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/minds"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/trainset"
 )
@@ -66,8 +66,12 @@ func served(ctx context.Context, name string) (*trainset.Served, error) {
 	if name == "" {
 		return nil, nil
 	}
-	m, err := mind.Open(ctx, name, agent.Options{})
-	if m == nil {
+	_, settings, err := home.Load("")
+	if err != nil {
+		return nil, err
+	}
+	m, err := minds.Open(ctx, settings, name, false)
+	if m.Model == nil {
 		return nil, err
 	}
 	options, err := m.Actor()

@@ -12,6 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/calibrate"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/minds"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"
@@ -64,8 +65,7 @@ func Run(ctx context.Context, o Options, each func(Check)) error {
 		Helper: cmp.Or(o.Helper, settings.Helper),
 		Home:   dir,
 	})
-	planner, actor := settings.Levels(o.Model, o.Planner, o.Actor)
-	report.models(ctx, settings, cmp.Or(planner, actor), cmp.Or(actor, planner))
+	report.models(ctx, settings, minds.Choose(ctx, settings, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor}))
 	return ctx.Err()
 }
 
@@ -113,18 +113,13 @@ func (report reporter) phone(ctx context.Context, o phone.Options) {
 	}
 }
 
-func (report reporter) models(ctx context.Context, settings config.Config, planner, actor string) {
-	if actor == "" || actor == config.None {
-		actor = config.Builtin
-		if spec, ok := provider.Pick(ctx); ok {
-			actor = "ollama:" + spec.Name
+func (report reporter) models(ctx context.Context, settings config.Config, names minds.Names) {
+	if names.Planner != names.Actor && names.Planner != config.None {
+		if report.model(ctx, settings, names.Planner); names.Actor == config.Builtin {
+			return
 		}
-		planner = cmp.Or(planner, actor)
 	}
-	if planner != actor && planner != config.None {
-		report.model(ctx, settings, planner)
-	}
-	if o, ok := report.model(ctx, settings, actor); ok {
+	if o, ok := report.model(ctx, settings, names.Actor); ok {
 		report.try("calibration", func() (string, error) {
 			result, err := calibrate.Run(ctx, o)
 			if err == nil && result.Verdict != calibrate.Good {
@@ -137,31 +132,22 @@ func (report reporter) models(ctx context.Context, settings config.Config, plann
 
 // model times one short request, after the model has been loaded.
 func (report reporter) model(ctx context.Context, settings config.Config, name string) (o lowlevel.ModelOptions, ok bool) {
-	if name == config.Builtin {
+	if name == config.Builtin || name == config.None {
 		report.result("model", "builtin: it follows spelled-out steps and finds single settings.\n"+
 			"For anything else, install Ollama and run: ollama pull "+provider.Recommended, 0, nil)
 		return o, false
 	}
-	var client *provider.Client
-	m, err := settings.Resolve(name)
+	model, err := minds.Open(ctx, settings, name, false)
 	if err == nil {
-		client, err = provider.Open(ctx, m.Spec)
-	}
-	if err == nil && settings.RefusesRemote(false, false) && !client.Traits().Local {
-		err = problem.New(problem.Usage, "%s is a remote model, and config.yaml allows only local ones", name).
-			Try("Name a local model, or take out local_only and edge.")
-	}
-	if err == nil {
-		err = client.Warm(ctx)
+		err = model.Warm(ctx)
 	}
 	if err != nil {
 		report.result("model", "", 0, err)
 		return o, false
 	}
-	o = lowlevel.ModelOptions{Model: client, Traits: client.Traits(), Profile: m.Profile, Space: m.Space, MaxPixels: m.MaxPixels}
 	ok = report.try("model", func() (_ string, err error) {
-		if o.Prompt, err = m.Prompt(); err == nil {
-			_, err = client.Generate(ctx, models.Request{Prompt: "Reply with the one word OK."})
+		if o, err = model.Actor(); err == nil {
+			_, err = model.Generate(ctx, models.Request{Prompt: "Reply with the one word OK."})
 		}
 		return name + ": " + describe(o.Traits), err
 	})

@@ -232,7 +232,7 @@ func (w *witness) blame(reason string) Blame {
 	return cmp.Or(w.culprit, Planner)
 }
 
-// LimitCalls is for agent.Parts.Wrap. All the models that it wraps have at most n calls in flight between them.
+// LimitCalls is for agent.Parts.WrapModel. All the models that it wraps have at most n calls in flight between them.
 func LimitCalls(n int) func(models.Model) models.Model {
 	turns := make(chan struct{}, n)
 	return func(m models.Model) models.Model { return limited{m, turns} }

@@ -41,7 +41,7 @@ func Serve(ctx context.Context, transport sdk.Transport, o agent.Options, versio
 	if err != nil {
 		return err
 	}
-	o.User, o.Ask, o.Missing, o.Benchmark = user{}, askForPlanner, nil, false
+	o.User, o.Ask, o.Pull, o.Benchmark = user{}, askForPlanner, nil, false
 	life, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{options: o, life: life, turn: make(chan struct{}, 1)}

@@ -132,7 +132,7 @@ func (t Trajectory) hands(turn int, actor lowlevel.Actor) lowlevel.Actor {
 		return actor
 	}
 	tapped := turn > 0 && len(t.Turns[turn-1].Acts) > 0 && t.Turns[turn-1].Acts[0].Action.Verb == lowlevel.Tap
-	return actorFunc(func(ctx context.Context, a lowlevel.Attempt) (lowlevel.Move, error) {
+	return lowlevel.ActorFunc(func(ctx context.Context, a lowlevel.Attempt) (lowlevel.Move, error) {
 		return aitw.Ground(ctx, actor, a, tapped)
 	})
 }

@@ -74,15 +74,3 @@ func withoutImage[T any](screen *perception.Screen, decide func() (T, error)) (T
 	}
 	return result, err
 }
-
-type plannerFunc func(context.Context, highlevel.State) (highlevel.Plan, error)
-
-func (f plannerFunc) Next(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
-	return f(ctx, s)
-}
-
-type actorFunc func(context.Context, lowlevel.Attempt) (lowlevel.Move, error)
-
-func (f actorFunc) Ground(ctx context.Context, a lowlevel.Attempt) (lowlevel.Move, error) {
-	return f(ctx, a)
-}

@@ -98,7 +98,7 @@ func (t Trajectory) plannerExample(ctx context.Context, turn int, traits models.
 	if err != nil {
 		return Example{}, false
 	}
-	perfect := actorFunc(func(context.Context, lowlevel.Attempt) (lowlevel.Move, error) {
+	perfect := lowlevel.ActorFunc(func(context.Context, lowlevel.Attempt) (lowlevel.Move, error) {
 		if acts := t.Turns[turn].Acts; len(acts) > 0 {
 			return lowlevel.Move{Action: &acts[0].Action, Last: true}, nil
 		}

@@ -51,7 +51,7 @@ func (l lesson) play(ctx context.Context) (_ []Turn, _ agent.Result, err error) 
 	p := &pupil{lesson: l, apps: labels(l.display)}
 	a, err := agent.Open(ctx, agent.Options{
 		Server: phone.Addr, Device: phone.Serial, Home: home, Model: config.Builtin, Memory: "off", Benchmark: true, MaxSteps: recording.MaxSteps,
-		Own: agent.Parts{Planner: plannerFunc(p.next), Actor: l.hands, Traits: models.Traits{Local: true}},
+		Own: agent.Parts{Planner: highlevel.PlannerFunc(p.next), Actor: l.hands, Traits: models.Traits{Local: true}},
 	})
 	if err != nil {
 		return nil, agent.Result{}, err

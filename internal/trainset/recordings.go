@@ -120,7 +120,7 @@ func (x *exporter) replay(ctx context.Context, e recording.Episode, name, messag
 	g := &guide{episode: e, player: player, message: message}
 	turns, result, err := lesson{
 		display: player, instruction: e.Instruction, now: clock(x.Seed, name), images: x.Images,
-		teacher: g.reply, hands: actorFunc(g.ground),
+		teacher: g.reply, hands: lowlevel.ActorFunc(g.ground),
 	}.play(ctx)
 	if err != nil || len(turns) == 0 {
 		return nil, err

@@ -136,7 +136,7 @@ func (s *Scorer) frozenActor() (lowlevel.Actor, error) {
 	o, server := *s.Actor, &watched{Model: s.Actor.Model}
 	o.Model = server
 	model, err := lowlevel.NewModelActor(o)
-	asked := actorFunc(func(ctx context.Context, a lowlevel.Attempt) (lowlevel.Move, error) {
+	asked := lowlevel.ActorFunc(func(ctx context.Context, a lowlevel.Attempt) (lowlevel.Move, error) {
 		move, err := model.Ground(ctx, a)
 		if server.down == nil && problem.ClassOf(err) == problem.Model {
 			err = lowlevel.Failure(err.Error())

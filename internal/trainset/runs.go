@@ -144,8 +144,8 @@ func (x *exporter) readRun(ctx context.Context, store *memory.Store, run memory.
 }
 
 // phoneOf reads the lines about the phone from the first prompt that a planner was sent. Nothing else keeps them.
-func phoneOf(audit []memory.Record, started time.Time) highlevel.Phone {
-	phone := highlevel.Phone{Now: started}
+func phoneOf(audit []memory.Record, started time.Time) highlevel.Facts {
+	phone := highlevel.Facts{Now: started}
 	first := slices.IndexFunc(audit, func(r memory.Record) bool { return r.Sent != nil && r.Sent.Role == string(Planner) })
 	if first < 0 {
 		return phone

@@ -23,8 +23,8 @@ import (
 var appNames string
 
 // emulatorFacts has the moment to which every task sets the clock.
-func emulatorFacts() highlevel.Phone {
-	return highlevel.Phone{
+func emulatorFacts() highlevel.Facts {
+	return highlevel.Facts{
 		Now: time.Date(2023, time.October, 15, 15, 34, 0, 0, time.UTC), Locale: "en-US",
 		Apps: strings.FieldsFunc(appNames, func(r rune) bool { return r == '\n' || r == '\r' }),
 	}

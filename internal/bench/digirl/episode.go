@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/bench/mind"
+	"github.com/tapir/tapir/internal/bench/meter"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
@@ -40,8 +40,8 @@ type episode struct {
 	task   farm.Task
 	settle time.Duration
 
-	open     func(context.Context) (*mind.Mind, error) // under the agent's own options, which Start isn't given
-	judge    *mind.Mind
+	open     func(context.Context) (*meter.Model, error) // under the agent's own options, which Start isn't given
+	judge    *meter.Model
 	unusable error // why there is no judge
 
 	last      perception.Screen

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tapir/tapir/adb"
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/bench/mind"
+	"github.com/tapir/tapir/internal/bench/meter"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"
@@ -76,7 +76,7 @@ func (s Suite) Start(ctx context.Context, task farm.Task, device farm.Device) (f
 	}
 	e := &episode{task: task, settle: s.Settle}
 	return farm.Trial{Judge: e.verdict, Options: func(o *agent.Options) {
-		e.open = func(ctx context.Context) (*mind.Mind, error) { return s.openJudge(ctx, *o) }
+		e.open = func(ctx context.Context) (*meter.Model, error) { return s.openJudge(ctx, *o) }
 		o.Own.WrapPhone = func(p privacy.Phone) privacy.Phone {
 			e.phone = p
 			return e
@@ -84,8 +84,8 @@ func (s Suite) Start(ctx context.Context, task farm.Task, device farm.Device) (f
 	}}, nil
 }
 
-func (s Suite) openJudge(ctx context.Context, o agent.Options) (*mind.Mind, error) {
-	judge, err := mind.Open(ctx, s.Judge, o)
+func (s Suite) openJudge(ctx context.Context, o agent.Options) (*meter.Model, error) {
+	judge, err := meter.Open(ctx, s.Judge, o)
 	if err == nil && (judge == nil || !judge.Traits.Vision) {
 		err = problem.New(problem.Usage, "the judge %s can't see", s.Judge).Try("Name a vision model with --judge, or set vision: true for it in config.yaml.")
 	}

@@ -3,24 +3,24 @@
 package offline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/bench/mind"
+	"github.com/tapir/tapir/internal/bench/meter"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/minds"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 )
 
 // levels are the models of one task, and its result so far. Either model may be nil.
 type levels struct {
-	planner, actor *mind.Mind
+	planner, actor *meter.Model
 	alwaysAsk      bool
 	result         farm.Result
 	started        time.Time
@@ -31,16 +31,16 @@ func openLevels(ctx context.Context, task farm.Task, o agent.Options) (l *levels
 	if err != nil {
 		return nil, err
 	}
-	planner, actor := settings.Levels(o.Model, o.Planner, o.Actor)
-	planner, actor = cmp.Or(planner, actor), cmp.Or(actor, planner)
+	names := minds.Named(settings, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor})
+	planner, actor := names.Planner, names.Actor
 	l = &levels{alwaysAsk: o.AlwaysAskActor || settings.AlwaysAskActor, result: farm.Result{Task: task, Planner: planner, Actor: actor}, started: time.Now()}
-	if actor == "" || actor == config.None || actor == config.Builtin && (planner == config.None || l.alwaysAsk) {
+	if planner == "" || actor == "" || actor == config.None || actor == config.Builtin && (planner == config.None || l.alwaysAsk) {
 		return nil, problem.New(problem.Usage, "this suite needs a model to be named").Try("Give --model, or --planner and --actor.")
 	}
-	if l.planner, err = mind.Open(ctx, planner, o); err != nil {
+	if l.planner, err = meter.Open(ctx, planner, o); err != nil {
 		return nil, err
 	}
-	l.actor, err = mind.Open(ctx, actor, o)
+	l.actor, err = meter.Open(ctx, actor, o)
 	return l, err
 }
 
@@ -53,18 +53,18 @@ func (l *levels) modelActor(whole bool) (lowlevel.Actor, error) {
 	return lowlevel.NewModelActor(options)
 }
 
-func (l *levels) minds() (minds []*mind.Mind) {
-	for _, m := range []*mind.Mind{l.planner, l.actor} {
+func (l *levels) metered() (models []*meter.Model) {
+	for _, m := range []*meter.Model{l.planner, l.actor} {
 		if m != nil {
-			minds = append(minds, m)
+			models = append(models, m)
 		}
 	}
-	return minds
+	return models
 }
 
 // outage is the error of a model's server. A reply that is unusable is none: it is a wrong answer.
 func (l *levels) outage() (err error) {
-	for _, m := range l.minds() {
+	for _, m := range l.metered() {
 		err = errors.Join(err, m.Down)
 	}
 	return err
@@ -74,7 +74,7 @@ func (l *levels) outage() (err error) {
 func (l *levels) finish(ctx context.Context) (farm.Result, error) {
 	r := l.result
 	r.Success, r.Repaired, r.Seconds = r.Fault == "", []string{}, time.Since(l.started).Round(time.Millisecond).Seconds()
-	for _, m := range l.minds() {
+	for _, m := range l.metered() {
 		r.ModelCalls += m.Calls
 		r.InputTokens += m.InputTokens
 		r.OutputTokens += m.OutputTokens

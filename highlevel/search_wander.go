@@ -52,19 +52,19 @@ func (p *page) shows(s perception.Screen) bool {
 	return known*4 > all*3
 }
 
-func (b *builtin) here() *page { return b.trail[len(b.trail)-1] }
+func (b *search) here() *page { return b.trail[len(b.trail)-1] }
 
 // amongSettings reports whether rows here lead to pages, as they don't in an app's own content.
-func (b *builtin) amongSettings() bool {
+func (b *search) amongSettings() bool {
 	return b.inSettings || slices.ContainsFunc(b.trail, func(p *page) bool { return goal.Is("settings", p.door) || goal.Is("settings", p.heading) })
 }
 
 // harmless reports whether a tap on e can only lead somewhere.
-func (b *builtin) harmless(e perception.Element) bool {
+func (b *search) harmless(e perception.Element) bool {
 	return !e.Checkable && !goal.Deed(e.Title()) && !b.sensitive(e)
 }
 
-func (b *builtin) sensitive(e perception.Element) bool {
+func (b *search) sensitive(e perception.Element) bool {
 	return len(hazard.Judge(lowlevel.Action{Verb: lowlevel.Tap, At: e.Point}, b.Screen).Kinds()) > 0
 }
 
@@ -77,7 +77,7 @@ const (
 )
 
 // door returns the most promising way on that hasn't been tried.
-func (b *builtin) door() (best perception.Element, promise int) {
+func (b *search) door() (best perception.Element, promise int) {
 	for _, e := range b.Screen.Elements {
 		if e.Role != perception.Button && e.Role != perception.Tab || e.Disabled || e.Selected || b.here().tried[e.Title()] {
 			continue
@@ -89,7 +89,7 @@ func (b *builtin) door() (best perception.Element, promise int) {
 	return best, promise
 }
 
-func (b *builtin) promise(e perception.Element) int {
+func (b *search) promise(e perception.Element) int {
 	title := e.Title()
 	if title == "" || len(b.trail) >= maxTrail {
 		return 0
@@ -113,18 +113,18 @@ func (b *builtin) promise(e perception.Element) int {
 }
 
 // isTab also takes a bare word on a page that the search hasn't left, since many tab bars are plain buttons.
-func (b *builtin) isTab(e perception.Element) bool {
+func (b *search) isTab(e perception.Element) bool {
 	return b.goal.Part(e.Title()) && (e.Role == perception.Tab || len(b.trail) == 1 && len(e.Parts) == 1 && len(fold.Words(e.Label)) == 1)
 }
 
 // tabFirst reports whether what is to be sorted is on another tab, which has its own Sort button.
-func (b *builtin) tabFirst() bool {
+func (b *search) tabFirst() bool {
 	e, promise := b.door()
 	return len(b.goal.Sorted) > 0 && promise > byWords && b.isTab(e)
 }
 
 // wander takes the next step of a depth-first search.
-func (b *builtin) wander() Plan {
+func (b *search) wander() Plan {
 	if len(b.Steps) >= maxSearchSteps {
 		return b.notFound()
 	}
@@ -139,7 +139,7 @@ func (b *builtin) wander() Plan {
 	}
 	switch {
 	case promise == bySearch:
-		return b.search(door)
+		return b.askSearchBar(door)
 	case promise > 0:
 		return b.enter(door, b.look)
 	}
@@ -147,17 +147,17 @@ func (b *builtin) wander() Plan {
 }
 
 // headed reports whether the page's first text stands where a title does.
-func (b *builtin) headed() bool {
+func (b *search) headed() bool {
 	found := b.Screen.Find(perception.Selector{Label: b.here().heading, Role: perception.Text, Exact: true})
 	return len(found) > 0 && found[0].N <= 3 && found[0].Bounds.Min.Y < b.Screen.Height/4
 }
 
-func (b *builtin) scrolls() bool {
+func (b *search) scrolls() bool {
 	p := b.here()
 	return !p.ended && p.scrolls < maxScrolls && len(b.Screen.Find(perception.Selector{Role: perception.List})) > 0
 }
 
-func (b *builtin) scroll(then func() Plan) Plan {
+func (b *search) scroll(then func() Plan) Plan {
 	p := b.here()
 	p.scrolls++
 	return b.try(lowlevel.Subgoal{Text: "scroll down"}, func(s Step) Plan {
@@ -167,7 +167,7 @@ func (b *builtin) scroll(then func() Plan) Plan {
 }
 
 // enter taps a door and adds the page behind it to the trail.
-func (b *builtin) enter(door perception.Element, then func() Plan) Plan {
+func (b *search) enter(door perception.Element, then func() Plan) Plan {
 	from := b.here()
 	from.tried[door.Title()] = true
 	return b.try(b.aimed(step.Step{Verb: step.Tap}, door), func(s Step) Plan {
@@ -188,8 +188,8 @@ func (b *builtin) enter(door perception.Element, then func() Plan) Plan {
 	})
 }
 
-// search asks the Settings app's own search, whose results are then doors like any other.
-func (b *builtin) search(bar perception.Element) Plan {
+// askSearchBar asks the Settings app's own search, whose results are then doors like any other.
+func (b *search) askSearchBar(bar perception.Element) Plan {
 	return b.enter(bar, func() Plan {
 		query := strings.TrimPrefix(strings.Trim(b.goal.Name, `"'`), "the ")
 		return b.try(lowlevel.Subgoal{Text: step.Step{Verb: step.Type, Text: query}.String()}, func(Step) Plan { return b.look() })
@@ -197,7 +197,7 @@ func (b *builtin) search(bar perception.Element) Plan {
 }
 
 // retreat backs out of a dead end.
-func (b *builtin) retreat() Plan {
+func (b *search) retreat() Plan {
 	deep := slices.ContainsFunc(b.Screen.Elements, func(e perception.Element) bool { return goal.Is("up", e.Label) })
 	if len(b.trail) == 1 && (!deep || !b.opened && !b.inSettings) {
 		return b.elsewhere()
@@ -218,13 +218,13 @@ func (b *builtin) retreat() Plan {
 }
 
 // elsewhere turns from the app in front to the phone's settings.
-func (b *builtin) elsewhere() Plan {
+func (b *search) elsewhere() Plan {
 	if b.opened || b.inSettings && !b.atHome() || !b.hasSettings() {
 		return b.notFound()
 	}
 	return b.openApp(settingsApp)
 }
 
-func (b *builtin) notFound() Plan {
+func (b *search) notFound() Plan {
 	return giveUp("found no setting or page called %s, and changed nothing", fold.Quote(b.goal.Name, 80))
 }

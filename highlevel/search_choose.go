@@ -15,7 +15,7 @@ import (
 var sliderValue = regexp.MustCompile(`(?i)^(\d+(\.\d+)? ?(%|percent)?|min|max|minimum|maximum)$`)
 
 // change gives the goal's value to a setting that has been found.
-func (b *builtin) change(row perception.Element) Plan {
+func (b *search) change(row perception.Element) Plan {
 	before := b.Screen
 	switch {
 	case b.showsValue(row):
@@ -27,7 +27,7 @@ func (b *builtin) change(row perception.Element) Plan {
 }
 
 // set leaves a slider, a wheel, a drop-down or a field to the actor, which reads it back.
-func (b *builtin) set(control perception.Element, before perception.Screen) Plan {
+func (b *search) set(control perception.Element, before perception.Screen) Plan {
 	if control.Role == perception.Slider && !sliderValue.MatchString(b.goal.Value) {
 		return giveUp("%s is not a value for a slider", fold.Quote(b.goal.Value, 60))
 	}
@@ -36,13 +36,13 @@ func (b *builtin) set(control perception.Element, before perception.Screen) Plan
 	})
 }
 
-func (b *builtin) showsValue(row perception.Element) bool {
+func (b *search) showsValue(row perception.Element) bool {
 	shown := append([]string{row.Value}, row.Parts[min(1, len(row.Parts)):]...)
 	return b.goal.Picks(shown) != nil
 }
 
 // choose works whatever a setting's row has opened.
-func (b *builtin) choose(row perception.Element, before perception.Screen, first bool) Plan {
+func (b *search) choose(row perception.Element, before perception.Screen, first bool) Plan {
 	b.here().note(b.Screen)
 	controls := b.controls(func(perception.Element) bool { return true })
 	if first && len(controls) == 1 && goal.Is("confirm", controls[0].Label) {
@@ -83,7 +83,7 @@ func (b *builtin) choose(row perception.Element, before perception.Screen, first
 }
 
 // picks returns the options on the screen that are the goal's value.
-func (b *builtin) picks() (picks []perception.Element) {
+func (b *search) picks() (picks []perception.Element) {
 	options := b.controls(func(e perception.Element) bool {
 		return e.Checkable && e.Role != perception.Switch || e.Role == perception.Button && len(e.Parts) == 1 && !goal.Deed(e.Label)
 	})
@@ -98,7 +98,7 @@ func (b *builtin) picks() (picks []perception.Element) {
 }
 
 // pick taps the options that aren't yet chosen, and then looks for the effect.
-func (b *builtin) pick(picks []perception.Element, row perception.Element, before perception.Screen) Plan {
+func (b *search) pick(picks []perception.Element, row perception.Element, before perception.Screen) Plan {
 	chosen := func(e perception.Element) bool { return e.Checked || e.Selected }
 	done := func() Plan {
 		return b.commit(before, func() Plan { return b.done("%s is %s", row.Title(), b.goal.Value) })
@@ -126,7 +126,7 @@ func (b *builtin) pick(picks []perception.Element, row perception.Element, befor
 }
 
 // returned reports whether the screen is one that the search passed on its way.
-func (b *builtin) returned() bool {
+func (b *search) returned() bool {
 	return slices.ContainsFunc(b.Steps[:len(b.Steps)-1], func(s Step) bool {
 		was := page{}
 		was.note(s.Before)
@@ -135,7 +135,7 @@ func (b *builtin) returned() bool {
 }
 
 // commit presses the OK of a dialog that the search opened, and a Save that the change brought up.
-func (b *builtin) commit(before perception.Screen, then func() Plan) Plan {
+func (b *search) commit(before perception.Screen, then func() Plan) Plan {
 	press := func(e perception.Element, then func() Plan) Plan {
 		return b.must(b.aimed(step.Step{Verb: step.Tap}, e), func() Plan {
 			if b.Steps[len(b.Steps)-1].Change.None() {
@@ -160,7 +160,7 @@ func (b *builtin) commit(before perception.Screen, then func() Plan) Plan {
 	return save()
 }
 
-func (b *builtin) button(kind string) (perception.Element, bool) {
+func (b *search) button(kind string) (perception.Element, bool) {
 	found := b.controls(func(e perception.Element) bool { return e.Role == perception.Button && goal.Is(kind, e.Label) })
 	if len(found) != 1 {
 		return perception.Element{}, false
@@ -168,6 +168,6 @@ func (b *builtin) button(kind string) (perception.Element, bool) {
 	return found[0], true
 }
 
-func (b *builtin) controls(wanted func(perception.Element) bool) []perception.Element {
+func (b *search) controls(wanted func(perception.Element) bool) []perception.Element {
 	return slices.DeleteFunc(slices.Clone(b.Screen.Elements), func(e perception.Element) bool { return !e.Control() || e.Disabled || !wanted(e) })
 }

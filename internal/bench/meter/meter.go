@@ -1,0 +1,58 @@
+// Package meter counts what a suite asks of a model by itself, outside any run.
+package meter
+
+import (
+	"context"
+
+	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/models"
+)
+
+// Model counts what one task uses. It is not safe for concurrent use.
+type Model struct {
+	minds.Reached // its requests are counted
+
+	Calls int
+	models.Usage
+	Down error // why a request went unanswered, if one did
+}
+
+// Open takes a name as for --model, under the options' home, cap on calls and
+// ban on remote models. It returns nil for builtin and none.
+func Open(ctx context.Context, name string, o agent.Options) (*Model, error) {
+	_, settings, err := home.Load(o.Home)
+	if err != nil {
+		return nil, err
+	}
+	reached, err := minds.Open(ctx, settings, name, o.LocalOnly || o.Edge)
+	if reached.Model == nil {
+		return nil, err
+	}
+	if o.Own.WrapModel != nil {
+		reached.Model = o.Own.WrapModel(reached.Model)
+	}
+	m := &Model{Reached: reached}
+	m.Model = counted{reached.Model, m}
+	return m, nil
+}
+
+type counted struct {
+	model models.Model
+	count *Model
+}
+
+func (c counted) Generate(ctx context.Context, request models.Request) (models.Reply, error) {
+	reply, err := c.model.Generate(ctx, request)
+	m := c.count
+	if err == nil {
+		m.Calls++
+	} else if ctx.Err() == nil {
+		m.Down = err
+	}
+	m.InputTokens += reply.InputTokens // a refusal is paid for too
+	m.OutputTokens += reply.OutputTokens
+	m.Cost += reply.Cost
+	return reply, err
+}

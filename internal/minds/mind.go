@@ -1,0 +1,116 @@
+package minds
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/models/provider"
+)
+
+// ErrRemote is in the chain of the error that refuses a remote model.
+var ErrRemote = errors.New("only local ones are allowed")
+
+// Refuse is the error for something that counts as a remote model, where those are banned.
+func Refuse(name string) error {
+	return problem.New(problem.Usage, "%s is a remote model, and %w", name, ErrRemote).
+		Try("Use an Ollama model on this machine, or mark the model local: true in config.yaml if it is. " +
+			"The ban comes from --local-only or --edge, or from local_only or edge in config.yaml.")
+}
+
+// Mind is a model that is reached when first needed, so that a replay or a step
+// grounded on the tree works with its server down.
+type Mind struct {
+	name      string
+	config    config.Model
+	localOnly bool
+
+	mu      sync.Mutex
+	reached Reached
+}
+
+// Reached is a model that may be asked.
+type Reached struct {
+	models.Model
+	Traits models.Traits
+	Config config.Model
+}
+
+// Pull offers to fetch a model that Ollama lacks, and reports whether it did.
+type Pull func(context.Context, models.Spec) (bool, error)
+
+// New looks a name up, and returns nil for builtin and none. Remote models are
+// refused if localOnly is set or the config bans them.
+func New(settings config.Config, name string, localOnly bool) (*Mind, error) {
+	if name == config.Builtin || name == config.None {
+		return nil, nil
+	}
+	c, err := settings.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	m := &Mind{name: name, config: c, localOnly: localOnly || settings.RefusesRemote()}
+	// Only Ollama has to be asked; the others' keys needn't be at hand to refuse them.
+	if m.localOnly && c.Provider != models.Ollama && (c.Local == nil || !*c.Local) {
+		return nil, Refuse(name)
+	}
+	return m, nil
+}
+
+// Of is the mind of a model that the caller has already.
+func Of(model models.Model, traits models.Traits) *Mind {
+	return &Mind{reached: Reached{Model: model, Traits: traits}}
+}
+
+// Open is [New] and then [Mind.Reach]. For builtin and none its Model is nil.
+func Open(ctx context.Context, settings config.Config, name string, localOnly bool) (Reached, error) {
+	m, err := New(settings, name, localOnly)
+	if m == nil {
+		return Reached{}, err
+	}
+	return m.Reach(ctx, nil)
+}
+
+// Reach opens the model, once. The pull may be nil.
+func (m *Mind) Reach(ctx context.Context, pull Pull) (Reached, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.reached.Model != nil {
+		return m.reached, nil
+	}
+	client, err := provider.Open(ctx, m.config.Spec)
+	if _, absent := errors.AsType[*provider.MissingError](err); absent && pull != nil {
+		if pulled, pullErr := pull(ctx, m.config.Spec); pullErr != nil {
+			err = pullErr
+		} else if pulled {
+			client, err = provider.Open(ctx, m.config.Spec)
+		}
+	}
+	switch {
+	case err != nil:
+		return Reached{}, err
+	case m.localOnly && !client.Traits().Local:
+		return Reached{}, Refuse(m.name)
+	}
+	m.reached = Reached{Model: client, Traits: client.Traits(), Config: m.config}
+	return m.reached, nil
+}
+
+// Warm returns once the model's server has loaded it.
+func (r Reached) Warm(ctx context.Context) error {
+	if client, ok := r.Model.(*provider.Client); ok {
+		return client.Warm(ctx)
+	}
+	return nil
+}
+
+// Actor is how the config says to use the model as an actor.
+func (r Reached) Actor() (lowlevel.ModelOptions, error) {
+	c := r.Config
+	prompt, err := c.Prompt()
+	return lowlevel.ModelOptions{Model: r.Model, Traits: r.Traits, Profile: c.Profile, Space: c.Space, MaxPixels: c.MaxPixels, Prompt: prompt}, err
+}
