@@ -6,10 +6,9 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"strings"
-	"time"
 
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/sqlite"
 )
 
 // A database's user_version is how many of these it has had, in name order.
@@ -29,7 +28,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.useWAL(ctx); err != nil || version == len(names) {
+	if err := sqlite.UseWAL(ctx, s.db); err != nil || version == len(names) {
 		return err
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
@@ -69,21 +68,5 @@ func (s *Store) version(ctx context.Context, q querier, newest int) (int, error)
 			Try("Move it, or set TAPIR_HOME to another folder. The file was not changed.")
 	default:
 		return h.version, nil
-	}
-}
-
-// useWAL retries by itself, because a change of journal mode ignores
-// busy_timeout when two processes attempt it together.
-func (s *Store) useWAL(ctx context.Context) error {
-	for deadline := time.Now().Add(patience); ; {
-		_, err := s.db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
-		if err == nil || !strings.Contains(err.Error(), "locked") || time.Now().After(deadline) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(5 * time.Millisecond):
-		}
 	}
 }

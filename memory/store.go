@@ -6,16 +6,12 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/sqlite"
 )
 
 // ErrNotFound is in the chain of an error about a run, SOP or tip that isn't stored.
@@ -35,20 +31,21 @@ type Store struct {
 	options Options
 }
 
-// patience is how long a write waits for another process's.
-const patience = 15 * time.Second
+// With WAL, NORMAL commits without an fsync: a crash of the process loses
+// nothing, and a power cut only the last moments.
+const pragmas = `PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`
 
 // Open opens or creates a database, brings its schema up to date, and drops
 // expired screenshots. One from a newer Tapir is refused untouched.
 func Open(ctx context.Context, o Options) (*Store, error) {
 	o.ImageAge = cmp.Or(o.ImageAge, 14*24*time.Hour)
 	o.ImageBytes = cmp.Or(o.ImageBytes, 256<<20)
-	dsn, err := create(o.Path)
+	db, err := sqlite.Open(o.Path, pragmas)
 	if err != nil {
 		return nil, problem.New(problem.Usage, "cannot create the database %q: %w", o.Path, err).
 			Try("Set TAPIR_HOME to a folder that you can write to.")
 	}
-	s := &Store{db: sql.OpenDB(connector(dsn)), options: o}
+	s := &Store{db: db, options: o}
 	s.db.SetMaxOpenConns(4)
 	if err = s.migrate(ctx); err == nil {
 		err = s.expireImages(ctx)
@@ -66,69 +63,6 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
-
-// create makes the file before SQLite does, for its mode: the -wal and -shm
-// files inherit it.
-func create(path string) (dsn string, err error) {
-	if path == "" {
-		return "", errors.New("it has no path")
-	}
-	if path, err = filepath.Abs(path); err != nil {
-		return "", err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	// Closing any descriptor of a file drops the process's POSIX locks on it, so
-	// the database itself is never opened here: an empty file is linked into place.
-	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
-		if err := linkEmpty(path); err != nil {
-			return "", err
-		}
-	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_txlock=immediate"}
-	return uri.String(), nil
-}
-
-func linkEmpty(path string) error {
-	empty, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(empty.Name())
-	empty.Close()
-	if err := os.Link(empty.Name(), path); err == nil || errors.Is(err, os.ErrExist) {
-		return nil
-	}
-	// Android and FAT have no hard links.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-// connector sets the pragmas by hand, because the two drivers spell them
-// differently in a DSN.
-type connector string
-
-func (connector) Driver() driver.Driver { return sqliteDriver() }
-
-func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := sqliteDriver().Open(string(c))
-	if err != nil {
-		return nil, err
-	}
-	// With WAL, NORMAL commits without an fsync: a crash of the process loses
-	// nothing, and a power cut only the last moments.
-	pragmas := fmt.Sprintf(`PRAGMA busy_timeout = %d; PRAGMA synchronous = NORMAL;
-		PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`, patience.Milliseconds())
-	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, pragmas, nil); err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return conn, nil
-}
 
 // write runs f in a transaction that holds the write lock from its start.
 func (s *Store) write(ctx context.Context, f func(*sql.Tx) error) error {

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"bytes"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/sqlite"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/privacy"
 )
@@ -146,9 +146,8 @@ func TestOtherDatabasesAreRefusedUntouched(t *testing.T) {
 		if script == "" {
 			check(t, os.WriteFile(path, bytes.Repeat([]byte("not a database "), 100), 0o600))
 		} else {
-			dsn, err := create(path)
+			db, err := sqlite.Open(path, pragmas)
 			check(t, err)
-			db := sql.OpenDB(connector(dsn))
 			_, err = db.ExecContext(t.Context(), script)
 			check(t, errors.Join(err, db.Close()))
 		}

@@ -8,6 +8,8 @@ import (
 	"iter"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -223,5 +225,18 @@ func TestResultsFromANewerTapirAreRefused(t *testing.T) {
 	}
 	if _, err := OpenStore(t.Context(), home); err == nil || !strings.Contains(err.Error(), "newer") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyTheUserCanReadTheResults(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files there have no modes")
+	}
+	home := t.TempDir()
+	begin(t, home, numbered(1, "x"))
+	for _, name := range []string{"results.db", "results.db-wal"} {
+		if info, err := os.Stat(filepath.Join(home, "farm", name)); err != nil || info.Mode().Perm() != 0o600 {
+			t.Errorf("%s: %v: %v", name, err, info)
+		}
 	}
 }

@@ -9,22 +9,17 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"net/url"
-	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/oklog/ulid/v2"
 
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/sqlite"
 )
 
 const (
 	schemaVersion = 1
 	schema        = `
-		PRAGMA journal_mode = WAL;
 		CREATE TABLE IF NOT EXISTS batches (id TEXT PRIMARY KEY, digest TEXT NOT NULL, setup TEXT NOT NULL);
 		CREATE TABLE IF NOT EXISTS tasks (
 			batch TEXT NOT NULL, n INTEGER NOT NULL, id TEXT NOT NULL, task TEXT NOT NULL,
@@ -54,31 +49,29 @@ func OpenStore(ctx context.Context, home string) (*Store, error) {
 }
 
 func (s *Store) open(ctx context.Context) (err error) {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return err
-	}
-	// SQLite doesn't wait its turn when two processes switch a new file to WAL.
-	lock := flock.New(filepath.Join(s.dir, "lock"))
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return err
-	}
-	defer lock.Close()
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(s.dir, "results.db")), "/"),
-		RawQuery: "_txlock=immediate&_busy_timeout=15000&_pragma=busy_timeout(15000)"} // each driver has its own spelling
-	if s.db, err = sql.Open(driver, uri.String()); err != nil {
+	// Each commit is synced, or a power cut could lose the note that a task has paid.
+	if s.db, err = sqlite.Open(filepath.Join(s.dir, "results.db"), `PRAGMA synchronous = FULL`); err != nil {
 		return err
 	}
 	s.db.SetMaxOpenConns(1)
-	var version int
-	switch err = s.db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); {
-	case err == nil && version > schemaVersion:
-		err = errors.New("they are from a newer Tapir")
-	case err == nil && version < schemaVersion:
-		_, err = s.db.ExecContext(ctx, schema)
-	}
-	if err != nil {
+	if err = s.migrate(ctx); err != nil {
 		s.db.Close()
 	}
+	return err
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	var version int
+	if err := s.db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil || version == schemaVersion {
+		return err
+	}
+	if version > schemaVersion {
+		return errors.New("they are from a newer Tapir")
+	}
+	if err := sqlite.UseWAL(ctx, s.db); err != nil {
+		return err
+	}
+	_, err := s.db.ExecContext(ctx, schema)
 	return err
 }
 

@@ -119,7 +119,7 @@ func recorded(a lowlevel.Action, on perception.Screen) (action recording.Action,
 	case lowlevel.Type:
 		action.Type, action.Text = recording.Type, a.Text
 	case lowlevel.Swipe:
-		action.Type, action.Finger = recording.Swipe, finger(a.To.Sub(a.At))
+		action.Type, action.Finger = recording.Swipe, recording.Finger(a.To.Sub(a.At))
 	case lowlevel.Key:
 		return recording.Action{Type: recording.Key, Key: a.Text}, a.Text == "back" || a.Text == "home" || a.Text == "enter"
 	}
@@ -142,18 +142,6 @@ func target(a lowlevel.Action, on perception.Screen) image.Rectangle {
 		return image.Rectangle{a.At, a.At}.Inset(-on.Width / 20).Intersect(whole)
 	}
 	return best
-}
-
-func finger(path image.Point) string {
-	switch across := path.X*path.X > path.Y*path.Y; {
-	case across && path.X < 0:
-		return "left"
-	case across:
-		return "right"
-	case path.Y < 0:
-		return "up"
-	}
-	return "down"
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9-]+`)

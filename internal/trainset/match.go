@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapir/tapir/internal/bench/aitw"
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -56,15 +57,7 @@ func (a Act) focused() bool {
 	})
 }
 
-// finger is the way that a swipe goes, as a unit step.
-func finger(a lowlevel.Action) image.Point {
-	switch path := a.To.Sub(a.At); {
-	case path.X*path.X > path.Y*path.Y:
-		return image.Pt(max(-1, min(1, path.X)), 0)
-	default:
-		return image.Pt(0, max(-1, min(1, path.Y)))
-	}
-}
+func finger(a lowlevel.Action) string { return recording.Finger(a.To.Sub(a.At)) }
 
 // aimedAt is the element whose own point p is.
 func aimedAt(p image.Point, on perception.Screen) (found perception.Element, ok bool) {

@@ -3,7 +3,6 @@ package trainset
 import (
 	"context"
 	"fmt"
-	"image"
 	"slices"
 	"strings"
 
@@ -139,7 +138,7 @@ func rank(e perception.Element, on perception.Screen) string {
 
 // revealed is the direction of the scroll that a swipe makes.
 func revealed(a lowlevel.Action) string {
-	return map[image.Point]string{{0, -1}: "down", {0, 1}: "up", {-1, 0}: "right", {1, 0}: "left"}[finger(a)]
+	return map[string]string{"up": "down", "down": "up", "left": "right", "right": "left"}[finger(a)]
 }
 
 func onOff(on bool) string {

@@ -58,23 +58,11 @@ func (p *Player) Gesture(_ time.Time, from, to image.Point, took time.Duration, 
 		p.tap(from)
 	case "swipe":
 		if at, ok := p.find(func(a recording.Action) bool {
-			return a.Type == recording.Swipe && a.Finger == direction(to.Sub(from)) && from.In(a.Rect())
+			return a.Type == recording.Swipe && a.Finger == recording.Finger(to.Sub(from)) && from.In(a.Rect())
 		}); ok {
 			p.move(at)
 		}
 	}
-}
-
-func direction(path image.Point) string {
-	switch sideways := path.X*path.X > path.Y*path.Y; {
-	case sideways && path.X < 0:
-		return "left"
-	case sideways:
-		return "right"
-	case path.Y < 0:
-		return "up"
-	}
-	return "down"
 }
 
 func (p *Player) tap(point image.Point) {

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package memory
+package sqlite
 
 import (
 	"database/sql/driver"
@@ -8,4 +8,4 @@ import (
 	"github.com/mattn/go-sqlite3"
 )
 
-func sqliteDriver() driver.Driver { return &sqlite3.SQLiteDriver{} }
+func newDriver() driver.Driver { return &sqlite3.SQLiteDriver{} }

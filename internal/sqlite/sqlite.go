@@ -1,0 +1,103 @@
+// Package sqlite opens database files that only the user can read, and that many
+// processes may share. Without cgo it uses a driver in pure Go.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// patience is how long a write waits for another process's.
+const patience = 15 * time.Second
+
+// Open makes the file and its folder if they are missing. Each connection begins with the pragmas.
+func Open(path, pragmas string) (*sql.DB, error) {
+	dsn, err := create(path)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector{dsn, fmt.Sprintf("PRAGMA busy_timeout = %d; %s", patience.Milliseconds(), pragmas)}), nil
+}
+
+// create makes the file before SQLite does, for its mode: the -wal and -shm
+// files inherit it.
+func create(path string) (dsn string, err error) {
+	if path == "" {
+		return "", errors.New("it has no path")
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	// Closing any descriptor of a file drops the process's POSIX locks on it, so
+	// the database itself is never opened here: an empty file is linked into place.
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		if err := linkEmpty(path); err != nil {
+			return "", err
+		}
+	}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_txlock=immediate"}
+	return uri.String(), nil
+}
+
+func linkEmpty(path string) error {
+	empty, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(empty.Name())
+	empty.Close()
+	if err := os.Link(empty.Name(), path); err == nil || errors.Is(err, os.ErrExist) {
+		return nil
+	}
+	// Android and FAT have no hard links.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// connector sets the pragmas by hand, because the two drivers spell them
+// differently in a DSN.
+type connector struct{ dsn, pragmas string }
+
+func (connector) Driver() driver.Driver { return newDriver() }
+
+func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := newDriver().Open(c.dsn)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, c.pragmas, nil); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+// UseWAL switches a database to a write-ahead log. It retries by itself, because a
+// change of journal mode ignores busy_timeout when two processes attempt it together.
+func UseWAL(ctx context.Context, db *sql.DB) error {
+	for deadline := time.Now().Add(patience); ; {
+		_, err := db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+		if err == nil || !strings.Contains(err.Error(), "locked") || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+}
