@@ -58,6 +58,14 @@ func (s *Store) Recall(ctx context.Context, instruction string) (*Recalled, erro
 	if len(fitting) > 1 && rank(best, fitting[1]) == 0 && !slices.Equal(sortedValues(best), sortedValues(fitting[1])) {
 		best.Replay = false // Two SOPs read it in two ways.
 	}
+	// A closer wording that took a planner's judgement isn't for a looser one to
+	// take word for word: "text {name} birthday wishes" is no "text {name} {message}".
+	judged := func(r Recalled) bool {
+		return r.Origin == Learned && r.SOP.GuideOnly != "" && valueBytes(r) < valueBytes(best)
+	}
+	if at := slices.IndexFunc(fitting, judged); at >= 0 && best.Origin == Learned {
+		best = fitting[at]
+	}
 	if !best.Replay {
 		best.Values = nil
 	}

@@ -90,9 +90,6 @@ type SaveOptions struct {
 // is a change to that version: the error is an [ErrNotFound] if the SOP has since
 // been changed or removed.
 func (s *Store) SaveSOP(ctx context.Context, stored Stored, o SaveOptions) (saved Stored, err error) {
-	if err := stored.SOP.Check(); err != nil {
-		return Stored{}, err
-	}
 	err = s.write(ctx, func(tx *sql.Tx) error {
 		if stored.Version != 0 {
 			err = stillCurrent(ctx, tx, stored)
@@ -192,15 +189,15 @@ func (s *Store) CountSOP(ctx context.Context, name string, success bool) error {
 // RemoveSOPs erases SOPs with all their versions: all of them, or none.
 func (s *Store) RemoveSOPs(ctx context.Context, names ...string) error {
 	err := s.write(ctx, func(tx *sql.Tx) error {
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-			var id int64
-			if err := tx.QueryRowContext(ctx, `DELETE FROM sops WHERE name = ? RETURNING id`, name).Scan(&id); errors.Is(err, sql.ErrNoRows) {
+		for _, name := range names {
+			if err := tx.QueryRowContext(ctx, `SELECT id FROM sops WHERE name = ?`, name).Scan(new(int64)); errors.Is(err, sql.ErrNoRows) {
 				return noSOP(name)
 			} else if err != nil {
 				return err
 			}
 		}
-		return nil
+		_, err := tx.ExecContext(ctx, `DELETE FROM sops WHERE name IN (SELECT value FROM json_each(?))`, jsonList(names))
+		return err
 	})
 	if err != nil {
 		return err

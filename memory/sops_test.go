@@ -57,6 +57,16 @@ func TestRecallReplaysAFitAndGuidesByANearOne(t *testing.T) {
 	}
 }
 
+func TestALooserSOPDoesNotReplayWhatTookJudgement(t *testing.T) {
+	s := open(t, Options{})
+	composed := procedure("wishes", "text {name} birthday wishes", `tap "{name}"`, `type "Many happy returns"`)
+	composed.SOP.GuideOnly = "it entered something that is not in the instruction"
+	add(t, s, composed)
+	add(t, s, procedure("text", "text {name} {message}", `tap "{name}"`, `type "{message}"`))
+	recalls(t, s, "text Bob hello", "replay text")
+	recalls(t, s, "text Bob birthday wishes", "guide wishes")
+}
+
 func TestAnUnverifiedSOPOnlyGuidesUntilItHasWorked(t *testing.T) {
 	s := open(t, Options{})
 	imported := procedure("dark", "enable dark theme", `turn on "Dark theme"`)
@@ -126,7 +136,7 @@ func TestRemovingAnSOPErasesEveryVersion(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	recalls(t, s, "ring twice", "replay a")
-	if check(t, s.RemoveSOPs(t.Context(), "a")); bytes.Contains(onDisk(t, s), []byte("zanzibar")) {
+	if check(t, s.RemoveSOPs(t.Context(), "A", "A")); bytes.Contains(onDisk(t, s), []byte("zanzibar")) {
 		t.Error("an old version is still on disk")
 	}
 }

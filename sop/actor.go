@@ -12,6 +12,9 @@ import (
 // lost is a repair, and not for the action model to guess at. And however the
 // fallback words it, a repair makes no send or payment a second time.
 func (r *Replayer) Actor(actor lowlevel.Actor) lowlevel.Actor {
+	if r.sop.GuideOnly != "" {
+		return actor
+	}
 	return heldActor{replay: r, actor: actor, tree: lowlevel.NewActor(lowlevel.ActorOptions{})}
 }
 

@@ -1,7 +1,6 @@
 package sop
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -115,63 +114,4 @@ func (m *matcher) bind(name, value string, pattern, text wording.Tokens) {
 	m.values[name] = value
 	m.match(pattern, text)
 	delete(m.values, name)
-}
-
-// Merge adds other's wordings to s, if both do the same required steps, whatever
-// they call their parameters.
-func (s SOP) Merge(other SOP) (SOP, bool) {
-	mine, myNames := s.outline()
-	theirs, theirNames := other.outline()
-	if !slices.Equal(mine, theirs) || (s.GuideOnly == "") != (other.GuideOnly == "") || len(s.Names()) != len(other.Names()) {
-		return s, false
-	}
-	s.Also, s.Parameters = slices.Clone(s.Also), maps.Clone(s.Parameters)
-	renamed := map[string]string{}
-	for i, name := range theirNames {
-		renamed[name] = myNames[i]
-		// A parameter with no entry stands in quotes, or its author let it be any text.
-		p, described := other.Parameters[name]
-		if old, ok := s.Parameters[myNames[i]]; described && ok {
-			if (old.Type == typeClock) != (p.Type == typeClock) {
-				return s, false
-			}
-			s.Parameters[myNames[i]] = old.widened(p)
-		}
-	}
-	for _, pattern := range other.wordings() {
-		pattern = rewrite(pattern, func(t wording.Token) (string, bool) {
-			name, ok := renamed[t.Text]
-			return "{" + name + "}", ok && t.Kind == wording.Slot
-		})
-		same := func(known string) bool {
-			return wording.SplitPattern(known).Bare().Equal(wording.SplitPattern(pattern).Bare())
-		}
-		if !slices.ContainsFunc(s.wordings(), same) && len(s.Also) < maxWordings {
-			s.Also = append(s.Also, pattern)
-		}
-	}
-	return s, true
-}
-
-// outline is the required steps with their values numbered, and those values' names.
-func (s SOP) outline() (steps, names []string) {
-	for _, st := range s.Steps {
-		if st.Optional {
-			continue
-		}
-		text := st.Do
-		if parsed := st.parsed(nil); parsed.Verb != "" {
-			text = parsed.Format(func(operand string) string { return operand })
-		}
-		steps = append(steps, rewrite(text, func(t wording.Token) (string, bool) {
-			if t.Kind != wording.Slot {
-				return "", false
-			}
-			if !slices.Contains(names, t.Text) {
-				names = append(names, t.Text)
-			}
-			return fmt.Sprintf("{%d}", slices.Index(names, t.Text)), true
-		}))
-	}
-	return steps, names
 }

@@ -57,6 +57,11 @@ func TestMergeRenamesParametersByTheirUse(t *testing.T) {
 	if got, _ := merged.Match("use B for A1"); !maps.Equal(got, values{"old": "A1", "new": "B"}) {
 		t.Errorf("got %v from %q", got, merged.Also)
 	}
+	second.Parameters = map[string]sop.Param{"old": {Type: "clock"}}
+	if _, ok := first.Merge(second); ok {
+		t.Error("a time that needs converting would be typed as it was said")
+	}
+	second.Parameters = nil
 	second.Steps[2].Do = `type "{a}"`
 	if _, ok := first.Merge(second); ok {
 		t.Error("other steps were merged")

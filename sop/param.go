@@ -1,11 +1,9 @@
 package sop
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,6 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/when"
 	"github.com/tapir/tapir/internal/wording"
 )
 
@@ -45,8 +44,7 @@ var (
 		typeEmail:  lazy.Regexp(`^[\pL\pN._+'-]+@[\pL\pN.-]+\.\pL+$`),
 		typeLink:   lazy.Regexp(`^(https?://)?[\pL\pN-]+(\.[\pL\pN-]+)*\.\pL{2,}(/[^\s,;]*)?$`),
 	}
-	anyTime   = lazy.Regexp(`(?i)^(\d\d?([:.]\d\d)?( ?[ap](m|\.m\.?))?|([早晚]上|[上中下]午)?\d\d?点(半|\d\d?分?)?|\d+)$`)
-	clockForm = lazy.Regexp(`(?i)^(\d\d?)(?::([0-5]\d))? ?([ap]m)?$`)
+	anyTime = lazy.Regexp(`(?i)^(\d\d?([:.]\d\d)?( ?[ap](m|\.m\.?))?|([早晚]上|[上中下]午)?\d\d?点(半|\d\d?分?)?|\d+)$`)
 )
 
 // free reports whether quotes let any value through.
@@ -74,8 +72,15 @@ func (p Param) named(name, source string, tokens, following wording.Tokens) (str
 		p.Type = typeText // A title's capital is chance, and one word is no clause.
 	case held == "message" && p.free() && wording.Utterances.Starts(tokens) == len(tokens):
 		return value, true // "on my way"
+	case held != "message" && p.free() && !p.lists(tokens) && runsOn(source, tokens, following, p.Type == "" && held == "person"):
+		return "", false
 	}
 	return p.bare(source, tokens, following)
+}
+
+// lists reports whether the words are in OneOf.
+func (p Param) lists(tokens wording.Tokens) bool {
+	return slices.ContainsFunc(p.OneOf, func(known string) bool { return wording.Split(known).Equal(tokens) })
 }
 
 // bare judges a value that has no quotes to say where it ends.
@@ -125,24 +130,12 @@ func unspaced(text string) bool { return strings.ContainsFunc(text, wording.Unsp
 
 // clock turns 6:45 pm, 7am or 18:45 into HH:MM.
 func clock(text string) (string, bool) {
-	m := clockForm().FindStringSubmatch(text)
-	if m == nil || m[2] == "" && m[3] == "" {
-		return "", false
-	}
-	hour, _ := strconv.Atoi(m[1])
-	if m[3] != "" {
-		if hour < 1 || hour > 12 {
-			return "", false
-		}
-		if hour %= 12; strings.EqualFold(m[3], "pm") {
-			hour += 12
-		}
-	}
-	return fmt.Sprintf("%02d:%s", hour, cmp.Or(m[2], "00")), hour < 24
+	t, ok := when.ParseTime(text)
+	return fmt.Sprintf("%02d:%02d", t.Hour, t.Minute), ok
 }
 
 // paramLike is the narrowest parameter for values like this one.
-func paramLike(source string, tokens wording.Tokens, english bool) Param {
+func paramLike(source string, instruction, tokens wording.Tokens) Param {
 	value := tokens.In(source)
 	for _, form := range []string{typeTime, typeDate, typeNumber, typeEmail, typeLink, typeAmount} {
 		if forms[form]().MatchString(value) {
@@ -155,32 +148,15 @@ func paramLike(source string, tokens wording.Tokens, english bool) Param {
 		p = Param{Type: typeName, Words: max(len(nameWords(source, tokens)), 3)}
 	case unspaced(value):
 		p.Words = max(len(tokens)+1, 4)
-	case !english:
+	case !wording.English.In(instruction):
 		// The word lists are thinner here, or absent, and a single word can be a clause.
 		p.Words = len(tokens)
-		if len(source) == utf8.RuneCountInString(source) {
-			p.Words++ // It may be terse English.
+		if len(source) == utf8.RuneCountInString(source) && wording.Commands.Starts(instruction.Bare()) > 0 {
+			p.Words++ // terse English
 		}
 	default:
 		// Whatever words another clause has, it makes the value longer. Merge allows more as runs show them.
 		p.Words = max(len(tokens)+1, 3)
-	}
-	return p
-}
-
-// widened accepts what p does and, where one type can, what other does.
-func (p Param) widened(other Param) Param {
-	if p.free() && other.free() {
-		if p.Type != other.Type {
-			p.Type = typeText
-		}
-		p.Words = max(cmp.Or(p.Words, 8), cmp.Or(other.Words, 8))
-	}
-	p.OneOf = slices.Clone(p.OneOf)
-	for _, choice := range other.OneOf {
-		if !slices.Contains(p.OneOf, choice) {
-			p.OneOf = append(p.OneOf, choice)
-		}
 	}
 	return p
 }

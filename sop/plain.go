@@ -10,6 +10,9 @@ import (
 	"github.com/tapir/tapir/internal/wording"
 )
 
+// usualWords is the most that a value without quotes may have, unless its parameter says.
+const usualWords = 8
+
 var (
 	quantity = lazy.Regexp(`^\d+([.,]\d+)*$`)
 	times    = lazy.Regexp(`^(\dx|x\d)$`)
@@ -26,7 +29,7 @@ func (p Param) plain(source string, tokens, following wording.Tokens) bool {
 	odd := func(t wording.Token) bool {
 		return t.Kind != wording.Word || t.Text == "'s" || strings.ContainsAny(t.Text, "/+") && digits(t.Text) == "" // Ann/Bob
 	}
-	most := cmp.Or(p.Words, 8)
+	most := cmp.Or(p.Words, usualWords)
 	if len(tokens) > most && len(tokens) <= 2*most && caseless(tokens) && wording.English.In(wording.Split(source)) {
 		most *= 2 // The limit is in English words, and these are characters.
 	}
@@ -56,6 +59,29 @@ func modifies(source string, rest wording.Tokens) bool {
 		return false
 	}
 	return strings.HasSuffix(word, "ly") || len(rest) > 1 && (strings.HasSuffix(word, "ing") || strings.HasSuffix(word, "ed"))
+}
+
+// runsOn reports whether words show, by their shape and whatever the lists know,
+// that the value ended among them. A capital after a small word begins something
+// new. And where the instruction ends with them, nothing closes the value: there a
+// participle qualifies the order, and a name without capitals is one word.
+func runsOn(source string, tokens, following wording.Tokens, person bool) bool {
+	words := nameWords(source, tokens)
+	small := func(t wording.Token) bool {
+		text := source[t.Start:t.End]
+		return text == strings.ToLower(text) && text != strings.ToUpper(text)
+	}
+	last := len(words) - 1
+	for i := range last {
+		if small(words[i]) && capitalised(source, words[i+1:i+2]) {
+			return true
+		}
+	}
+	if len(following) > 0 || last == 0 || !small(words[last]) {
+		return false
+	}
+	word := words[last].Text
+	return person || len(word) > 5 && (strings.HasSuffix(word, "ed") || last > 1 && strings.HasSuffix(word, "ing"))
 }
 
 // caseless reports whether words are all in a script that has no capitals to mark a name.
@@ -100,7 +126,7 @@ func (s SOP) handedOver(pattern wording.Tokens) string {
 // things that could be sent are too many to list, so it takes a sign that they are.
 func (p Param) spoken(source string, tokens, following wording.Tokens, plain bool) bool {
 	value := tokens.In(source)
-	if slices.ContainsFunc(p.OneOf, func(known string) bool { return wording.Split(known).Equal(tokens) }) || wording.Utterances.Starts(tokens) == len(tokens) {
+	if p.lists(tokens) || wording.Utterances.Starts(tokens) == len(tokens) {
 		return true
 	}
 	recipient := wording.Joiners.Starts(following) == 0 && capitalised(source, tokens[:1]) // send Bob my location

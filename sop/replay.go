@@ -17,12 +17,6 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// Limits on what a replay does unasked to reach a step's screen.
-const (
-	maxBacks      = 8
-	maxDismissals = 3
-)
-
 // Replayer is the planner that carries out an SOP. It serves one run.
 type Replayer struct {
 	sop      SOP
@@ -48,15 +42,6 @@ type Replayer struct {
 	healing bool // the last repair is still going on
 }
 
-// entry is the search for the page that an SOP starts from in an app.
-type entry struct {
-	open     lowlevel.Subgoal
-	app      string
-	step     int // the first after the opening
-	pages    []perception.Screen
-	reopened bool
-}
-
 // ReplayOptions set up a replay.
 type ReplayOptions struct {
 	Values map[string]string // by parameter, as [SOP.Match] returns them
@@ -67,7 +52,7 @@ type ReplayOptions struct {
 }
 
 // Replay returns a planner that carries out s. The run's actor should go through
-// its [Replayer.Actor].
+// its [Replayer.Actor]. An SOP with GuideOnly set only guides the fallback.
 func Replay(s SOP, o ReplayOptions) *Replayer {
 	r := &Replayer{sop: s, values: map[string]string{}, fallback: o.Fallback}
 	maps.Copy(r.values, o.Values)
@@ -76,6 +61,11 @@ func Replay(s SOP, o ReplayOptions) *Replayer {
 
 // Next gives one subgoal at a time, so that each screen is checked.
 func (r *Replayer) Next(ctx context.Context, state highlevel.State) (highlevel.Plan, error) {
+	if why := r.sop.GuideOnly; why != "" && r.fallback == nil {
+		return highlevel.Plan{Status: highlevel.GiveUp, Message: fmt.Sprintf("the SOP %s can only guide a planner: %s", r.sop.Name, why)}, nil
+	} else if why != "" {
+		return Guided(r.sop, r.fallback).Next(ctx, state)
+	}
 	for _, s := range state.Steps[r.seen:] {
 		r.takeIn(s)
 	}
@@ -130,7 +120,7 @@ func (r *Replayer) takeIn(s highlevel.Step) {
 		r.entry = &entry{open: s.Subgoal, app: s.After.App, step: r.next}
 	case launcher.Is(s.Before.App) && s.Change.App != "":
 		r.entry = &entry{open: opening(s.After.App), app: s.After.App, step: r.next}
-	case !st.Optional:
+	case !st.Optional || irreversible(s.Kinds):
 		r.entry = nil
 	}
 }
@@ -209,12 +199,6 @@ func (r *Replayer) advance(state highlevel.State) (plan highlevel.Plan, why stri
 	return highlevel.Plan{}, why
 }
 
-// backedOut reports whether Back has led out of the app. A step that was written
-// by hand knows no screen, and would be done on the launcher or in another app.
-func (r *Replayer) backedOut(screen perception.Screen) bool {
-	return r.entry != nil && len(r.entry.pages) > 0 && !r.entry.reopened && screen.App != r.entry.app
-}
-
 // needless reports whether the next step can be passed over.
 func (r *Replayer) needless(screen perception.Screen) bool {
 	st := r.sop.Steps[r.next]
@@ -224,7 +208,7 @@ func (r *Replayer) needless(screen perception.Screen) bool {
 		following := r.sop.Steps[min(r.next+1, len(r.sop.Steps)-1)].Screen
 		return following.App != "" && following.App == screen.App && (opensApp(did) || r.next == 0 && r.visible(1, screen))
 	case st.Optional:
-		return did.Target != "" && (!r.visible(r.next, screen) || st.Screen.share(screen, r.values) < alike)
+		return r.lacks(st) != "" || did.Target != "" && (!r.visible(r.next, screen) || st.Screen.share(screen, r.values) < alike)
 	}
 	// A switch that was already right doesn't ask "Are you sure?".
 	return r.settled && wording.Confirmers.Is(did.Target) && len(st.Screen.Shows) > 0 && st.Screen.share(screen, r.values) < alike
@@ -257,6 +241,8 @@ func (r *Replayer) misfit(i int, screen perception.Screen, unled bool) string {
 	st, found := r.sop.Steps[i], r.targets(i, screen)
 	share := st.Screen.share(screen, r.values)
 	switch {
+	case r.lacks(st) != "":
+		return fmt.Sprintf("{%s} has no value", r.lacks(st))
 	case !st.Screen.possible(screen, r.values):
 	case unled && (share >= certain || share >= alike && len(found) > 0),
 		!unled && (share >= alike || len(found) > 0 && len(st.Kinds) == 0):
@@ -266,6 +252,17 @@ func (r *Replayer) misfit(i int, screen perception.Screen, unled bool) string {
 		return ""
 	}
 	return "this is not the screen that it was learned on"
+}
+
+// lacks names a value that a step needs and nothing gave, as when an optional
+// read found nothing. Its very braces would be typed.
+func (r *Replayer) lacks(st Step) string {
+	for _, name := range st.uses() {
+		if _, ok := r.values[name]; !ok {
+			return name
+		}
+	}
+	return ""
 }
 
 // mishit catches a value that is found in the wrong part of a row, as Bob is in
@@ -286,55 +283,6 @@ func (r *Replayer) ended(screen perception.Screen) bool {
 		return share >= alike
 	}
 	return share >= alike && share >= last.Screen.share(screen, r.values)-(1-certain)
-}
-
-// approach returns a harmless step that may bring up the screen that is wanted.
-func (r *Replayer) approach(screen perception.Screen) (lowlevel.Subgoal, bool) {
-	if r.halfMade {
-		return lowlevel.Subgoal{}, false
-	}
-	if label, ok := dismissal(screen); ok && r.asides < maxDismissals {
-		r.asides++
-		return lowlevel.Subgoal{Text: "tap " + step.Quote(label), Optional: true}, true
-	}
-	if r.next == len(r.sop.Steps) {
-		return lowlevel.Subgoal{}, false
-	}
-	st := r.sop.Steps[r.next]
-	loading := screen.Busy || slices.ContainsFunc(screen.Elements, func(e perception.Element) bool { return e.Role == perception.Progress && e.Value == "" })
-	switch target := st.parsed(r.values).Target; {
-	case loading && target != "" && !r.waited && r.failure == "":
-		r.waited = true
-		return lowlevel.Subgoal{Text: "wait for " + step.Quote(target), Optional: true}, true
-	case r.entry == nil:
-		return lowlevel.Subgoal{}, false
-	case st.Screen.App == screen.App && st.Screen.otherTab(screen) && !r.switched:
-		r.switched = true
-		return lowlevel.Subgoal{Text: "tap " + step.Quote(st.Screen.Tab), Hint: perception.Selector{Label: st.Screen.Tab, Role: perception.Tab}}, true
-	case len(st.Screen.Shows) > 0 && st.Screen.share(screen, r.values) >= certain:
-		return lowlevel.Subgoal{}, false // This is the page; it is the target that is missing.
-	}
-	return r.backOut(screen)
-}
-
-// backOut leaves the page that an app was left on. Once out of the app, it opens
-// it again, which gives its first page.
-func (r *Replayer) backOut(screen perception.Screen) (lowlevel.Subgoal, bool) {
-	e := r.entry
-	if e.reopened {
-		return lowlevel.Subgoal{}, false
-	}
-	if screen.App != e.app {
-		e.reopened, r.next, r.switched = true, e.step, false
-		return e.open, true
-	}
-	// Back may only have closed the keyboard, so a page is left twice before it counts as a trap.
-	visits := count(e.pages, func(page perception.Screen) bool { return samePage(page, screen) })
-	if visits > 1 || len(e.pages) == maxBacks {
-		return lowlevel.Subgoal{}, false
-	}
-	e.pages = append(e.pages, screen)
-	return lowlevel.Subgoal{Text: "press back"}, true
 }
 
 // describe names step i for a person.

@@ -86,3 +86,17 @@ func TestAStopAfterAnEmptyValueIsNotTheSOPsFault(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueThatWasNeverReadIsNotTypedAsItsName(t *testing.T) {
+	s := sop.SOP{Name: "code", Instruction: "code", Steps: []sop.Step{{Do: `read "Code" as {code}`, Optional: true}, {Do: `type "{code}"`}}}
+	if got := first(t, sop.Replay(s, sop.ReplayOptions{}), highlevel.State{Screen: page(t, "Form", "Save")}); got != "give_up" {
+		t.Errorf("it would %s", got)
+	}
+}
+
+func TestAnSOPThatMayOnlyGuideIsNotReplayed(t *testing.T) {
+	s := sop.SOP{Name: "a", Instruction: "buy the cheapest", GuideOnly: "it chooses", Steps: []sop.Step{{Do: `tap "Tea"`}}}
+	if got := first(t, sop.Replay(s, sop.ReplayOptions{}), highlevel.State{Screen: page(t, "Shop", "Tea")}); got != "give_up" {
+		t.Errorf("it would %s", got)
+	}
+}

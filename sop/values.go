@@ -109,21 +109,21 @@ func (l *learner) bind(i int, text string, hints ...string) bool {
 		return true
 	}
 	span := l.instruction[v.spans[0][0]:v.spans[0][1]]
-	v.param = paramLike(l.source, span, wording.English.In(l.instruction))
+	v.param = paramLike(l.source, l.instruction, span)
 	if len(l.values) == 0 && caseless(span) && slices.ContainsFunc(l.moves, func(m move) bool { return irreversible(m.Kinds) }) {
 		v.param.Words = max(len(span), 3) // Whom it is for: a name and a two-character word must not pass for a name.
 	}
-	if l.inQuotes(v.spans[0]) {
-		if !v.param.free() {
-			v.param = Param{Type: typeText}
-		}
-	} else if _, ok := v.param.bare(l.source, span, l.instruction[v.spans[0][1]:]); !ok {
-		v.param.OneOf = []string{span.In(l.source)} // It has been shown to be a value, though its like might not be.
+	quoted := l.inQuotes(v.spans[0])
+	if quoted && !v.param.free() {
+		v.param = Param{Type: typeText}
 	}
 	if at := slices.IndexFunc(hints, func(hint string) bool { return digits(hint) != "" }); at >= 0 {
 		hints = hints[:at] // a field named by its old content
 	}
-	l.add(v, append(hints, v.param.Type)...)
+	name := l.add(v, append(hints, v.param.Type)...)
+	if _, ok := v.param.named(name, l.source, span, l.instruction[v.spans[0][1]:].Unstopped()); !ok && !quoted {
+		l.values[len(l.values)-1].param.OneOf = []string{span.In(l.source)} // It has been shown to be a value, though its like might not be.
+	}
 	return true
 }
 

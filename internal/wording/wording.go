@@ -162,6 +162,11 @@ func (ts Tokens) Bare() Tokens {
 			ts = ts[1:]
 		}
 	}
+	return ts.Unstopped()
+}
+
+// Unstopped leaves out a closing full stop.
+func (ts Tokens) Unstopped() Tokens {
 	for len(ts) > 0 && slices.Contains([]string{".", "。", "\n"}, ts[len(ts)-1].Text) {
 		ts = ts[:len(ts)-1]
 	}

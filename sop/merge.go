@@ -1,0 +1,125 @@
+package sop
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tapir/tapir/internal/wording"
+)
+
+// Merge adds other's wordings to s, if both do the same required steps on the
+// same pages, whatever they call their parameters.
+func (s SOP) Merge(other SOP) (SOP, bool) {
+	mine, myNames := s.outline()
+	theirs, theirNames := other.outline()
+	if !slices.Equal(mine, theirs) || (s.GuideOnly == "") != (other.GuideOnly == "") || len(s.Names()) != len(other.Names()) {
+		return s, false
+	}
+	s.Also, s.Parameters = slices.Clone(s.Also), maps.Clone(s.Parameters)
+	renamed := map[string]string{}
+	for i, name := range theirNames {
+		renamed[name] = myNames[i]
+		// A parameter with no entry stands in quotes, or its author let it be any text.
+		p, described := other.Parameters[name]
+		if old, ok := s.Parameters[myNames[i]]; (old.Type == typeClock) != (p.Type == typeClock) {
+			return s, false
+		} else if described && ok {
+			s.Parameters[myNames[i]] = old.widened(p)
+		}
+	}
+	if !s.samePlaces(other, renamed) {
+		return s, false
+	}
+	for _, pattern := range other.wordings() {
+		pattern = rename(pattern, renamed)
+		same := func(known string) bool {
+			return wording.SplitPattern(known).Bare().Equal(wording.SplitPattern(pattern).Bare())
+		}
+		if !slices.ContainsFunc(s.wordings(), same) && len(s.Also) < maxWordings {
+			s.Also = append(s.Also, pattern)
+		}
+	}
+	return s, true
+}
+
+// outline is the required steps with their values numbered, and those values' names.
+func (s SOP) outline() (steps, names []string) {
+	for _, st := range s.required() {
+		text := st.Do
+		if parsed := st.parsed(nil); parsed.Verb != "" {
+			text = parsed.Format(func(operand string) string { return operand })
+		}
+		steps = append(steps, rewrite(text, func(t wording.Token) (string, bool) {
+			if t.Kind != wording.Slot {
+				return "", false
+			}
+			if !slices.Contains(names, t.Text) {
+				names = append(names, t.Text)
+			}
+			return fmt.Sprintf("{%d}", slices.Index(names, t.Text)), true
+		}))
+	}
+	return steps, names
+}
+
+func (s SOP) required() []Step {
+	return slices.DeleteFunc(slices.Clone(s.Steps), func(st Step) bool { return st.Optional })
+}
+
+func rename(pattern string, names map[string]string) string {
+	return rewrite(pattern, func(t wording.Token) (string, bool) {
+		name, ok := names[t.Text]
+		return "{" + name + "}", ok && t.Kind == wording.Slot
+	})
+}
+
+// samePlaces reports whether steps that read alike were made in the same places.
+// Tapping "30" under July is not tapping it under August.
+func (s SOP) samePlaces(other SOP, renamed map[string]string) bool {
+	mine, theirs := s.required(), other.required()
+	for i, a := range mine {
+		b := theirs[i]
+		b.Screen.About = slices.Clone(b.Screen.About)
+		for j, subject := range b.Screen.About {
+			b.Screen.About[j] = rename(subject, renamed)
+		}
+		// What a page is about is noted only where the instruction names it, so the other may have it as a label or a step.
+		knows := func(screen Screen, subjects []string) bool {
+			return !slices.ContainsFunc(subjects, func(subject string) bool {
+				holds := func(text string) bool { return wording.Contains(text, subject) }
+				return !slices.ContainsFunc(slices.Concat(screen.About, screen.Shows), holds) &&
+					!slices.ContainsFunc(mine[:i], func(st Step) bool { return holds(st.Do) })
+			})
+		}
+		shared := count(a.Screen.Shows, func(mark string) bool { return slices.Contains(b.Screen.Shows, mark) })
+		if differ(a.Screen.App, b.Screen.App) || differ(a.Screen.Tab, b.Screen.Tab) || differ(idStem(a.Find.ID), idStem(b.Find.ID)) ||
+			a.Find.Role != "" && b.Find.Role != "" && !slices.EqualFunc(a.Find.Near, b.Find.Near, func(x, y string) bool { return x == rename(y, renamed) }) ||
+			float64(shared) < alike*float64(min(len(a.Screen.Shows), len(b.Screen.Shows))) ||
+			!knows(a.Screen, b.Screen.About) || !knows(b.Screen, a.Screen.About) {
+			return false
+		}
+	}
+	return true
+}
+
+// differ reports whether both are known, and aren't the same.
+func differ(a, b string) bool { return a != "" && b != "" && a != b }
+
+// widened accepts what p does and, where one type can, what other does.
+func (p Param) widened(other Param) Param {
+	if p.free() && other.free() {
+		if p.Type != other.Type {
+			p.Type = typeText
+		}
+		p.Words = max(cmp.Or(p.Words, usualWords), cmp.Or(other.Words, usualWords))
+	}
+	p.OneOf = slices.Clone(p.OneOf)
+	for _, choice := range other.OneOf {
+		if !slices.Contains(p.OneOf, choice) {
+			p.OneOf = append(p.OneOf, choice)
+		}
+	}
+	return p
+}
