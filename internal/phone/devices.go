@@ -43,6 +43,15 @@ func Devices(ctx context.Context, server string) ([]Device, error) {
 	return devices, nil
 }
 
+// Serials names each phone on a server once, whether or not it is usable.
+func Serials(ctx context.Context, server string) (serials []string, err error) {
+	list, err := adb.Client{Addr: server}.Devices(ctx)
+	for _, d := range distinct(list) {
+		serials = append(serials, d.Serial)
+	}
+	return serials, explainServer(err)
+}
+
 // unusable explains a phone's state, which is "" if it isn't listed.
 func unusable(serial, state string) *problem.Error {
 	is := func(what string) *problem.Error {
@@ -75,7 +84,7 @@ func choose(ctx context.Context, client adb.Client, serial string) (string, erro
 	if err != nil {
 		return "", explainServer(err)
 	}
-	candidates := distinctUsable(list)
+	candidates := slices.DeleteFunc(distinct(list), func(d adb.Listing) bool { return d.State != usable })
 	if serial = cmp.Or(serial, os.Getenv("ANDROID_SERIAL")); serial != "" {
 		i := slices.IndexFunc(list, func(d adb.Listing) bool { return d.Serial == serial })
 		if i < 0 {
@@ -111,14 +120,19 @@ func ready(ctx context.Context, client adb.Client, d adb.Listing) error {
 	return unusable(d.Serial, d.State)
 }
 
-// distinctUsable counts a phone that is on both USB and Wi-Fi once, by its cable.
-func distinctUsable(list []adb.Listing) []adb.Listing {
-	good := slices.DeleteFunc(slices.Clone(list), func(d adb.Listing) bool { return d.State != usable })
-	return slices.DeleteFunc(slices.Clone(good), func(d adb.Listing) bool {
-		return slices.ContainsFunc(good, func(cabled adb.Listing) bool {
-			return cabled.Serial != d.Serial && cabled.Serial == hardware(d.Serial)
-		})
-	})
+// distinct keeps one listing of a phone that has several, as one on both USB and
+// Wi-Fi does: a usable one before any other, and then the cable's.
+func distinct(list []adb.Listing) (kept []adb.Listing) {
+	for _, d := range list {
+		i := slices.IndexFunc(kept, func(k adb.Listing) bool { return hardware(k.Serial) == hardware(d.Serial) })
+		switch {
+		case i < 0:
+			kept = append(kept, d)
+		case d.State == usable && (kept[i].State != usable || !wireless(d.Serial)):
+			kept[i] = d
+		}
+	}
+	return kept
 }
 
 func table(list []adb.Listing) string {

@@ -77,6 +77,22 @@ func TestAPhoneOnUSBAndWiFiIsOnePhoneReachedByTheChosenSerial(t *testing.T) {
 	wantProblem(t, err, problem.Device, "in use")
 }
 
+func TestAPhoneWithSeveralNamesIsListedByTheBest(t *testing.T) {
+	t.Parallel()
+	const wifi, again = "adb-R58M1-aBcDeF._adb-tls-connect._tcp", "adb-R58M1-aBcDeF (2)._adb-tls-connect._tcp"
+	sim := direct(t, wifi)
+	for _, serial := range []string{again, "R58M1", "other"} {
+		sim.Another(android.Options{Serial: serial})
+	}
+	sim.Server.SetState("other", "unauthorized")
+	for _, best := range []string{"R58M1", wifi, again} {
+		if got, err := Serials(t.Context(), sim.Addr); err != nil || !slices.Equal(got, []string{best, "other"}) {
+			t.Errorf("got %q, %v; want %s", got, err, best)
+		}
+		sim.Server.SetState(best, "offline")
+	}
+}
+
 func TestASecondRunIsRefusedWhateverItsHome(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
