@@ -8,7 +8,7 @@ import (
 )
 
 func TestPersonalDataBecomesPlaceholders(t *testing.T) {
-	home := policyHome(t, "hide: [Ada Lovelace, 王小明]")
+	home := policyHome(t, "hide: [Ada Lovelace, 王小明, สมชาย]")
 	for text, want := range map[string]string{
 		"write to ada.l+x@mail.example.org.":         "write to [EMAIL_1].",
 		"'ada@example.org'":                          "'[EMAIL_1]'",
@@ -25,6 +25,7 @@ func TestPersonalDataBecomesPlaceholders(t *testing.T) {
 		"code 4829, Dec 24, 2026":                    "code [CODE_1], Dec 24, 2026",
 		"Your code is X7K29Q":                        "Your code is [CODE_1]",
 		"ADA  LOVELACE, not Ada Lovelaces":           "[WORD_1], not Ada Lovelaces",
+		"โทรหาสมชายหน่อย":                            "โทรหา[WORD_1]หน่อย",
 		"a screen says [PHONE_1]":                    "a screen says [TEXT_1]",
 
 		"2026-03-02 10:45, 30.06.2023, $1,234,567.89, Rp 1.250.000, 12000000円, v5.10.0, 1080x2400, 141,999 results, set 0645": "",

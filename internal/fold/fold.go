@@ -16,42 +16,64 @@ func Text(s string) string {
 	if plain(s) {
 		return strings.ToLower(s)
 	}
-	var b strings.Builder
-	accentable := false
-	for _, r := range norm.NFKD.String(Clean(s)) {
-		switch {
-		case unicode.In(r, unicode.Cf, unicode.Variation_Selector):
-		case unicode.Is(unicode.Mn, r):
-			// In most other scripts a mark makes a different letter.
-			if !accentable {
-				b.WriteRune(r)
-			}
-		case r == 'ß':
-			b.WriteString("ss")
-		default:
-			accentable = unicode.In(r, unicode.Latin, unicode.Greek)
-			b.WriteRune(typeable(unicode.ToLower(r)))
-		}
-	}
-	return strings.Join(strings.Fields(norm.NFC.String(b.String())), " ")
+	return strings.Join(strings.Fields(strings.Map(typeable, Letters(Clean(s)))), " ")
 }
 
 func typeable(r rune) rune {
 	switch r {
-	case '‘', '’', '‚', 'ʼ', '′':
-		return '\''
 	case '“', '”', '„':
 		return '"'
 	case '‐', '‒', '–', '—', '−':
 		return '-'
 	case '‹':
 		return '<'
-	case 'ı':
-		return 'i'
-	case 'ς':
-		return 'σ'
 	}
 	return r
+}
+
+// Letters folds only within words: case, accents, width, invisible characters
+// and apostrophes. Lines and punctuation stay, for those who read clauses.
+func Letters(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(s)
+	}
+	var b strings.Builder
+	var base rune
+	for _, r := range norm.NFKD.String(s) {
+		if Invisible(r) || accents(r, base) {
+			continue
+		}
+		base = unicode.ToLower(r)
+		if usual, ok := variants[base]; ok {
+			b.WriteString(usual)
+		} else {
+			b.WriteRune(base)
+		}
+	}
+	return norm.NFC.String(b.String())
+}
+
+// variants are the other ways to write a letter that Unicode doesn't decompose.
+var variants = map[rune]string{
+	'ß': "ss", 'ı': "i", 'đ': "d", 'ł': "l", 'ø': "o", 'œ': "oe", 'ς': "σ",
+	'ى': "ي", 'ة': "ه", 'ـ': "", 'ँ': "ं",
+	'‘': "'", '’': "'", '‚': "'", 'ʼ': "'", '′': "'",
+}
+
+// accents reports whether mark is one that writers may leave off base. Others
+// spell something else: й and ≠, kana voicing, and the vowels of the scripts
+// from India to Cambodia.
+func accents(mark, base rune) bool {
+	const breve, stroke, nukta = '\u0306', '\u0338', '\u093c'
+	spells := mark == breve && unicode.Is(unicode.Cyrillic, base) || mark == stroke ||
+		mark == '\u3099' || mark == '\u309a' || mark >= 0x900 && mark < 0x1ab0 && mark != nukta
+	return !spells && unicode.Is(unicode.Mn, mark)
+}
+
+// Invisible reports whether r takes no room on a screen.
+func Invisible(r rune) bool {
+	return r >= utf8.RuneSelf &&
+		unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // plain reports whether s is printable ASCII with single spaces between words.
@@ -63,60 +85,6 @@ func plain(s string) bool {
 		}
 	}
 	return true
-}
-
-// Clean returns s on one line, without control characters, direction overrides,
-// invisible characters or icon-font glyphs. The joiners that emoji and Persian
-// need are kept.
-func Clean(s string) string {
-	if plain(s) {
-		return s
-	}
-	s = strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case r == '\u200c' || r == '\u200d':
-			return r
-		case r == '\ufffc' || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co):
-			return -1
-		}
-		return r
-	}, s)
-	return strings.Trim(strings.Join(strings.Fields(s), " "), " \u200c\u200d")
-}
-
-// Quote cleans s, cuts it to limit characters (0 for no limit), and puts it in
-// quotes that it can't close. What would open a tag or a chat template's token
-// is defused in a way that [Text] undoes.
-func Quote(s string, limit int) string {
-	s = Clip(Clean(s), limit)
-	var b strings.Builder
-	b.WriteByte('"')
-	for i, r := range s {
-		switch {
-		case r == '"' || r == '\\':
-			b.WriteByte('\\')
-		case r == '<' && opensTag(s[i+1:]):
-			r = '‹'
-		}
-		b.WriteRune(r)
-	}
-	b.WriteByte('"')
-	return b.String()
-}
-
-func opensTag(rest string) bool {
-	r, _ := utf8.DecodeRuneInString(rest)
-	return r == '|' || r == '｜' || r == '/' || 'a' <= r && r <= 'z'
-}
-
-// Clip cuts s to limit characters (0 for no limit), marking the cut.
-func Clip(s string, limit int) string {
-	if limit <= 0 || utf8.RuneCountInString(s) <= limit {
-		return s
-	}
-	return strings.TrimRight(string([]rune(s)[:limit-1]), " ") + "…"
 }
 
 // Words splits s into folded runs of letters and digits.
@@ -154,7 +122,7 @@ func boundary(s string, i int) bool {
 	before, _ := utf8.DecodeLastRuneInString(s[:i])
 	after, _ := utf8.DecodeRuneInString(s[i:])
 	if inWord(before) && inWord(after) {
-		return unspaced(before) || unspaced(after)
+		return Unspaced(before) || Unspaced(after)
 	}
 	return !joinsDigits(s, i) && !joinsDigits(s, i-1)
 }
@@ -164,6 +132,7 @@ func joinsDigits(s string, i int) bool {
 	return strings.IndexByte(".,:", s[i]) >= 0 && digit(i-1) && digit(i+1)
 }
 
-func unspaced(r rune) bool {
-	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer)
+// Unspaced reports whether r's script is written without spaces between words.
+func Unspaced(r rune) bool {
+	return r >= 0xe00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer))
 }

@@ -10,12 +10,13 @@ func TestTextFoldsOnlyWhatAReaderOverlooks(t *testing.T) {
 	for a, b := range map[string]string{
 		"Café": "CAFE", "Ｗｉ‑Ｆｉ": "wi-fi", "Pa\u200by\u00ad": "pay", "Don’t": "don't", "Straße": "STRASSE",
 		" 6:45\u202fAM\n": "6:45 am", "ｶﾞ": "ガ", "İPTAL": "iptal", "More…": "more...",
+		"Всё": "все", "أَرسِل": "ارسل", "Đặt": "dat", "फ़ोन": "फोन",
 	} {
 		if Text(a) != Text(b) {
 			t.Errorf("%q folds to %q, and %q to %q", a, Text(a), b, Text(b))
 		}
 	}
-	for a, b := range map[string]string{"パン": "ハン", "मेल": "मल", "мой": "мои"} {
+	for a, b := range map[string]string{"パン": "ハン", "मेल": "मल", "мой": "мои", "≠": "=", "ขาว": "ข้าว"} {
 		if Text(a) == Text(b) {
 			t.Errorf("%q and %q are different words", a, b)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/money"
@@ -30,7 +31,7 @@ var (
 
 // IsLink reports whether text is a link and not an app's name.
 func IsLink(text string) bool {
-	folded := strings.TrimSpace(lexicon.Fold(text))
+	folded := strings.TrimSpace(fold.Letters(text))
 	// The phone goes by the text as it is, in which even an invisible character may follow the colon.
 	return scheme().MatchString(folded) || hostLike().MatchString(folded) || scheme().MatchString(strings.ToLower(strings.TrimSpace(text)))
 }
@@ -91,7 +92,7 @@ func link(written string, f *Finding) {
 	if !IsLink(written) {
 		return
 	}
-	text := strings.TrimSpace(lexicon.Fold(written))
+	text := strings.TrimSpace(fold.Letters(written))
 	if !scheme().MatchString(text) && hostLike().MatchString(text) {
 		text = "https://" + text
 	}

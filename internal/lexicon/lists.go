@@ -13,6 +13,8 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+
+	"github.com/tapir/tapir/internal/fold"
 )
 
 // Class is a set of the lists' sections.
@@ -172,7 +174,7 @@ func parse(list string) ([]*entry, error) {
 
 func parsePhrase(phrase string, class Class, usual anchor) *entry {
 	e := &entry{class: class, anchor: usual, noun: strings.HasSuffix(phrase, "?")}
-	for _, t := range tokenise(Fold(phrase)) {
+	for _, t := range tokenise(fold.Letters(phrase)) {
 		e.words = append(e.words, t.text)
 	}
 	if len(e.words) == 0 {

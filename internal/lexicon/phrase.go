@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tapir/tapir/internal/fold"
 )
 
 // Only the start of a long text is read, which bounds the time of a decision.
@@ -30,10 +32,10 @@ type match struct {
 // Read marks the listed phrases in text.
 func Read(text string) Phrase {
 	p := read(text)
-	if !p.Has(Acts) && strings.ContainsFunc(text, Invisible) {
+	if !p.Has(Acts) && strings.ContainsFunc(text, fold.Invisible) {
 		// An invisible character may stand between words as well as within one.
 		spaced := read(strings.Map(func(r rune) rune {
-			if Invisible(r) {
+			if fold.Invisible(r) {
 				return ' '
 			}
 			return r
@@ -68,7 +70,7 @@ func ReadID(id string) Phrase {
 }
 
 func read(text string) Phrase {
-	folded := strings.TrimSpace(Fold(text[:min(len(text), 16*maxBytes)]))
+	folded := strings.TrimSpace(fold.Letters(text[:min(len(text), 16*maxBytes)]))
 	return mark(tokenise(folded[:min(len(folded), maxBytes)]))
 }
 

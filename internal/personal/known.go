@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/lexicon"
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/money"
 )
 
@@ -31,7 +31,7 @@ func NewText(text string) Text {
 		case r >= 'A' && r <= 'Z':
 			key = append(key, byte(r)+'a'-'A')
 		case r >= utf8.RuneSelf:
-			for _, f := range lexicon.Fold(string(r)) {
+			for _, f := range fold.Letters(string(r)) {
 				if unicode.IsLetter(f) || unicode.IsDigit(f) || unicode.IsMark(f) {
 					key = utf8.AppendRune(key, money.Digit(f))
 				}
@@ -65,10 +65,9 @@ func (t Text) Locate(key string, sort Sort, whole bool) []Span {
 }
 
 func (t Text) apart(s Span) bool {
-	joined := func(a, b rune) bool {
-		return unicode.IsDigit(a) && unicode.IsDigit(b) ||
-			unicode.IsLetter(a) && unicode.IsLetter(b) && !lexicon.Unspaced(a) && !lexicon.Unspaced(b)
-	}
+	// Korean has spaces, but none between a name and its particle.
+	spaced := func(r rune) bool { return unicode.IsLetter(r) && !fold.Unspaced(r) && !unicode.Is(unicode.Hangul, r) }
+	joined := func(a, b rune) bool { return unicode.IsDigit(a) && unicode.IsDigit(b) || spaced(a) && spaced(b) }
 	before, _ := utf8.DecodeLastRuneInString(t.source[:s.Start])
 	first, _ := utf8.DecodeRuneInString(t.source[s.Start:])
 	last, _ := utf8.DecodeLastRuneInString(t.source[:s.End])

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/money"
@@ -217,7 +218,7 @@ func flatten(text string) (plain string, at []int) {
 				r = narrow
 			}
 			switch {
-			case lexicon.Invisible(r):
+			case fold.Invisible(r):
 				continue
 			case unicode.IsSpace(r):
 				r = ' '

@@ -5,72 +5,22 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/tapir/tapir/internal/fold"
 )
 
-// Fold removes the differences that a reader doesn't see or doesn't mind: case,
-// accents, full-width forms and invisible characters.
-func Fold(text string) string {
-	if isASCII(text) {
-		return strings.ToLower(text)
-	}
-	var b strings.Builder
-	for _, r := range norm.NFKD.String(text) {
-		if Invisible(r) || isAccent(r) {
-			continue
-		}
-		r = unicode.ToLower(r)
-		if plain, ok := variants[r]; ok {
-			b.WriteString(plain)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return norm.NFC.String(b.String())
-}
-
-var variants = map[rune]string{
-	'ß': "ss", 'ı': "i", 'đ': "d", 'ł': "l", 'ø': "o", 'œ': "oe", '’': "'",
-	'ى': "ي", 'ة': "ه", 'ـ': "", 'ँ': "ं",
-}
-
-// Invisible reports whether r takes no room on a screen.
-func Invisible(r rune) bool {
-	return r >= utf8.RuneSelf &&
-		unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
-}
-
-// isAccent spares the marks that spell a different word: kana voicing, and the
-// vowels of Indic scripts and Thai.
-func isAccent(r rune) bool {
-	const nukta = '\u093c'
-	spells := r == '\u3099' || r == '\u309a' || r >= 0x900 && r < 0xf00 && r != nukta
-	return !spells && unicode.Is(unicode.Mn, r)
-}
-
-func isASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
-}
-
-// Unspaced reports whether r's script joins words without spaces, so that each
-// character counts as a word.
-func Unspaced(r rune) bool {
+// narrow reports whether each character of r's script counts as a word.
+func narrow(r rune) bool {
 	return r >= 0x1100 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
 }
 
 // Foreign reports whether text is written wholly in scripts that no list covers.
 func Foreign(text string) bool {
 	letters := 0
-	for _, r := range Fold(text) {
+	for _, r := range fold.Letters(text) {
 		if !unicode.IsLetter(r) {
 			continue
 		}
-		if Unspaced(r) || unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Arabic, unicode.Devanagari) {
+		if narrow(r) || unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Arabic, unicode.Devanagari) {
 			return false
 		}
 		letters++
@@ -100,7 +50,7 @@ func tokenise(text string) []token {
 			return tokens
 		}
 		switch {
-		case Unspaced(r), pictogram(r):
+		case narrow(r), pictogram(r):
 			flush(i)
 			tokens = append(tokens, token{text: text[i : i+utf8.RuneLen(r)], opens: opens, narrow: true})
 			opens = false
@@ -146,7 +96,7 @@ var lookalikes = map[rune]rune{
 
 // unmix reads the Cyrillic and Greek letters in a Latin word as those that they resemble.
 func unmix(word string) string {
-	if isASCII(word) || !strings.ContainsFunc(word, func(r rune) bool { return r >= 'a' && r <= 'z' }) {
+	if utf8.RuneCountInString(word) == len(word) || !strings.ContainsFunc(word, func(r rune) bool { return r >= 'a' && r <= 'z' }) {
 		return word
 	}
 	return strings.Map(func(r rune) rune {
