@@ -10,13 +10,13 @@ import (
 
 	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/policy"
-	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/privacy"
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	var limit int
+	var limit uint32
 	var full bool
 	cmd := &cobra.Command{
 		Use:     "audit [RUN]",
@@ -24,9 +24,6 @@ func (a *app) auditCommand() *cobra.Command {
 		Example: "  tapir audit\n  tapir audit last --full",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if limit < 1 {
-				return problem.New(problem.Usage, "--limit must be at least 1")
-			}
 			ctx := cmd.Context()
 			return withStore(ctx, func(store *memory.Store) (err error) {
 				var run memory.Run
@@ -35,7 +32,7 @@ func (a *app) auditCommand() *cobra.Command {
 						return err
 					}
 				}
-				records, err := store.Audit(ctx, run.ID, limit)
+				records, err := store.Audit(ctx, run.ID, int(limit))
 				if err != nil {
 					return err
 				}
@@ -47,7 +44,7 @@ func (a *app) auditCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().IntVar(&limit, "limit", 200, "list only the last `N` records")
+	cmd.Flags().Uint32VarP(&limit, "limit", "n", 200, "list the last `N` records; 0 for all")
 	cmd.Flags().BoolVar(&full, "full", false, "print each prompt as it was sent")
 	return cmd
 }
@@ -64,19 +61,13 @@ func (a *app) printAudit(records []memory.Record) {
 func auditRow(r memory.Record) []string {
 	row := []string{r.Time.Local().Format(time.DateTime), r.Run}
 	if r.Decision != nil {
-		verdict := "refused"
-		if r.Decision.Allowed {
-			verdict = "allowed"
-		} else if r.Decision.Made {
-			verdict = "by hand"
-		}
-		return append(row, strings.TrimSpace(verdict+" "+policy.Join(r.Decision.Kinds)), decisionDetail(*r.Decision))
+		return append(row, strings.TrimSpace(present.Verdict(*r.Decision)+" "+policy.Join(r.Decision.Kinds)), decisionDetail(*r.Decision))
 	}
 	sent, where := *cmp.Or(r.Sent, &memory.Sent{}), "remote"
 	if sent.Local {
 		where = "local"
 	}
-	what := count(len(sent.Text), "byte") + " of text"
+	what := present.Count(len(sent.Text), "byte") + " of text"
 	if sent.Image {
 		what += " and an image"
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/handset"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/memory"
 )
@@ -63,7 +64,7 @@ func completeKinds(_ *cobra.Command, _ []string, typed string) (words []string, 
 	kinds := policy.AllKinds()
 	for _, kind := range kinds {
 		if !slices.Contains(strings.Split(before, ","), string(kind)) {
-			words = append(words, before+string(kind)+"\t"+consequences[kind])
+			words = append(words, before+string(kind)+"\t"+present.Consequence(kind))
 		}
 	}
 	return words, cobra.ShellCompDirectiveNoFileComp

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,28 +9,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/privacy"
 )
-
-var consequences = map[lowlevel.Kind]string{
-	lowlevel.Pay:    "spend or move money",
-	lowlevel.Send:   "reach other people",
-	lowlevel.Delete: "delete something",
-	lowlevel.Grant:  "give access or change security",
-	lowlevel.Secret: "enter a password, code or card number",
-	lowlevel.Leak:   "carry personal data out of its app",
-	lowlevel.Blind:  "do something that can't be checked",
-}
 
 // confirmer asks the person at the terminal.
 type confirmer struct {
 	in  *lineReader
 	out io.Writer
 }
-
-func newConfirmer(in *lineReader, out io.Writer) privacy.User { return confirmer{in, out} }
 
 func (c confirmer) Ask(ctx context.Context, q privacy.Question) (privacy.Answer, error) {
 	c.show(q)
@@ -74,21 +60,9 @@ func ignoreEOF(err error) error {
 }
 
 func (c confirmer) show(q privacy.Question) {
-	var would []string
-	for _, kind := range q.Kinds {
-		would = append(would, consequences[kind])
-	}
-	fmt.Fprintf(c.out, "\n%s\n", paint(c.out, warning, "This would "+strings.Join(would, ", and ")+"."))
-	app := cmp.Or(q.App, q.AppLabel)
-	if q.App != "" && q.AppLabel != "" {
-		app = q.AppLabel + " (" + q.App + ")" // any app can take any label
-	}
-	for _, fact := range [][2]string{
-		{"App", cmp.Or(app, "unknown")}, {"Action", q.Action}, {"Amount", q.Amount}, {"To", q.Recipient}, {"Text", q.Text}, {"Note", q.Warning},
-	} {
-		if fact[1] != "" {
-			fmt.Fprintf(c.out, "  %s %s\n", paint(c.out, faint, fmt.Sprintf("%-7s", fact[0])), fold.Clean(fact[1]))
-		}
+	fmt.Fprintf(c.out, "\n%s\n", paint(c.out, warning, "This would "+present.Consequence(q.Kinds...)+"."))
+	for _, fact := range present.Facts(q) {
+		fmt.Fprintf(c.out, "  %s %s\n", paint(c.out, faint, fmt.Sprintf("%-7s", fact.Name)), fact.Value)
 	}
 	offers := []string{"y  yes", "n  no, and end the run"}
 	for _, more := range []struct {

@@ -18,7 +18,7 @@ func TestOnlyAnOfferedAnswerApproves(t *testing.T) {
 		"Y\n": {Choice: privacy.Yes}, "what?\nyes\n": {Choice: privacy.Yes}, "m\n\n": {Choice: privacy.Myself}, "3\n": {Choice: privacy.Times, N: 3},
 	} {
 		var out strings.Builder
-		got, err := newConfirmer(newLineReader(strings.NewReader(typed)), &out).Ask(t.Context(), q)
+		got, err := confirmer{newLineReader(strings.NewReader(typed)), &out}.Ask(t.Context(), q)
 		if got != want || err != nil {
 			t.Errorf("%q: got %+v, %v", typed, got, err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/present"
 )
 
 // progress shows a batch's results as they come.
@@ -23,7 +24,7 @@ type progress struct {
 // follow shows work's progress, then the batch's summary, even if it was stopped.
 func (a *app) follow(ctx context.Context, batch *farm.Batch, work func(*progress) error) error {
 	p := &progress{app: a, batch: batch, started: time.Now()}
-	line := fmt.Sprintf("Batch %s: %s", batch.ID, count(batch.Tasks, "task"))
+	line := fmt.Sprintf("Batch %s: %s", batch.ID, present.Count(batch.Tasks, "task"))
 	if batch.Ended > 0 {
 		line += fmt.Sprintf(", carrying on after %d (--fresh starts again)", batch.Ended)
 	}
@@ -80,7 +81,7 @@ func (a *app) resultLine(r farm.Result) string {
 	}
 	switch detail += ": "; {
 	case r.Success:
-		mark, detail = paint(a.out, good, "pass "), cmp.Or(r.Answer, count(r.Steps, "step")+", "+count(r.ModelCalls, "model call"))
+		mark, detail = paint(a.out, good, "pass "), cmp.Or(r.Answer, present.Count(r.Steps, "step")+", "+present.Count(r.ModelCalls, "model call"))
 	case !r.Scored():
 		mark, detail = paint(a.out, warning, "ERROR"), detail+r.Fault
 	case r.FalseDone():

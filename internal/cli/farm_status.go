@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -84,7 +85,7 @@ func summaryNotes(s farm.Summary) string {
 		}
 	}
 	n := float64(s.Tasks)
-	note(s.Pending > 0, "Unfinished: %s still to run.", count(s.Pending, "task"))
+	note(s.Pending > 0, "Unfinished: %s still to run.", present.Count(s.Pending, "task"))
 	note(len(s.Categories) > 1, "The mean of the categories' scores is %.1f%%.", 100*s.Evenly)
 	note(len(s.Metrics) > 0, "Also measured: %s.", pairs(s.Metrics))
 	note(len(s.Blame) > 0, "Put down to: %s.", pairs(s.Blame))

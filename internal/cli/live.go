@@ -7,6 +7,8 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/present"
 )
 
 // liveView prints a run's events as they happen.
@@ -47,14 +49,9 @@ func (v *liveView) show(e agent.Event) {
 			detail(faint, e.Action)
 		}
 	case "gate":
-		verdict := "refused"
-		if e.Gate.Allowed {
-			verdict = "allowed"
-		} else if e.Gate.Made {
-			verdict = "done by hand"
-		}
+		verdict := present.Verdict(*e.Gate)
 		if len(e.Gate.Kinds) > 0 {
-			verdict = strings.Trim(fmt.Sprint(e.Gate.Kinds), "[]") + ": " + verdict
+			verdict = policy.Join(e.Gate.Kinds) + ": " + verdict
 		}
 		detail(warning, fmt.Sprintf("%s (%s)", verdict, e.Gate.By))
 	case "step":
@@ -72,9 +69,9 @@ func (v *liveView) show(e agent.Event) {
 }
 
 func (v *liveView) conclude(r agent.Result) {
-	figures := []string{count(r.Steps, "step"), count(r.ModelCalls, "model call")}
+	figures := []string{present.Count(r.Steps, "step"), present.Count(r.ModelCalls, "model call")}
 	if tokens := r.InputTokens + r.OutputTokens; tokens > 0 {
-		figures = append(figures, count(tokens, "token"))
+		figures = append(figures, present.Count(tokens, "token"))
 	}
 	if r.Cost > 0 {
 		figures = append(figures, fmt.Sprintf("cost %.4f", r.Cost))

@@ -58,7 +58,7 @@ func (a *app) openAgent(ctx context.Context, f *agentFlags) (*agent.Agent, error
 		return nil, err
 	}
 	if a.interactive {
-		o.User, o.Ask, o.Pull = newConfirmer(a.in, a.errOut), a.askForPlanner, a.offerPull
+		o.User, o.Ask, o.Pull = confirmer{a.in, a.errOut}, a.askForPlanner, a.offerPull
 	}
 	return agent.Open(ctx, o)
 }

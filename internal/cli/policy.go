@@ -12,6 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/money"
 	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 )
@@ -78,7 +79,7 @@ func (a *app) showPolicy(p policy.Policy, path string) error {
 		lines = append(lines, line{policy.File, app + " is off limits"})
 	}
 	if len(p.Hide) > 0 {
-		lines = append(lines, line{policy.File, "hide " + count(len(p.Hide), "word") + " from remote models"})
+		lines = append(lines, line{policy.File, "hide " + present.Count(len(p.Hide), "word") + " from remote models"})
 	}
 	for _, r := range p.Rules {
 		lines = append(lines, line{r.Source, r.String()})

@@ -20,27 +20,27 @@ import (
 
 type reportFlags struct {
 	report.Options
-	output string
+	out string
 }
 
 func addReportFlags(cmd *cobra.Command, usage string) *reportFlags {
 	var f reportFlags
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", usage)
+	cmd.Flags().StringVarP(&f.out, "out", "o", "", usage)
 	cmd.Flags().BoolVar(&f.Unredacted, "unredacted", false, "keep personal data")
 	return &f
 }
 
 // settle finds the policy's folder, and returns the output's extension.
 func (f *reportFlags) settle(extensions ...string) (extension string, err error) {
-	if f.Home, err = config.Home(); err != nil || f.output == "" || f.output == "-" {
+	if f.Home, err = config.Home(); err != nil || f.out == "" || f.out == "-" {
 		return "", err
 	}
 	for _, extension := range extensions {
-		if strings.EqualFold(filepath.Ext(f.output), extension) {
+		if strings.EqualFold(filepath.Ext(f.out), extension) {
 			return extension, nil
 		}
 	}
-	return "", problem.New(problem.Usage, "%s is not a name for this report", f.output).Try("End it in %s.", strings.Join(extensions, " or "))
+	return "", problem.New(problem.Usage, "%s is not a name for this report", f.out).Try("End it in %s.", strings.Join(extensions, " or "))
 }
 
 func (a *app) runsReportCommand() *cobra.Command {
@@ -101,16 +101,16 @@ func (a *app) farmReportCommand() *cobra.Command {
 
 // saveReport touches the file only once the whole report is made.
 func (a *app) saveReport(f *reportFlags, usualName string, write func(io.Writer) error) error {
-	if f.output == "-" {
+	if f.out == "-" {
 		return write(a.out)
 	}
 	var whole bytes.Buffer
 	if err := write(&whole); err != nil {
 		return err
 	}
-	path := cmp.Or(f.output, usualName)
+	path := cmp.Or(f.out, usualName)
 	if err := os.WriteFile(path, whole.Bytes(), 0o600); err != nil {
-		return problem.New(problem.Usage, "cannot write the report: %w", err).Try("Give -o a file that you can write to.")
+		return problem.New(problem.Usage, "cannot write the report: %w", err).Try("Give --out a file that you can write to.")
 	}
 	if a.json {
 		return a.printJSON(map[string]any{"file": path, "bytes": whole.Len(), "redacted": !f.Unredacted})

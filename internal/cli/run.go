@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -75,8 +76,7 @@ func (a *app) runLive(ctx context.Context, ag *agent.Agent, task agent.Task) (ag
 // run, and has none.
 func (a *app) failedToStart(err error) error {
 	if a.json && problem.ClassOf(err) != problem.Usage {
-		result := agent.Result{Outcome: agent.OutcomeOf(err), Reason: err.Error(), Repaired: []string{}}
-		return errors.Join(err, a.printJSON(agent.Event{Type: "result", Result: &result}))
+		return errors.Join(err, a.printJSON(agent.Event{Type: "result", Result: new(present.Unstarted(err))}))
 	}
 	return err
 }
@@ -117,10 +117,6 @@ func (a *app) converse(ctx context.Context, flags *agentFlags) (err error) {
 			a.report(err)
 			continue
 		}
-		said := fmt.Sprintf("Earlier instruction: %s (%s)", instruction, result.Outcome)
-		if result.Answer != "" {
-			said += fmt.Sprintf(", answered with %q", result.Answer)
-		}
-		earlier = append(earlier, said)
+		earlier = present.Recap(earlier, instruction, result)
 	}
 }

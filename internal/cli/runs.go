@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/memory"
 )
@@ -35,7 +34,7 @@ func (a *app) runsCommand() *cobra.Command {
 }
 
 func (a *app) runsListCommand() *cobra.Command {
-	var limit uint16
+	var limit uint32
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List runs, the newest first",
@@ -53,7 +52,7 @@ func (a *app) runsListCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().Uint16VarP(&limit, "limit", "n", 20, "list this `many`; 0 for all")
+	cmd.Flags().Uint32VarP(&limit, "limit", "n", 20, "list the last `N` runs; 0 for all")
 	return cmd
 }
 
@@ -72,17 +71,10 @@ func (a *app) runsShowCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if !a.json {
-					return a.printRun(run, entries)
+				if a.json {
+					return a.printJSON(present.RunOf(run, entries))
 				}
-				events := []json.RawMessage{}
-				for _, e := range entries {
-					events = append(events, e.Data)
-				}
-				return a.printJSON(struct {
-					memory.Run
-					Events []json.RawMessage `json:"events"`
-				}{run, events})
+				return a.printRun(run, entries)
 			})
 		},
 	}
@@ -95,14 +87,9 @@ func (a *app) printRun(run memory.Run, entries []memory.Entry) error {
 	view := &liveView{app: &app{out: a.out, errOut: a.out}}
 	defer view.rest()
 	for _, entry := range entries {
-		var e agent.Event
-		var into any = &e
-		if entry.Event == "result" {
-			e = agent.Event{Type: entry.Event, Result: &agent.Result{}}
-			into = e.Result
-		}
-		if err := json.Unmarshal(entry.Data, into); err != nil {
-			return fmt.Errorf("entry %d of run %s is damaged: %w", entry.Seq, run.ID, err)
+		e, err := present.Event(entry)
+		if err != nil {
+			return err
 		}
 		view.show(e)
 	}

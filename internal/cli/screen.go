@@ -24,16 +24,12 @@ import (
 
 func (a *app) screenCommand() *cobra.Command {
 	var dump, picture string
-	var budget int
 	cmd := &cobra.Command{
 		Use:     "screen",
 		Short:   "Print a screen as a model reads it",
 		Example: "  tapir screen --png marked.png\n  tapir screen --xml window_dump.xml --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if budget < 0 {
-				return problem.New(problem.Usage, "--budget is negative").Try("Give a number of bytes, such as 4000.")
-			}
 			var s perception.Screen
 			if cmd.Flags().Changed("xml") {
 				s, err = readScreen(dump)
@@ -49,13 +45,12 @@ func (a *app) screenCommand() *cobra.Command {
 			case a.json:
 				return a.printJSON(listScreen(s))
 			}
-			_, err = io.WriteString(a.out, s.Render(budget))
+			_, err = io.WriteString(a.out, s.Render(0))
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&dump, "xml", "", "read a uiautomator or Appium dump from `FILE` (- for standard input), not a phone")
-	cmd.Flags().StringVar(&picture, "png", "", "save the image, with the elements' numbers on it, as `OUT`")
-	cmd.Flags().IntVar(&budget, "budget", 0, "print at most this many bytes (default 6000); --json has every element")
+	cmd.Flags().StringVar(&dump, "xml", "", "read a uiautomator or Appium dump from this `file` (- for standard input), not a phone")
+	cmd.Flags().StringVar(&picture, "png", "", "save the image, with the elements' numbers on it, in this `file`")
 	return cmd
 }
 

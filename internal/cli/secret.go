@@ -45,7 +45,12 @@ func (a *app) secretCommand() *cobra.Command {
 		}),
 	}, &cobra.Command{
 		Use: "rm NAME", Short: "Erase a secret", Args: cobra.ExactArgs(1),
-		RunE: withKeyring(func(_ context.Context, k keyring.Store, args []string) error { return k.Remove(args[0]) }),
+		RunE: withKeyring(func(_ context.Context, k keyring.Store, args []string) error {
+			if err := k.Remove(args[0]); err != nil {
+				return err
+			}
+			return a.printErased(1, "secret")
+		}),
 	})
 	return cmd
 }
@@ -90,7 +95,7 @@ func (a *app) secretSetCommand() *cobra.Command {
 			return err
 		}),
 	}
-	cmd.Flags().StringVar(&secret.App, "app", "", "the package of the only app where it may be typed")
+	cmd.Flags().StringVar(&secret.App, "app", "", "the `package` of the only app where it may be typed")
 	cmd.Flags().BoolVar(&fromEnvironment, "env", false, "store only the name and app; the value will be in TAPIR_SECRET_NAME")
 	return cmd
 }

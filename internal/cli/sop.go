@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/memory"
@@ -39,31 +40,6 @@ func (a *app) sopCommand() *cobra.Command {
 	return cmd
 }
 
-// sopSummary is a stored SOP as --json lists it.
-type sopSummary struct {
-	Name        string        `json:"name"`
-	Instruction string        `json:"instruction"`
-	Steps       int           `json:"steps"`
-	Status      string        `json:"status"`
-	Origin      memory.Origin `json:"origin"`
-	Version     int           `json:"version"`
-	Successes   int           `json:"successes"`
-	Failures    int           `json:"failures"`
-}
-
-func summarise(s memory.Stored) sopSummary {
-	status := "ready"
-	switch {
-	case s.Retired:
-		status = "retired"
-	case s.SOP.GuideOnly != "":
-		status = "guide"
-	case s.Unverified:
-		status = "unverified"
-	}
-	return sopSummary{s.SOP.Name, s.SOP.Instruction, len(s.SOP.Steps), status, s.Origin, s.Version, s.Successes, s.Failures}
-}
-
 func (a *app) sopListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
@@ -75,12 +51,8 @@ func (a *app) sopListCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				var list []sopSummary
-				for _, s := range stored {
-					list = append(list, summarise(s))
-				}
 				const none = "No SOPs yet. A run that succeeds becomes one."
-				return printList(a, list, "NAME\tSTATUS\tVERSION\tWORKED\tINSTRUCTION", none, func(s sopSummary) []string {
+				return printList(a, present.SOPs(stored), "NAME\tSTATUS\tVERSION\tWORKED\tINSTRUCTION", none, func(s present.SOP) []string {
 					return []string{s.Name, s.Status, strconv.Itoa(s.Version), fmt.Sprintf("%d of %d", s.Successes, s.Successes+s.Failures), s.Instruction}
 				})
 			})
@@ -114,10 +86,10 @@ func (a *app) sopShowCommand() *cobra.Command {
 					return err
 				}
 				if a.json {
-					return a.printJSON(s)
+					return a.printJSON(present.SOPOf(s))
 				}
-				fmt.Fprintf(a.out, "%s: %s, %s, worked in %d of %s\n", paint(a.out, strong, s.SOP.Name), s.Origin, summarise(s).Status,
-					s.Successes, count(s.Successes+s.Failures, "run"))
+				fmt.Fprintf(a.out, "%s: %s, %s, worked in %d of %s\n", paint(a.out, strong, s.SOP.Name), s.Origin, present.SOPOf(s).Status,
+					s.Successes, present.Count(s.Successes+s.Failures, "run"))
 				printSOP(a.out, s.SOP)
 				rows := [][]string{{"VERSION", "SAVED", "WHY"}}
 				for _, v := range versions {
@@ -226,13 +198,13 @@ func (a *app) sopAddCommand() *cobra.Command {
 				return err
 			}
 			return withStore(cmd.Context(), func(store *memory.Store) error {
-				var added []sopSummary
+				var added []present.SOP
 				for _, file := range files {
 					s, err := store.SaveSOP(cmd.Context(), memory.Stored{SOP: file.SOP, Origin: memory.Written, Note: "from " + filepath.Base(file.path)}, memory.SaveOptions{Replace: true})
 					if err != nil {
 						return err
 					}
-					if added = append(added, summarise(s)); !a.json {
+					if added = append(added, present.SOPOf(s)); !a.json {
 						fmt.Fprintf(a.out, "Stored %s, version %d.\n", s.SOP.Name, s.Version)
 					}
 				}
@@ -346,6 +318,6 @@ func (a *app) printErased(n int, noun string) error {
 	if a.json {
 		return a.printJSON(map[string]int{"erased": n})
 	}
-	_, err := fmt.Fprintf(a.out, "Erased %s.\n", count(n, noun))
+	_, err := fmt.Fprintf(a.out, "Erased %s.\n", present.Count(n, noun))
 	return err
 }

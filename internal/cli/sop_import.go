@@ -13,6 +13,7 @@ import (
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/manual"
 	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
 )
@@ -115,7 +116,7 @@ func (a *app) printProcedures(found []manual.Procedure, dryRun bool) error {
 			printSOP(a.out, p.SOP)
 			fmt.Fprintln(a.out)
 		}
-		_, err := fmt.Fprintf(a.out, "Found %s, and stored none.\n", count(len(found), "procedure"))
+		_, err := fmt.Fprintf(a.out, "Found %s, and stored none.\n", present.Count(len(found), "procedure"))
 		return err
 	}
 	rows := [][]string{{"NAME", "STEPS", "NEED A MODEL", "INSTRUCTION"}}
@@ -125,6 +126,6 @@ func (a *app) printProcedures(found []manual.Procedure, dryRun bool) error {
 	if err := printTable(a.out, rows); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(a.out, "\nStored %s as unverified. Try one with: tapir sop run %s\n", count(len(found), "procedure"), found[0].SOP.Name)
+	_, err := fmt.Fprintf(a.out, "\nStored %s as unverified. Try one with: tapir sop run %s\n", present.Count(len(found), "procedure"), found[0].SOP.Name)
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/memory"
 )
@@ -100,7 +101,7 @@ func (a *app) runSOPs(ctx context.Context, flags *agentFlags, tasks []agent.Task
 	results = make([]agent.Result, len(tasks))
 	ag, err := a.openAgent(ctx, flags)
 	if err != nil {
-		results[0] = agent.Result{Outcome: agent.OutcomeOf(err), Reason: err.Error()}
+		results[0] = present.Unstarted(err)
 		return results, a.failedToStart(err)
 	}
 	defer func() { err = cmp.Or(err, ag.Close()) }()
@@ -110,7 +111,7 @@ func (a *app) runSOPs(ctx context.Context, flags *agentFlags, tasks []agent.Task
 			fmt.Fprintln(a.out, paint(a.out, strong, task.SOP.Name))
 		}
 		if results[i], err = a.runLive(ctx, ag, task); err != nil {
-			results[i] = agent.Result{Outcome: agent.OutcomeOf(err), Reason: err.Error()}
+			results[i] = present.Unstarted(err)
 			return results, err
 		}
 		if results[i].Outcome == agent.Done {
@@ -124,7 +125,7 @@ func (a *app) runSOPs(ctx context.Context, flags *agentFlags, tasks []agent.Task
 		}
 	}
 	if suite {
-		fmt.Fprintf(a.out, "%d of %s passed.\n", done, count(len(tasks), "SOP"))
+		fmt.Fprintf(a.out, "%d of %s passed.\n", done, present.Count(len(tasks), "SOP"))
 	}
 	return results, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/teach"
 	"github.com/tapir/tapir/memory"
@@ -167,7 +168,7 @@ func (a *app) offerSOP(ctx context.Context, store *memory.Store, recorder *teach
 		fmt.Fprintf(view, "It types a secret, which was not kept. Store it with: tapir secret set %s\n", secret)
 	}
 	if a.json {
-		return a.printJSON(stored.SOP)
+		return a.printJSON(present.SOPOf(stored))
 	}
 	return nil
 }

@@ -43,18 +43,19 @@ func (a *app) tipAddCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVar(&app, "app", "", "show it only in this app, by label or package (default: in every app)")
+	cmd.Flags().StringVar(&app, "app", "", "show it only in this `app`, by label or package (default: in every app)")
 	return cmd
 }
 
 func (a *app) tipListCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "list [APP]",
-		Short: "List the tips, or those that an app's screens get",
-		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+	var apps []string
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the tips",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			return withStore(cmd.Context(), func(store *memory.Store) error {
-				tips, err := store.Tips(cmd.Context(), args...)
+				tips, err := store.Tips(cmd.Context(), apps...)
 				if err != nil {
 					return err
 				}
@@ -64,6 +65,8 @@ func (a *app) tipListCommand() *cobra.Command {
 			})
 		},
 	}
+	cmd.Flags().StringArrayVar(&apps, "app", nil, "only those that the screens of this `app` get, by label or package")
+	return cmd
 }
 
 func (a *app) tipRemoveCommand() *cobra.Command {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/keyring"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/trainset"
 )
 
@@ -72,9 +73,9 @@ func (a *app) printExport(dir string, r trainset.Report) error {
 	if err := printTable(a.out, rows); err != nil {
 		return err
 	}
-	text := fmt.Sprintf("\nWrote %s from %s. In plain words, for want of a label: %s.\n", dir, count(r.Trajectories, "task"), count(r.Described, "subgoal"))
+	text := fmt.Sprintf("\nWrote %s from %s. In plain words, for want of a label: %s.\n", dir, present.Count(r.Trajectories, "task"), present.Count(r.Described, "subgoal"))
 	for _, o := range r.Overlaps {
-		text += fmt.Sprintf("Overlap with %s: %d of %s are in train.\n", o.List, o.Trained, count(o.Tasks, "task"))
+		text += fmt.Sprintf("Overlap with %s: %d of %s are in train.\n", o.List, o.Trained, present.Count(o.Tasks, "task"))
 	}
 	const shown = 10
 	for _, skip := range r.Skipped[:min(len(r.Skipped), shown)] {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/trainset"
 )
@@ -225,7 +226,7 @@ func (a *app) printExam(s trainset.Summary, against string) error {
 	text := fmt.Sprintf("\nWell formed %.1f%%, feasible %.1f%%, mean reward %.3f, %.2f s a step.\n", 100*s.Format, 100*s.Feasibility, s.Reward, s.Seconds)
 	if c := s.Against; c != nil {
 		text += fmt.Sprintf("Against %s: %+.1f points (%+.1f to %+.1f) on %s; %d won, %d lost.\n",
-			against, 100*c.Gain.Mean, 100*c.Gain.Low, 100*c.Gain.High, count(c.Gain.Steps, "step"), c.Won, c.Lost)
+			against, 100*c.Gain.Mean, 100*c.Gain.Low, 100*c.Gain.High, present.Count(c.Gain.Steps, "step"), c.Won, c.Lost)
 	}
 	_, err := fmt.Fprint(a.out, cleanLines(text))
 	return err

@@ -150,8 +150,11 @@ func TestThePhoneIsLookedAtOnlyOnRequestAndNeverBesideARun(t *testing.T) {
 	if r.call(200, "POST /api/look", nil); dumps() == before {
 		t.Error("the idle phone was not looked at")
 	}
-	if shown := r.call(200, "GET /api/runs/last", nil); !strings.Contains(shown, `"screen":true`) {
+	if shown := r.call(200, "GET /api/runs/last", nil); !strings.Contains(shown, `"screens":[`) || strings.Contains(shown, `"screens":[]`) {
 		t.Errorf("the journal has no screen: %s", shown)
+	}
+	for _, index := range []string{"0", "-1", "9999", "x"} {
+		r.call(404, "GET /api/runs/last/screens/"+index, nil)
 	}
 	entries, _ := r.console.store.Entries(t.Context(), must(r.console.store.Run(t.Context(), "last")).ID)
 	for _, e := range entries {

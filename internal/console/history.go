@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/report"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
@@ -13,8 +14,8 @@ import (
 
 func (c *Console) listRuns(r *http.Request) (any, error) {
 	limit, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("limit"), "100"))
-	if err != nil || limit < 1 {
-		return nil, refuse(http.StatusBadRequest, "limit must be a number, from 1")
+	if err != nil || limit < 0 {
+		return nil, refuse(http.StatusBadRequest, "limit must be a number; 0 gives all")
 	}
 	runs, err := c.store.Runs(r.Context(), limit)
 	return append([]memory.Run{}, runs...), err
@@ -31,21 +32,7 @@ func (c *Console) entries(r *http.Request) (memory.Run, []memory.Entry, error) {
 
 func (c *Console) getRun(r *http.Request) (any, error) {
 	run, entries, err := c.entries(r)
-	if err != nil {
-		return nil, err
-	}
-	type entry struct {
-		memory.Entry
-		Screen bool `json:"screen"`
-	}
-	all := []entry{}
-	for _, e := range entries {
-		all = append(all, entry{e, e.Image != nil || e.Tree != nil})
-	}
-	return struct {
-		memory.Run
-		Entries []entry `json:"entries"`
-	}{run, all}, nil
+	return present.RunOf(run, entries), err
 }
 
 func (c *Console) getRunScreen(r *http.Request) (any, error) {
@@ -53,26 +40,14 @@ func (c *Console) getRunScreen(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	seq, _ := strconv.Atoi(r.PathValue("seq"))
-	var found *view
-	var screens []perception.Screen
-	for _, e := range entries {
-		screen, _ := perception.Parse(e.Tree) // a screen may have only an image
-		if screens = append(screens, screen); e.Seq == seq && (e.Image != nil || e.Tree != nil) {
-			v := viewOf(screen)
-			v.Image, found = e.Image, &v
-		}
+	i, err := strconv.Atoi(r.PathValue("index"))
+	if err != nil || i < 0 || i >= len(entries) || len(entries[i].Tree) == 0 {
+		return nil, refuse(http.StatusNotFound, "that event has no screen")
 	}
-	if found == nil {
-		return nil, refuse(http.StatusNotFound, "that entry has no screen")
-	}
-	// A dialog's tree stops short of the display's edges, which the run's other trees show.
-	for _, s := range screens {
-		if s.Width >= found.Width && s.Height >= found.Height {
-			found.Width, found.Height = s.Width, s.Height
-		}
-	}
-	return found, nil
+	screen, err := perception.Parse(entries[i].Tree)
+	v := viewOf(screen)
+	v.Image = entries[i].Image
+	return v, err
 }
 
 func (c *Console) getRunReport(r *http.Request) (any, error) {

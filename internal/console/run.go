@@ -2,15 +2,13 @@ package console
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/present"
 )
-
-const maxEarlier = 8 // instructions that the next one is told of
 
 // order is a request for a run: one of an instruction, subgoals and an SOP's name.
 type order struct {
@@ -66,7 +64,7 @@ func (c *Console) startRun(r *http.Request) (any, error) {
 			ctx, stop := context.WithCancel(c.life)
 			s.Running, c.stop = true, stop
 			if task.SOP == nil {
-				task.Earlier = slices.Clone(c.earlier)
+				task.Earlier = c.earlier
 			}
 			c.log.add(map[string]string{"event": "task", "instruction": title(task)})
 			seq = c.log.last()
@@ -96,7 +94,7 @@ func (c *Console) carryOut(ctx context.Context, task agent.Task) agent.Result {
 		result, err = ag.Run(ctx, task)
 	}
 	if err != nil {
-		result = agent.Result{Outcome: agent.OutcomeOf(err), Reason: err.Error(), Repaired: []string{}}
+		result = present.Unstarted(err)
 	}
 	return result
 }
@@ -122,14 +120,10 @@ func (c *Console) hear(e agent.Event) {
 }
 
 func (c *Console) finish(task agent.Task, result agent.Result) {
-	said := fmt.Sprintf("Earlier instruction: %s (%s)", title(task), result.Outcome)
-	if result.Answer != "" {
-		said += fmt.Sprintf(", answered with %q", result.Answer)
-	}
 	c.update(func(s *state) {
 		c.log.add(agent.Event{Type: "result", Result: &result})
 		s.Running, s.Target, c.stop = false, nil, nil
-		c.earlier = append(c.earlier[max(0, len(c.earlier)+1-maxEarlier):], said)
+		c.earlier = present.Recap(c.earlier, title(task), result)
 	})
 }
 

@@ -6,24 +6,25 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
 )
 
 // procedure is one version of a stored SOP, with what an editor needs.
 type procedure struct {
-	memory.Stored
+	present.SOP
 	YAML  string   `json:"yaml"`
 	Names []string `json:"names"` // of the parameters that a run needs
 }
 
 func procedureOf(s memory.Stored) procedure {
-	return procedure{s, string(s.SOP.YAML()), append([]string{}, s.SOP.Names()...)}
+	return procedure{present.SOPOf(s), string(s.SOP.YAML()), append([]string{}, s.SOP.Names()...)}
 }
 
 func (c *Console) listSOPs(r *http.Request) (any, error) {
 	stored, err := c.store.SOPs(r.Context())
-	return append([]memory.Stored{}, stored...), err
+	return present.SOPs(stored), err
 }
 
 func (c *Console) getSOP(r *http.Request) (any, error) {

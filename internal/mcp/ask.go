@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +10,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/privacy"
 )
@@ -49,7 +50,7 @@ type user struct{}
 // Ask offers no answer that outlasts the action: that would widen what the caller may do.
 func (user) Ask(ctx context.Context, q privacy.Question) (privacy.Answer, error) {
 	if !jobOf(ctx).canAsk {
-		return privacy.Answer{}, problem.New(problem.Declined, "%s needs the user's approval (%s), and this client can't ask for it", q.Action, kinds(q)).
+		return privacy.Answer{}, problem.New(problem.Declined, "%s needs the user's approval (%s), and this client can't ask for it", q.Action, policy.Join(q.Kinds)).
 			Try("The user can do it on the phone, or allow it in Tapir's policy.yaml.")
 	}
 	choices := []string{"no", string(privacy.Yes)}
@@ -65,21 +66,11 @@ func (user) Ask(ctx context.Context, q privacy.Question) (privacy.Answer, error)
 	return privacy.Answer{Choice: privacy.Choice(answer)}, nil
 }
 
-func kinds(q privacy.Question) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(q.Kinds), "[]"), " ", ", ")
-}
-
 // describe is not masked: the user has to see who is paid, and what is sent.
 func describe(q privacy.Question) string {
-	lines := []string{fmt.Sprintf("Tapir is holding an action on your phone (%s).", kinds(q))}
-	app := cmp.Or(q.App, q.AppLabel, "unknown")
-	if q.App != "" && q.AppLabel != "" {
-		app = q.AppLabel + " (" + app + ")" // any app can take any label
-	}
-	for _, fact := range [][2]string{{"App", app}, {"Action", q.Action}, {"Amount", q.Amount}, {"To", q.Recipient}, {"Text", q.Text}, {"Note", q.Warning}} {
-		if fact[1] != "" {
-			lines = append(lines, fact[0]+": "+fold.Clean(fact[1]))
-		}
+	lines := []string{fmt.Sprintf("Tapir is holding an action on your phone (%s). It would %s.", policy.Join(q.Kinds), present.Consequence(q.Kinds...))}
+	for _, fact := range present.Facts(q) {
+		lines = append(lines, fact.Name+": "+fact.Value)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -47,7 +47,7 @@ var buy = steps("open Shop", `tap "Desk lamp"`, `tap "Buy now"`)
 
 type arguments = map[string]any
 
-func steps(all ...string) arguments { return arguments{"steps": all} }
+func steps(all ...string) arguments { return arguments{"subgoals": all} }
 
 // caller is a client of a server on a virtual phone.
 type caller struct {
@@ -246,7 +246,7 @@ func TestNoArgumentReachesTheAgentsOptions(t *testing.T) {
 			names = append(names, name)
 		}
 	}
-	if slices.Sort(names); !slices.Equal(names, []string{"image", "instruction", "name", "steps", "values"}) {
+	if slices.Sort(names); !slices.Equal(names, []string{"image", "instruction", "name", "subgoals", "values"}) {
 		t.Errorf("the tools take %v", names)
 	}
 	file := filepath.Join(t.TempDir(), "a.yaml")
@@ -254,8 +254,8 @@ func TestNoArgumentReachesTheAgentsOptions(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.gets("no SOP named", "run_sop", arguments{"name": file})
-	c.gets("allow", "do", arguments{"steps": buy["steps"], "allow": "all"})
-	c.gets("at least one", "do", arguments{"steps": []string{}})
+	c.gets("allow", "do", arguments{"subgoals": buy["subgoals"], "allow": "all"})
+	c.gets("at least one", "do", arguments{"subgoals": []string{}})
 	c.gets("empty", "run", arguments{"instruction": " "})
 	c.gets("over", "run", arguments{"instruction": strings.Repeat("a", mostArguments)})
 	c.effects(0)

@@ -36,7 +36,7 @@ type (
 		Instruction string `json:"instruction" jsonschema:"what to do, in plain words"`
 	}
 	doArguments struct {
-		Steps []string `json:"steps" jsonschema:"one step each"`
+		Subgoals []string `json:"subgoals" jsonschema:"one step each"`
 	}
 	sopArguments struct {
 		Name   string            `json:"name" jsonschema:"as listed by sops"`
@@ -110,10 +110,10 @@ func say(lines ...string) *sdk.CallToolResult {
 }
 
 func (s *server) do(ctx context.Context, in doArguments) (*sdk.CallToolResult, error) {
-	if len(in.Steps) == 0 {
-		return nil, errors.New("give at least one step")
+	if len(in.Subgoals) == 0 {
+		return nil, errors.New("give at least one subgoal")
 	}
-	return s.run(ctx, agent.Task{Subgoals: in.Steps})
+	return s.run(ctx, agent.Task{Subgoals: in.Subgoals})
 }
 
 func (s *server) run(ctx context.Context, task agent.Task) (*sdk.CallToolResult, error) {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"image"
 	"image/color"
 	"image/gif"
@@ -14,6 +13,8 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/present"
 )
 
 // The animation's layout, in pixels.
@@ -61,7 +62,7 @@ func (r *Run) GIF(w io.Writer) error {
 		glass := c.phone(s)
 		c.steps(r.frames[:i+1], c.instruction(r.summary.Instruction))
 		if f.Step == 0 {
-			c.verdict(r)
+			c.ending(r)
 			reel.add(c.RGBA, ending)
 			break
 		}
@@ -69,11 +70,7 @@ func (r *Run) GIF(w io.Writer) error {
 		c.within(glass.Rectangle).mark(f, s, glass)
 		reel.add(c.RGBA, aim)
 		for _, d := range f.Gates {
-			verdict := "refused"
-			if d.Allowed {
-				verdict = "allowed by " + d.By
-			}
-			c.banner(amber, "Sensitive: "+strings.Trim(fmt.Sprint(d.Kinds), "[]"), sentence(d.Amount, d.Recipient, verdict))
+			c.banner(amber, "Sensitive: "+policy.Join(d.Kinds), sentence(d.Amount, d.Recipient, verdict(d)))
 			reel.add(c.RGBA, held)
 		}
 	}
@@ -175,14 +172,14 @@ func (c canvas) steps(frames []frame, top int) {
 	}
 }
 
-func (c canvas) verdict(r *Run) {
+func (c canvas) ending(r *Run) {
 	s, ink := r.summary, red
 	if s.Outcome == "done" {
 		ink = green
 	}
 	title := strings.ReplaceAll(r.outcome(), "_", " ")
 	reason, _, _ := strings.Cut(s.Reason, "\n")
-	c.banner(ink, strings.ToUpper(title[:1])+title[1:], cmp.Or(reason, s.Answer, sentence(count(s.Steps, "step"), count(s.ModelCalls, "model call"))))
+	c.banner(ink, strings.ToUpper(title[:1])+title[1:], cmp.Or(reason, s.Answer, sentence(present.Count(s.Steps, "step"), present.Count(s.ModelCalls, "model call"))))
 }
 
 func (c canvas) banner(ink color.Color, title, detail string) {
@@ -199,11 +196,4 @@ func (c canvas) banner(ink color.Color, title, detail string) {
 
 func sentence(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

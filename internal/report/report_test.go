@@ -94,7 +94,7 @@ func TestAPageTellsTheWholeRun(t *testing.T) {
 	j := record(t, agent.Options{Own: agent.Parts{Model: model}}, agent.Task{Instruction: "get a lamp"})
 	run := j.load(false)
 	page := j.written(run.HTML)
-	expect(t, page, true, "get a lamp", "The shop sells lamps.", "Refused", "$24.99", "declined", "Warm light", `class="target"`)
+	expect(t, page, true, "get a lamp", "The shop sells lamps.", "refused", "$24.99", "declined", "Warm light", `class="target"`)
 	expect(t, page, false, "http:", "https:", "ZgotmplZ")
 	if f := run.frames; len(f) != 4 || len(f[0].Thoughts) != 1 || len(f[2].Gates) != 1 || f[2].Failure == "" {
 		t.Errorf("the frames are %+v", f)

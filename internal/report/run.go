@@ -5,11 +5,10 @@ package report
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"image"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/privacy"
 )
@@ -83,9 +82,9 @@ func (r *Run) cut(entries []memory.Entry) error {
 	var next frame
 	var before int
 	for _, entry := range entries {
-		var e agent.Event
-		if err := json.Unmarshal(entry.Data, &e); err != nil {
-			return fmt.Errorf("entry %d of run %s is damaged: %w", entry.Seq, entry.Run, err)
+		e, err := present.Event(entry)
+		if err != nil {
+			return err
 		}
 		if len(entry.Tree) > 0 || len(entry.Image) > 0 {
 			r.screens = append(r.screens, readScreen(entry))

@@ -19,7 +19,7 @@ async function listPage() {
   return h(".sheet",
     h("header.row", h("h1", "History"), h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter the runs", oninput: filter })),
     h("ul.list", rows), none,
-    runs.length === most && h("p.faint", `These are the newest ${most}. For the rest: `, h("code", "tapir runs list")));
+    runs.length === most && h("p.faint", `These are the newest ${most}. For the rest: `, h("code", "tapir runs list --limit 0")));
 }
 
 async function runPage(id) {
@@ -28,26 +28,26 @@ async function runPage(id) {
   const phone = new Phone();
   let wanted;
 
-  // A step is shown on the screen that its last action was aimed at.
+  // A step is shown on the screen that its last action was aimed at. With no step, the last screen is.
   const pick = (step) => attempt(async () => {
-    const own = run.entries.filter((e) => e.data.step === step);
-    const entry = own.findLast((e) => e.event === "action") ?? own.at(-1) ?? run.entries.at(-1);
-    if (entry === wanted) return;
-    wanted = entry;
+    const action = run.events.findLastIndex((e) => e.step === step && e.event === "action");
+    const index = step ? (action < 0 ? run.events.findLastIndex((e) => e.step === step) : action) : run.events.length - 1;
+    if (index === wanted) return;
+    wanted = index;
     for (const item of timeline.node.querySelectorAll(".step")) item.ariaCurrent = item.dataset.step === String(step) ? "step" : null;
-    const shown = run.entries.findLast((e) => e.screen && e.seq <= entry.seq);
-    if (!shown) return phone.cover(h("p.faint", "No screen was kept."));
-    const view = await api("GET", `${path}/screens/${shown.seq}`);
-    if (entry !== wanted) return;
+    const shown = run.screens.findLast((at) => at <= index);
+    if (shown === undefined) return phone.cover(h("p.faint", "No screen was kept."));
+    const view = await api("GET", `${path}/screens/${shown}`);
+    if (index !== wanted) return;
     await phone.show(view, "images are kept only with --screenshots");
-    phone.mark(entry.data);
+    phone.mark(run.events[index]);
   });
 
   const timeline = new Timeline("", pick);
-  for (const entry of run.entries) timeline.add(entry.data);
-  if (!run.entries.some((e) => e.event === "result")) timeline.add({ ...run, event: "result" });
+  for (const event of run.events) timeline.add(event);
+  if (!run.events.some((e) => e.event === "result")) timeline.add({ ...run, event: "result" });
   phone.cover(h("p.faint", "No screen was kept."));
-  pick(-1);
+  pick();
   return h(".split",
     h("section.stage", phone.node),
     h("section.talk", h(".thread",

@@ -41,7 +41,7 @@ export class Lesson {
   }
 
   #save() {
-    this.#try(async () => (location.hash = "#/sops/" + encodeURIComponent((await api("POST", "lesson/save")).sop.name)));
+    this.#try(async () => (location.hash = "#/sops/" + encodeURIComponent((await api("POST", "lesson/save")).name)));
   }
 
   async #try(work) {

@@ -22,16 +22,16 @@ export async function sopsPage(name) {
   return open();
 }
 
-function status(stored) {
-  if (stored.retired) return h("span.tag.bad", { title: "It kept failing, and is no longer matched" }, "Retired");
-  if (stored.sop.guide_only) return h("span.tag", { title: stored.sop.guide_only }, "Guide only");
-  if (stored.unverified) return h("span.tag", { title: "It is matched once it has worked" }, "Unverified");
+function status(sop) {
+  if (sop.status === "retired") return h("span.tag.bad", { title: "It kept failing, and is no longer matched" }, "Retired");
+  if (sop.status === "guide") return h("span.tag", { title: sop.guide_only }, "Guide only");
+  if (sop.status === "unverified") return h("span.tag", { title: "It is matched once it has worked" }, "Unverified");
   return h("span.tag.good", "Ready");
 }
 
-function record({ sop, origin, version, successes, failures }) {
+function record({ name, steps, origin, version, successes, failures }) {
   const runs = successes + failures;
-  return dotted(sop.name, count(sop.steps.length, "step"), origin, "version " + version, runs ? `worked in ${successes} of ${count(runs, "run")}` : "not yet run");
+  return dotted(name, count(steps.length, "step"), origin, "version " + version, runs ? `worked in ${successes} of ${count(runs, "run")}` : "not yet run");
 }
 
 const pattern = (text) => h("bdi", text.split(/((?<!\\)\{[\p{L}_][\p{L}\p{N}_]*\})/u).map((part, i) => (i % 2 ? h("var", part.slice(1, -1)) : part)));
@@ -43,23 +43,23 @@ async function listPage() {
     return empty("No SOPs yet", "An SOP repeats a known task with no model. A run that succeeds becomes one. You can also teach one on the Phone page, or write one.", write);
   }
   return h(".sheet", h("header.row", h("h1", "SOPs"), write),
-    h("ul.list", all.map((stored) => h("li", h("a", { href: link(stored.sop.name) },
-      h("span.title", pattern(stored.sop.instruction || stored.sop.name)), status(stored), h("span.faint", record(stored)))))));
+    h("ul.list", all.map((stored) => h("li", h("a", { href: link(stored.name) },
+      h("span.title", pattern(stored.instruction || stored.name)), status(stored), h("span.faint", record(stored)))))));
 }
 
 function sopPage(versions, reopen, note) {
   const [current] = versions;
   const { node, load, focus } = editor(current, reopen, note);
   if (note) setTimeout(focus);
-  const erase = async () => (await api("DELETE", "sops/" + encodeURIComponent(current.sop.name)), (location.hash = "#/sops"));
+  const erase = async () => (await api("DELETE", "sops/" + encodeURIComponent(current.name)), (location.hash = "#/sops"));
   return [
     h("header", h("a.up", { href: "#/sops" }, "SOPs"),
-      h("h1", current ? pattern(current.sop.instruction || current.sop.name) : "A new SOP"),
+      h("h1", current ? pattern(current.instruction || current.name) : "A new SOP"),
       current && h("p.row", status(current), h("span.faint", record(current)))),
     h(".columns", node, current && h("aside",
-      current.sop.guide_only && h("p.warning", `It only guides the planner: ${current.sop.guide_only}.`),
+      current.guide_only && h("p.warning", `It only guides the planner: ${current.guide_only}.`),
       runner(current),
-      h("section", h("h2", "Steps"), h("ol.numbered", current.sop.steps.map((step) =>
+      h("section", h("h2", "Steps"), h("ol.numbered", current.steps.map((step) =>
         h("li", pattern(step.do ?? step), step.optional && h("span.tag", "optional"), step.kinds?.map((kind) => h("span.tag.held", kind)))))),
       h("section", h("h2", "Versions"), h("ul.versions", versions.map((v) =>
         h("li", button(".plain", () => load(v.yaml), "Version " + v.version), h("span.faint", dotted(when(v.saved), v.note)))))),
@@ -67,10 +67,10 @@ function sopPage(versions, reopen, note) {
   ];
 }
 
-function runner({ sop, names }) {
+function runner({ name: sop, names }) {
   const inputs = names.map((name) => h("input", { name, required: true, autocomplete: "off", dir: "auto" }));
   const run = () => attempt(async () => {
-    await api("POST", "run", { sop: sop.name, values: Object.fromEntries(inputs.map((input, i) => [names[i], input.value])) });
+    await api("POST", "run", { sop, values: Object.fromEntries(inputs.map((input, i) => [names[i], input.value])) });
     location.hash = "#/";
   });
   return form(".card", run, inputs.map((input, i) => h("label", names[i], input)), h("button.primary", "Run it"));
@@ -78,7 +78,7 @@ function runner({ sop, names }) {
 
 // editor keeps unsaved text, with the version that it began from, through a reload or a visit to another page.
 function editor(current, reopen, note) {
-  const [name, stored] = [current?.sop.name ?? "", current?.yaml ?? template];
+  const [name, stored] = [current?.name ?? "", current?.yaml ?? template];
   const key = "draft/" + name;
   const { yaml, version } = JSON.parse(sessionStorage.getItem(key)) ?? { yaml: stored, version: current?.version };
   const text = h("textarea", { "aria-label": "The SOP's file", spellcheck: "false", autocapitalize: "off", wrap: "off" });
@@ -107,8 +107,8 @@ function editor(current, reopen, note) {
     try {
       const saved = await api("POST", "sops", { yaml: text.value, name, version });
       sessionStorage.removeItem(key);
-      if (saved.sop.name === name) await reopen(`Saved as version ${saved.version}.`);
-      else location.hash = link(saved.sop.name);
+      if (saved.name === name) await reopen(`Saved as version ${saved.version}.`);
+      else location.hash = link(saved.name);
     } catch (error) {
       const [prefix, line] = error.message.match(/^[^:\n]*\.yaml:(?:(\d+):)? */) ?? [""];
       fill(message, problem((line ? `Line ${line}: ` : "") + error.message.slice(prefix.length)));

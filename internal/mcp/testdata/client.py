@@ -26,8 +26,8 @@ async def session(mode):
 
         print(mode, len((await client.list_tools()).tools), "tools")
         print(mode, await call("run", instruction="turn on dark theme"))
-        print(mode, await call("do", steps=["open Shop", 'tap "Desk lamp"', 'tap "Buy now"']))
-        print(mode, await call("do", steps=['tap "Buy now"', "press back", "press back"]))
+        print(mode, await call("do", subgoals=["open Shop", 'tap "Desk lamp"', 'tap "Buy now"']))
+        print(mode, await call("do", subgoals=['tap "Buy now"', "press back", "press back"]))
         assert len(asked) == 2 and all("$24.99" in message for message in asked), asked
         assert any("Desk lamp" in message for message in news), news
         print(mode, client.protocol_version)
