@@ -127,7 +127,7 @@ func aimOf(t *testing.T, s sop.SOP, st sop.Step, screen perception.Screen) (at i
 	if names := s.Names(); len(names) == 1 {
 		values = map[string]string{names[0]: "T-shirt"}
 	}
-	s.Steps = []sop.Step{st}
+	s.Steps, s.GuideOnly = []sop.Step{st}, "" // The whole run made choices, but each target can be looked for.
 	plan, err := sop.Replay(s, sop.ReplayOptions{Values: values}).Next(t.Context(), highlevel.State{Screen: screen})
 	if err != nil || plan.Status != highlevel.Act {
 		return at, false
