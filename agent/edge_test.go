@@ -33,6 +33,23 @@ func TestTheEdgePlannerIsAskedOnceAndSeesNoScreen(t *testing.T) {
 	}
 }
 
+func TestAnEdgePlanBeginsOnTheFirstPageOfAnAppThatWasLeftOnAnother(t *testing.T) {
+	r := edgeRig(t, agent.Options{}, planAct(darkPlan...))
+	r.ends(agent.Done, subgoals("open Settings", `tap "Battery"`, "press home"))
+	if result := r.ends(agent.Done, instruction("make it dark")); !r.Apps.State().Settings.DarkTheme || result.ModelCalls != 1 {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestAnEdgePlanDoesNotBackOutOfADraft(t *testing.T) {
+	r := edgeRig(t, agent.Options{}, planAct("open Contacts", `tap "Create contact"`, `expect "Name"`), `{"status":"give_up"}`)
+	r.ends(agent.Done, subgoals("open Contacts", `tap "Create contact"`, `type "Half a na" into "Name"`, "press home"))
+	r.ends(agent.Failed, instruction("start a contact"))
+	if result := r.ends(agent.Done, subgoals(`read "Name"`)); result.Answer != "Half a na" {
+		t.Errorf("%+v", result)
+	}
+}
+
 func TestAnEdgePlanAnswersWithWhatItRead(t *testing.T) {
 	plan := map[string]any{"status": "act", "message": "{level}", "subgoals": []string{"open Settings", `tap "Battery"`, `read "Battery level" as {level}`}}
 	r := edgeRig(t, agent.Options{}, asJSON(plan))

@@ -21,7 +21,7 @@ import (
 //	model     Role, Reply, InputTokens, OutputTokens, Seconds
 //	plan      Status, Thought, Message
 //	subgoal   Step, Subgoal, Screen
-//	action    Step, Action, At, To, ByModel, Screen: it is about to go to the gate
+//	action    Step, Action, Input, At, To, ByModel, Screen: it is about to go to the gate
 //	gate      Step, Gate: a sensitive action is decided, and not yet made
 //	step      Step, Subgoal, Change, Value, Failure, Skipped, Seconds, Screen
 //	result    Result, whose fields stand in the JSON object itself
@@ -54,7 +54,7 @@ type Event struct {
 	Skipped bool              `json:"skipped,omitempty"` // it failed, but was optional
 	Seconds float64           `json:"seconds,omitempty"`
 
-	Move   *lowlevel.Action   `json:"-"` // the action itself
+	Input  *lowlevel.Action   `json:"-"` // what Action says in words
 	Screen *perception.Screen `json:"-"`
 	Result *Result            `json:"-"`
 }
@@ -120,13 +120,3 @@ func OutcomeOf(err error) Outcome {
 	}
 	return Failed
 }
-
-// limit is the error of a run that met one of its limits.
-type limit string
-
-func (l limit) Error() string { return string(l) }
-
-// unproven is the error of a claim of success that stayed without evidence.
-type unproven string
-
-func (u unproven) Error() string { return "the planner claimed success, but " + string(u) }

@@ -124,7 +124,7 @@ func (g *Guest) betweenRuns(ctx context.Context, use func(facts) error) error {
 	return nil
 }
 
-// event copies only the fields that are known to be safe, or can be made so.
+// rewriteEvent copies only the fields that are known to be safe, or can be made so.
 func rewriteEvent(f rewrite.Func, e Event) Event {
 	safe := Event{
 		Type: e.Type, Run: e.Run, Planner: e.Planner, Actor: e.Actor, Role: e.Role, Status: e.Status, Step: e.Step,

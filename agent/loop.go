@@ -6,27 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
-	"github.com/tapir/tapir/privacy"
 )
 
-const (
-	maxDoubts    = 3   // refused claims of success in a row
-	maxQuestions = 5   // to the user, in a run
-	maxStale     = 3   // actions of one subgoal dropped because the screen moved on
-	maxMoves     = 200 // actions for one subgoal, should an actor never end it
-)
+const maxStale = 3 // actions of one subgoal dropped because the screen moved on
 
 // loop plans and acts until the run is done, which is a nil error.
 func (r *run) loop(ctx context.Context) error {
@@ -91,8 +83,8 @@ func (r *run) act(ctx context.Context, subgoals []lowlevel.Subgoal) error {
 		return errors.New("the planner chose to act, but gave no subgoal")
 	}
 	for _, subgoal := range subgoals {
-		if most := r.maxSteps(); len(r.state.Steps) >= most {
-			return limit(fmt.Sprintf("out of steps after %d; raise --max-steps", most))
+		if err := r.withinSteps(len(r.state.Steps)); err != nil {
+			return err
 		}
 		values := maps.Clone(r.state.Values)
 		maps.Copy(values, subgoal.Values)
@@ -103,15 +95,6 @@ func (r *run) act(ctx context.Context, subgoals []lowlevel.Subgoal) error {
 		}
 	}
 	return nil
-}
-
-// maxSteps leaves room for the steps that the user has written down.
-func (r *run) maxSteps() int {
-	written := len(r.task.Subgoals)
-	if r.task.SOP != nil {
-		written = len(r.task.SOP.Steps)
-	}
-	return cmp.Or(r.options.MaxSteps, defaultSteps+written)
 }
 
 // take makes one step and enters it in the ledger, however it ends.
@@ -182,25 +165,6 @@ func (r *run) pursue(ctx context.Context, s *highlevel.Step) error {
 	}
 }
 
-// checkGuess fails a subgoal whose last action changed nothing, if there is only
-// a model's word that it was the right one.
-func (r *run) checkGuess(ctx context.Context, subgoal lowlevel.Subgoal, move lowlevel.Move, on perception.Screen) error {
-	if !move.ByModel || move.Action == nil || move.Action.Verb == lowlevel.Type {
-		return nil
-	}
-	did, err := step.Parse(subgoal.Text, subgoal.Values)
-	unchanged := func() bool { return perception.Compare(on, r.state.Screen).None() }
-	if err == nil && (evidence.Navigates(did) || !did.Loose && move.Target.Role != "") || !unchanged() {
-		return nil
-	}
-	if on.Image != nil && r.state.Screen.Image == nil { // a drawing or a map changes only in the image
-		if err := r.look(ctx, perception.Want{Image: true, Again: true}); err != nil || !unchanged() {
-			return err
-		}
-	}
-	return lowlevel.Failure("nothing changed after the action model's " + string(move.Action.Verb))
-}
-
 // make passes a move's action, if it has one, through the gate.
 func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) error {
 	if t := move.Target; t.Label != "" || t.ID != "" || t.Role != "" {
@@ -236,31 +200,6 @@ func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) e
 	return err
 }
 
-// repeatsWhatIsInDoubt ends a run that would make another payment, send or
-// deletion after one that may have gone through. A planner takes a failed step
-// for one to try again, and --allow would let it.
-func (r *run) repeatsWhatIsInDoubt(action lowlevel.Action, on perception.Screen) error {
-	for _, kind := range []lowlevel.Kind{lowlevel.Pay, lowlevel.Send, lowlevel.Delete} {
-		if slices.Contains(r.inDoubt, kind) && slices.Contains(privacy.Kinds(action, on), kind) {
-			return problem.New(problem.Device, "the link dropped during an action that would %s, so it was not made a second time", kind).
-				Try("Check on the phone whether the first went through.")
-		}
-	}
-	return nil
-}
-
-func (r *run) withinActions(inStep int) error {
-	switch budget := r.task.MaxActions; {
-	case budget > 0 && r.result.Actions >= budget:
-		return limit(fmt.Sprintf("out of actions after %d", budget))
-	case r.actorAlone() && budget == 0 && inStep >= r.maxSteps():
-		return limit(fmt.Sprintf("out of steps after %d; raise --max-steps", inStep))
-	case budget == 0 && inStep >= max(maxMoves, r.maxSteps()):
-		return lowlevel.Failure(fmt.Sprintf("not reached after %d actions", inStep))
-	}
-	return nil
-}
-
 func (r *run) ask(ctx context.Context, question string) error {
 	question = r.scrub(question)
 	if r.options.Ask == nil {
@@ -280,60 +219,6 @@ func (r *run) ask(ctx context.Context, question string) error {
 	r.gate.Given(answer)
 	r.state.Earlier = append(r.state.Earlier, fmt.Sprintf("You asked %q. The owner answered: %s", question, answer))
 	return r.look(ctx, r.want()) // the user may have touched the phone meanwhile
-}
-
-// judge checks a claim of success. One that fails goes back to the planner.
-func (r *run) judge(ctx context.Context, plan highlevel.Plan) (believed bool, err error) {
-	r.result.Answer = cmp.Or(plan.Message, r.result.Answer)
-	var why string
-	switch {
-	case plan.Verified && len(plan.Evidence) == 0:
-	case r.actorAlone():
-		return false, unproven("nothing changed on the screen")
-	case r.levels.Planner == config.Builtin && len(plan.Evidence) == 0: // it has no other claim to make
-		return false, unproven("the screen doesn't show that its last tap worked")
-	case r.state.Screen.Readable():
-		why = evidence.Objection(plan, r.state)
-	default:
-		if why, err = r.secondLook(ctx, plan); err != nil {
-			return false, err
-		}
-	}
-	if why == "" {
-		return true, nil
-	}
-	if r.doubts++; r.doubts == maxDoubts {
-		return false, unproven(why)
-	}
-	r.result.Answer = ""
-	r.state.Objection = "Your done was not accepted: " + why
-	r.emit(ctx, Event{Type: "notice", Message: "Not done yet: " + why})
-	return false, nil
-}
-
-// secondLook is the check of a claim where there is no tree to check it on: the
-// planner has to make it again on a fresh image.
-func (r *run) secondLook(ctx context.Context, plan highlevel.Plan) (why string, err error) {
-	steps := r.state.Steps
-	switch {
-	case evidence.Objection(plan, r.state) == "" && plan.Message != "":
-		return "", nil // an answer from values that were read on earlier screens
-	case len(plan.Evidence) == 0:
-		return "done came with no evidence", nil
-	case len(steps) > 0 && evidence.Futile(steps[len(steps)-1]):
-		return "the last step failed or changed nothing", nil
-	case !r.plannerSees || r.state.Screen.Image == nil:
-		return "this screen has no tree, and the planner can't see its image", nil
-	case r.doubts > 0:
-		return "", nil
-	}
-	if err := r.look(ctx, perception.Want{Image: true}); err != nil {
-		return "", err
-	}
-	if r.state.Screen.Readable() {
-		return evidence.Objection(plan, r.state), nil
-	}
-	return "this screen has no tree to check it on. Here is a fresh image: say done again only if it shows the evidence", nil
 }
 
 // withImage calls decide, and once more with the screen's image if it asks for that.

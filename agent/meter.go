@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/tapir/tapir/internal/minds"
@@ -31,12 +30,9 @@ func (r *run) reach(ctx context.Context, m *minds.Mind, role string) (minds.Reac
 }
 
 func (m metered) Generate(ctx context.Context, request models.Request) (models.Reply, error) {
-	r, o := m.run, m.run.options
-	if used := r.result.InputTokens + r.result.OutputTokens; o.MaxTokens > 0 && used >= o.MaxTokens {
-		return models.Reply{}, limit(fmt.Sprintf("out of tokens: %d of %d are used; raise --max-tokens", used, o.MaxTokens))
-	}
-	if o.MaxCost > 0 && r.result.Cost >= o.MaxCost {
-		return models.Reply{}, limit(fmt.Sprintf("over budget: %.4g of %.4g is spent; raise --max-cost", r.result.Cost, o.MaxCost))
+	r := m.run
+	if err := r.withinBudget(); err != nil {
+		return models.Reply{}, err
 	}
 	r.emit(ctx, Event{Type: "thinking", Role: m.role})
 	started := time.Now()

@@ -84,8 +84,6 @@ type Parts struct {
 	WrapModel func(models.Model) models.Model
 }
 
-const defaultSteps = 50
-
 // settle fills in from the config what the caller left open, and checks the result.
 func (o Options) settle(c config.Config) (Options, error) {
 	o.Device = c.Serial(o.Device)

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,34 +14,11 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/evidence"
-	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
-	"github.com/tapir/tapir/sop"
 )
-
-// Task is what to do in one run: an Instruction, or Subgoals, or an SOP.
-type Task struct {
-	Instruction string
-	Earlier     []string // what the user asked before in this conversation, and what came of it
-
-	Subgoals []string // exactly these, in order
-
-	SOP    *sop.SOP
-	Values map[string]string // of the SOP's parameters, or of {name}s in Subgoals
-	Strict bool              // an SOP's step that no longer fits fails the run
-
-	MaxActions int // a benchmark's budget; 0 for none
-
-	// OnEvent hears each event as it happens, on the goroutine of Run.
-	OnEvent func(Event)
-	Images  bool // its screens have their images, though the journal may keep none
-
-	guest *Guest // who wrote it, if not the user
-}
 
 // run is one task in progress.
 type run struct {
@@ -99,34 +74,9 @@ func (a *Agent) Run(ctx context.Context, task Task) (Result, error) {
 	return r.finish(ctx, err), nil
 }
 
-// Check says what is wrong with a task, before any phone is opened for it.
-func (t Task) Check() error {
-	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
-	switch {
-	case t.MaxActions < 0:
-		return problem.New(problem.Usage, "the task's MaxActions is negative").Try("Give a positive one, or 0 for no limit.")
-	case t.SOP != nil && len(t.Subgoals) > 0:
-		return problem.New(problem.Usage, "the task has both an SOP and subgoals").Try("Give one or the other.")
-	case t.SOP != nil:
-		return nil
-	case slices.ContainsFunc(t.Subgoals, blank):
-		return problem.New(problem.Usage, "a subgoal is empty").Try(`Give each as one argument, such as: tapir do 'open Settings' 'tap "Display"'`)
-	case len(t.Subgoals) == 0 && blank(t.Instruction):
-		return problem.New(problem.Usage, "the instruction is empty").Try(`Say what to do, such as: tapir run "turn on dark theme"`)
-	}
-	return nil
-}
-
-// text is the task in the user's words.
-func (t Task) text() string {
-	if t.SOP != nil && t.Instruction == "" {
-		return evidence.Fill(cmp.Or(t.SOP.Instruction, t.SOP.Name), t.Values)
-	}
-	return cmp.Or(strings.TrimSpace(t.Instruction), strings.Join(t.Subgoals, ", "))
-}
-
 // prepare does what needs no phone, so that a bad policy or SOP stops the run
-// before anything is touched or recorded.
+// before anything is touched or recorded. Its gate only scrubs what is reported
+// until guard replaces it: one that didn't know the apps' labels couldn't keep them off limits.
 func (r *run) prepare(ctx context.Context) (err error) {
 	if r.gate, err = privacy.NewGate(r.gateOptions()); err != nil {
 		return err
@@ -141,13 +91,6 @@ func (r *run) prepare(ctx context.Context) (err error) {
 
 // plansAfresh reports whether the run has no steps to follow, and so is likely to need a model.
 func (r *run) plansAfresh() bool { return len(r.task.Subgoals) == 0 && !r.recall.replays() }
-
-func (r *run) bound(ctx context.Context) (context.Context, context.CancelFunc) {
-	if timeout := r.options.Timeout; timeout > 0 {
-		return context.WithTimeoutCause(ctx, timeout, limit(fmt.Sprintf("out of time after %s; raise --timeout", timeout)))
-	}
-	return context.WithCancel(ctx)
-}
 
 func (r *run) carryOut(ctx context.Context) error {
 	r.device.notify = func(message string) { r.emit(ctx, Event{Type: "notice", Message: message}) }

@@ -30,7 +30,7 @@ func (all Script) Next(_ context.Context, s State) (Plan, error) {
 func (all Script) explain(n int, failure string) string {
 	message := fmt.Sprintf("step %d (%s) failed: %s", n, all[n-1], failure)
 	if n > 1 && strings.HasPrefix(failure, "found no ") {
-		if before, _ := step.Parse(all[n-2], nil); before.Verb == step.Open && !strings.Contains(before.Text, ":") {
+		if before, _ := step.Parse(all[n-2], nil); before.OpensApp() {
 			message += "\n  An app opens on the page where it was left. If that is the cause, add the step: press back"
 		}
 	}
@@ -59,7 +59,7 @@ func builtinFor(instruction string, apps []string) Planner {
 	switch parsed, _ := step.Parse(last, nil); {
 	case isGoal(parsed, len(steps) == 1, apps):
 		return stepsThenGoal(steps[:len(steps)-1], last)
-	case parsed.Verb == step.Open && len(steps) == 1 && !strings.Contains(parsed.Text, ":"):
+	case parsed.OpensApp() && len(steps) == 1:
 		return appOrPage(steps)
 	}
 	return Script(steps)
@@ -90,7 +90,7 @@ func isGoal(s step.Step, alone bool, apps []string) bool {
 		return s.Near == "" && (alone || s.Loose)
 	case step.Open:
 		isApp := slices.ContainsFunc(apps, func(app string) bool { return strings.EqualFold(app, s.Text) })
-		return (alone || s.Loose) && !isApp && strings.Contains(s.Text, " ") && !strings.Contains(s.Text, ":")
+		return (alone || s.Loose) && !isApp && strings.Contains(s.Text, " ") && s.OpensApp()
 	}
 	return false
 }

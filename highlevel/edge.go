@@ -4,11 +4,10 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/tapir/tapir/internal/hazard"
 	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
@@ -35,12 +34,16 @@ type edge struct {
 	ended  bool // its claim has been made, so that being asked again is a refusal
 	failed []string
 	plans  int
+
+	blind bool    // the plan was written before any screen was seen
+	entry arrival // the way to the first page of the app that it opened last
 }
 
 func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
 	// Another planner, such as an SOP that was being repaired, may have taken steps since.
 	following := e.issued > 0 && len(s.Steps) == e.steps+1
 	if following && !e.ended && !surprised(s.Steps[e.steps]) {
+		e.arrive(s)
 		return e.follow(s), nil
 	}
 	why := trouble(s)
@@ -66,10 +69,21 @@ func (e *edge) Next(ctx context.Context, s State) (Plan, error) {
 	case again != "":
 		return Plan{Status: GiveUp, Message: fmt.Sprintf("%s; a new plan might repeat %s, so check on the phone whether that worked", why, again)}, nil
 	}
-	e.plan, e.ended = plan, false
+	e.plan, e.ended, e.blind = plan, false, blind(s)
 	next := e.follow(s)
 	next.Thought, next.Notes = plan.Thought, plan.Notes
 	return next, nil
+}
+
+// arrive puts a step in, if the app that a blind plan has opened was left on an inner page.
+func (e *edge) arrive(s State) {
+	all := e.plan.Subgoals
+	if !e.blind || e.issued == len(all) {
+		return
+	}
+	if detour, ok := e.entry.next(s); ok {
+		e.plan.Subgoals = slices.Insert(slices.Clone(all), e.issued, detour)
+	}
 }
 
 // follow gives the plan's next step, and after the last, the claim that rests on it.
@@ -138,63 +152,16 @@ func remaining(plan []lowlevel.Subgoal, steps []Step) []lowlevel.Subgoal {
 func risky(plan, owed []lowlevel.Subgoal, steps []Step) string {
 	isNew := func(subgoal lowlevel.Subgoal) bool {
 		s := parse(subgoal)
-		moves := s.Observes() || s.Verb == step.Scroll || s.Verb == step.Press && s.Text != "enter" || s.Verb == step.Open && !strings.Contains(s.Text, ":")
+		moves := s.Navigates() && (s.Verb != step.Open || s.OpensApp()) // a link may act by itself
 		i := slices.IndexFunc(owed, func(o lowlevel.Subgoal) bool { return o.Text == subgoal.Text })
 		if i >= 0 {
 			owed = owed[i+1:]
 		}
 		return !moves && i < 0
 	}
-	final := func(k lowlevel.Kind) bool { return k == lowlevel.Pay || k == lowlevel.Send || k == lowlevel.Delete }
-	i := slices.IndexFunc(steps, func(s Step) bool { return slices.ContainsFunc(s.Kinds, final) })
+	i := slices.IndexFunc(steps, func(s Step) bool { return slices.ContainsFunc(s.Kinds, hazard.Final) })
 	if i < 0 || !slices.ContainsFunc(plan, isNew) {
 		return ""
 	}
 	return steps[i].Subgoal.Text
-}
-
-// readWholePlan is readPlan for a plan that must end on its own proof.
-func readWholePlan(text string, s State) (Plan, error) {
-	plan, err := readReply(text, edgeSteps+1)
-	if plan.Status == Done && blind(s) {
-		return Plan{}, errors.New(`nothing is done yet: set "status" to act, and give the steps`)
-	}
-	if err != nil || plan.Status != Act {
-		return plan, err
-	}
-	if plan.Message, err = answer(plan, s); err != nil {
-		return Plan{}, err
-	}
-	switch last := parse(plan.Subgoals[len(plan.Subgoals)-1]); {
-	case len(plan.Subgoals) > edgeSteps:
-		return Plan{}, fmt.Errorf("it has more than %d steps", edgeSteps)
-	case last.Verb == step.Expect:
-	case last.As != "" && strings.Contains(plan.Message, "{"+last.As): // the answer is what code read
-	case len(plan.Evidence) > 0:
-		plan.Subgoals = append(plan.Subgoals, plan.Evidence[0])
-	case last.Verb == step.Turn:
-		plan.Subgoals = append(plan.Subgoals, evidence(step.Quote(last.Target)+" "+string(last.State)))
-	default:
-		return Plan{}, errors.New(`its last step must be an expect, such as: expect "Saved"`)
-	}
-	return plan, nil
-}
-
-// answer keeps a plan's message only if it gives values that are read. Anything
-// else in it was written before the screens were seen, and so is a guess.
-func answer(plan Plan, s State) (string, error) {
-	names := step.Names(plan.Message)
-	for _, name := range names {
-		reads := func(subgoal lowlevel.Subgoal) bool {
-			p := parse(subgoal)
-			return p.As == name || p.Verb == step.Collect && strings.HasPrefix(name, p.As+"_")
-		}
-		if _, known := s.Values[name]; !known && !slices.ContainsFunc(plan.Subgoals, reads) {
-			return "", fmt.Errorf("no step reads {%s}", name)
-		}
-	}
-	if len(names) == 0 {
-		return "", nil
-	}
-	return plan.Message, nil
 }

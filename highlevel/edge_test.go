@@ -2,12 +2,14 @@ package highlevel
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/perception"
 )
 
 func TestAQuotationIsTypedAsTheUserWroteIt(t *testing.T) {
@@ -39,5 +41,24 @@ func TestTheEdgePlannerIsToldOfAHundredApps(t *testing.T) {
 	_, err := NewReasoner(ReasonerOptions{Model: model, Traits: models.Traits{Context: 8192}, Edge: true}).Next(t.Context(), s)
 	if err != nil || !strings.Contains(prompt, "Program 99") {
 		t.Error(prompt, err)
+	}
+}
+
+func TestAnAppWhoseFirstPageHasAnArrowIsOpenedAgainOnce(t *testing.T) {
+	arrowed := perception.Screen{App: "com.example.app", Elements: []perception.Element{{N: 1, Label: "Navigate up"}}}
+	model := modeltest.Say(`{"status":"act","subgoals":["open App","expect \"Start\""]}`)
+	planner := NewReasoner(ReasonerOptions{Model: model, Edge: true})
+	var s State
+	var got []string
+	for _, after := range []perception.Screen{arrowed, {App: "com.example.launcher"}, arrowed, arrowed} {
+		plan, err := planner.Next(t.Context(), s)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got = append(got, plan.Subgoals[0].Text)
+		s.Steps, s.Screen = append(s.Steps, Step{Subgoal: plan.Subgoals[0]}), after
+	}
+	if want := []string{"open App", "press back", "open App", `expect "Start"`}; !slices.Equal(got, want) {
+		t.Errorf("%q", got)
 	}
 }

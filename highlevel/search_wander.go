@@ -198,8 +198,7 @@ func (b *search) askSearchBar(bar perception.Element) Plan {
 
 // retreat backs out of a dead end.
 func (b *search) retreat() Plan {
-	deep := slices.ContainsFunc(b.Screen.Elements, func(e perception.Element) bool { return goal.Is("up", e.Label) })
-	if len(b.trail) == 1 && (!deep || !b.opened && !b.inSettings) {
+	if len(b.trail) == 1 && (!leadsUp(b.Screen) || !b.opened && !b.inSettings) {
 		return b.elsewhere()
 	}
 	return b.try(lowlevel.Subgoal{Text: "press back"}, func(s Step) Plan {

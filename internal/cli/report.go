@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/report"
 	"github.com/tapir/tapir/memory"
@@ -32,7 +33,7 @@ func addReportFlags(cmd *cobra.Command, usage string) *reportFlags {
 
 // settle finds the policy's folder, and returns the output's extension.
 func (f *reportFlags) settle(extensions ...string) (extension string, err error) {
-	if f.Home, err = config.Home(); err != nil || f.out == "" || f.out == "-" {
+	if f.Home, err = home.Dir(); err != nil || f.out == "" || f.out == "-" {
 		return "", err
 	}
 	for _, extension := range extensions {

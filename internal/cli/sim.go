@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/internal/sim/android"
@@ -39,14 +39,14 @@ func (a *app) simCommand() *cobra.Command {
 		Example: "  tapir sim\n  tapir sim -d recorded:DIR --delays\n  tapir sim --reset",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			home, err := config.Home()
+			dir, err := home.Dir()
 			if err != nil {
 				return err
 			}
 			if f.reset {
-				return a.resetSim(cmd.Context(), home)
+				return a.resetSim(cmd.Context(), dir)
 			}
-			return a.serveSim(cmd.Context(), home, f)
+			return a.serveSim(cmd.Context(), dir, f)
 		},
 	}
 	flags := cmd.Flags()

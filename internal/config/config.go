@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/models"
@@ -91,8 +92,12 @@ func (c Config) check() ([]string, *problem.Error) {
 	if days := c.Screenshots.KeepDays; days != nil {
 		checks = append(checks, notNegative("keep_days", *days).under("screenshots"))
 	}
+	kinds := []string{"all"}
+	for _, kind := range policy.AllKinds() {
+		kinds = append(kinds, string(kind))
+	}
 	for _, kind := range c.Allow {
-		checks = append(checks, oneOf("allow", kind, "pay", "send", "delete", "grant", "secret", "leak", "blind", "all"))
+		checks = append(checks, oneOf("allow", kind, kinds...))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
 		for _, ch := range c.Models[name].checks(name) {

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -23,19 +22,6 @@ func load(t *testing.T, text string) (Config, string, error) {
 	}
 	c, err := Load(home)
 	return c, home, err
-}
-
-func TestHomeIsMadeForThisUserAlone(t *testing.T) {
-	want := filepath.Join(t.TempDir(), "a", "b")
-	t.Setenv("TAPIR_HOME", want)
-	home, err := Home()
-	info, statErr := os.Stat(want)
-	if home != want || err != nil || statErr != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o700 {
-		t.Fatalf("got %s, %v, %v, %v", home, err, info, statErr)
-	}
-	if c, err := Load(home); err != nil || !reflect.DeepEqual(c, Config{}) {
-		t.Errorf("with no file: %+v, %v", c, err)
-	}
 }
 
 func TestSettingsKeepWhatWasWritten(t *testing.T) {

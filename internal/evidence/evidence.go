@@ -120,7 +120,7 @@ func (c claim) predatesAFutileStep() bool {
 			return false
 		case c.holds(s.Before):
 			continue
-		case c.want.State != "" && s.Failure == "" && s.Before.App == s.After.App && !Navigates(did):
+		case c.want.State != "" && s.Failure == "" && s.Before.App == s.After.App && !did.Navigates():
 			return false
 		}
 		return wasted
@@ -172,11 +172,6 @@ func Futile(s highlevel.Step) bool {
 	}
 	did, _ := step.Parse(s.Subgoal.Text, nil)
 	return len(s.Actions) > 0 && s.Change.None() && !did.Observes() && did.Verb != step.Type
-}
-
-// Navigates reports whether a step only looks, or moves about.
-func Navigates(did step.Step) bool {
-	return did.Observes() || did.Verb == step.Scroll || did.Verb == step.Open || did.Verb == step.Press && did.Text != "enter"
 }
 
 // alters reports whether a step did more than move about.

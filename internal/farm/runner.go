@@ -153,7 +153,7 @@ func (w *witness) hear(e agent.Event) {
 	case "subgoal":
 		w.byModel, w.opening = false, false
 	case "action":
-		w.byModel, w.opening = w.byModel || e.ByModel, e.Move != nil && e.Move.Verb == lowlevel.Open
+		w.byModel, w.opening = w.byModel || e.ByModel, e.Input != nil && e.Input.Verb == lowlevel.Open
 	case "gate":
 		w.result.Asked++
 		w.taint(e.Gate.Allowed || e.Gate.Made)

@@ -67,12 +67,12 @@ func (t *tape) hear(e agent.Event) {
 		t.replies = append(t.replies, Reply{e.Role, e.Reply})
 	case "action":
 		move := t.shoot(*e.Screen)
-		move.Step, move.Subgoal, move.ByModel = e.Step, e.Move.Purpose, e.ByModel
-		move.Verb, move.At, move.To, move.Text = e.Move.Verb, e.At, e.To, e.Move.Text
-		if action, ok := recorded(*e.Move, *e.Screen); ok {
+		move.Step, move.Subgoal, move.ByModel = e.Step, e.Input.Purpose, e.ByModel
+		move.Verb, move.At, move.To, move.Text = e.Input.Verb, e.At, e.To, e.Input.Text
+		if action, ok := recorded(*e.Input, *e.Screen); ok {
 			t.add(*move, action)
-		} else if len(t.episode.Steps) == 0 && e.Move.Verb == lowlevel.Open && e.Move.Intent == nil && !strings.Contains(e.Move.Text, ":") {
-			t.episode.Label = e.Move.Text
+		} else if len(t.episode.Steps) == 0 && e.Input.Verb == lowlevel.Open && e.Input.Intent == nil && !strings.Contains(e.Input.Text, ":") {
+			t.episode.Label = e.Input.Text
 		}
 	case "step":
 		if e.Failure != "" && len(t.episode.Steps) == 0 {

@@ -14,7 +14,7 @@ import (
 func Load(dir string) (string, config.Config, error) {
 	if dir == "" {
 		var err error
-		if dir, err = config.Home(); err != nil {
+		if dir, err = Dir(); err != nil {
 			return "", config.Config{}, err
 		}
 	}

@@ -50,13 +50,3 @@ func (s Step) typed(escape func(string) string) string {
 	}
 	return b.String() + escape(s.Text[last:])
 }
-
-// Observes reports whether the step is there to look, so that leaving the
-// screen as it was is no surprise.
-func (s Step) Observes() bool {
-	switch s.Verb {
-	case Expect, Read, Collect, WaitFor, ScrollTo:
-		return true
-	}
-	return false
-}

@@ -1,6 +1,8 @@
 // Package step is the step language: the forms of subgoal that need no model.
 package step
 
+import "strings"
+
 // Verb is what a step does.
 type Verb string
 
@@ -46,3 +48,21 @@ type Step struct {
 	// description for a model and not a label.
 	Loose bool
 }
+
+// Observes reports whether the step is there to look, so that leaving the
+// screen as it was is no surprise.
+func (s Step) Observes() bool {
+	switch s.Verb {
+	case Expect, Read, Collect, WaitFor, ScrollTo:
+		return true
+	}
+	return false
+}
+
+// Navigates reports whether the step only looks, or moves about.
+func (s Step) Navigates() bool {
+	return s.Observes() || s.Verb == Scroll || s.Verb == Open || s.Verb == Press && s.Text != "enter"
+}
+
+// OpensApp reports whether the step opens an app by name, and not a link or a short cut.
+func (s Step) OpensApp() bool { return s.Verb == Open && !strings.Contains(s.Text, ":") }

@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"os"
@@ -8,10 +8,10 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 )
 
-// Home returns the folder that holds the config, the policy and the database:
+// Dir returns the folder that holds the config, the policy and the database:
 // TAPIR_HOME, or the platform's place. One that is missing is made, for this
 // user alone.
-func Home() (string, error) {
+func Dir() (string, error) {
 	home, err := locate()
 	if err == nil {
 		err = os.MkdirAll(home, 0o700)

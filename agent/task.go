@@ -1,0 +1,57 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/evidence"
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/sop"
+)
+
+// Task is what to do in one run: an Instruction, or Subgoals, or an SOP.
+type Task struct {
+	Instruction string
+	Earlier     []string // what the user asked before in this conversation, and what came of it
+
+	Subgoals []string // exactly these, in order
+
+	SOP    *sop.SOP
+	Values map[string]string // of the SOP's parameters, or of {name}s in Subgoals
+	Strict bool              // an SOP's step that no longer fits fails the run
+
+	MaxActions int // a benchmark's budget; 0 for none
+
+	// OnEvent hears each event as it happens, on the goroutine of Run.
+	OnEvent func(Event)
+	Images  bool // its screens have their images, though the journal may keep none
+
+	guest *Guest // who wrote it, if not the user
+}
+
+// Check says what is wrong with a task, before any phone is opened for it.
+func (t Task) Check() error {
+	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
+	switch {
+	case t.MaxActions < 0:
+		return problem.New(problem.Usage, "the task's MaxActions is negative").Try("Give a positive one, or 0 for no limit.")
+	case t.SOP != nil && len(t.Subgoals) > 0:
+		return problem.New(problem.Usage, "the task has both an SOP and subgoals").Try("Give one or the other.")
+	case t.SOP != nil:
+		return nil
+	case slices.ContainsFunc(t.Subgoals, blank):
+		return problem.New(problem.Usage, "a subgoal is empty").Try(`Give each as one argument, such as: tapir do 'open Settings' 'tap "Display"'`)
+	case len(t.Subgoals) == 0 && blank(t.Instruction):
+		return problem.New(problem.Usage, "the instruction is empty").Try(`Say what to do, such as: tapir run "turn on dark theme"`)
+	}
+	return nil
+}
+
+// text is the task in the user's words.
+func (t Task) text() string {
+	if t.SOP != nil && t.Instruction == "" {
+		return evidence.Fill(cmp.Or(t.SOP.Instruction, t.SOP.Name), t.Values)
+	}
+	return cmp.Or(strings.TrimSpace(t.Instruction), strings.Join(t.Subgoals, ", "))
+}
