@@ -81,6 +81,28 @@ func TestForbiddenInputStopsTheRunAndNamesTheSetting(t *testing.T) {
 	}
 }
 
+func TestAVendorsHarmlessExceptionIsNotARefusal(t *testing.T) {
+	t.Parallel()
+	r := rigWith(t, android.Options{API: 30})
+	r.sim.Inject(func(f *android.Faults) { f.ThemeNoise = true })
+	if r.goTo("Settings", "Display", "Dark theme"); !r.sim.Apps.State().Settings.DarkTheme {
+		t.Errorf("the taps are %v", r.sim.Inputs("tap"))
+	}
+	r.sim.Inject(func(f *android.Faults) { f.InjectDenied = true })
+	wantProblem(t, r.try(r.tapOn("Dark theme")), problem.Device, "INJECT_EVENTS")
+}
+
+func TestTwoTapsComeFarEnoughApartToBeADoubleOne(t *testing.T) {
+	inVirtualTime(t, android.Options{}, func(t *testing.T, r *rig) {
+		var times []time.Time
+		r.sim.Inject(func(f *android.Faults) { f.AfterInput = func(android.Input) { times = append(times, time.Now()) } })
+		r.do(lowlevel.Action{Verb: lowlevel.DoubleTap, At: image.Pt(500, 700)})
+		if len(times) != 2 || times[1].Sub(times[0]) < 40*time.Millisecond || times[1].Sub(times[0]) > 100*time.Millisecond {
+			t.Errorf("on a phone that answers at once the taps came at %v", times)
+		}
+	})
+}
+
 func TestCtrlCEndsAHungCommandAndFreesThePhone(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

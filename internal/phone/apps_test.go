@@ -10,6 +10,8 @@ import (
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/display"
+	model "github.com/tapir/tapir/internal/sim/helper"
+	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/lowlevel"
 )
 
@@ -67,6 +69,45 @@ func TestAnAppOpensByTheLabelOnThePhone(t *testing.T) {
 	wantFailure(t, r.try(openAction("Shop")), "闲鱼")
 	if touched := r.sim.Inputs("tap", "swipe", "key"); len(touched) > 0 {
 		t.Errorf("the launcher was walked: %v", touched)
+	}
+}
+
+func TestAChineseAppOpensByItsLabelWhereverThatIsFound(t *testing.T) {
+	t.Parallel()
+	const idlefish, label = "com.taobao.idlefish", "闲鱼"
+	for source, missing := range map[string][]string{"helper": {"unzip"}, "APK": {"app_process"}, "launcher": {"unzip", "app_process"}} {
+		// On the second phone no table of apps would be right.
+		for _, pkg := range []string{idlefish, "org.example.fish"} {
+			installed := map[string]string{idlefish: "Other"}
+			installed[pkg] = label
+			sim := simtest.With(t, android.Options{
+				Display:      demoApps(apps.Options{Extra: installed}),
+				Props:        map[string]string{"persist.sys.locale": "zh-Hans-CN"},
+				Translations: map[string]map[string]string{pkg: {"": label, "zh-TW": "閒魚", "en": "Idle Fish"}},
+			})
+			model.Install(sim.Phone, model.Options{})
+			sim.Inject(func(f *android.Faults) { f.Missing = missing })
+			r := rigOn(t, sim)
+			r.options.Helper = "auto"
+			r.goTo(label)
+			r.wantApp(pkg)
+			if touched := len(sim.Inputs("tap", "swipe")) > 0; touched != (source == "launcher") {
+				t.Errorf("by the %s: the inputs were %v", source, sim.Inputs())
+			}
+		}
+	}
+}
+
+func TestALabelIsInThePhonesLanguage(t *testing.T) {
+	t.Parallel()
+	for locale, want := range map[string]string{"de-AT": "Uhr", "zh-Hant-HK": "時鐘", "zh-CN": "时钟", "fr-FR": "Clock"} {
+		r := rigWith(t, android.Options{
+			Props:        map[string]string{"persist.sys.locale": locale},
+			Translations: map[string]map[string]string{apps.ClockApp: {"": "Clock", "de": "Uhr", "zh": "时钟", "zh-TW": "時鐘"}},
+		})
+		if list, err := r.Apps(t.Context(), true); err != nil || !slices.Contains(list, App{want, apps.ClockApp}) {
+			t.Errorf("%s: got %v, %v", locale, list, err)
+		}
 	}
 }
 
@@ -221,6 +262,21 @@ func TestAnIntentCarriesItsExtrasAsText(t *testing.T) {
 	}})
 	if alarms := r.sim.Apps.State().Alarms; !slices.Contains(alarms, apps.Alarm{Hour: 6, Minute: 45, Label: label, On: true}) {
 		t.Errorf("the alarms are %v", alarms)
+	}
+}
+
+func TestAnAlarmThatAndroidDeniesTheShellFailsOnlyItsStep(t *testing.T) {
+	t.Parallel()
+	for _, api := range []int{28, 34} {
+		r := rigWith(t, android.Options{API: api})
+		r.sim.Inject(func(f *android.Faults) { f.AlarmDenied = true })
+		for _, action := range []string{"SET_ALARM", "SET_TIMER"} {
+			wantFailure(t, r.try(lowlevel.Action{Verb: lowlevel.Open, Intent: &lowlevel.Intent{Action: "android.intent.action." + action}}), "open the app")
+		}
+		r.goTo("Clock", "Add alarm", "OK")
+		if alarms := r.sim.Apps.State().Alarms; len(alarms) != 3 {
+			t.Errorf("API %d: the alarms are %v", api, alarms)
+		}
 	}
 }
 

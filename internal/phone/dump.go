@@ -117,7 +117,7 @@ func parseDump(out output) (perception.Screen, error) {
 		return perception.Screen{}, errTaken
 	case says("<?xml"):
 		return perception.Screen{}, errCutShort
-	case says("not found"):
+	case says("uiautomator: not found"), says("uiautomator: inaccessible"):
 		return perception.Screen{}, missing("no tree: this phone has no uiautomator")
 	}
 	return perception.Screen{}, fmt.Errorf("uiautomator said %s", gist(string(text)))

@@ -55,13 +55,14 @@ func (w pane) notifies() bool {
 	return strings.Contains(w.title, "NotificationShade") || strings.Contains(w.title, "HeadsUp") || w.title == "StatusBar" && w.whole
 }
 
-const paneLines = `Window #|mCurrentFocus|package=|mAttrs=|Record\{|isVisible=|isOnScreen=`
+const paneLines = `Window #|mCurrentFocus|package=|mAttrs=|Record\{|isVisible=|isOnScreen=|isReadyForDisplay`
 
 var (
 	paneHeader  = regexp.MustCompile(`(?m)^ *Window #\d+ Window\{(\w+) (?:u\d+ )?([^\n]*)\}:`)
 	paneOwner   = regexp.MustCompile(` package=([\w.]+)`)
-	paneTask    = regexp.MustCompile(`Record\{[^}\n]* t(\d+)\b`)
+	paneTask    = regexp.MustCompile(`Record\{[^}\n]*\}? t(\d+)\b`) // Android 13 closes the brace before the task
 	paneVisible = regexp.MustCompile(`\b(isVisible|isOnScreen)=true`)
+	paneHidden  = regexp.MustCompile(`\bisVisible=false|\bisReadyForDisplay\(\)=false`) // Android 8 prints only the second
 	packageLine = regexp.MustCompile(`(?m)^package:([\w.]+)`)
 )
 
@@ -75,7 +76,7 @@ func parsePanes(text string) (panes []pane) {
 		}
 		w := pane{id: text[h[2]:h[3]], title: text[h[4]:h[5]], task: group(paneTask, body)}
 		w.app = cmp.Or(group(paneOwner, body), group(componentName, w.title))
-		w.visible = paneVisible.MatchString(body) || !strings.Contains(body, "isVisible=")
+		w.visible = paneVisible.MatchString(body) || !paneHidden.MatchString(body)
 		w.whole = strings.Contains(body, "(fillxfill)")
 		panes = append(panes, w)
 	}

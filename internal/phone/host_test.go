@@ -229,6 +229,27 @@ func TestAHeadsUpAndATerminalThatIsSlidingAwayAreWaitedOut(t *testing.T) {
 	}
 }
 
+func TestEveryAndroidVersionSaysWhichWindowsShowAndInWhichTask(t *testing.T) {
+	for _, api := range []int{26, 33, 34} {
+		r := onItself(t, "off", android.Options{API: api})
+		r.sim.Apps.Edit(func(s *apps.State) { s.UI.Front, s.UI.Beside = apps.ClockApp, apps.BrowserApp })
+		seen, err := r.survey(t.Context())
+		if err != nil || seen.exposed() || seen.focus.task == "" || !slices.Equal(seen.Beside, []string{apps.BrowserApp}) {
+			t.Errorf("API %d: got %+v, %v", api, seen, err)
+		}
+		r.end()
+	}
+}
+
+func TestTheNotificationLeadsToTheTerminal(t *testing.T) {
+	r := onItself(t, "off", android.Options{})
+	r.goTo("Settings")
+	defer r.Summon(t.Context(), "Sure?")(false)
+	if s := r.sim.Apps.State(); s.UI.Front != apps.SettingsApp || len(s.Notices) != 1 || s.Notices[0].Tag != noticeTag || s.Notices[0].Opens != question[0].Opens {
+		t.Errorf("%s is in front, with %+v", s.UI.Front, s.Notices)
+	}
+}
+
 func TestTheTerminalComesForwardWhereANotificationCantLeadToIt(t *testing.T) {
 	for api, notices := range map[int]int{28: 0, 29: 1, 34: 1} {
 		r := onItself(t, "off", android.Options{API: api})

@@ -65,7 +65,7 @@ func gestureCommand(a lowlevel.Action, api int) string {
 		if api < 31 { // each input starts a VM there, which takes longer than a double tap may
 			return tap + " & sleep 0.1; " + tap + "; wait"
 		}
-		return tap + " && " + tap
+		return tap + " && sleep 0.04 && " + tap // taps that are any closer count as two single ones
 	case lowlevel.LongPress:
 		a.To = a.At
 	case lowlevel.Drag:
@@ -82,7 +82,9 @@ func keyCommand(codes ...int) string {
 	return strings.Join(words, " ")
 }
 
-var inputComplaint = regexp.MustCompile(`\w+Exception\b|Unknown command|Invalid arguments|not found|Killed`)
+// Not every exception counts: on MIUI a Java process may print a
+// java.io.FileNotFoundException about its theme, and then do its work.
+var inputComplaint = regexp.MustCompile(`java\.lang\.\w+Exception\b|Unknown command|Invalid arguments|Killed`)
 
 // input runs an input command, which can fail and still exit 0. Its output is
 // never quoted, since that may repeat typed text.

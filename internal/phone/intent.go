@@ -120,8 +120,9 @@ func (p *Phone) startActivity(ctx context.Context, args []string) error {
 	case strings.Contains(complaints, "does not exist"):
 		p.installed, p.siblings = nil, nil
 		return lowlevel.Failure("that app is no longer on the phone")
-	case strings.Contains(complaints, "Security"):
-		return lowlevel.Failure("Android doesn't allow that to be opened from a computer")
+	case strings.Contains(complaints, "Security"), strings.Contains(complaints, "not have permission"):
+		// The shell lacks SET_ALARM, for one, which some clock apps ask for.
+		return lowlevel.Failure("this phone doesn't let Tapir open that directly; open the app and do it on its screens instead")
 	}
 	return lowlevel.Failure("Android couldn't open that")
 }

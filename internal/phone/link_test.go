@@ -107,16 +107,22 @@ func TestASecondRunIsRefusedWhateverItsHome(t *testing.T) {
 	}
 }
 
-func TestATapWhoseReplyWasLostIsNotSentAgain(t *testing.T) {
-	t.Parallel()
-	r := rigOn(t, direct(t, "usb"))
-	r.goTo("Settings", "Display")
-	r.options.Notify = func(string) { r.sim.Server.SetState("usb", wire.Online) }
-	r.sim.DropLinkAfterInput(0)
-	r.do(r.tapOn("Dark theme"))
-	if r.wantNote("not sent again"); len(r.sim.Inputs("tap")) != 2 || !r.sim.Apps.State().Settings.DarkTheme || !r.element("Dark theme").Checked {
-		t.Errorf("the taps are %v", r.sim.Inputs("tap"))
-	}
+func TestATapWhoseReplyWasLostIsNotSentAgainWhenTheLinkReturnsHalfAMinuteLater(t *testing.T) {
+	inVirtualTime(t, android.Options{}, func(t *testing.T, r *rig) {
+		r.goTo("Settings", "Display")
+		var notices []string
+		r.options.Notify = func(notice string) { notices = append(notices, notice) }
+		r.sim.DropLinkAfterInput(30 * time.Second)
+		r.do(r.tapOn("Dark theme"))
+		if r.wantNote("not sent again"); len(r.sim.Inputs("tap")) != 2 || !r.sim.Apps.State().Settings.DarkTheme || !r.element("Dark theme").Checked {
+			t.Errorf("the taps are %v", r.sim.Inputs("tap"))
+		}
+		if len(notices) != 1 {
+			t.Errorf("the user was told %q", notices)
+		}
+		r.sim.DropLinkAfterInput(0)
+		wantProblem(t, r.try(r.tapOn("Dark theme")), problem.Device, "is offline")
+	})
 }
 
 func TestAnOfflineWirelessPhoneIsRedialledAndNoOther(t *testing.T) {

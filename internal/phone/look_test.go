@@ -39,7 +39,7 @@ func TestAnActionCostsOneDumpFourRoundTripsAndNoImage(t *testing.T) {
 
 func TestEveryAndroidVersionGivesAppSizeRotationAndKeyboard(t *testing.T) {
 	t.Parallel()
-	for _, api := range []int{26, 29, 30, 34, 36} {
+	for _, api := range []int{26, 29, 30, 33, 36} {
 		r := newNote(t, android.Options{API: api})
 		r.do(r.typeInto("title", "old"))
 		r.do(r.typeInto("title", "new"))
@@ -72,23 +72,32 @@ func TestTheImageIsOfTheLitDisplayEvenAfterFolding(t *testing.T) {
 	}
 }
 
+func TestAWarningBeforeTheImageIsSkipped(t *testing.T) {
+	data := bytes.NewBufferString("[Warning] Multiple displays were found, but no display id was specified!\n")
+	if err := png.Encode(data, image.NewRGBA(image.Rect(0, 0, 2, 3))); err != nil {
+		t.Fatal(err)
+	}
+	if img, err := decodeCapture(data.Bytes()); err != nil || img.Bounds().Size() != image.Pt(2, 3) {
+		t.Errorf("got %v, %v", img, err)
+	}
+}
+
 func TestASlowCaptureIsWaitedForAndAStuckOneIsNeverInvented(t *testing.T) {
-	t.Parallel()
-	r := rigWith(t, small())
-	r.want.Image = true
-	r.sim.Inject(func(f *android.Faults) { f.CaptureDelay = 200 * time.Millisecond })
-	if r.look().Image == nil {
-		t.Fatalf("no image: %q", r.screen.Notes)
-	}
-	r.limits.command = time.Second
-	r.sim.Inject(func(f *android.Faults) { f.Hang = "screencap" })
-	if r.look().Image != nil {
-		t.Error("there is an image")
-	}
-	r.wantNote("too long")
-	r.sim.Inject(func(f *android.Faults) { f.BlankTree = true })
-	_, err := r.Look(t.Context(), r.want)
-	wantProblem(t, err, problem.Device, "screencap")
+	inVirtualTime(t, small(), func(t *testing.T, r *rig) {
+		r.want.Image = true
+		r.sim.Inject(func(f *android.Faults) { f.CaptureDelay = 6 * time.Second })
+		if r.look().Image == nil {
+			t.Fatalf("no image: %q", r.screen.Notes)
+		}
+		r.sim.Inject(func(f *android.Faults) { f.Hang = "screencap" })
+		if r.look().Image != nil {
+			t.Error("there is an image")
+		}
+		r.wantNote("too long")
+		r.sim.Inject(func(f *android.Faults) { f.BlankTree = true })
+		_, err := r.Look(t.Context(), r.want)
+		wantProblem(t, err, problem.Device, "screencap")
+	})
 }
 
 func TestASecureWindowIsWorkedFromItsTree(t *testing.T) {

@@ -7,8 +7,6 @@ import (
 	"context"
 	"io"
 	"net"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -26,8 +24,7 @@ type Options struct {
 	Helper string // auto (the default), on or off
 	NoDump bool   // never run uiautomator, which suspends accessibility services
 
-	Reconnect time.Duration // how long a phone that drops out is waited for; 0 means 45 seconds
-	Notify    func(string)  // hears of long waits, in words for the user; may be nil
+	Notify func(string) // hears of long waits, in words for the user; may be nil
 
 	Dial func(ctx context.Context, network, addr string) (net.Conn, error) // see [adb.Client]; may be nil
 }
@@ -79,16 +76,16 @@ type limits struct {
 	headsUp   time.Duration // for a notification to pass
 	skim      time.Duration // for reading labels that nobody has asked for
 	replug    time.Duration // for a cabled phone that vanished between two commands
-	reconnect time.Duration
+	reconnect time.Duration // for any other phone that drops out
 	cleanUp   time.Duration // after Ctrl-C
 }
 
-// Info is what a phone says about itself.
-type Info struct {
-	Serial, Model, Build, Locale string
-	API                          int
-	Emulator                     bool // an emulator or a virtual phone
-	Now                          time.Time
+func usualLimits() limits {
+	const ms, s = time.Millisecond, time.Second
+	return limits{
+		command: 30 * s, helper: 12 * s, poll: 60 * ms, spinner: 5 * s, keyboard: s, ime: 6 * s, unlock: 2 * s,
+		leaving: 1500 * ms, headsUp: 8 * s, skim: s, replug: 3 * s, reconnect: 45 * s, cleanUp: 800 * ms,
+	}
 }
 
 // Open connects to a phone. It touches nothing.
@@ -103,16 +100,11 @@ func Open(ctx context.Context, o Options) (*Phone, error) {
 	}
 	serial := r.name()
 	p := &Phone{
-		options: o,
-		route:   r,
-		dumper:  dumper{viaFile: r.link.serial == Local},
-		turn:    make(chan struct{}, 1),
-		limits: limits{
-			command: 30 * time.Second, helper: 12 * time.Second, poll: 60 * time.Millisecond, spinner: 5 * time.Second,
-			keyboard: time.Second, skim: time.Second, ime: 6 * time.Second, unlock: 2 * time.Second, replug: 3 * time.Second,
-			reconnect: cmp.Or(o.Reconnect, 45*time.Second),
-			leaving:   1500 * time.Millisecond, headsUp: 8 * time.Second, cleanUp: 800 * time.Millisecond,
-		},
+		options:    o,
+		route:      r,
+		dumper:     dumper{viaFile: r.link.serial == Local},
+		turn:       make(chan struct{}, 1),
+		limits:     usualLimits(),
 		memoryFile: fileFor(o.Home, serial, "run"),
 		labelFile:  fileFor(o.Home, serial, labelsTopic),
 	}
@@ -232,50 +224,6 @@ func (p *Phone) notify(message string) {
 
 // Serial names the phone that Open chose.
 func (p *Phone) Serial() string { return p.link.serial }
-
-// Info reads the phone's build, clock and locale.
-func (p *Phone) Info(ctx context.Context) (Info, error) {
-	age := time.Since(p.opened)
-	if age > 5*time.Second { // the first run follows Open at once, and needn't ask again
-		return p.readInfo(ctx)
-	}
-	info := p.info
-	info.Now = info.Now.Add(age)
-	return info, nil
-}
-
-func (p *Phone) readInfo(ctx context.Context) (Info, error) {
-	properties := []string{
-		"ro.product.model", "ro.build.fingerprint", "ro.build.version.sdk",
-		"persist.sys.locale", "ro.product.locale", "ro.kernel.qemu", "ro.boot.qemu",
-	}
-	out, err := p.query(ctx, "getprop "+strings.Join(properties, "; getprop ")+"; date '+%s %z'")
-	if err != nil {
-		return Info{}, err
-	}
-	lines := make([]string, len(properties)+1)
-	copy(lines, strings.Split(strings.ReplaceAll(string(out.Stdout), "\r", ""), "\n"))
-	api, _ := strconv.Atoi(lines[2])
-	return Info{
-		Serial: p.link.serial, Model: lines[0], Build: lines[1], API: api, Locale: cmp.Or(lines[3], lines[4]),
-		Emulator: lines[5] == "1" || lines[6] == "1", Now: parseClock(lines[7]),
-	}, nil
-}
-
-// parseClock reads "1700000000 +0530". This computer's clock stands in for one that can't be read.
-func parseClock(line string) time.Time {
-	epoch, offset, _ := strings.Cut(line, " ")
-	seconds, err := strconv.ParseInt(epoch, 10, 64)
-	if err != nil {
-		return time.Now()
-	}
-	now := time.Unix(seconds, 0)
-	if zone, err := time.Parse("-0700", offset); err == nil {
-		_, east := zone.Zone()
-		return now.In(time.FixedZone(offset, east))
-	}
-	return now
-}
 
 // Shell runs a command that only reads, and returns its standard output. The
 // command is run again if the link drops.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tapir/tapir/internal/problem"
@@ -44,10 +45,20 @@ func rigOn(t testing.TB, sim *simtest.Phone) *rig {
 	return r
 }
 
+// inVirtualTime runs a test whose waits, and the phone's, take no real time.
+func inVirtualTime(t *testing.T, o android.Options, test func(*testing.T, *rig)) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		r := rigOn(t, simtest.InMemory(t, o))
+		r.limits.poll = usualLimits().poll
+		test(t, r)
+	})
+}
+
 // another opens the same phone again, as a second process would.
 func (r *rig) another() *Phone {
 	r.t.Helper()
-	p, err := Open(r.t.Context(), Options{Server: r.sim.Addr, Serial: r.sim.Serial, Home: r.home, Helper: "off"})
+	p, err := Open(r.t.Context(), Options{Server: r.sim.Addr, Dial: r.sim.Dial, Serial: r.sim.Serial, Home: r.home, Helper: "off"})
 	if err != nil {
 		r.t.Fatal(err)
 	}

@@ -66,7 +66,8 @@ func (p *Phone) call(ctx context.Context, question string) error {
 	}
 	text := question + "\nAnswer in the terminal or console where you started Tapir."
 	if terminal != nil {
-		if posted, err := p.post(ctx, text, slices.Concat([]string{"-c", "activity"}, terminal)...); posted || err != nil {
+		// An intent takes the argument after its options too. Given its component there, it leaves the tag alone.
+		if posted, err := p.post(ctx, text, slices.Concat([]string{"-c", "activity"}, terminal, terminal[len(terminal)-1:])...); posted || err != nil {
 			return err
 		}
 	}
@@ -78,7 +79,6 @@ func (p *Phone) call(ctx context.Context, question string) error {
 
 // post reports whether Android took the notification. It exits 0 either way.
 func (p *Phone) post(ctx context.Context, text string, options ...string) (bool, error) {
-	// The intent comes last, because its options run on until the tag.
 	args := slices.Concat([]string{"-S", "bigtext", "-t", handset.NoticeTitle}, options, []string{noticeTag, text})
 	out, err := p.query(ctx, "cmd notification post "+adb.Quote(args...))
 	return strings.HasPrefix(out.text(), "posting") && !strings.Contains(out.text(), "Error occurred"), err

@@ -76,7 +76,6 @@ func TestUnicodeIsRefusedUntouchedWhenNothingCanTypeIt(t *testing.T) {
 func TestUnicodeIsTypedByADBKeyboardWhichIsThenPutAway(t *testing.T) {
 	t.Parallel()
 	r := newNote(t, android.Options{ADBKeyboard: true})
-	r.sim.Inject(func(f *android.Faults) { f.IMEEnableFails = 3 })
 	keyboards, _, _ := r.sim.Shell("ime list -s; " + currentKeyboard)
 	for _, text := range beyondASCII {
 		r.do(r.typeInto("body", text))
@@ -85,6 +84,19 @@ func TestUnicodeIsTypedByADBKeyboardWhichIsThenPutAway(t *testing.T) {
 	if after, _, _ := r.sim.Shell("ime list -s; " + currentKeyboard); after != keyboards {
 		t.Errorf("the keyboards are %q, were %q", after, keyboards)
 	}
+}
+
+func TestAKeyboardThatAndroidRefusesAtFirstIsTriedForAWhile(t *testing.T) {
+	inVirtualTime(t, android.Options{ADBKeyboard: true}, func(t *testing.T, r *rig) {
+		r.goTo("Notes", "New note")
+		r.sim.Inject(func(f *android.Faults) { f.IMEEnableFails = android.Always })
+		wantFailure(t, r.try(r.typeInto("body", "你好")), "won't switch")
+		time.AfterFunc(2*time.Second, func() { r.sim.Inject(func(f *android.Faults) { f.IMEEnableFails = 0 }) })
+		r.do(r.typeInto("body", "你好"))
+		if r.wantField("body", "你好"); r.sim.IME() != android.StockIME {
+			t.Errorf("the keyboard is %s", r.sim.IME())
+		}
+	})
 }
 
 func TestABroadcastThatTypesNothingFailsTheStep(t *testing.T) {

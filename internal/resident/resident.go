@@ -131,10 +131,7 @@ func (h *Helper) Expired() bool {
 func (h *Helper) call(ctx context.Context, req request, takes time.Duration) (reply, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if err := ctx.Err(); err != nil {
-		return reply{}, errors.Join(notSent{err}, h.end())
-	}
-	if err := h.ready(); err != nil {
+	if err := cmp.Or(ctx.Err(), h.ready()); err != nil {
 		return reply{}, errors.Join(notSent{err}, h.end())
 	}
 	h.lastID++

@@ -20,7 +20,8 @@ func TestAndroidsOwnAPKGivesItsLabelInEachLanguage(t *testing.T) {
 	ofApp := FindLabel(manifest, "android", ".NoSuchActivity")
 	for locale, want := range map[string]string{
 		"en-US": "Android System", "": "Android System", "xx": "Android System", "de-DE": "Android-System",
-		"zh-Hans-CN": "Android 系统", "zh-Hant-TW": "Android 系統",
+		"zh-Hans-CN": "Android 系统", "zh-Hant-TW": "Android 系統", "zh-Hant-MO": "Android 系統", "zh-SG": "Android 系统",
+		"sr-Latn-RS": "Android sistem", "sr-RS": "Android систем", "sr-Cyrl-RS": "Android систем",
 	} {
 		if got := Resolve(ofApp.Resource, locale, table); got != want {
 			t.Errorf("%s: got %q, want %q", locale, got, want)

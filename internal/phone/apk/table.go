@@ -53,26 +53,48 @@ func typeChunks(table block, id uint32) (found []block) {
 
 // fitness ranks a configuration for a locale; 0 rules it out.
 func fitness(config block, tags []string) int {
-	code := func(at int) string {
-		return strings.TrimRight(string([]byte{byte(config.u8(at)), byte(config.u8(at + 1))}), "\x00")
+	config = config[:min(len(config), int(config.u32(0)&0xffff))] // an older one has fewer fields
+	code := func(at, n int) string {
+		field := config.from(at)
+		return strings.TrimRight(string(field[:min(len(field), n)]), "\x00")
 	}
-	language, region := code(8), code(10)
+	language, region, written := code(8, 2), code(10, 2), code(36, 4)
+	if computed := config.u8(52) != 0; computed {
+		written = ""
+	}
+	written = script([]string{language, written, region})
 	wanted := cmp.Or(map[string]string{"he": "iw", "id": "in", "yi": "ji"}[tags[0]], tags[0]) // Java's old codes
 	switch {
 	case config.u32(4) != 0: // for one carrier only
 		return 0
 	case language == "":
 		return 2
-	case language != wanted && language != tags[0]:
+	case language != wanted && language != tags[0], written != "" && written != script(tags):
 		return 0
+	case slices.Contains(tags[1:], region):
+		return 6
+	case region == "" && written != "":
+		return 5
 	case region == "":
 		return 4
-	case slices.Contains(tags[1:], region):
-		return 5
 	case language == "en": // the default is English too, and en-XA is a test's gibberish
 		return 1
 	}
 	return 3
+}
+
+// script is the way of writing that a locale names or, for Chinese, implies.
+// Android prefers an app's default to its own language in another script.
+func script(tags []string) string {
+	switch {
+	case len(tags) > 1 && len(tags[1]) == 4:
+		return tags[1]
+	case tags[0] != "zh":
+		return ""
+	case slices.Contains(tags, "TW"), slices.Contains(tags, "HK"), slices.Contains(tags, "MO"):
+		return "Hant"
+	}
+	return "Hans"
 }
 
 // entry finds a simple value in a type's chunk, whose index has one of three forms.

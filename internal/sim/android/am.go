@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,9 +21,16 @@ const (
 	categoryHome     = "android.intent.category.HOME"
 )
 
-// parseIntent reads an intent, and returns which of the command's own switches
-// were among its options.
-func parseIntent(args []string, switches ...string) (intent display.Intent, given []string, err error) {
+// parsedIntent is an intent that was read from a command's arguments.
+type parsedIntent struct {
+	display.Intent
+	switches []string // those of the command's own that were among its options
+	rest     []string
+}
+
+// parseIntent follows Intent.parseCommandArgs, which takes the argument after
+// the options too, whatever that was meant for.
+func parseIntent(args []string, switches ...string) (intent parsedIntent, err error) {
 	intent.Extras = map[string]string{}
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		option := args[0]
@@ -30,18 +38,18 @@ func parseIntent(args []string, switches ...string) (intent display.Intent, give
 		operands := 1
 		switch {
 		case slices.Contains(switches, option) || strings.HasPrefix(option, "--activity-"):
-			given = append(given, option)
+			intent.switches = append(intent.switches, option)
 			continue
 		case slices.Contains([]string{"-e", "--es", "--ei", "--el", "--ez", "--ef", "--eu", "--eia", "--eial"}, option):
 			operands = 2
 		case !slices.Contains([]string{"-a", "-d", "-t", "-c", "-n", "-p", "-f", "--user"}, option):
-			return intent, nil, illegal("Unknown option: %s", option)
+			return intent, illegal("Unknown option: %s", option)
 		}
 		if len(args) < operands {
-			return intent, nil, illegal("Argument expected after %q", option)
+			return intent, illegal("Argument expected after %q", option)
 		}
-		if err := setOption(&intent, option, args[:operands]); err != nil {
-			return intent, nil, err
+		if err := setOption(&intent.Intent, option, args[:operands]); err != nil {
+			return intent, err
 		}
 		args = args[operands:]
 	}
@@ -57,9 +65,10 @@ func parseIntent(args []string, switches ...string) (intent display.Intent, give
 		}
 	}
 	if intent.Action+intent.Data+intent.Component+intent.Package == "" && intent.Categories == nil {
-		return intent, nil, illegal("No intent supplied")
+		return intent, illegal("No intent supplied")
 	}
-	return intent, given, nil
+	intent.rest = args[min(1, len(args)):]
+	return intent, nil
 }
 
 func setOption(intent *display.Intent, option string, operands []string) error {
@@ -114,17 +123,17 @@ func describeIntent(intent display.Intent) string {
 func (p *Phone) am(ctx context.Context, c *shell.Call) int {
 	switch verb := c.Arg(1); verb {
 	case "start", "start-activity", "broadcast":
-		intent, switches, err := parseIntent(c.Args[2:], "-W", "-S")
+		intent, err := parseIntent(c.Args[2:], "-W", "-S")
 		if err != nil {
 			return throw(c, verb, err)
 		}
 		if verb == "broadcast" {
-			c.Printf("Broadcasting: %s\n", describeIntent(intent))
-			p.broadcast(intent)
+			c.Printf("Broadcasting: %s\n", describeIntent(intent.Intent))
+			p.broadcast(intent.Intent)
 			c.Printf("Broadcast completed: result=0\n")
 			return 0
 		}
-		return p.start(ctx, c, intent, switches)
+		return p.start(ctx, c, intent.Intent, intent.switches)
 	case "force-stop":
 		if len(c.Args) < 3 {
 			return throw(c, verb, illegal(`Argument expected after "force-stop"`))
@@ -150,9 +159,23 @@ func (p *Phone) am(ctx context.Context, c *shell.Call) int {
 	return 0
 }
 
+var alarmAction = regexp.MustCompile(`^android\.intent\.action\.(SET|SHOW)_(ALARM|TIMER)S?$`)
+
+// deny refuses to start an activity that asks for a permission which the shell lacks.
+func (p *Phone) deny(c *shell.Call, intent display.Intent, permission string) int {
+	why := fmt.Sprintf("Permission Denial: starting %s from null (pid=%d, uid=2000) requires %s", describeIntent(intent), c.PID, permission)
+	if p.api < 30 {
+		return c.Fail(255, "Security exception: %s", why)
+	}
+	return throw(c, c.Arg(1), &exception{"SecurityException", why})
+}
+
 // start exits 0 when it fails, as many versions of Android do.
 func (p *Phone) start(ctx context.Context, c *shell.Call, intent display.Intent, switches []string) int {
 	c.Printf("Starting: %s\n", describeIntent(intent))
+	if p.currentFaults().AlarmDenied && alarmAction.MatchString(intent.Action) {
+		return p.deny(c, intent, "com.android.alarm.permission.SET_ALARM")
+	}
 	var component, before string
 	var ok bool
 	var took time.Duration

@@ -41,12 +41,16 @@ type pane struct {
 	Secure                    bool
 }
 
-func newPane(title, task string) pane {
+func (p *Phone) newPane(title, task string) pane {
 	token := crc32.ChecksumIEEE([]byte(title)) >> 4
 	w := pane{Window: fmt.Sprintf("Window{%x u0 %s}", token, longComponent(title)), Package: "com.android.systemui"}
 	if pkg, _, ok := strings.Cut(title, "/"); ok {
 		w.Package = pkg
-		w.Activity = fmt.Sprintf("ActivityRecord{%x u0 %s t%s}", token+1, shortComponent(title), taskOf(cmp.Or(task, pkg)))
+		record := shortComponent(title)
+		if p.api == 33 { // it closes the brace twice
+			record += "}"
+		}
+		w.Activity = fmt.Sprintf("ActivityRecord{%x u0 %s t%s}", token+1, record, taskOf(cmp.Or(task, pkg)))
 	}
 	return w
 }
@@ -71,12 +75,12 @@ func (p *Phone) status() status {
 	}
 	s.Window, s.Activity = "null", "null"
 	if s.Focus != "" {
-		front := newPane(s.Focus, s.Task)
+		front := p.newPane(s.Focus, s.Task)
 		front.Secure = s.Secure
 		s.Window, s.Activity, s.Panes = front.Window, cmp.Or(front.Activity, s.Activity), []pane{front}
 	}
 	for _, w := range s.Others {
-		s.Panes = append(s.Panes, newPane(w.Title, w.Package))
+		s.Panes = append(s.Panes, p.newPane(w.Title, w.Package))
 	}
 	return s
 }

@@ -49,6 +49,8 @@ type Faults struct {
 	// Commands. The hooks may call the Phone's methods.
 
 	NoNoticeIntent bool // a notification that would open something is refused, with exit 0
+	AlarmDenied    bool // the clock app asks for the SET_ALARM permission, which the shell lacks
+	ThemeNoise     bool // as on MIUI, the commands that start a Java process first print an exception that means nothing
 
 	Hang    string   // a program whose arguments, joined, start with this never ends
 	Missing []string // these programs are not installed
@@ -62,6 +64,7 @@ type Faults struct {
 // NamedFaults are those that a user can switch on, by name.
 func NamedFaults() map[string]func(*Faults) {
 	return map[string]func(*Faults){
+		"alarm-denied":   func(f *Faults) { f.AlarmDenied = true },
 		"black-capture":  func(f *Faults) { f.BlackCapture = true },
 		"blank-tree":     func(f *Faults) { f.BlankTree = true },
 		"dropped-keys":   func(f *Faults) { f.BurstLimit = 5 },

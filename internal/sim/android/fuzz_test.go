@@ -10,7 +10,7 @@ func FuzzAnIntentNamesSomething(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		intent, _, err := parseIntent(strings.Split(line, " "), "-W")
+		intent, err := parseIntent(strings.Split(line, " "), "-W")
 		if err == nil && intent.Action+intent.Data+intent.Component+intent.Package == "" && intent.Categories == nil {
 			t.Errorf("%q gave %+v", line, intent)
 		}

@@ -71,11 +71,12 @@ func parseNotice(args []string) (n display.Notice, ok bool) {
 			n.Title = args[1]
 		case "-S":
 		case "-c":
-			intent, _, err := parseIntent(args[2:max(2, len(args)-2)])
+			intent, err := parseIntent(args[2:])
 			if err != nil || args[1] != "activity" {
 				return n, false
 			}
-			n.Opens, args = intent.Component, args[len(args)-4:]
+			n.Opens, args = intent.Component, intent.rest
+			continue
 		default:
 			return n, false
 		}

@@ -27,6 +27,9 @@ type Options struct {
 	Delays      Delays
 	Props       map[string]string // add to or replace what getprop says
 	Settings    map[string]string // as returned by Phone.Settings
+	// Translations are the labels in apps' resources, by package and then by a
+	// locale such as "de" or "zh-TW"; "" is the default. Other apps' labels are literals.
+	Translations map[string]map[string]string
 }
 
 // Phone is a virtual phone. It is safe for concurrent use.
@@ -37,6 +40,8 @@ type Phone struct {
 	imes   []string
 	booted time.Time
 	shell  shell.Shell
+
+	translations map[string]map[string]string
 
 	mu         sync.Mutex // also serialises the display
 	display    display.Display
@@ -57,7 +62,7 @@ type Phone struct {
 // New starts a phone.
 func New(o Options) *Phone {
 	p := &Phone{api: cmp.Or(o.API, 34), delays: o.Delays, imes: []string{StockIME}, booted: time.Now().Add(-time.Hour),
-		display: o.Display, settings: defaultSettings(), processes: map[int]process{}, lastPID: 4000}
+		translations: o.Translations, display: o.Display, settings: defaultSettings(), processes: map[int]process{}, lastPID: 4000}
 	if o.ADBKeyboard {
 		p.imes = append(p.imes, ADBKeyboardIME)
 	}
@@ -246,6 +251,10 @@ func (p *Phone) supervise(parent context.Context, c *shell.Call, program shell.P
 	case faults.Hang != "" && strings.HasPrefix(strings.Join(c.Args, " "), faults.Hang):
 		<-ctx.Done()
 		return shell.HungUp
+	case faults.ThemeNoise && (c.Args[0] == "uiautomator" || c.Args[0] == "input" && p.api < 31):
+		c.Fail(0, "java.io.FileNotFoundException: /data/system/theme_config/theme_compatibility.xml: open failed: ENOENT (No such file or directory)\n"+
+			"\tat miui.content.res.ThemeCompatibilityLoader.getVersion(ThemeCompatibilityLoader.java:108)\n"+
+			"Caused by: android.system.ErrnoException: open failed: ENOENT (No such file or directory)")
 	}
 	return program(ctx, c)
 }

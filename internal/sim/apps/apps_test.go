@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/internal/testenv"
 )
 
@@ -65,7 +66,7 @@ func TestTheBankIsSecureAndMovesOnlyMoneyThatItHas(t *testing.T) {
 	u.fill("Recipient", "Bob")
 	u.fill("Amount", "2500")
 	u.tap("Review")
-	u.Key(u.now, keyDelete)
+	u.Key(u.now, display.KeyDelete)
 	if u.tap("Review", "Confirm"); u.State().Bank.Balance != 248075-25000 || u.State().Bank.Transactions[0].Payee != "Bob" {
 		t.Errorf("the balance is %d", u.State().Bank.Balance)
 	}
@@ -74,7 +75,7 @@ func TestTheBankIsSecureAndMovesOnlyMoneyThatItHas(t *testing.T) {
 func TestPickersSetTheirValues(t *testing.T) {
 	u := newUser(t, Options{})
 	u.open(ClockApp, "Add alarm", "6", "45", "PM", "OK", "Add alarm", "Switch to text input mode for the time input.", minuteKey)
-	u.Key(u.now, KeySelectAll)
+	u.Key(u.now, display.KeySelectAll)
 	u.Insert(u.now, "077")
 	u.tap("OK", "Timer")
 	wheel := u.find(ClockApp + ":id/minutes").centre()
@@ -83,7 +84,7 @@ func TestPickersSetTheirValues(t *testing.T) {
 	u.open(ContactsApp, "Bob Stone", "Edit contact", "Birthday", "2026", "2024", "Previous month", "29 February 2024", "OK", "Save")
 	u.open(SettingsApp, "Display")
 	u.touch(u.find(SettingsApp + ":id/seekbar").centre())
-	u.Key(u.now, keyHome)
+	u.Key(u.now, display.KeyHome)
 	u.Gesture(u.now, u.find("Video").centre(), u.find("Play").centre(), time.Second, true)
 	u.tap("Play", "Video")
 

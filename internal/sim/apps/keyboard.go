@@ -6,28 +6,19 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/internal/sim/view"
 )
 
-// KeySelectAll is Ctrl+A: the key's code, with a bit for Ctrl.
-const KeySelectAll = keyA | 1<<16
-
-// Android's key codes.
+// Android's key codes, beyond those in package display.
 const (
-	keyHome, keyBack          = 3, 4
-	key0, key9                = 7, 16
-	keyLeft, keyRight         = 21, 22
-	keyVolumeUp, keyVolumeDn  = 24, 25
-	keyPower                  = 26
-	keyA, keyZ                = 29, 54
-	keyTab, keySpace          = 61, 62
-	keyEnter, keyDelete       = 66, 67
-	keyMenu, keyNotifications = 82, 83
-	keyEscape, keyForwardDel  = 111, 112
-	keyMoveHome, keyMoveEnd   = 122, 123
-	keyNumpadEnter            = 160
-	keyRecents                = 187
-	keySleep, keyWakeUp       = 223, 224
+	keyVolumeUp, keyVolumeDn = 24, 25
+	keyPower                 = 26
+	keyNotifications         = 83
+	keyEscape                = 111
+	keyNumpadEnter           = 160
+	keyRecents               = 187
+	keySleep                 = 223
 )
 
 // Key presses a key.
@@ -36,14 +27,14 @@ func (p *Phone) Key(now time.Time, code int) {
 		switch ui, volume := &p.state.UI, &p.state.Settings.MediaVolume; {
 		case code == keySleep || code == keyPower && !ui.Asleep:
 			ui.Asleep, ui.Locked = true, true
-		case code == keyWakeUp || code == keyPower:
+		case code == display.KeyWakeUp || code == keyPower:
 			ui.Asleep = false
 		case ui.Asleep:
-		case code == keyBack || code == keyEscape:
+		case code == display.KeyBack || code == keyEscape:
 			p.back()
-		case code == keyMenu && ui.Locked:
+		case code == display.KeyMenu && ui.Locked:
 			p.unlock()
-		case code == keyHome && !ui.Locked:
+		case code == display.KeyHome && !ui.Locked:
 			p.launch(LauncherApp)
 		case code == keyRecents && !ui.Locked:
 			p.launch(LauncherApp)
@@ -64,7 +55,7 @@ func (p *Phone) Key(now time.Time, code int) {
 func (p *Phone) Insert(now time.Time, text string) {
 	for i, line := range strings.Split(text, "\n") {
 		if i > 0 {
-			p.Key(now, keyEnter)
+			p.Key(now, display.KeyEnter)
 		}
 		p.input(now, func(s *scene) { p.splice(s, 0, 0, line) })
 	}
@@ -120,30 +111,24 @@ func (p *Phone) editKey(s *scene, code int) {
 	}
 	length := utf8.RuneCountInString(field.Text)
 	move := func(to int) { page.page.Cursor, page.page.Selected = max(0, min(to, length)), false }
-	enter := code == keyEnter || code == keyNumpadEnter
+	enter := code == display.KeyEnter || code == keyNumpadEnter
 	switch {
-	case code == KeySelectAll:
+	case code == display.KeySelectAll:
 		page.page.Selected = true
-	case code == keyDelete:
+	case code == display.KeyDelete:
 		p.splice(s, 1, 0, "")
-	case code == keyForwardDel:
+	case code == display.KeyForwardDelete:
 		p.splice(s, 0, 1, "")
-	case code == keyLeft || code == keyRight:
-		move(min(page.page.Cursor, length) + 2*(code-keyLeft) - 1)
-	case code == keyMoveHome || code == keyMoveEnd:
-		move(lineEdge([]rune(field.Text), min(page.page.Cursor, length), code == keyMoveEnd))
+	case code == display.KeyLeft || code == display.KeyRight:
+		move(min(page.page.Cursor, length) + 2*(code-display.KeyLeft) - 1)
+	case code == display.KeyMoveHome || code == display.KeyMoveEnd:
+		move(lineEdge([]rune(field.Text), min(page.page.Cursor, length), code == display.KeyMoveEnd))
 	case enter && field.OnEnter != nil:
 		field.OnEnter()
 	case enter && field.Multiline:
 		p.splice(s, 0, 0, "\n")
-	case enter || code == keyTab:
+	case enter || code == display.KeyTab:
 		p.nextField(s, field)
-	case code == keySpace:
-		p.splice(s, 0, 0, " ")
-	case code >= key0 && code <= key9:
-		p.splice(s, 0, 0, string(rune('0'+code-key0)))
-	case code >= keyA && code <= keyZ:
-		p.splice(s, 0, 0, string(rune('a'+code-keyA)))
 	}
 }
 
@@ -197,14 +182,14 @@ func (p *Phone) keyboard(wide bool) *view.Node {
 	}
 	press := func(code int) func() { return func() { p.editKey(p.scene, code) } }
 	shift := key("Shift", 3, icon("shift", view.Ink).At(0.5, 0.5), func() { p.shift = !p.shift })
-	erase := key("Delete", 3, icon("backspace", view.Ink).At(0.5, 0.5), press(keyDelete))
-	enter := key("Enter", 3, icon("enter", view.Ink).At(0.5, 0.5), press(keyEnter)).Filled(view.Tonal, 23)
+	erase := key("Delete", 3, icon("backspace", view.Ink).At(0.5, 0.5), press(display.KeyDelete))
+	enter := key("Enter", 3, icon("enter", view.Ink).At(0.5, 0.5), press(display.KeyEnter)).Filled(view.Tonal, 23)
 	keys := view.Column(
 		view.Row(letters("1234567890")...).Spaced(5),
 		view.Row(letters("qwertyuiop")...).Spaced(5),
 		view.Row(letters("asdfghjkl")...).Spaced(5).Padded(20, 0),
 		view.Row(shift).Add(letters("zxcvbnm")...).Add(erase).Spaced(5),
-		view.Row(letters("@,")...).Add(key("Space", 10, view.Text("", 14), press(keySpace))).Add(letters(".")...).Add(enter).Spaced(5),
+		view.Row(letters("@,")...).Add(key("Space", 10, view.Text("", 14), func() { p.splice(p.scene, 0, 0, " ") })).Add(letters(".")...).Add(enter).Spaced(5),
 	).Named("keyboard_view").Spaced(7).Padded(5, 8)
 	return view.Layers(keys, handle(view.Ink)).Sized(0, 5*(height+7)+9+navHeight).At(0, 1).Filled(view.Raised, 0)
 }

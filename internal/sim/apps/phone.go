@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"hash/fnv"
 	"image"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,6 +25,7 @@ type Options struct {
 	PopUp         bool              // each app opens with a "What's new" dialog until "Not now" is tapped
 	Rename        map[string]string // the apps' labels, old to new
 	Terminal      bool              // Termux is installed
+	Extra         map[string]string // more apps' labels, by package; each is one page
 }
 
 // Phone is a display with apps behind it. It is safe for concurrent use.
@@ -48,6 +51,11 @@ func New(state *State, options Options) *Phone {
 	p := &Phone{state: state.Clone(), options: options, apps: installed()}
 	if options.Terminal {
 		p.apps = append(p.apps, terminal())
+	}
+	for _, pkg := range slices.Sorted(maps.Keys(options.Extra)) {
+		label := options.Extra[pkg]
+		p.apps = append(p.apps, &app{label: label, pkg: pkg, activity: ".MainActivity", icon: "apps", color: 0xff5f6b7a,
+			pages: pages{"": func(s *screen) *view.Node { return s.scaffold(label, muted("Nothing here yet").Centred()) }}})
 	}
 	return p
 }

@@ -66,8 +66,8 @@ func TestALateKeyboardCoversTheButtonBeneathIt(t *testing.T) {
 	if u.tap("Save"); u.State().Notes[0].Title == "Hi" || u.sees("Hi") {
 		t.Error("the tap should have typed a key, and not saved")
 	}
-	u.Key(u.now, keyDelete)
-	u.Key(u.now, keyBack)
+	u.Key(u.now, display.KeyDelete)
+	u.Key(u.now, display.KeyBack)
 	if u.tap("Save"); u.State().Notes[0].Title != "Hi" {
 		t.Errorf("saved %+v", u.State().Notes[0])
 	}
@@ -77,11 +77,14 @@ func TestKeysEditAtTheCursor(t *testing.T) {
 	u := newUser(t, Options{})
 	u.open(NotesApp, "New note")
 	u.fill("Note", "one <&>\ntwo")
-	for _, code := range []int{keyMoveHome, keyForwardDel, keyRight, keyA, keyMoveEnd, key9} {
+	for _, code := range []int{display.KeyMoveHome, display.KeyForwardDelete, display.KeyRight} {
 		u.Key(u.now, code)
 	}
+	u.Insert(u.now, "a")
+	u.Key(u.now, display.KeyMoveEnd)
+	u.Insert(u.now, "9")
 	u.find("one <&>\nwao9")
-	u.Key(u.now, KeySelectAll)
+	u.Key(u.now, display.KeySelectAll)
 	u.Insert(u.now, "你好👍🏽")
 	u.find("你好👍🏽")
 }
@@ -119,7 +122,7 @@ func TestALockedPhoneWantsItsPIN(t *testing.T) {
 	u := newUser(t, Options{})
 	u.Edit(func(s *State) { s.Settings.PIN = "12" })
 	u.Key(u.now, keySleep)
-	u.Key(u.now, keyWakeUp)
+	u.Key(u.now, display.KeyWakeUp)
 	u.swipe(image.Pt(540, 2000), image.Pt(540, 600))
 	if u.tap("2", "1", "Enter"); !u.frame().Locked {
 		t.Error("a wrong PIN opened it")
@@ -212,7 +215,7 @@ func (u *user) monkey(random *rand.Rand) {
 	case n < 18:
 		u.Insert(u.now, []string{"12", "-7\n", "é\x00<", "Bob Stone\n"}[random.IntN(4)])
 	default:
-		u.Key(u.now, []int{keyBack, keyDelete, keyEnter, KeySelectAll, keyLeft}[random.IntN(5)])
+		u.Key(u.now, []int{display.KeyBack, display.KeyDelete, display.KeyEnter, display.KeySelectAll, display.KeyLeft}[random.IntN(5)])
 	}
 }
 

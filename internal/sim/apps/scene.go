@@ -7,6 +7,7 @@ import (
 	"image/draw"
 	"time"
 
+	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/internal/sim/view"
 )
 
@@ -54,12 +55,10 @@ func (p *Phone) show(now time.Time) *scene {
 func (p *Phone) compose() *scene {
 	ui, size := p.state.UI, p.options.Size
 	s := &scene{
-		at: p.now, size: size, rotation: ui.Rotation & 3, scale: float64(min(size.X, size.Y)) / phoneWidth,
+		at: p.now, rotation: ui.Rotation & 3, scale: float64(min(size.X, size.Y)) / phoneWidth,
 		dark: p.state.Settings.DarkTheme, asleep: ui.Asleep, moving: p.now.Before(p.settles),
 	}
-	if s.rotation%2 == 1 {
-		s.size = image.Pt(size.Y, size.X)
-	}
+	s.size = display.Turn(size, s.rotation)
 	whole := image.Rectangle{Max: s.size}
 	if p.keyboardShows() {
 		s.keyboard = p.lay(s, p.keyboard(s.size.X > s.size.Y), whole, "com.android.inputmethod.latin", "Keyboard")

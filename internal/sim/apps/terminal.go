@@ -85,7 +85,9 @@ var _ display.System = (*Phone)(nil)
 
 // Handler tries the intent on a copy of the phone.
 func (p *Phone) Handler(now time.Time, intent display.Intent) string {
-	component, _ := New(p.State(), Options{Terminal: slices.ContainsFunc(p.apps, func(a *app) bool { return a.pkg == TerminalApp })}).Start(now, intent)
+	trial := New(p.State(), Options{})
+	trial.apps = p.apps
+	component, _ := trial.Start(now, intent)
 	return component
 }
 

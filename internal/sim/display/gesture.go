@@ -34,6 +34,7 @@ const (
 	KeyForwardDelete = 112
 	KeyMoveHome      = 122
 	KeyMoveEnd       = 123
+	KeyWakeUp        = 224
 	// KeySelectAll is Ctrl+A, which has no code of its own.
 	KeySelectAll = 29 | 1<<16
 )

@@ -123,9 +123,8 @@ func (p *Player) focusAt(point image.Point, recorded image.Rectangle) {
 func (p *Player) Key(_ time.Time, code int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	const wakeUp = 224
 	switch code {
-	case wakeUp: // part of looking
+	case display.KeyWakeUp: // part of looking
 	case display.KeyDelete, display.KeyForwardDelete, display.KeyMoveEnd, display.KeyMoveHome, display.KeySelectAll:
 		p.edit(func(e *editor) { e.press(code) })
 	case display.KeyEnter:

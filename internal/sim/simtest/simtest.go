@@ -6,6 +6,9 @@
 package simtest
 
 import (
+	"context"
+	"crypto/rand"
+	"net"
 	"os"
 	"strconv"
 	"testing"
@@ -27,6 +30,8 @@ type Phone struct {
 	Apps   *apps.Phone      // nil with another display
 	Player *playback.Player // nil unless it plays recordings
 	Server *Server
+	// Dial reaches the server of [InMemory], and is otherwise nil.
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
 }
 
 // New serves a phone with the demo's apps.
@@ -68,6 +73,23 @@ func Direct(t testing.TB, o android.Options) *Phone {
 	}
 	t.Cleanup(func() { virtual.Close() })
 	return (&Server{t: t, addr: virtual.Addr(), virtual: virtual}).add(o)
+}
+
+// InMemory is Direct with no socket, so that it can run on the clock of
+// testing/synctest, where a wait of any length takes no time.
+func InMemory(t testing.TB, o android.Options) *Phone {
+	t.Helper()
+	virtual := wire.NewServer()
+	p := (&Server{t: t, addr: rand.Text(), virtual: virtual}).add(o) // the address keys the phone's lock
+	p.Dial = func(context.Context, string, string) (net.Conn, error) {
+		near, far := net.Pipe()
+		go func() {
+			defer far.Close()
+			virtual.Serve(t.Context(), far)
+		}()
+		return near, nil
+	}
+	return p
 }
 
 // Another adds a phone to the same server.
