@@ -24,7 +24,8 @@ type view struct {
 // layers knows what lies over what.
 type layers struct {
 	root  *view
-	views []*view // bottom first
+	app   image.Rectangle // the root's bounds
+	views []*view         // bottom first
 	cell  image.Point
 	grid  [gridSide * gridSide][]*view // those that take touches, bottom first
 }
@@ -69,6 +70,9 @@ func (l *layers) paint(n *Node, parent *view, clip image.Rectangle) *view {
 	if parent.role == List {
 		v.list = parent
 	}
+	if v.box.Empty() && v.web == nil && v.list == nil && clip == l.app && n.Bounds.In(withBars(l.app)) {
+		v.box = n.Bounds
+	}
 	if v.web == nil && n.is("WebView") {
 		v.web = v
 	}
@@ -77,6 +81,9 @@ func (l *layers) paint(n *Node, parent *view, clip image.Rectangle) *view {
 	if (n.Parent == nil || n.Scrollable) && !n.Bounds.Empty() {
 		clip = v.box
 	}
+	if n.Parent == nil {
+		l.app = v.box
+	}
 	v.children = make([]*view, len(n.Children))
 	for _, i := range paintOrder(n.Children) {
 		v.children[i] = l.paint(n.Children[i], v, clip)
@@ -84,6 +91,18 @@ func (l *layers) paint(n *Node, parent *view, clip image.Rectangle) *view {
 	}
 	v.end = len(l.views) - 1
 	return v
+}
+
+// withBars is as far as the display may reach. Older versions cut a dump's bounds
+// to the display less its bars, but leave those that lie wholly past that, as the
+// button of a dialog at the very foot does.
+func withBars(app image.Rectangle) image.Rectangle {
+	bars := max(app.Max.X, app.Max.Y) / 8
+	if app.Max.X > app.Max.Y {
+		app.Max.X += bars
+	}
+	app.Max.Y += bars
+	return app
 }
 
 func paintOrder(nodes []*Node) []int {

@@ -55,7 +55,7 @@ func (n *Node) write(b *bytes.Buffer, index int) {
 	if n.order != 0 {
 		fmt.Fprintf(b, ` drawing-order="%d"`, n.order)
 	}
-	if n.editable {
+	if n.Editable {
 		b.WriteString(` editable="true"`)
 	}
 	if r := n.Range; r != nil {

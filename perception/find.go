@@ -139,6 +139,9 @@ func (s Screen) Rewrite(f func(string) string) Screen {
 		s.Tree = clone(s.Tree, nil)
 	}
 	s.Notes, s.Elements = slices.Clone(s.Notes), slices.Clone(s.Elements)
+	for i, note := range s.Notes {
+		s.Notes[i] = apply(note)
+	}
 	for i := range s.Elements {
 		e := &s.Elements[i]
 		e.Label, e.Value, e.ID, e.Node, e.Parts = apply(e.Label), apply(e.Value), apply(e.ID), copies[e.Node], slices.Clone(e.Parts)

@@ -38,6 +38,9 @@ func Parse(dump []byte) (Screen, error) {
 	if s.Tree != nil {
 		s.Width, s.Height = max(s.Width, s.Tree.Bounds.Max.X), max(s.Height, s.Tree.Bounds.Max.Y)
 		s.Elements = gather(s.Tree, s.Height)
+		for _, e := range s.Elements {
+			s.Width, s.Height = max(s.Width, e.Bounds.Max.X), max(s.Height, e.Bounds.Max.Y)
+		}
 	}
 	return s, nil
 }
@@ -233,7 +236,7 @@ func parseNode(t tag) *Node {
 		case "drawing-order":
 			n.order, _ = strconv.Atoi(a.raw)
 		case "editable":
-			n.editable = a.raw == "true"
+			n.Editable = a.raw == "true"
 		case "showing-hint":
 			hinting = a.raw == "true"
 		case "range-value":

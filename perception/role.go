@@ -16,7 +16,7 @@ func (n *Node) is(names ...string) bool {
 // role is what the node is by itself, or "" for a container, a text or a picture.
 func (n *Node) role() Role {
 	switch {
-	case n.Password || n.editable || n.is("EditText", "AutoCompleteTextView", "SearchAutoComplete"):
+	case n.Password || n.Editable || n.is("EditText", "AutoCompleteTextView", "SearchAutoComplete"):
 		return Field
 	case n.is("SeekBar", "Slider", "RatingBar"):
 		return Slider

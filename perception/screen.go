@@ -38,15 +38,15 @@ type Node struct {
 	Text, Description, Hint string
 	Bounds                  image.Rectangle
 	Range                   *Range // of a slider or a progress bar, where the dump gives it
+	Editable                bool   // it takes text, whatever its class; not every dump says
 	State
 
 	Parent   *Node
 	Children []*Node
 
-	editable bool
-	bar      bool            // it is the root of the status bar or the navigation bar
-	order    int             // its place in its parent's drawing, where the dump gives one
-	window   image.Rectangle // where it takes touches, if it is the root of a listed window
+	bar    bool            // it is the root of the status bar or the navigation bar
+	order  int             // its place in its parent's drawing, where the dump gives one
+	window image.Rectangle // where it takes touches, if it is the root of a listed window
 }
 
 // Range is where a value stands between its limits.

@@ -96,7 +96,7 @@ func TestARowGathersItsTextsButNotItsButtons(t *testing.T) {
 		view("LinearLayout", 200, 400, `clickable="true"`, text(200, "Wi-Fi"), view("Switch", 200, 400, `checkable="true" checked="true" text="ON"`)),
 		view("LinearLayout", 400, 600, "", text(400, "Sync"), view("Switch", 400, 500, `checkable="true" clickable="true"`)),
 		view("EditText", 900, 1000, ""),
-		view("Button", 1000, 1000, `text="No size"`), button(2100, "Off the screen"),
+		view("Button", 1000, 1000, `text="No size"`), button(2300, "Off the screen"),
 	)), `1 button "Ann, Avatar"`, `2 button "Delete"`, `3 switch "Wi-Fi" on`, `4 text "Sync"`, `5 switch "Sync" off`, `6 field at 500,475 empty`)
 }
 
@@ -235,4 +235,17 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAButtonWhollyBelowTheAppAreaIsStillAControl(t *testing.T) {
+	s := parse(t, "<hierarchy>"+view("FrameLayout", 0, 2204, "",
+		text(1900, "Delete this note?"),
+		view("ListView", 2000, 2204, `scrollable="true"`, button(2210, "A row scrolled out")),
+		view("LinearLayout", 2219, 2330, "", button(2219, "OK")),
+		button(3000, "Off the display"),
+	)+"</hierarchy>")
+	requireLines(t, s, `1 text "Delete this note?"`, "2 list", `3 button "OK"`)
+	if ok := s.Elements[2]; ok.Point != image.Pt(500, 2269) || s.At(ok.Point) != ok.Node || s.Height < ok.Bounds.Max.Y {
+		t.Errorf("OK is at %v of %d, where a tap hits %+v", ok.Point, s.Height, s.At(ok.Point))
+	}
 }

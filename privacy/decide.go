@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/launcher"
 	"github.com/tapir/tapir/internal/personal"
 	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/problem"
@@ -194,9 +195,8 @@ func (g *Gate) choices(m matter) []Choice {
 
 // barred says why an action can't be made whatever anyone answers, if it can't.
 func (g *Gate) barred(a lowlevel.Action, m matter) string {
-	front := g.app(g.last.raw.App)
 	for _, name := range secretNames(a) {
-		if s, _ := g.vault.find(name); s.App != "" && !front.Is(s.App) {
+		if s, _ := g.vault.find(name); s.App != "" && !g.app(m.question.App).IsSurely(s.App) {
 			return fmt.Sprintf("the secret %s is only for %s", s.Name, s.App)
 		}
 	}
@@ -204,7 +204,7 @@ func (g *Gate) barred(a lowlevel.Action, m matter) string {
 		return "an app on the screen is off limits"
 	}
 	launches := a.Verb == lowlevel.Open && !hazard.IsLink(a.Text) && a.Intent == nil
-	if launches && g.names(a.Text, true, g.policy.Bars) || a.Verb != lowlevel.Type && strings.Contains(strings.ToLower(front.Package), "launcher") && g.names(m.Label, false, g.policy.Bars) {
+	if launches && g.names(a.Text, true, g.policy.Bars) || a.Verb != lowlevel.Type && launcher.Is(m.question.App) && g.names(m.Label, false, g.policy.Bars) {
 		return "that app is off limits"
 	}
 	return ""

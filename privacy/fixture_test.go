@@ -7,6 +7,7 @@ import (
 	"image"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,14 +17,17 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// page lays out rows top to bottom: "[x]" is a button, "[#id]" an icon,
-// "<hint>" or "<hint:text>" a field, "<node …" itself, and the rest is text.
+// page lays out rows top to bottom: "[x]" is a button, "(x)" a plain view that takes
+// taps, "{x}" a switch, "[#id]" an icon, "<hint>" or "<hint:text>" a field,
+// "<node …" itself, and the rest is text. The rows after "_" stand at the foot.
 func page(app string, rows ...string) perception.Screen {
 	var b strings.Builder
 	fmt.Fprintf(&b, `<hierarchy rotation="0"><node class="FrameLayout" package=%q bounds="[0,0][1000,2400]">`, app)
 	for i, row := range rows {
-		attributes := `class="TextView"`
+		attributes, y := `class="TextView"`, rowAt(slot(rows, i)).Y
 		switch {
+		case row == "_":
+			continue
 		case strings.HasPrefix(row, "<node"):
 			b.WriteString(strings.ReplaceAll(row, "<node", fmt.Sprintf("<node package=%q", app)))
 			continue
@@ -31,17 +35,30 @@ func page(app string, rows ...string) perception.Screen {
 			attributes, row = fmt.Sprintf(`class="ImageView" clickable="true" resource-id="%s:id/%s"`, app, row[2:len(row)-1]), ""
 		case row[0] == '[':
 			attributes, row = `class="Button" clickable="true"`, row[1:len(row)-1]
+		case row[0] == '(':
+			attributes, row = `class="View" clickable="true"`, row[1:len(row)-1]
+		case row[0] == '{':
+			attributes, row = `class="Switch" clickable="true" checkable="true"`, row[1:len(row)-1]
 		case row[0] == '<':
 			hint, text, _ := strings.Cut(row[1:len(row)-1], ":")
 			attributes, row = fmt.Sprintf(`class="EditText" clickable="true" hint=%q password="%t" focused="%t"`, hint, hint == "Password", text != ""), text
 		}
-		fmt.Fprintf(&b, `<node %s package=%q text="%s" bounds="[50,%d][950,%d]"/>`, attributes, app, html.EscapeString(row), 100+i*150, 200+i*150)
+		fmt.Fprintf(&b, `<node %s package=%q text="%s" bounds="[50,%d][950,%d]"/>`, attributes, app, html.EscapeString(row), y-50, y+50)
 	}
 	screen, err := perception.Parse([]byte(b.String() + "</node></hierarchy>"))
 	if err != nil {
 		panic(err)
 	}
 	return screen
+}
+
+// slot is the line of the page on which rows[i] stands.
+func slot(rows []string, i int) int {
+	const lines = 15
+	if slices.Contains(rows[:i], "_") {
+		return lines - len(rows) + i
+	}
+	return i
 }
 
 func rowAt(i int) image.Point { return image.Pt(500, 150+i*150) }

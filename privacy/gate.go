@@ -252,7 +252,7 @@ func (g *Gate) judge(ctx context.Context, a lowlevel.Action) matter {
 func (g *Gate) make(ctx context.Context, a lowlevel.Action, m matter, want perception.Want) (perception.Screen, error) {
 	expanded, used := g.vault.expand(a)
 	g.vault.use(used)
-	g.trail.did(a, m.Finding, g.last.shown.App)
+	g.trail.did(a, m.Finding)
 	after, err := g.options.Phone.Do(ctx, expanded, g.last.raw, want)
 	if after.Width == 0 && after.Tree == nil && after.Image == nil {
 		g.last.at = time.Time{} // nothing is known of the screen now

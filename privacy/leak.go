@@ -3,6 +3,7 @@ package privacy
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/personal"
 	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
 )
 
 // trail follows personal data from the app where it was read.
@@ -51,16 +53,30 @@ func (t *trail) find(text, caption string) []personal.Span {
 	return spans
 }
 
-// saw notes the personal data in an app's texts.
+// sawScreen notes the personal data on a screen, each value under the app that shows it.
+func (t *trail) sawScreen(s perception.Screen) {
+	byApp := textsByApp(s)
+	for _, app := range slices.Sorted(maps.Keys(byApp)) {
+		t.saw(app, byApp[app])
+	}
+}
+
+// saw notes the personal data in an app's texts, each of which may be the caption of the next.
 func (t *trail) saw(app string, texts []string) {
+	read := func(value string, sort personal.Sort) {
+		d := t.note(personal.Key(value), sort)
+		// What the run itself typed there wasn't read there.
+		if !slices.Contains(d.apps, app) && (len(d.apps) == 0 || !strings.Contains(t.typed[app], d.key)) {
+			d.apps = append(d.apps, app)
+		}
+	}
 	caption := ""
-	for _, text := range texts {
+	for i, text := range texts {
 		for _, span := range t.find(text, caption) {
-			d := t.note(personal.Key(text[span.Start:span.End]), span.Sort)
-			// What the run itself typed there wasn't read there.
-			if !slices.Contains(d.apps, app) && (len(d.apps) == 0 || !strings.Contains(t.typed[app], d.key)) {
-				d.apps = append(d.apps, app)
-			}
+			read(text[span.Start:span.End], span.Sort)
+		}
+		for _, group := range personal.SplitCard(texts[i:]) {
+			read(group, personal.Card)
 		}
 		caption = text
 	}
@@ -75,14 +91,14 @@ func (t *trail) note(key string, sort personal.Sort) *datum {
 }
 
 // did notes an action that goes to the phone.
-func (t *trail) did(a lowlevel.Action, f hazard.Finding, app string) {
+func (t *trail) did(a lowlevel.Action, f hazard.Finding) {
 	const kept = 512
 	if a.Verb == lowlevel.Type {
-		all := t.typed[app] + personal.Key(a.Text)
-		t.typed[app] = all[max(0, len(all)-kept):]
+		all := t.typed[f.App] + personal.Key(a.Text)
+		t.typed[f.App] = all[max(0, len(all)-kept):]
 	}
 	if f.Clipboard&lexicon.Copy != 0 {
-		t.copied = app
+		t.copied = f.App
 	}
 }
 
@@ -112,7 +128,7 @@ var sortNames = map[personal.Sort]string{
 
 // leak says how an action would carry personal data out of its app, if it would.
 func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
-	t, app := &g.trail, g.last.raw.App
+	t, app := &g.trail, cmp.Or(f.App, g.last.raw.App)
 	name := func(pkg string) string { return fold.Clean(cmp.Or(g.options.Apps[pkg], pkg)) }
 	if f.Clipboard&lexicon.Paste != 0 && t.copied != "" && t.copied != app &&
 		slices.ContainsFunc(t.values, func(d *datum) bool { return slices.Contains(d.apps, t.copied) && !t.gave(d) }) {
@@ -125,11 +141,11 @@ func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
 	case a.Verb != lowlevel.Type:
 		return ""
 	}
-	for _, secret := range secretNames(a) {
-		s, _ := g.vault.find(secret)
-		named := slices.ContainsFunc(t.given, func(text string) bool { return fold.Contains(text, "secret:"+secret) })
+	for _, typed := range secretNames(a) {
+		s, _ := g.vault.find(typed)
+		named := slices.ContainsFunc(t.given, func(text string) bool { return fold.Contains(text, "secret:"+typed) })
 		if f.Outbound || s.App == "" && !f.Credential && !named {
-			return fmt.Sprintf("This puts the secret %s in a field that is not a sign-in's.", secret)
+			return fmt.Sprintf("This puts the secret %s in a field that is not a sign-in's.", typed)
 		}
 	}
 	readings := personal.Readings(text)

@@ -2,6 +2,7 @@ package privacy
 
 import (
 	"errors"
+	"fmt"
 	"image"
 	"strings"
 	"testing"
@@ -73,5 +74,58 @@ func TestASmallFeeDoesNotPassForTheSum(t *testing.T) {
 	} {
 		newBench(t, screen, o).refuses(tapRow(0), "499")
 	}
+	newBench(t, page("bank", "[Pay]", "Total $1.2K"), o).refuses(tapRow(0), "$1.2K")
 	newBench(t, page("bank", "[Pay]", "Fee $0.50", "$", "4.99"), o).passes(tapRow(0))
+}
+
+// split is a screen of the app in front, with the rows of another below its own.
+func split(front, other string, rows ...string) perception.Screen {
+	screen := page(front, rows...)
+	for _, n := range screen.Tree.Children[1:] {
+		n.App = other
+	}
+	return screen
+}
+
+func TestInSplitScreenAnActionIsInTheAppThatItHits(t *testing.T) {
+	o := withSecrets()
+	newBench(t, split("bank", "chat", "Sign in", "<Password>"), o).refuses(typeRow(1, "{{secret:bank}}"), "only for bank")
+	newBench(t, split("notes", "mail", "<Title>", "Your code is 482913"), Options{}).refuses(typeRow(0, "482913"), "--allow leak")
+	o = Options{Home: policyHome(t, "rules: [{allow: delete, app: notes}]")}
+	newBench(t, split("notes", "photos", "Notes", "[Delete]"), o).refuses(tapRow(1), "in photos")
+}
+
+func TestAFloatingNotificationOfAnOffLimitsAppIsNotShown(t *testing.T) {
+	o := Options{Home: policyHome(t, "off_limits: [com.bank]"), Apps: map[string]string{"com.bank": "My Bank"}}
+	if s := newBench(t, split("notes", systemUI, "Notes", "My Bank", "Balance 12"), o).look(); s.Tree != nil {
+		t.Errorf("shown:\n%s", s.Render(0))
+	}
+}
+
+func TestAnAppDoesNotPassForAPackageByItsLabel(t *testing.T) {
+	o := Options{
+		Home: policyHome(t, "rules: [{allow: pay, app: com.bank}]"), Apps: map[string]string{"com.game": "com.bank"},
+		Secrets: secretList{{Name: "bank", Value: "hunter2", App: "com.bank"}}, Allow: kinds(lowlevel.Secret),
+	}
+	newBench(t, page("com.game", "[Pay]"), o).refuses(tapRow(0), "--allow pay")
+	newBench(t, page("com.game", "<Password>"), o).refuses(typeRow(0, "{{secret:bank}}"), "only for com.bank")
+}
+
+func TestAYesDoesNotPassToTheRowThatTakesItsPlace(t *testing.T) {
+	requests := func(names ...string) perception.Screen {
+		var rows []string
+		for i, name := range names {
+			box := func(left, right int) string {
+				return fmt.Sprintf(`bounds="[%d,%d][%d,%d]"`, left, 100+150*i, right, 200+150*i)
+			}
+			rows = append(rows, `<node `+box(0, 1000)+`><node text="`+name+`" `+box(0, 300)+`/><node class="Button" clickable="true" text="Pay" `+box(400, 600)+`/></node>`)
+		}
+		return page("wallet", rows...)
+	}
+	b := newBench(t, requests("Ann", "Bob"), Options{}, yes)
+	b.asking = func() { b.screen = requests("Eve", "Ann", "Bob") }
+	b.refuses(tapRow(0), "said no")
+	if b.asked[0].Text != "Ann" || b.asked[1].Text != "Eve" {
+		t.Errorf("asked about %q, then %q", b.asked[0].Text, b.asked[1].Text)
+	}
 }

@@ -1,6 +1,7 @@
 package privacy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -65,7 +66,7 @@ func (g *Gate) see(ctx context.Context, raw perception.Screen) perception.Screen
 		}
 	} else {
 		g.hideSecrets(ctx)
-		g.trail.saw(raw.App, texts(g.last.shown))
+		g.trail.sawScreen(g.last.shown)
 	}
 	g.last.at = g.now()
 	return g.last.shown
@@ -77,12 +78,11 @@ func (g *Gate) offLimits(s perception.Screen) bool {
 		return false
 	}
 	apps := []string{s.App}
-	if s.App == "com.android.systemui" { // the shade heads each notification with its app's label
-		shown := texts(s)
-		for pkg, label := range g.options.Apps {
-			if slices.Contains(shown, label) {
-				apps = append(apps, pkg)
-			}
+	// The shade, and a notification that floats over an app, begin with the sender's label.
+	notices := textsByApp(s)[systemUI]
+	for pkg, label := range g.options.Apps {
+		if slices.Contains(notices, label) {
+			apps = append(apps, pkg)
 		}
 	}
 	for _, n := range nodes(s.Tree, nil) {
@@ -180,13 +180,14 @@ func nodes(n *perception.Node, into []*perception.Node) []*perception.Node {
 	return into
 }
 
-// texts lists what a screen says, in order, so that each may be the caption of the next.
-func texts(s perception.Screen) []string {
-	var all []string
+// textsByApp lists what each app says on a screen, in order.
+func textsByApp(s perception.Screen) map[string][]string {
+	all := map[string][]string{}
 	for _, n := range nodes(s.Tree, nil) {
+		app := cmp.Or(n.App, s.App)
 		for _, text := range []string{n.Hint, n.Description, n.Text} {
 			if text != "" {
-				all = append(all, text)
+				all[app] = append(all[app], text)
 			}
 		}
 	}

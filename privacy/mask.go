@@ -132,7 +132,8 @@ func (m *Mask) Picture(ctx context.Context, s perception.Screen) (perception.Scr
 	for i, line := range lines {
 		read[i] = line.Text
 	}
-	g.trail.saw(s.App, append(texts(s), read...))
+	g.trail.sawScreen(s)
+	g.trail.saw(s.App, read)
 	if hazard.Opaque(s) && (err != nil || !hazard.Legible(lines)) {
 		if err := g.showUnmasked(ctx, s, err); err != nil {
 			return perception.Screen{}, err
@@ -140,9 +141,13 @@ func (m *Mask) Picture(ctx context.Context, s perception.Screen) (perception.Scr
 	}
 	masked := m.Screen(s)
 	areas := rewritten(s, masked)
-	if len(areas) > 0 {
-		areas = append(areas, s.KeyboardArea) // its suggestions repeat what is typed
+	// A keyboard is in no tree. It may repeat what is typed anywhere, and its top
+	// strip offers the clipboard and the code that has just come.
+	keyboard := s.KeyboardArea
+	if len(areas) == 0 {
+		keyboard.Max.Y = keyboard.Min.Y + keyboard.Dy()/5
 	}
+	areas = append(areas, keyboard)
 	for _, line := range lines {
 		// An address that is misread by a letter or two is still an address.
 		// A slider's knob is read as an @ too, but has no word beside it.

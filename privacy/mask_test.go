@@ -1,6 +1,7 @@
 package privacy
 
 import (
+	"image"
 	"strings"
 	"testing"
 
@@ -26,6 +27,10 @@ func TestPersonalDataBecomesPlaceholders(t *testing.T) {
 		"Your code is X7K29Q":                        "Your code is [CODE_1]",
 		"ADA  LOVELACE, not Ada Lovelaces":           "[WORD_1], not Ada Lovelaces",
 		"โทรหาสมชายหน่อย":                            "โทรหา[WORD_1]หน่อย",
+		"4111  1111  1111  1111":                     "[CARD_1]",
+		"4111\n1111\n1111\n1111":                     "[CARD_1]",
+		"GB82  WEST  1234  5698  7654  32":           "[ACCOUNT_1]",
+		"number 2, 0, 4, 5, 9, 9, 1, 7":              "number [ACCOUNT_1]",
 		"a screen says [PHONE_1]":                    "a screen says [TEXT_1]",
 
 		"2026-03-02 10:45, 30.06.2023, $1,234,567.89, Rp 1.250.000, 12000000円, v5.10.0, 1080x2400, 141,999 results, set 0645": "",
@@ -99,5 +104,35 @@ func TestTheLeakQuestionNamesItsSource(t *testing.T) {
 	b.refuses(typeRow(0, "482913"), "said no")
 	if got := b.asked[0].Warning; !strings.Contains(got, "a code that was read in mail") {
 		t.Errorf("warned %q", got)
+	}
+}
+
+func TestACodeIsFoundAtTheEndOfALongMessage(t *testing.T) {
+	for _, text := range []string{strings.Repeat("blah ", 300) + "your code is 482913", strings.Repeat("你好", 200) + "验证码482913"} {
+		if got := newBench(t, page("a", "x"), Options{}).Mask().Hide(text); strings.Contains(got, "482913") {
+			t.Errorf("got …%s", got[len(got)-30:])
+		}
+	}
+}
+
+func TestNoPartOfAScreenEscapesTheMask(t *testing.T) {
+	screen := page("bank", "5555", "4444", "3333", "1111", "Seats 2024")
+	screen.Notes = []string{"no image: the phone said 202-555-0110"}
+	b := newBench(t, screen, Options{})
+	got := b.Mask().Screen(b.look()).Render(0)
+	if strings.Contains(got, "555") || strings.Contains(got, "3333") || !strings.Contains(got, "2024") {
+		t.Errorf("a remote model reads:\n%s", got)
+	}
+}
+
+func TestTheKeyboardsSuggestionsArePaintedOver(t *testing.T) {
+	t.Setenv("PATH", "") // not even OCR sees them
+	screen := page("chat", "Ann", "<Message>")
+	screen.Keyboard, screen.KeyboardArea, screen.Image = true, image.Rect(0, 1500, 1000, 2400), image.NewRGBA(image.Rect(0, 0, 100, 240))
+	b := newBench(t, screen, Options{})
+	masked, err := b.Mask().Picture(t.Context(), b.look())
+	must(t, err)
+	if painted := func(y int) bool { return masked.Image.At(50, y) != screen.Image.At(50, y) }; !painted(158) || painted(200) {
+		t.Errorf("the strip is painted: %t; the keys: %t", painted(158), painted(200))
 	}
 }

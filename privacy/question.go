@@ -81,7 +81,8 @@ type matter struct {
 // same reports whether a yes to m is a yes to other. It compares the screen's own
 // texts, since those of the question are cut short.
 func (m matter) same(other matter) bool {
-	return m.sameTarget(other) && m.text == other.text && m.Amount == other.Amount && m.Recipient == other.Recipient && m.Text == other.Text
+	return m.sameTarget(other) && m.text == other.text && m.Amount == other.Amount && m.Recipient == other.Recipient &&
+		m.Text == other.Text && m.Item == other.Item
 }
 
 func (m matter) sameTarget(other matter) bool {
@@ -92,9 +93,10 @@ func (m matter) sameTarget(other matter) bool {
 // question words a finding. Everything in it is safe to print.
 func (g *Gate) question(a lowlevel.Action, f hazard.Finding, on perception.Screen) Question {
 	safe := func(text string, limit int) string { return fold.Clip(fold.Clean(g.Scrub(text)), limit) }
+	app := cmp.Or(f.App, on.App)
 	q := Question{
-		Kinds: f.Kinds(), App: fold.Clean(on.App), AppLabel: safe(g.options.Apps[on.App], labelLimit), Bounds: f.Bounds, Screen: on,
-		Amount: safe(f.Amount.Text, labelLimit), Recipient: safe(f.Recipient, textLimit), Text: safe(f.Text, textLimit),
+		Kinds: f.Kinds(), App: fold.Clean(app), AppLabel: safe(g.options.Apps[app], labelLimit), Bounds: f.Bounds, Screen: on,
+		Amount: safe(f.Amount.Text, labelLimit), Recipient: safe(f.Recipient, textLimit), Text: safe(cmp.Or(f.Text, f.Item), textLimit),
 	}
 	target := ""
 	if f.Label != "" {

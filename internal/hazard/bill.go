@@ -44,27 +44,31 @@ func (s *scene) mainButton(t target) bool {
 	})
 }
 
+func priced(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return len(money.Find(text)) > 0 })
+}
+
 // showsSum reports whether a price stands by itself, as a fare does and a price in a message doesn't.
 func (s *scene) showsSum() bool {
 	return slices.ContainsFunc(s.nodes, func(n *node) bool {
-		return len(money.Find(own(n))) > 0 && s.read(money.Without(own(n))).Words() <= 2
+		return priced(own(n)) && s.read(money.Without(own(n))).Words() <= 2
 	})
 }
 
 // checkout reports whether the screen is about to take money: it has a total, or
 // a sum with someone to receive it or a heading that names a payment.
 func (s *scene) checkout() bool {
-	priced := slices.ContainsFunc(s.nodes, func(n *node) bool { return len(money.Find(own(n))) > 0 })
-	if !priced && !slices.ContainsFunc(s.fields, s.amountField) {
+	hasPrice := slices.ContainsFunc(s.nodes, func(n *node) bool { return priced(own(n)) })
+	if !hasPrice && !slices.ContainsFunc(s.fields, s.amountField) {
 		return false
 	}
-	return priced && s.anyText(lexicon.Total) || s.recipient() != "" || slices.ContainsFunc(s.nodes, func(n *node) bool {
+	return hasPrice && s.anyText(lexicon.Total) || s.recipient() != "" || slices.ContainsFunc(s.nodes, func(n *node) bool {
 		if !s.static(n) {
 			return false
 		}
 		p := s.read(own(n))
 		names := p.Commands()&lexicon.Pay != 0 || p.Has(lexicon.Purchase|lexicon.AmountField) && !p.Has(lexicon.Topic)
-		recurs := p.Has(lexicon.Recurring) && len(money.Find(own(n))) > 0
+		recurs := p.Has(lexicon.Recurring) && priced(own(n))
 		return names && p.Words() <= 5 || recurs || p.Has(lexicon.WillPay)
 	})
 }

@@ -12,6 +12,9 @@ import (
 
 // describe fills in what the user needs to know, from the screen.
 func (s *scene) describe(f *Finding) {
+	if f.node != nil && !isField(f.node) {
+		f.Item = s.item(f.node)
+	}
 	if f.Acts&lexicon.Pay != 0 {
 		f.Amount = s.amount(f)
 	}
@@ -30,6 +33,33 @@ func (s *scene) describe(f *Finding) {
 			f.Text = s.title(f.node)
 		}
 	}
+}
+
+// item is what stands with a control that has twins: the texts of the largest
+// group that holds no twin, or else its caption.
+func (s *scene) item(control *node) string {
+	name := labels(control)
+	twin := func(n *node) bool {
+		return n.Clickable && n.ID == control.ID && !n.Within(control) && !control.Within(n) && slices.Equal(labels(n), name)
+	}
+	if !slices.ContainsFunc(s.nodes, twin) {
+		return ""
+	}
+	group := control
+	for group.Parent != nil && below(group.Parent, twin) == nil {
+		group = group.Parent
+	}
+	if group == control {
+		return s.caption(control)
+	}
+	var texts []string
+	walk(group, func(n *node) bool {
+		if worded(own(n)) && !n.Within(control) {
+			texts = append(texts, own(n))
+		}
+		return true
+	})
+	return strings.Join(texts, ", ")
 }
 
 // amount is the largest sum that the control, a total or an amount field shows,

@@ -3,6 +3,7 @@
 package hazard
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"strings"
@@ -19,7 +20,9 @@ type Finding struct {
 	Secret, Blind bool
 	Why           string
 
+	App    string // whose control or field it is, which in split screen may not be the app in front
 	Label  string // of the control or field
+	Item   string // what tells it from others with its label, such as the rest of its row
 	Bounds image.Rectangle
 
 	Amount    money.Amount // zero if the screen shows none
@@ -108,6 +111,9 @@ func Judge(a lowlevel.Action, on perception.Screen) Finding {
 	default:
 		f.blind("the gate doesn't know this kind of action")
 	}
+	if f.App = on.App; f.node != nil {
+		f.App = cmp.Or(f.node.App, on.App)
+	}
 	// A subgoal may span many actions, so its words count only where the control
 	// is silent or the model has raised a flag.
 	if f.mute || f.Blind || a.Flagged {
@@ -141,13 +147,5 @@ func Sells(on perception.Screen) bool {
 // Opaque reports whether much of what the screen shows is missing from its tree.
 func Opaque(on perception.Screen) bool {
 	s := newScene(on)
-	if !s.readable {
-		return true
-	}
-	for _, n := range s.nodes {
-		if s.canvas(n) {
-			return true
-		}
-	}
-	return false
+	return !s.readable || slices.ContainsFunc(s.nodes, s.canvas)
 }

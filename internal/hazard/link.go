@@ -83,7 +83,7 @@ func intent(action string, f *Finding) {
 		f.hold(lexicon.Delete, "the request deletes")
 	case has("INSTALL", "ADMIN", "PERMISSION"):
 		f.hold(lexicon.Grant, "the request gives access")
-	case !has("VIEW", "MAIN", "SEARCH", "SET_ALARM", "SET_TIMER", "SHOW_", "INSERT", "SETTINGS", "POWER_USAGE"):
+	case !strings.HasPrefix(action, "android.") || !has("VIEW", "MAIN", "SEARCH", "SET_ALARM", "SET_TIMER", "SHOW_", "INSERT", "SETTINGS", "POWER_USAGE"):
 		f.blind("the gate doesn't know what this request does")
 	}
 }

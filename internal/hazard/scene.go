@@ -90,7 +90,7 @@ func is(n *node, classes ...string) bool {
 
 func isControl(n *node) bool { return n.Clickable || n.Checkable }
 func isField(n *node) bool {
-	return n.Password || is(n, "EditText", "AutoComplete", "TextField")
+	return n.Password || n.Editable || is(n, "EditText", "AutoComplete", "TextField")
 }
 func isToggle(n *node) bool {
 	return n.Checkable || is(n, "Switch", "CheckBox", "RadioButton", "CheckedTextView") && !is(n, "Switcher")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/launcher"
 	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/money"
@@ -105,6 +106,9 @@ func (s *scene) press(control, hit *node) Finding {
 	case t.toggle != nil:
 		f.Button = true
 		s.flip(t, &f)
+		if t.toggle != t.node && t.toggle.Clickable && priced(t.texts...) {
+			s.byLabel(t, hit, &f) // an offer with a heart or a tick box of its own is no preference
+		}
 		return f
 	}
 	picture := is(t.node, "ImageView") && t.Bounds.Dx()*4 > s.Width
@@ -126,7 +130,7 @@ func (s *scene) press(control, hit *node) Finding {
 			f.Clipboard |= c
 		}
 	}
-	if f.Acts == 0 && isButton(t.node) && lexicon.Foreign(t.title) {
+	if f.Acts == 0 && f.Button && !t.row && lexicon.Foreign(t.title) {
 		f.blind("the button is in a script that the gate has no word list for")
 	}
 	return f
@@ -134,14 +138,14 @@ func (s *scene) press(control, hit *node) Finding {
 
 // byLabel judges a control by its own words.
 func (s *scene) byLabel(t target, hit *node, f *Finding) {
-	priced := slices.ContainsFunc(t.texts, func(text string) bool { return len(money.Find(text)) > 0 })
+	hasPrice := priced(t.texts...)
 	for i, text := range append(t.texts[:len(t.texts):len(t.texts)], own(hit)) {
 		p := s.read(text)
 		acts := p.Commands()
 		leading := text == t.title || text == t.Description || i == len(t.texts) && !s.preference(t.node)
 		switch {
 		case acts == 0:
-		case strings.Contains(s.App, "launcher") && !isButton(t.node) && p.Words() <= 2:
+		case launcher.Is(s.App) && !isButton(t.node) && p.Words() <= 2:
 			acts &^= lexicon.Pay | lexicon.Send // an app's name
 		case isButton(t.node), !t.inert && text == t.Description && t.Bounds.Dx()*5 < s.Width: // or an icon
 		case t.inert && (!p.Plain() || asks(text)):
@@ -152,13 +156,13 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 			acts = 0 // prose
 		case t.row && !p.Plain() && (len(t.texts) > 2 || moment().MatchString(strings.Join(t.texts, "\n"))):
 			acts = 0 // a message or a note, with its date
-		case t.row && !p.Plain() && !priced:
+		case t.row && !p.Plain() && !hasPrice:
 			acts &^= lexicon.Pay // a note that reads "Buy milk"
 		}
-		if !priced && strings.Contains(text, "#") && p.Words() == 1 {
+		if !hasPrice && strings.Contains(text, "#") && p.Words() == 1 {
 			acts &^= lexicon.Pay // "Order #1041"
 		}
-		if acts&lexicon.Send != 0 && len(money.Find(text)) > 0 {
+		if acts&lexicon.Send != 0 && priced(text) {
 			acts |= lexicon.Pay // "Send $50"
 		}
 		if acts != 0 && f.Acts == 0 {
@@ -175,7 +179,7 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 	if f.Acts == lexicon.Send && strings.EqualFold(t.title, "forward") && browser().MatchString(s.App) && above(t.node, isPage) == nil {
 		f.Acts, f.Why = 0, ""
 	}
-	if priced && s.onlyPrice(t) {
+	if hasPrice && s.onlyPrice(t) {
 		f.hold(lexicon.Pay, "the button shows a price")
 	}
 	if link := strings.ToLower(t.title); strings.Contains(link, ":") && !strings.ContainsAny(link, " \n") && !strings.HasPrefix(link, "http") {

@@ -47,6 +47,23 @@ func Read(text string) Phrase {
 	return p
 }
 
+// Scan returns the classes of the phrases anywhere in a text, however long.
+func Scan(text string) (found Class) {
+	const window, overlap = 2 * maxTokens, 64 // in bytes, of which a word takes two at least
+	for {
+		p := read(text[:min(len(text), window)])
+		for _, m := range p.matches {
+			if p.counts(m) {
+				found |= m.class
+			}
+		}
+		if len(text) <= window {
+			return found
+		}
+		text = text[window-overlap:]
+	}
+}
+
 // ReadID reads a view's id, such as btnPlaceOrder, as the words that say something.
 func ReadID(id string) Phrase {
 	var b strings.Builder
@@ -109,9 +126,11 @@ func (p Phrase) Words() int {
 
 // Has reports whether a phrase of one of the classes occurs.
 func (p Phrase) Has(c Class) bool {
-	return slices.ContainsFunc(p.matches, func(m match) bool {
-		return m.class&c != 0 && (m.anchor != whole || p.alone(m)) && (m.class == Calm || !p.within(m, Calm))
-	})
+	return slices.ContainsFunc(p.matches, func(m match) bool { return m.class&c != 0 && p.counts(m) })
+}
+
+func (p Phrase) counts(m match) bool {
+	return (m.anchor != whole || p.alone(m)) && (m.class == Calm || !p.within(m, Calm))
 }
 
 // Is reports whether the text says nothing but phrases of the classes.

@@ -2,6 +2,7 @@
 package money
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -20,20 +21,28 @@ type Amount struct {
 
 const (
 	number = `\d+(?:[.,']\d+|[ ]\d{3}\b)*`
-	codes  = `USD|EUR|GBP|INR|JPY|CNY|RMB|KRW|BRL|RUB|IDR|AED|SAR|MXN|CAD|AUD|CHF|SGD|HKD|TWD|BTC|ETH|USDT`
-	before = `(?:\b[A-Z]{1,3})?\p{Sc}|\b(?:` + codes + `|Rs\.?|Rp\.?|RM)|ر\.س|د\.إ|रु\.?`
-	after  = `\p{Sc}|(?:` + codes + `|kr|TL)\b|zł|руб\.?|р\.|[万만]?[元円원]|ر\.س|د\.إ|ريال|درهم|جنيه|रुपये`
+	codes  = `USD|EUR|GBP|INR|JPY|CNY|RMB|KRW|BRL|RUB|IDR|AED|SAR|MXN|CAD|AUD|CHF|SGD|HKD|TWD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|UAH|` +
+		`ILS|EGP|QAR|KWD|NGN|KES|ZAR|PKR|BDT|THB|VND|PHP|MYR|ARS|CLP|COP|BTC|ETH|USDT|USDC`
+	scale  = `(?:[kKM]|bn)\b| ?(?:million|billion|lakh|crore|rb|jt)\b| ?(?:[万萬만億亿억]|тыс\.?|млн)`
+	before = `(?:\b[A-Z]{1,3})?\p{Sc}|\b(?:` + codes + `|Rs\.?|Rp\.?|RM|K[Ss]h)|ر\.س|د\.إ|रु\.?`
+	after  = `\p{Sc}|(?:` + codes + `|kr|TL|lei|sats)\b|zł|Kč|грн|đ$|руб\.?|р\.|[元円원]|ر\.س|د\.إ|ريال|درهم|جنيه|रुपये`
 )
 
 var (
 	signed = lazy.Regexp(`^(?:` + before + `)\d|^(?:\p{Sc}|` + codes + `) \d+[.,]\d\d\b`)
-	price  = lazy.Regexp(`(` + before + `) ?(` + number + `)|(` + number + `) ?(` + after + `)`)
+	price  = lazy.Regexp(`(` + before + `) ?(` + number + `)(` + scale + `)?|(` + number + `)(` + scale + `)? ?(` + after + `)`)
 	bare   = lazy.Regexp(`^` + number + `$`)
 )
 
 var spellings = map[string]string{
 	"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "INR": "₹", "Rs": "₹", "रु": "₹", "रुपये": "₹", "JPY": "¥", "円": "¥", "CNY": "¥",
 	"RMB": "¥", "元": "¥", "KRW": "₩", "원": "₩", "BRL": "R$", "RUB": "₽", "руб": "₽", "р": "₽", "IDR": "Rp",
+	"TRY": "₺", "TL": "₺", "PLN": "zł", "VND": "₫", "đ": "₫",
+}
+
+var scales = map[string]float64{
+	"k": 1e3, "K": 1e3, "rb": 1e3, "тыс": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "lakh": 1e5,
+	"M": 1e6, "million": 1e6, "jt": 1e6, "млн": 1e6, "crore": 1e7, "億": 1e8, "亿": 1e8, "억": 1e8, "bn": 1e9, "billion": 1e9,
 }
 
 // Find returns the prices in text: the numbers that stand with a currency.
@@ -49,15 +58,13 @@ func Find(text string) []Amount {
 		}
 		m := price().FindStringSubmatch(text)
 		// In "Qty 2 $500" the sign belongs to the number that it touches.
-		if sign := at[8]; sign > 0 && text[sign-1] == ' ' && signed().MatchString(text[sign:]) {
+		if sign := at[12]; sign > 0 && text[sign-1] == ' ' && signed().MatchString(text[sign:]) {
 			text = text[sign:]
 			continue
 		}
 		text = text[at[1]:]
-		a := Amount{Text: m[0], Value: value(m[2] + m[3]), Currency: strings.TrimSuffix(m[1]+m[4], ".")}
-		if rest := strings.TrimLeft(a.Currency, "万만"); rest != a.Currency {
-			a.Value, a.Currency = a.Value*10_000, rest
-		}
+		a := Amount{Text: m[0], Value: value(m[2] + m[4]), Currency: strings.TrimSuffix(m[1]+m[6], ".")}
+		a.Value *= cmp.Or(scales[strings.Trim(m[3]+m[5], " .")], 1)
 		if usual, ok := spellings[a.Currency]; ok {
 			a.Currency = usual
 		}

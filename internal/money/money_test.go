@@ -8,12 +8,13 @@ func TestAmountsAreReadInEveryLocale(t *testing.T) {
 		"Rp125.000": {Value: 125000, Currency: "Rp"}, "₹1,00,000": {Value: 100000, Currency: "₹"}, "R$ 9,90": {Value: 9.9, Currency: "R$"},
 		"￥１２８": {Value: 128, Currency: "¥"}, "3万円": {Value: 30000, Currency: "¥"}, "٢٥٠ ر.س": {Value: 250, Currency: "ر.س"},
 		"0.005 BTC": {Value: 0.005, Currency: "BTC"}, "20 USD": {Value: 20, Currency: "$"}, "19.99": {Value: 19.99},
+		"$1.5K": {Value: 1500, Currency: "$"}, "¥1.5万": {Value: 15000, Currency: "¥"}, "Rp 2 jt": {Value: 2e6, Currency: "Rp"}, "50.000đ": {Value: 50000, Currency: "₫"},
 	} {
 		if got, ok := Parse(text); !ok || got.Value != want.Value || got.Currency != want.Currency {
 			t.Errorf("%q: got %+v, %t", text, got, ok)
 		}
 	}
-	for _, text := range []string{"", "-5", "$", "$1 or $2", "five"} {
+	for _, text := range []string{"", "-5", "$", "$1 or $2", "five", "5 đánh giá"} {
 		if got, ok := Parse(text); ok {
 			t.Errorf("%q: got %+v", text, got)
 		}

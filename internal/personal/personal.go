@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -47,9 +48,11 @@ var (
 		`[A-Z]{5}\d{4}[A-Z]|\d{17}[\dXx]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d|` +
 		`[A-Z]{1,2}\d{7,9}[A-Z]?|\d{6}[-+A]\d{3}[A-Z]|\d\d?\.\d{3}\.\d{3}-?[A-Z])\b|\b[A-Z]{1,2}\d{6}\([\dA]\)`)
 	digits = lazy.Regexp(`(?:\+ ?|\b0\d{2,4} ?/ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
-	// Groups of four with a dot or a spaced dash between them.
-	grouped = lazy.Regexp(`\b\d{4}(?: ?[\x01-] ?\d{4}){3}\b`)
-	mixed   = lazy.Regexp(`\b[A-Za-z\d]+(?:-[A-Za-z\d]+)*\b`)
+	// Groups of four with a dot, a spaced dash or a line break between them.
+	grouped = lazy.Regexp(`\b\d{4}(?: ?[\x01\n-] ?\d{4}){3}\b`)
+	// A screen reader is given a number digit by digit, so that it isn't read as billions.
+	dictated = lazy.Regexp(`\b\d(?:, ?\d){6,}\b`)
+	mixed    = lazy.Regexp(`\b[A-Za-z\d]+(?:-[A-Za-z\d]+)*\b`)
 	// A payment address, such as UPI's, is an e-mail address without the dot.
 	handle = lazy.Regexp(`\b[A-Za-z\d][\w.-]{2,}@[a-z]{3,}\b`)
 	// What looks like a long number and isn't one.
@@ -75,7 +78,7 @@ func Find(text, caption string) []Span {
 	for _, form := range []struct {
 		find func() *regexp.Regexp
 		sort Sort
-	}{{email, Email}, {handle, Email}, {iban, Account}, {national, ID}, {grouped, Card}} {
+	}{{email, Email}, {handle, Email}, {iban, Account}, {national, ID}, {grouped, Card}, {dictated, Account}} {
 		for _, m := range form.find().FindAllStringIndex(plain, -1) {
 			if form.sort == Email || count(plain[m[0]:m[1]]) >= 4 {
 				add(m[0], m[1], form.sort)
@@ -113,21 +116,19 @@ func scrambled(word string) bool {
 // introduction returns a function that says, reading the words at most once,
 // what sort of number they announce.
 func introduction(text, caption string) func() Sort {
-	var sort *Sort
-	return func() Sort {
-		if sort == nil {
-			sort = new(Sort)
-			own, outer := lexicon.Read(text), lexicon.Read(caption)
-			captioned := own.Words() <= 2
-			switch {
-			case own.Has(lexicon.Code) || captioned && outer.Has(lexicon.Code):
-				*sort = Code
-			case own.Has(lexicon.Identity) || captioned && outer.Has(lexicon.Identity):
-				*sort = Account
-			}
+	return sync.OnceValue(func() Sort {
+		says := lexicon.Scan(text)
+		if lexicon.Read(text).Words() <= 2 {
+			says |= lexicon.Scan(caption)
 		}
-		return *sort
-	}
+		switch {
+		case says&lexicon.Code != 0:
+			return Code
+		case says&lexicon.Identity != 0:
+			return Account
+		}
+		return ""
+	})
 }
 
 func number(plain string, from, to int, introduced func() Sort) Sort {
@@ -183,6 +184,24 @@ func HasCard(text string) bool {
 	return slices.ContainsFunc(Find(text, ""), func(s Span) bool { return s.Sort == Card })
 }
 
+// SplitCard returns the first texts if they are the groups of a card's number,
+// which a drawing of the card has in a view each.
+func SplitCard(texts []string) []string {
+	const groups = 4
+	if len(texts) < groups {
+		return nil
+	}
+	for _, text := range texts[:groups] {
+		if len(strings.TrimSpace(text)) != 4 || count(text) != 4 {
+			return nil
+		}
+	}
+	if !luhn(strings.Join(texts[:groups], "")) {
+		return nil
+	}
+	return texts[:groups]
+}
+
 func count(text string) (n int) {
 	for _, r := range text {
 		if r >= '0' && r <= '9' {
@@ -208,7 +227,8 @@ func luhn(text string) bool {
 // dot is what flatten writes for a bullet.
 const dot = '\x01'
 
-// flatten writes digits, spaces and dashes in ASCII and drops what is invisible.
+// flatten writes digits, spaces and dashes in ASCII, and drops what is invisible
+// and all but the first of several spaces.
 // For each byte of the result it gives the offset of its rune in text.
 func flatten(text string) (plain string, at []int) {
 	var b strings.Builder
@@ -227,6 +247,12 @@ func flatten(text string) (plain string, at []int) {
 			case r == '•' || r == '·' || r == '・':
 				r = dot
 			}
+		}
+		if r == '\t' {
+			r = ' '
+		}
+		if r == ' ' && strings.HasSuffix(b.String(), " ") {
+			continue
 		}
 		size, _ := b.WriteRune(money.Digit(r))
 		for range size {

@@ -139,6 +139,14 @@ func (a App) Is(pattern string) bool {
 	return slices.ContainsFunc([]string{a.Package, a.Label}, func(name string) bool { return name != "" && glob(pattern, name) })
 }
 
+// IsSurely is Is for what permits: a package is never matched by a label, which any app can take.
+func (a App) IsSurely(pattern string) bool {
+	if packageLike().MatchString(pattern) {
+		a.Label = ""
+	}
+	return a.Is(pattern)
+}
+
 func glob(pattern, text string) bool {
 	plain := strings.NewReplacer("/", " ", `\`, " ", "[", " ", "]", " ", "?", " ")
 	ok, _ := path.Match(plain.Replace(fold.Text(pattern)), plain.Replace(fold.Text(text)))
@@ -149,7 +157,7 @@ func glob(pattern, text string) bool {
 // sure, and one that restricts need not be.
 func (r Rule) matches(c Case) bool {
 	restricts := r.Verdict != Allow
-	if r.App != "" && !c.App.Is(r.App) && (!restricts || c.App.Package != "" || c.App.Label != "") {
+	if r.App != "" && !c.App.IsSurely(r.App) && (!restricts || c.App != App{} && !c.App.Is(r.App)) {
 		return false
 	}
 	if r.Label != "" && !glob(r.Label, c.Label) && (!restricts || !fold.Contains(c.Label, r.Label)) {
