@@ -3,6 +3,11 @@
 package limits
 
 import (
+	"fmt"
+	"image"
+	"image/jpeg"
+	"image/png"
+	"io"
 	"maps"
 	"runtime"
 	"slices"
@@ -10,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tapir/tapir/internal/manual/pdftest"
 )
 
 // shape is a file that grows by repeating its piece n times.
@@ -43,6 +50,54 @@ var shapes = map[string]shape{
 	"episode":           {"episode.json", `{"instruction":"a","steps":[`, `{"tree":"%d.xml","action":{"type":"key","key":"back"}},`, `{"tree":"a","action":{"type":"done"}}]}`, 99},
 }
 
+// sample makes a file of the usual size, or of a multiple of it.
+type sample struct {
+	file  string
+	times func(factor int) string
+}
+
+func growing() map[string]sample {
+	all := map[string]sample{
+		"PDF":            {"manual.pdf", func(factor int) string { return guide(20*factor, 5) }},
+		"PDF dense page": {"manual.pdf", func(factor int) string { return guide(1, 60*factor) }},
+		"PNG":            {"image.png", func(factor int) string { return screenshot(factor, png.Encode) }},
+		"JPEG": {"image.jpg", func(factor int) string {
+			return screenshot(factor, func(w io.Writer, m image.Image) error { return jpeg.Encode(w, m, nil) })
+		}},
+	}
+	for name, s := range shapes {
+		all[name] = sample{s.file, s.times}
+	}
+	return all
+}
+
+// guide is a PDF with so many procedures on each page, in two columns.
+func guide(pages, each int) string {
+	all := make([]string, pages)
+	for page := range all {
+		for i := range each {
+			x, y := 50+270*(i%2), 100+50*(i/2%12)
+			all[page] += pdftest.Text(x, y, 14, fmt.Sprint("Part ", page, "-", i)) + pdftest.Text(x, y+16, 10, "1. Open Settings.") +
+				pdftest.Text(x, y+30, 10, fmt.Sprintf("2. Tap Row %d.", i))
+		}
+	}
+	return pdftest.File("", all...)
+}
+
+// screenshot has as many pixels as factor phones' screens.
+func screenshot(factor int, encode func(io.Writer, image.Image) error) string {
+	m := image.NewRGBA(image.Rect(0, 0, 1080, 2400*factor))
+	for i := range m.Pix {
+		m.Pix[i] = byte(i / 4 / 37 * 11 * (i%4 + 1))
+		if i%4 == 3 {
+			m.Pix[i] = 0xff
+		}
+	}
+	var b strings.Builder
+	_ = encode(&b, m) // A builder can't fail.
+	return b.String()
+}
+
 // cost is the processor time of a call, which other work on the machine hardly
 // disturbs, and the bytes that it allocates.
 func cost(b *testing.B, call func()) (time.Duration, float64) {
@@ -65,10 +120,12 @@ func cost(b *testing.B, call func()) (time.Duration, float64) {
 // BenchmarkTenTimes reports how many times dearer a file of ten times the size is.
 // The smaller is read ten times over, so that both meet the garbage collector.
 func BenchmarkTenTimes(b *testing.B) {
-	for _, name := range slices.Sorted(maps.Keys(shapes)) {
+	all := growing()
+	for _, name := range slices.Sorted(maps.Keys(all)) {
 		b.Run(name, func(b *testing.B) {
-			s := shapes[name]
-			usual, large := save(b, s.file, s.times(1)), save(b, s.file, s.times(10))
+			s := all[name]
+			content := s.times(10)
+			usual, large := save(b, s.file, s.times(1)), save(b, s.file, content)
 			reads := func(path string, n int) func() {
 				return func() {
 					for range n {
@@ -85,31 +142,10 @@ func BenchmarkTenTimes(b *testing.B) {
 				tenUsual, oneLarge, growth = min(tenUsual, usualTime), min(oneLarge, largeTime), 10*largeBytes/usualBytes
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(float64(len(s.times(10)))/1024, "large-KB")
+			b.ReportMetric(float64(len(content))/1024, "large-KB")
 			b.ReportMetric(oneLarge.Seconds()*1000, "large-ms")
 			b.ReportMetric(10*oneLarge.Seconds()/tenUsual.Seconds(), "x-time")
 			b.ReportMetric(growth, "x-bytes")
-		})
-	}
-}
-
-func BenchmarkRefusal(b *testing.B) {
-	all := excesses()
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		b.Run(name, func(b *testing.B) {
-			path := all[name].save(b)
-			least, allocated := time.Hour, 0.0
-			for b.Loop() {
-				spent, bytes := cost(b, func() {
-					if _, err := read(b.Context(), path); err == nil {
-						b.Fatal("it was read")
-					}
-				})
-				least, allocated = min(least, spent), bytes
-			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(least.Seconds()*1000, "ms")
-			b.ReportMetric(allocated/mb, "MB")
 		})
 	}
 }

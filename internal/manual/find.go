@@ -1,6 +1,7 @@
 package manual
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -67,10 +68,12 @@ func resumes(blocks []block) bool {
 
 // findDrafts finds each section's procedures. In a language with no word list,
 // a procedure can't be told from another numbered list, so all are kept.
-func findDrafts(sections []*section) {
+func findDrafts(ctx context.Context, sections []*section) error {
 	known, total, titles := 0, 0, map[string]bool{}
 	for _, s := range sections {
-		titles[s.title] = true
+		if titles[s.title] = true; ctx.Err() != nil {
+			return ctx.Err()
+		}
 		for _, b := range s.blocks[:min(len(s.blocks), 20)] {
 			if total++; commands(b.text) || anyLanguage(func(l language) bool { return l.has("common", b.text) }) {
 				known++
@@ -78,7 +81,7 @@ func findDrafts(sections []*section) {
 		}
 	}
 	for _, s := range sections {
-		for i := 0; i < len(s.blocks); {
+		for i := 0; i < len(s.blocks) && ctx.Err() == nil; {
 			items, used := gather(s.blocks[i:])
 			d := draft{page: s.blocks[i].page, partial: s.blocks[i].number > 1}
 			if i > 0 && s.blocks[i-1].kind == paragraph {
@@ -93,6 +96,7 @@ func findDrafts(sections []*section) {
 			}
 		}
 	}
+	return ctx.Err()
 }
 
 // isContents reports whether most items are headings, or end in a page's number.

@@ -25,6 +25,9 @@ func readHTML(path string) ([]block, error) {
 		data, _ = encoding.NewDecoder().Bytes(data)
 		text = string(data)
 	}
+	if strings.Count(text, "<") > maxPieces {
+		return nil, tooMany(path, "tags")
+	}
 	blocks, err := htmlBlocks(text)
 	if err != nil {
 		return nil, problem.New(problem.Usage, "%s can't be read as HTML: %w", path, err).Try("Print the page to a PDF, and import that.")

@@ -23,6 +23,7 @@ import (
 const (
 	maxPagedSize  = 200 << 20 // a PDF or an EPUB; text has textfile.MaxSize
 	maxPages      = 2000
+	maxPieces     = 300_000 // lines of text, or tags of HTML: each takes hundreds of bytes to hold
 	maxProcedures = 2000
 	maxSteps      = 60   // of one procedure
 	maxBlock      = 4000 // bytes of a paragraph that are read
@@ -57,7 +58,9 @@ func Read(ctx context.Context, path string, o Options) ([]Procedure, error) {
 		return nil, err
 	}
 	sections := outline(blocks, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
-	findDrafts(sections)
+	if err := findDrafts(ctx, sections); err != nil {
+		return nil, err
+	}
 	if o.Model != nil {
 		if err := improve(ctx, sections, o); err != nil {
 			return nil, err
@@ -93,6 +96,9 @@ func load(ctx context.Context, path string, o Options) ([]block, error) {
 		return nil, problem.New(problem.Usage, "%s is not in a format that can be imported", path).Try("Save it as PDF, EPUB, HTML, Markdown or text.")
 	}
 	text, err := textfile.Read(path)
+	if strings.Count(text, "\n") > maxPieces {
+		return nil, tooMany(path, "lines")
+	}
 	return textBlocks(text), err
 }
 
@@ -122,4 +128,8 @@ func sniff(path string) (head []byte, size int64, err error) {
 
 func tooBig(path string, limit int) error {
 	return problem.New(problem.Usage, "%s is larger than %d MB", path, limit>>20).Try("Split it, and import the parts.")
+}
+
+func tooMany(path, pieces string) error {
+	return problem.New(problem.Usage, "%s has more than %d %s", path, maxPieces, pieces).Try("Split it, and import the parts.")
 }

@@ -216,7 +216,9 @@ func FuzzAnyTextGivesValidSOPsWithNoSecrets(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		blocks, _ := htmlBlocks(text)
 		sections := outline(append(append(blocks, textBlocks(text)...), pageBlocks([]page{parsePage(text)})...), "manual")
-		findDrafts(sections)
+		if err := findDrafts(t.Context(), sections); err != nil {
+			t.Fatal(err)
+		}
 		for _, p := range publish(sections, func(string) {}) {
 			for _, s := range p.SOP.Steps {
 				if did, _ := step.Parse(s.Do, nil); len(did.Secrets) > 0 || len(p.SOP.Names()) > 0 {
@@ -235,5 +237,13 @@ func BenchmarkReadText(b *testing.B) {
 		if _, err := Read(b.Context(), path, Options{}); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestAnImportThatIsCancelledStops(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if found, err := Read(ctx, write(t, "a.md", "1. Open Settings.\n2. Tap Display.\n"), Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, %v", found, err)
 	}
 }

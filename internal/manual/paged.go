@@ -31,6 +31,7 @@ type fault string
 
 const (
 	damaged   fault = "damaged"
+	crashed   fault = "crashed"
 	encrypted fault = "encrypted"
 	tooLong   fault = "too long"
 	notBuilt  fault = "not built"
@@ -91,7 +92,7 @@ func renderApart(ctx context.Context, path string, command []string) (r renderin
 	case limited.Err() != nil:
 		return rendering{Fault: tooLong}, nil
 	case died:
-		return rendering{Fault: damaged}, nil
+		return rendering{Fault: crashed}, nil
 	case err != nil:
 		return r, fmt.Errorf("cannot start the reader of PDFs: %w", err)
 	}
@@ -125,6 +126,8 @@ func readPaged(ctx context.Context, path string, o Options) ([]block, error) {
 		return nil, refuse(fmt.Sprintf("is too long: the limits are %d pages, %d MB of text, %d GB of memory and %v of reading",
 			maxPages, maxPagedText>>20, maxMemory>>30, renderLimit)).
 			Try("Split it, and import the parts.")
+	case r.Fault == crashed:
+		return nil, refuse("is damaged, or needs more memory than is free").Try("Download it again, or split it and import the parts.")
 	case r.Fault == damaged, len(r.Pages) == 0, broken && (letters == 0 || blank > 0):
 		return nil, refuse("is damaged, or is not a PDF or an EPUB").Try("Download it again.")
 	case letters < 20*len(r.Pages) && r.Pictures: // a scanner may add page numbers

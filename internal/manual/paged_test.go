@@ -15,56 +15,36 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tapir/tapir/internal/manual/pdftest"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/testenv"
 )
 
-// pdf makes a file of pages, each given as its drawing commands.
-func pdf(trailer string, pages ...string) string {
-	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"}
-	kids := ""
-	for _, content := range pages {
-		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
-		objects = append(objects,
-			fmt.Sprintf("<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>>", len(objects)+2),
-			fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(content), content))
-	}
-	objects[1] = fmt.Sprintf("<</Type/Pages/Kids[%s]/Count %d>>", kids, len(pages))
-	file, table := "%PDF-1.4\n", fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
-	for i, object := range objects {
-		table += fmt.Sprintf("%010d 00000 n \n", len(file))
-		file += fmt.Sprintf("%d 0 obj\n%s\nendobj\n", i+1, object)
-	}
-	return fmt.Sprintf("%s%strailer\n<</Size %d/Root 1 0 R%s>>\nstartxref\n%d\n%%%%EOF\n", file, table, len(objects)+1, trailer, len(file))
-}
-
-func at(x, y, size int, text string) string {
-	return fmt.Sprintf("BT /F %d Tf %d %d Td (%s) Tj ET\n", size, x, 792-y, text)
-}
-
 func TestColumnsDrawnRowByRowAreReadDownwardsAndAcrossPages(t *testing.T) {
-	running := func(n int) string { return at(50, 40, 11, "Acme X1 guide") + at(300, 760, 11, fmt.Sprint("Page ", n)) }
-	file := pdf("",
-		running(1)+at(50, 100, 16, "Dark theme")+at(320, 100, 16, "Hotspot")+
-			at(50, 130, 11, "1. Open Settings.")+at(320, 130, 11, "1. Open Settings.")+
-			at(50, 145, 11, "2. Tap Display, and then turn on Dark")+at(320, 145, 11, "2. Tap Network.")+
-			at(62, 160, 11, "theme.")+at(320, 160, 11, "3. Tap Hotspot and teth-"),
-		running(2)+at(62, 100, 11, "ering.")+at(50, 115, 11, "4")+at(70, 115, 11, "Turn on Hotspot."))
+	running := func(n int) string {
+		return pdftest.Text(50, 40, 11, "Acme X1 guide") + pdftest.Text(300, 760, 11, fmt.Sprint("Page ", n))
+	}
+	file := pdftest.File("",
+		running(1)+pdftest.Text(50, 100, 16, "Dark theme")+pdftest.Text(320, 100, 16, "Hotspot")+
+			pdftest.Text(50, 130, 11, "1. Open Settings.")+pdftest.Text(320, 130, 11, "1. Open Settings.")+
+			pdftest.Text(50, 145, 11, "2. Tap Display, and then turn on Dark")+pdftest.Text(320, 145, 11, "2. Tap Network.")+
+			pdftest.Text(62, 160, 11, "theme.")+pdftest.Text(320, 160, 11, "3. Tap Hotspot and teth-"),
+		running(2)+pdftest.Text(62, 100, 11, "ering.")+pdftest.Text(50, 115, 11, "4")+pdftest.Text(70, 115, 11, "Turn on Hotspot."))
 	same(t, imported(t, write(t, "a.pdf", file), Options{}), `
 Dark theme = open "Settings"; tap "Display"; turn on "Dark theme";
 Hotspot = open "Settings"; tap "Network"; tap "Hotspot and tethering"; turn on "Hotspot";`)
 }
 
 func TestScannedEncryptedAndDamagedPDFsEachSayWhich(t *testing.T) {
-	text := at(50, 100, 11, "1. Open Settings.")
+	text := pdftest.Text(50, 100, 11, "1. Open Settings.")
 	key := strings.Repeat("ab", 32)
 	for _, c := range [][2]string{
-		{"is scanned", pdf("", "q 600 0 0 780 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q")},
-		{"is encrypted", pdf("/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<"+key+">/U<"+key+">>>", text)},
-		{"is damaged", pdf("", text)[:200]},
+		{"is scanned", pdftest.File("", "q 600 0 0 780 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q")},
+		{"is encrypted", pdftest.File("/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<"+key+">/U<"+key+">>>", text)},
+		{"is damaged", pdftest.File("", text)[:200]},
 		{"is damaged", "%PDF-1.7\n\x00\x01\x02 nothing of the kind"},
-		{"has no text", pdf("", "")},
-		{"is too long", pdf("", make([]string, maxPages+1)...)},
+		{"has no text", pdftest.File("", "")},
+		{"is too long", pdftest.File("", make([]string, maxPages+1)...)},
 	} {
 		if _, err := Read(t.Context(), write(t, "a.pdf", c[1]), Options{}); problem.ClassOf(err) != problem.Usage || !strings.Contains(err.Error(), c[0]) {
 			t.Errorf("got %v, want %q", err, c[0])

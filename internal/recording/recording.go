@@ -22,6 +22,8 @@ import (
 
 const (
 	index = "episode.json"
+	// maxIndex keeps a file of countless empty steps from filling memory before they can be counted.
+	maxIndex = 2 << 20
 	// MaxSteps is the length of the longest episode.
 	MaxSteps = 1000
 	// MaxFile is the size of the largest tree or image.
@@ -160,7 +162,12 @@ func LoadAll(dir string) (episodes []Episode, err error) {
 	return episodes, nil
 }
 
+var errLongIndex = fmt.Errorf("%s is larger than %d MB", index, maxIndex>>20)
+
 func parse(text string) (e Episode, err error) {
+	if len(text) > maxIndex {
+		return e, errLongIndex
+	}
 	if err := json.Unmarshal([]byte(text), &e); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			return e, fmt.Errorf("%s:%d: %w", index, 1+strings.Count(text[:syntax.Offset], "\n"), err)
@@ -212,6 +219,8 @@ func Write(dir string, e Episode, files map[string][]byte) (err error) {
 	text, err := json.MarshalIndent(e, "", " ")
 	if err != nil {
 		return err
+	} else if len(text) >= maxIndex {
+		return bad(dir, errLongIndex)
 	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(filepath.Clean(dir)), 0o700), os.Mkdir(dir, 0o700)); err != nil {
 		return problem.New(problem.Usage, "the recording can't be saved: %w", err).Try("Name a folder that doesn't exist yet.")

@@ -288,3 +288,17 @@ func TestSystemGesturesBecomeKeys(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestNoTwoPasswordsShareASecretsName(t *testing.T) {
+	r := NewRecorder(Options{Apps: map[string]string{"a": "First National Bank", "b": "Second National Bank", "c": "N26", "d": "N27"}})
+	fields := [][2]string{
+		{"a", "Password"}, {"b", "Password"}, {"c", "Password"}, {"d", "Password"}, {"a", "登录密码"}, {"a", "支付密码"},
+		{"com.one.mobile.banking.app", "PIN"}, {"com.two.mobile.banking.app", "PIN"},
+	}
+	for _, f := range fields {
+		r.secretName(f[0], f[1])
+	}
+	if got := r.Secrets(); len(got) != len(fields) || got[0] != "first_national_bank_password" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -3,6 +3,7 @@ package teach
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"slices"
 	"strings"
@@ -185,19 +186,32 @@ func (r *Recorder) pinKey(a act) {
 
 func reference(name string) string { return "{{secret:" + name + "}}" }
 
-// secretName names a secret after its app and field, so that one app's password
-// is never typed into another. It is ASCII, to be part of a variable's name.
+// secretName names a secret after its app and field, so that one password is never
+// typed where another belongs. It is ASCII, to be part of a variable's name.
 func (r *Recorder) secretName(app, field string) string {
-	ascii := func(text string) string {
-		words := slices.DeleteFunc(fold.Words(text), func(w string) bool {
-			return strings.ContainsFunc(w, func(c rune) bool { return c < 'a' || c > 'z' })
-		})
-		name := strings.Join(words[max(0, len(words)-2):], "_")
-		return name[:min(len(name), 28)]
+	owner, whole := asciiWords(r.options.Apps[app], 3)
+	if owner == "" || !whole {
+		owner, whole = asciiWords(strings.TrimPrefix(app, "com."), 3)
 	}
-	name := strings.TrimPrefix(fmt.Sprintf("%s_%s", cmp.Or(ascii(r.options.Apps[app]), ascii(app)), cmp.Or(ascii(field), "password")), "_")
+	what, _ := asciiWords(field, 2)
+	name := strings.TrimPrefix(owner+"_"+cmp.Or(what, "password"), "_")
+	// What was left out may be all that tells two apart, as in 登录密码 and 支付密码.
+	if !whole || strings.ContainsFunc(strings.Join(fold.Words(field), ""), func(c rune) bool { return c > unicode.MaxASCII }) {
+		name += fmt.Sprintf("_%04x", crc32.ChecksumIEEE([]byte(app+" "+field))>>16)
+	}
 	r.need(name)
 	return name
+}
+
+// asciiWords joins the last few ASCII words of a text, and reports whether they were all of it.
+func asciiWords(text string, most int) (name string, whole bool) {
+	all := fold.Words(text)
+	words := slices.DeleteFunc(slices.Clone(all), func(w string) bool {
+		return strings.ContainsFunc(w, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	})
+	name = strings.Join(words[max(0, len(words)-most):], "_")
+	name = name[:min(len(name), 28)]
+	return name, name == strings.Join(all, "_")
 }
 
 func (r *Recorder) need(name string) {

@@ -51,8 +51,12 @@ func decode(name string, data []byte) (string, error) {
 	// The decoder for a UTF-8 mark would hide bad bytes behind U+FFFD.
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+	if err != nil || !utf8.Valid(text) {
 		return "", problem.New(problem.Usage, "%s is not UTF-8 or UTF-16 text", name).Try("Save it as UTF-8.")
+	}
+	if before, _, found := bytes.Cut(text, []byte{0}); found { // which UTF-16 without its mark is full of
+		return "", problem.New(problem.Usage, "%s is not UTF-8 or UTF-16 text: line %d has a NUL", name, 1+bytes.Count(before, []byte("\n"))).
+			Try("Save it as UTF-8, without that character.")
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }

@@ -2,12 +2,12 @@
 package when
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/lazy"
 )
 
 // Time is a time of day on the 24-hour clock.
@@ -24,11 +24,11 @@ func (t Time) Half() string {
 	return "PM"
 }
 
-var clock = regexp.MustCompile(`^(\d{1,2})(?::([0-5]\d))? ?(?:([ap])\.?m\.?)?$`)
+var clock = lazy.Regexp(`^(\d{1,2})(?::([0-5]\d))? ?(?:([ap])\.?m\.?)?$`)
 
 // ParseTime reads 6:45, 18:45, 6:45 pm or 6pm. With no AM or PM, the clock has 24 hours.
 func ParseTime(text string) (Time, bool) {
-	m := clock.FindStringSubmatch(fold.Text(text))
+	m := clock().FindStringSubmatch(fold.Text(text))
 	if m == nil || m[2] == "" && m[3] == "" {
 		return Time{}, false
 	}

@@ -3,14 +3,14 @@
 package wording
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/tapir/tapir/internal/lazy"
 )
 
 // Kind sorts tokens.
@@ -40,7 +40,7 @@ func Split(text string) Tokens { return split(text, false) }
 // SplitPattern cuts text in which {name} is a slot and \{ a brace.
 func SplitPattern(text string) Tokens { return split(text, true) }
 
-var slot = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{[\pL_][\pL\pN_]*\}`) })
+var slot = lazy.Regexp(`^\{[\pL_][\pL\pN_]*\}`)
 
 func split(text string, pattern bool) Tokens {
 	var tokens Tokens

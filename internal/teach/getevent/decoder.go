@@ -78,16 +78,6 @@ func (d *Decoder) Touching() bool {
 	return slices.ContainsFunc(d.pads, func(p *pad) bool { return p.stroke != nil })
 }
 
-// Flush ends a gesture that the end of a log cut short.
-func (d *Decoder) Flush() (Gesture, bool) {
-	for _, p := range d.pads {
-		if p.stroke != nil {
-			return p.finish(), true
-		}
-	}
-	return Gesture{}, false
-}
-
 // slot is one finger's state. The kernel sends only what changed, so it outlives the touch.
 type slot struct {
 	at   image.Point

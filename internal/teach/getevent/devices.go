@@ -14,9 +14,9 @@ type Axis struct{ Min, Max, Value int }
 
 // Device is an input device that reports positions.
 type Device struct {
-	Path, Name string
-	X, Y       Axis
-	Ignored    bool // it is a fingerprint reader or a touchpad, beside a real screen
+	Path    string
+	X, Y    Axis
+	Ignored bool // it is a fingerprint reader or a touchpad, beside a real screen
 }
 
 var axisLine = lazy.Regexp(`(\w+)\s*: value (-?\d+), min (-?\d+), max (-?\d+)`)
@@ -29,9 +29,6 @@ func ParseDevices(text string) []Device {
 		header, body, _ := strings.Cut(part, "\n")
 		_, path, _ := strings.Cut(header, ":")
 		d := Device{Path: strings.TrimSpace(path), Ignored: !strings.Contains(body, "INPUT_PROP_DIRECT")}
-		if quoted := strings.SplitN(body, `"`, 3); len(quoted) == 3 {
-			d.Name = quoted[1]
-		}
 		_, body, _ = strings.Cut(body, "ABS (0003):")
 		for _, m := range axisLine().FindAllStringSubmatch(body, -1) {
 			axis := Axis{Value: decimal(m[2]), Min: decimal(m[3]), Max: decimal(m[4])}

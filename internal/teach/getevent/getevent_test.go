@@ -19,8 +19,10 @@ func decode(devices []Device, log string) (all []Gesture) {
 			all = append(all, g)
 		}
 	}
-	if g, ok := d.Flush(); ok {
-		all = append(all, g)
+	for _, p := range d.pads {
+		if p.stroke != nil { // the log ended in the middle of a gesture
+			all = append(all, p.finish())
+		}
 	}
 	return all
 }
@@ -36,9 +38,9 @@ func recorded(t *testing.T, elem ...string) string {
 func TestOnlyTheScreenAndPenOfARealTabletAreFollowed(t *testing.T) {
 	var got []string
 	for _, d := range ParseDevices(recorded(t, "input-getevent", "getevent_lp.txt")) {
-		got = append(got, fmt.Sprint(d.Path, " ", d.Name, " ", d.X.Max, d.Y.Max, d.Ignored))
+		got = append(got, fmt.Sprint(d.Path, " ", d.X.Max, d.Y.Max, d.Ignored))
 	}
-	want := "/dev/input/event6 vivo_ts 20639 30959 false|/dev/input/event5 vivo_ts_pen 20640 30960 false|/dev/input/event4 vivo_ts_fp 20639 30959 true"
+	want := "/dev/input/event6 20639 30959 false|/dev/input/event5 20640 30960 false|/dev/input/event4 20639 30959 true"
 	if strings.Join(got, "|") != want {
 		t.Errorf("got %q", got)
 	}
