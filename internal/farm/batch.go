@@ -2,6 +2,7 @@ package farm
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/oklog/ulid/v2"
+
+	"github.com/tapir/tapir/internal/problem"
 )
 
 // Batch is a list of tasks under one set-up, with the results so far.
@@ -64,8 +67,13 @@ func (b *Batch) insert(ctx context.Context, digest string, tasks iter.Seq[Task])
 	}
 	for task := range tasks {
 		b.Tasks++
-		if _, err := tx.ExecContext(ctx, `INSERT INTO tasks (batch, n, id, task) VALUES (?, ?, ?, ?)`, b.ID, b.Tasks, task.ID, encode(task)); err != nil {
-			return fmt.Errorf("storing the task %q: %w", task.ID, err)
+		id := string([]rune(task.ID)) // as JSON gives it back, if it came from a file's name that isn't UTF-8
+		added, err := changes(tx.ExecContext(ctx, `INSERT OR IGNORE INTO tasks (batch, n, id, task) VALUES (?, ?, ?, ?)`, b.ID, b.Tasks, id, encode(task)))
+		if err != nil {
+			return fmt.Errorf("storing the task %q: %w", id, err)
+		}
+		if !added {
+			return problem.New(problem.Usage, "two tasks have the id %q", id).Try("Give each file once, under a name of its own. --repeat adds #2, #3 and so on to the ids.")
 		}
 	}
 	return tx.Commit()
@@ -101,12 +109,16 @@ func (b *Batch) Finish(ctx context.Context, result Result) (first bool, err erro
 	if err != nil {
 		return false, err
 	}
-	done, err := b.store.db.ExecContext(ctx, `UPDATE tasks SET result = ? WHERE batch = ? AND id = ? AND result IS NULL`, string(data), b.ID, result.ID)
+	return changes(b.store.db.ExecContext(ctx, `UPDATE tasks SET result = ? WHERE batch = ? AND id = ? AND result IS NULL`, string(data), b.ID, result.ID))
+}
+
+// changes reports whether a statement changed a row.
+func changes(done sql.Result, err error) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	changed, err := done.RowsAffected()
-	return changed == 1, err
+	rows, err := done.RowsAffected()
+	return rows > 0, err
 }
 
 // Results visits the results in the order of their tasks. visit must not use the store.

@@ -105,7 +105,7 @@ func TestEveryTaskGetsOneResultThoughDevicesBreak(t *testing.T) {
 		},
 	}.Work(t.Context(), batch)
 	summary, _ := batch.Summary(t.Context())
-	if err != nil || summary.Succeeded != batch.Tasks || int(heard.Load()) != batch.Tasks || starts.Load() != MaxFaults {
+	if err != nil || summary.Succeeded != batch.Tasks || int(heard.Load()) != batch.Tasks || starts.Load() != maxFaults {
 		t.Errorf("%v: %+v; %d heard, %d starts", err, summary.Score, heard.Load(), starts.Load())
 	}
 }
@@ -238,5 +238,20 @@ func TestOnlyTheUserCanReadTheResults(t *testing.T) {
 		if info, err := os.Stat(filepath.Join(home, "farm", name)); err != nil || info.Mode().Perm() != 0o600 {
 			t.Errorf("%s: %v: %v", name, err, info)
 		}
+	}
+}
+
+func TestTasksThatWouldShareAnIDAreRefused(t *testing.T) {
+	store := begin(t, t.TempDir(), numbered(1, "x")).store
+	_, err := store.Begin(t.Context(), nil, Repeat([]Task{{ID: "a"}, {ID: "a#2"}}, 2), false)
+	if batches, _ := store.Batches(t.Context()); problem.ClassOf(err) != problem.Usage || !strings.Contains(err.Error(), `"a#2"`) || len(batches) != 1 {
+		t.Errorf("%d batches: %v", len(batches), err)
+	}
+}
+
+func TestATaskNamedAfterAFileInLatin1KeepsItsResult(t *testing.T) {
+	batch := begin(t, t.TempDir(), Repeat([]Task{{ID: "g\xe9n\xe9ral-1"}}, 1))
+	if err := (Farm{Pool: stubs("a"), Run: succeed}).Work(t.Context(), batch); err != nil || len(results(t, batch)) != 1 {
+		t.Errorf("%v: %+v", err, results(t, batch))
 	}
 }

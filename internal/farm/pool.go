@@ -66,6 +66,9 @@ func (a attached) Ready(ctx context.Context) error {
 	return nil
 }
 
+// Desks is n places to work on tasks that use no phone.
+func Desks(n int) Pool { return Attached("", make([]string, n)...) }
+
 // Virtuals is n virtual phones, each as new for every task.
 func Virtuals(n int) (pool Pool) {
 	for i := range n {

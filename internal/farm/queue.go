@@ -2,6 +2,7 @@ package farm
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 )
@@ -9,10 +10,12 @@ import (
 // pageSize is how many waiting tasks are in memory, however long the batch is.
 const pageSize = 128
 
+var errFinished = errors.New("every task has a result")
+
 type job struct {
 	Entry
 	attempts int
-	failedOn int // the last worker whose device broke with it
+	failedOn *Post // the last whose device broke with it
 }
 
 // queue hands a batch's tasks to workers, and takes back those whose device broke.
@@ -33,11 +36,12 @@ func newQueue(batch *Batch, workers int) *queue {
 }
 
 // take waits while others are busy, since their tasks may come back.
-func (q *queue) take(ctx context.Context, worker int) (job, error) {
+func (q *queue) take(ctx context.Context, p *Post) (job, error) {
+	defer context.AfterFunc(ctx, func() { q.change(func() {}) })()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for ctx.Err() == nil {
-		if i := slices.IndexFunc(q.waiting, func(j job) bool { return j.failedOn != worker || q.workers == 1 }); i >= 0 {
+		if i := slices.IndexFunc(q.waiting, func(j job) bool { return j.failedOn != p || q.workers == 1 }); i >= 0 {
 			j := q.waiting[i]
 			q.waiting, q.busy = slices.Delete(q.waiting, i, i+1), q.busy+1
 			return j, nil
@@ -76,6 +80,3 @@ func (q *queue) settle(j job, again bool) {
 }
 
 func (q *queue) leave() { q.change(func() { q.workers-- }) }
-
-// close wakes the workers, to see that their context has ended.
-func (q *queue) close() { q.change(func() {}) }

@@ -49,9 +49,9 @@ func (r Runner) Run(ctx context.Context, attempt Attempt) (Result, error) {
 	return result, err
 }
 
-func (r Runner) run(ctx context.Context, attempt Attempt) (_ Result, err error) {
+func (r Runner) run(ctx context.Context, attempt Attempt) (Result, error) {
 	if err := attempt.Device.Ready(ctx); err != nil {
-		return Result{}, problem.New(cmp.Or(problem.ClassOf(err), problem.Device), "%w", err)
+		return Result{}, ofDevice(err)
 	}
 	trial, err := r.Suite.Start(ctx, attempt.Task, attempt.Device)
 	if err != nil {
@@ -61,7 +61,7 @@ func (r Runner) run(ctx context.Context, attempt Attempt) (_ Result, err error) 
 		defer func() {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), teardown)
 			defer cancel()
-			err = cmp.Or(err, trial.End(ctx))
+			trial.End(ctx)
 		}()
 	}
 	if trial.Instead != nil {
@@ -195,7 +195,7 @@ func (w *witness) step(e agent.Event) {
 
 func (w *witness) judge(ctx context.Context) (err error) {
 	r := &w.result
-	reason, _, _ := strings.Cut(r.Reason, "\n")
+	reason := Cause(r.Reason)
 	if r.Outcome == agent.ModelError && (w.waiting || w.role == "") {
 		r.Fault, r.Blame, r.BadStep = reason, ModelServer, 0
 		return nil

@@ -156,6 +156,17 @@ func TestAnEpisodeIsRecordedWithItsRepliesAndScore(t *testing.T) {
 	}
 }
 
+func TestEachTaskHasAFolderOfItsOwnThatCanBeRecognised(t *testing.T) {
+	// These two have one CRC-32, and differ only beyond the letters that are kept.
+	long := strings.Repeat("x", 60)
+	if a, b := folder(long+"plumless"), folder(long+"buckeroo"); a == b {
+		t.Errorf("%s and %s", a, b)
+	}
+	if got := folder("SystemWifi#2"); !strings.HasPrefix(got, "systemwifi_2-") || got == folder("systemwifi#2") {
+		t.Errorf("got %s", got)
+	}
+}
+
 type modelFunc func(context.Context, models.Request) (models.Reply, error)
 
 func (f modelFunc) Generate(ctx context.Context, r models.Request) (models.Reply, error) {

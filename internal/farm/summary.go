@@ -30,11 +30,17 @@ func (s *Score) add(r Result) {
 	s.credit += r.Credit
 	s.Interval = [2]float64{0, 1}
 	if n := float64(s.Tasks - s.Errors); n > 0 {
-		const z = 1.96
 		p := (float64(s.Succeeded) + s.credit) / n
-		centre, spread := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
-		s.Score, s.Interval = round(p), [2]float64{round(max(0, centre-spread) / (1 + z*z/n)), round((centre + spread) / (1 + z*z/n))}
+		interval := Wilson(p, n)
+		s.Score, s.Interval = round(p), [2]float64{round(interval[0]), round(interval[1])}
 	}
+}
+
+// Wilson is the 95% interval of a share p of n independent trials.
+func Wilson(p, n float64) [2]float64 {
+	const z = 1.959964
+	centre, spread, scale := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n)), 1+z*z/n
+	return [2]float64{max(0, (centre-spread)/scale), min(1, (centre+spread)/scale)}
 }
 
 func round(x float64) float64 { return math.Round(x*1000) / 1000 }
@@ -45,7 +51,7 @@ type Summary struct {
 	Batch      string             `json:"batch"`
 	Pending    int                `json:"pending"`
 	Setup      Setup              `json:"setup"`
-	Models     []string           `json:"models"` // each pair of planner and actor that ran
+	Models     []Pair             `json:"models"` // each that ran
 	Categories map[string]*Score  `json:"categories"`
 	Evenly     float64            `json:"category_mean"` // the mean of the categories' scores
 	Blame      map[Blame]int      `json:"blame"`
@@ -63,9 +69,17 @@ type Summary struct {
 	Seconds      float64 `json:"seconds"`
 }
 
+// Pair names the models of a run's two levels.
+type Pair struct {
+	Planner string `json:"planner"`
+	Actor   string `json:"actor"`
+}
+
+func (p Pair) String() string { return "planner " + p.Planner + ", actor " + p.Actor }
+
 // Summary adds up the results so far.
 func (b *Batch) Summary(ctx context.Context) (Summary, error) {
-	s := Summary{Batch: b.ID, Setup: b.Setup, Models: []string{}, Categories: map[string]*Score{}, Blame: map[Blame]int{}, Metrics: map[string]float64{}}
+	s := Summary{Batch: b.ID, Setup: b.Setup, Models: []Pair{}, Categories: map[string]*Score{}, Blame: map[Blame]int{}, Metrics: map[string]float64{}}
 	measured := map[string]float64{}
 	err := b.Results(ctx, func(r Result) error {
 		s.count(r)
@@ -104,7 +118,7 @@ func (s *Summary) count(r Result) {
 	if r.Blame != "" {
 		s.Blame[r.Blame]++
 	}
-	if pair := "planner " + r.Planner + ", actor " + r.Actor; r.Planner != "" && !slices.Contains(s.Models, pair) {
+	if pair := (Pair{r.Planner, r.Actor}); r.Planner != "" && !slices.Contains(s.Models, pair) {
 		s.Models = append(s.Models, pair)
 	}
 	if r.Overlap {

@@ -3,9 +3,9 @@ package farm
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
 	"image"
 	"image/jpeg"
 	"os"
@@ -148,8 +148,8 @@ var unsafeInName = regexp.MustCompile(`[^a-z0-9-]+`)
 
 // folder is a safe name for a task, and no two IDs share one on any file system.
 func folder(id string) string {
-	safe := unsafeInName.ReplaceAllString(id, "_")
-	return fmt.Sprintf("%s-%08x", safe[:min(len(safe), 60)], crc32.ChecksumIEEE([]byte(id)))
+	safe := unsafeInName.ReplaceAllString(strings.ToLower(id), "_")
+	return fmt.Sprintf("%.60s-%.8x", safe, sha256.Sum256([]byte(id)))
 }
 
 // save writes the episode in a folder of dir, replacing what an earlier attempt at the task left.

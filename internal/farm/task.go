@@ -87,7 +87,7 @@ type Trial struct {
 	Options     func(*agent.Options)                           // adjusts the agent, for example to give it another phone
 	Watch       func(agent.Event) (overBudget bool)            // hears each event; true ends the run
 	Judge       func(context.Context, Ending) (Verdict, error) // without it, done is success
-	End         func(context.Context) error                    // tears down, however the run went
+	End         func(context.Context)                          // tears down, however the run went
 
 	// Instead gives the result with no agent and no phone, for a suite of fixed screens.
 	Instead func(context.Context, agent.Options) (Result, error)

@@ -74,7 +74,7 @@ func (c Containers) start(ctx context.Context) (farm.Device, error) {
 	d := &device{adb: c.ADB, stop: k.remove}
 	err := k.boot(ctx, d)
 	if err == nil {
-		if d.serial, err = k.connect(ctx); err != nil && ctx.Err() == nil {
+		if err = k.connect(ctx, d); err != nil && ctx.Err() == nil {
 			c.Notify(fmt.Sprintf("ADB can't reach %s, so its phone is used through its server: %s", k.name, brief(err.Error())))
 			err = nil
 		}
@@ -113,18 +113,19 @@ func (k *container) boot(ctx context.Context, d *device) error {
 	}
 }
 
-func (k *container) connect(ctx context.Context) (serial string, err error) {
+// connect leaves the device without a serial if it fails.
+func (k *container) connect(ctx context.Context, d *device) (err error) {
 	if k.relay, err = startRelay(k.name); err != nil {
-		return "", err
+		return err
 	}
-	serial = k.relay.Addr().String()
-	if err = (adb.Client{Addr: k.ADB}).Connect(ctx, serial); err == nil {
-		_, err = farm.IsEmulator(ctx, farm.Address{Server: k.ADB, Serial: serial})
+	d.serial = k.relay.Addr().String()
+	if err = (adb.Client{Addr: k.ADB}).Connect(ctx, d.serial); err == nil {
+		err = d.probe(ctx)
 	}
 	if err != nil {
-		return "", err
+		d.serial = ""
 	}
-	return serial, nil
+	return err
 }
 
 func (k *container) remove() error {

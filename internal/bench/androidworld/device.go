@@ -40,9 +40,9 @@ func Attached(servers []string, adb string, serials []string) (pool farm.Pool, e
 			}
 			seen = append(seen, name)
 		}
-		pool = append(pool, func(context.Context) (farm.Device, error) {
+		pool = append(pool, func(ctx context.Context) (farm.Device, error) {
 			fresh := d
-			return &fresh, nil
+			return &fresh, fresh.probe(ctx)
 		})
 	}
 	return pool, nil
@@ -52,7 +52,7 @@ func (d *device) Address() farm.Address {
 	return farm.Address{Server: d.adb, Serial: cmp.Or(d.serial, string(d.server)), Disposable: d.emulator || d.serial == ""}
 }
 
-func (d *device) Ready(ctx context.Context) (err error) {
+func (d *device) Ready(ctx context.Context) error {
 	if err := d.server.health(ctx); err != nil {
 		return err
 	}
@@ -62,6 +62,11 @@ func (d *device) Ready(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	return d.probe(ctx)
+}
+
+// probe finds out what ADB reaches. The farm must know that before it gives a task, whose budget it cuts on a real phone.
+func (d *device) probe(ctx context.Context) (err error) {
 	if d.serial == "" {
 		return nil
 	}

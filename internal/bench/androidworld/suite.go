@@ -35,7 +35,8 @@ func (Suite) Start(ctx context.Context, task farm.Task, held farm.Device) (farm.
 	goal, err := t.setUp(ctx)
 	if err != nil {
 		err = t.explain(ctx, "set up", err)
-		return farm.Trial{}, cmp.Or(t.tearDown(ctx), err)
+		t.tearDown(ctx)
+		return farm.Trial{}, err
 	}
 	return farm.Trial{Instruction: goal, Options: t.options, End: t.tearDown, Judge: func(ctx context.Context, e farm.Ending) (farm.Verdict, error) {
 		return t.judge(ctx, goal, e)
@@ -86,11 +87,10 @@ func (t trial) explain(ctx context.Context, what string, err error) error {
 }
 
 // tearDown never costs a task its score. If it fails, it is tried again before the next task.
-func (t trial) tearDown(ctx context.Context) error {
+func (t trial) tearDown(ctx context.Context) {
 	if t.server.order(ctx, "POST /task/tear_down", instance(t.task.Ref), nil) != nil {
 		t.littered = t.task.Ref
 	}
-	return nil
 }
 
 func (t trial) options(o *agent.Options) {

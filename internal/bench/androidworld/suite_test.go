@@ -201,3 +201,15 @@ func TestServersAndSerialsMustPairOff(t *testing.T) {
 		}
 	}
 }
+
+// A worker across hosts asks before each task, and cuts the budget if the answer is no.
+func TestAnEmulatorIsKnownToBeDisposableBeforeItsFirstTask(t *testing.T) {
+	w := newWorld(t, nil)
+	pool, err := Attached([]string{w.URL}, w.phone.Addr, []string{w.phone.Serial})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if device, err := pool[0](t.Context()); err != nil || !device.Address().Disposable {
+		t.Errorf("%v: %+v", err, device)
+	}
+}

@@ -84,7 +84,7 @@ func (e *episode) Do(ctx context.Context, a lowlevel.Action, on perception.Scree
 
 func (e *episode) observe(ctx context.Context) (now *image.RGBA, err error) {
 	for try := 0; try == 0 || try < whiteTries && nearlyWhite(now); try++ {
-		if err := pause(ctx, e.settle); err != nil {
+		if err := farm.Pause(ctx, e.settle); err != nil {
 			return nil, err
 		}
 		screen, err := e.Look(ctx, perception.Want{})
@@ -94,14 +94,6 @@ func (e *episode) observe(ctx context.Context) (now *image.RGBA, err error) {
 		now = frame(screen.Image)
 	}
 	return now, nil
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }
 
 // fresh reports whether the protocol has a frame judged, and notes it as seen.

@@ -66,7 +66,7 @@ func (s Suite) Start(ctx context.Context, task farm.Task, device farm.Device) (f
 	} else if !emulator {
 		return farm.Trial{}, problem.New(problem.Usage, "%s is a real phone, and the judge would see its screens unmasked", cmp.Or(address.Serial, "this")).Try("Use an emulator.")
 	}
-	if err := pause(ctx, s.Rest); err != nil {
+	if err := farm.Pause(ctx, s.Rest); err != nil {
 		return farm.Trial{}, err
 	}
 	if address.Server != "" || !sim.IsVirtual(address.Serial) {

@@ -7,11 +7,14 @@ import (
 	"time"
 
 	"github.com/oklog/ulid/v2"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
+	sdk "go.temporal.io/sdk/temporal"
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/problem"
 )
 
 const (
@@ -24,10 +27,10 @@ const (
 var errUnrecorded = errors.New("a sensitive action was not made, since Temporal could not record it first")
 
 // attempt is the activity. An error is the device's or this host's, and ends the device's life.
-func (p *post) attempt(ctx, life context.Context, device farm.Device, o order) (report, error) {
-	p.inUse.Lock()
-	defer p.inUse.Unlock()
-	r := report{Device: p.Host + "/" + p.name, Fault: "its worker was stopped"}
+func (s *station) attempt(ctx, life context.Context, o order) (report, error) {
+	s.inUse.Lock()
+	defer s.inUse.Unlock()
+	r := report{Device: s.name, Fault: "its worker was stopped"}
 	if life.Err() != nil {
 		return r, nil
 	}
@@ -35,21 +38,22 @@ func (p *post) attempt(ctx, life context.Context, device farm.Device, o order) (
 	if _, err := ulid.ParseStrict(o.Batch); err != nil {
 		return report{Fault: "the task's batch has no valid id", Started: true}, nil
 	}
-	if o.Task.MaxActions = max(o.Task.MaxActions, 0); !device.Address().Disposable {
-		o.Task.MaxActions = min(o.Task.MaxActions, p.MaxActions)
+	if o.Task.MaxActions = max(o.Task.MaxActions, 0); !s.post.Device.Address().Disposable {
+		o.Task.MaxActions = min(o.Task.MaxActions, s.MaxActions)
 	}
-	defer beat(ctx)()
-	running, stop := context.WithCancel(ctx)
+	ours, disown := context.WithCancel(ctx)
+	defer disown()
+	go func() { s.Server.beat(ours); disown() }()
+	running, stop := context.WithCancel(ours)
 	defer stop()
 	defer context.AfterFunc(life, stop)()
-	result, err := p.Run(running, o.Batch, farm.Attempt{
-		Task: o.Task, Device: device, Taint: func() error { return p.taint(running) },
+	result, err := s.Run(running, o.Batch, farm.Attempt{
+		Task: o.Task, Device: s.post.Device, Taint: func() error { return s.Server.taint(running) },
 		OnEvent: func(e agent.Event) { r.Started = r.Started || e.Type == "start" },
 	})
 	if err == nil {
-		result.Device = p.Host + "/" + result.Device
-		if err = p.accept(result); err == nil {
-			p.faults = 0
+		result.Device = s.name
+		if err = s.post.Accept(result); err == nil {
 			result.Answer, result.Reason, result.Fault = clip(result.Answer), clip(result.Reason), clip(result.Fault)
 			return report{Result: &result}, nil
 		}
@@ -57,27 +61,27 @@ func (p *post) attempt(ctx, life context.Context, device farm.Device, o order) (
 	switch {
 	case life.Err() != nil:
 		r.Started = false
-	case ctx.Err() != nil:
+	case ours.Err() != nil:
 		r.Fault = "it was called off"
 	case errors.Is(err, errUnrecorded):
-		r.Fault = firstLine(err.Error())
-	default:
-		r.Fault = firstLine(err.Error())
+		r.Fault = cause(err)
+	default: // only a device that broke under way casts doubt on the task, and not a host without its model
+		r.Fault, r.Started = cause(err), r.Started && problem.ClassOf(err) == problem.Device
 		return r, err
 	}
 	return r, nil
 }
 
-// taint returns nil only if the workflow will know of the sensitive action
-// before it next decides anything, whatever becomes of this process.
-func (p *post) taint(ctx context.Context) error {
+// taint returns nil only if the activity's workflow will know of the sensitive
+// action before it next decides anything, whatever becomes of this process.
+func (s *Server) taint(ctx context.Context) error {
 	info := activity.GetInfo(ctx)
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	err := p.Server.client.SignalWorkflow(ctx, info.WorkflowExecution.ID, info.WorkflowExecution.RunID, taintSignal, nil)
+	err := s.client.SignalWorkflow(ctx, info.WorkflowExecution.ID, info.WorkflowExecution.RunID, taintSignal, nil)
 	if err == nil {
 		// A worker that was only asleep may have been replaced before the signal. If so, this is refused.
-		err = p.Server.client.RecordActivityHeartbeat(ctx, info.TaskToken)
+		err = s.client.RecordActivityHeartbeat(ctx, info.TaskToken)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", errUnrecorded, err)
@@ -85,20 +89,25 @@ func (p *post) taint(ctx context.Context) error {
 	return nil
 }
 
-// beat sends heartbeats until it is stopped, through a boot or a long model call too.
-func beat(ctx context.Context) (stop func()) {
-	done := make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-time.After(pulse):
-				activity.RecordHeartbeat(ctx)
-			case <-done:
-				return
-			}
+// beat sends heartbeats, through a boot or a long model call too, for as long as the activity
+// may still be this worker's. The SDK's activity.RecordHeartbeat won't do: it cancels the
+// activity if one heartbeat takes longer than the time between two.
+func (s *Server) beat(ctx context.Context) {
+	info := activity.GetInfo(ctx)
+	for deadline := time.Now().Add(info.HeartbeatTimeout); farm.Pause(ctx, pulse) == nil; {
+		call, cancel := context.WithDeadline(ctx, deadline)
+		sent, err := time.Now(), s.client.RecordActivityHeartbeat(call, info.TaskToken)
+		cancel()
+		_, replaced := errors.AsType[*serviceerror.NotFound](err)
+		switch {
+		case err == nil:
+			deadline = sent.Add(info.HeartbeatTimeout)
+		case replaced, sdk.IsCanceledError(err), time.Now().After(deadline):
+			return
 		}
-	}()
-	return func() { close(done) }
+	}
 }
 
 func clip(text string) string { return fold.Clip(text, maxText) }
+
+func cause(err error) string { return clip(farm.Cause(err.Error())) }

@@ -25,7 +25,7 @@ const DefaultInFlight = 128
 const (
 	defaultSilence = 30 * time.Second
 	redialAfter    = 2 * time.Second
-	maxInstruction = 64 << 10 // bytes; far below Temporal's limit on a payload
+	maxTask        = 64 << 10 // bytes of text; JSON may take six times as many, and Temporal's limit on a payload is 2 MB
 )
 
 // Coordinator runs a batch on the workers of a queue.
@@ -117,9 +117,7 @@ func (s *session) persist(ctx context.Context, entry farm.Entry) error {
 			return err
 		}
 		s.complain(err)
-		select {
-		case <-time.After(redialAfter):
-		case <-ctx.Done():
+		if farm.Pause(ctx, redialAfter) != nil {
 			return nil
 		}
 		// It may have ended or been tainted meanwhile, and the server may have forgotten that.
@@ -137,16 +135,16 @@ func (s *session) complain(err error) {
 	defer s.mu.Unlock()
 	if s.OnNotice != nil && time.Since(s.complained) > time.Minute {
 		s.complained = time.Now()
-		s.OnNotice("Still trying: " + firstLine(err.Error()))
+		s.OnNotice("Still trying: " + cause(err))
 	}
 }
 
 // follow sees one task to its result. It joins the workflow of an earlier
 // coordinator, and starts another only in place of one that was cancelled.
 func (s *session) follow(ctx context.Context, entry farm.Entry) error {
-	if len(entry.Instruction) > maxInstruction {
+	if len(entry.ID)+len(entry.Category)+len(entry.Instruction)+len(entry.Ref) > maxTask {
 		entry.Instruction = clip(entry.Instruction)
-		return s.keep(ctx, farm.Abandoned(entry.Task, "", "its instruction is over 64 KB, which is too long to send"))
+		return s.keep(ctx, farm.Abandoned(entry.Task, "", "it is over 64 KB, which is too long to send"))
 	}
 	for reuse := enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE; ctx.Err() == nil; reuse = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE {
 		run, err := s.start(ctx, entry, reuse)
@@ -174,14 +172,14 @@ func (s *session) start(ctx context.Context, entry farm.Entry, reuse enums.Workf
 	defer cancel()
 	return s.Server.client.ExecuteWorkflow(ctx,
 		client.StartWorkflowOptions{ID: workflowID(s.batch.ID, entry.N), TaskQueue: s.ownQueue(), WorkflowIDReusePolicy: reuse},
-		taskWorkflow, assignment{order{s.batch.ID, entry.Task}, s.Queue, s.Silence, entry.Tainted})
+		taskWorkflow, assignment{order: order{s.batch.ID, entry.Task}, Queue: s.Queue, Silence: s.Silence, Tainted: entry.Tainted})
 }
 
 // cancel waits a while for the worker to let go. If it doesn't, the next coordinator hears the end.
 func (s *session) cancel(ctx context.Context, run client.WorkflowRun) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
-	if s.Server.client.CancelWorkflow(ctx, run.GetID(), run.GetRunID()) == nil {
+	if s.Server.client.CancelWorkflow(ctx, run.GetID(), "") == nil { // it may have been continued as a new run
 		_ = run.Get(ctx, nil)
 	}
 }

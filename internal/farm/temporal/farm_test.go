@@ -91,7 +91,7 @@ func TestAWorkerThatWasReplacedCannotPay(t *testing.T) {
 		err := r.server.client.CompleteActivity(ctx, activity.GetInfo(ctx).TaskToken, nil, errors.New("lost"))
 		if err == nil {
 			<-replaced
-			verdict <- (&post{shift: &shift{Worker: Worker{Server: r.server}}}).taint(context.WithoutCancel(ctx))
+			verdict <- r.server.taint(context.WithoutCancel(ctx))
 		}
 		return farm.Result{}, errUnrecorded
 	})
@@ -204,6 +204,45 @@ func TestAWorkerThatCannotRunTasksLeavesThemToOthers(t *testing.T) {
 				t.Errorf("%v: %+v", err, result)
 			}
 		})
+	}
+}
+
+func TestATaskWaitsHoweverManyWorkersHandItBack(t *testing.T) {
+	r := newRig(t, numbered(1, darken)...)
+	done, stop := r.background(r.coordinate)
+	for range maxOffers + 1 {
+		gone, _ := r.worker("bad", farm.Desks(1), func(_ context.Context, _ string, a farm.Attempt) (farm.Result, error) {
+			a.OnEvent(agent.Event{Type: "start"})
+			return farm.Result{Blame: farm.ModelServer}, nil
+		})
+		await(r, "a worker without its model to give up", gone)
+	}
+	r.worker("good", farm.Desks(1), passes)
+	if result := r.finish(done, stop)[0]; !result.Success || r.count(1, enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED) >= maxOffers {
+		t.Errorf("%d events: %+v", len(r.history(1)), result)
+	}
+}
+
+func TestATaskOutlastsAShortBreakInTheNetwork(t *testing.T) {
+	r := newRig(t, numbered(1, darken)...)
+	var broken sync.RWMutex
+	server := r.dialThrough(&broken)
+	var runs atomic.Int32
+	r.background(Worker{Server: server, Queue: r.queue, Pool: farm.Desks(1), Run: func(ctx context.Context, batch string, a farm.Attempt) (farm.Result, error) {
+		if runs.Add(1) == 1 {
+			broken.Lock()
+			defer broken.Unlock()
+			if err := farm.Pause(ctx, 3*pulse); err != nil {
+				return farm.Result{}, err
+			}
+		}
+		return passes(ctx, batch, a)
+	}}.Serve)
+	result := r.finish(r.background(func(ctx context.Context) error {
+		return Coordinator{Server: r.server, Queue: r.queue}.Work(ctx, r.batch)
+	}))[0]
+	if !result.Success || runs.Load() != 1 {
+		t.Errorf("%d runs: %+v", runs.Load(), result)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -184,6 +186,39 @@ func (r *rig) history(n int) (events []*history.HistoryEvent) {
 
 func (r *rig) count(n int, kind enums.EventType) int {
 	return len(slices.DeleteFunc(r.history(n), func(e *history.HistoryEvent) bool { return e.GetEventType() != kind }))
+}
+
+// dialThrough connects over a line on which nothing reaches the server while broken is locked.
+func (r *rig) dialThrough(broken *sync.RWMutex) *Server {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	r.check(err)
+	r.Cleanup(func() { l.Close() })
+	go func() {
+		for near, err := l.Accept(); err == nil; near, err = l.Accept() {
+			far, err := net.Dial("tcp", dev.Addr)
+			if err != nil {
+				near.Close()
+				continue
+			}
+			go func() { _, _ = io.Copy(near, far); near.Close() }()
+			go func() { _, _ = io.Copy(stalling{far, broken}, near); far.Close() }()
+		}
+	}()
+	server, err := Dial(r.Context(), l.Addr().String(), noSettings)
+	r.check(err)
+	r.Cleanup(server.Close)
+	return server
+}
+
+type stalling struct {
+	io.Writer
+	broken *sync.RWMutex
+}
+
+func (s stalling) Write(data []byte) (int, error) {
+	s.broken.RLock()
+	defer s.broken.RUnlock()
+	return s.Writer.Write(data)
 }
 
 func attached(p *simtest.Phone) farm.Pool { return farm.Attached(p.Addr, p.Serial) }

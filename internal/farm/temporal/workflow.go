@@ -19,7 +19,7 @@ const (
 
 const (
 	// maxOffers bounds a history, however many workers hand a task back untried.
-	maxOffers = 30
+	maxOffers = 10
 	// attemptTimeout is required. It is the worker's own limits and its heartbeats that end an attempt.
 	attemptTimeout = 7 * 24 * time.Hour
 )
@@ -41,9 +41,10 @@ type report struct {
 // assignment is a workflow's input.
 type assignment struct {
 	order
-	Queue   string        `json:"queue"`
-	Silence time.Duration `json:"silence"`
-	Tainted bool          `json:"tainted,omitempty"`
+	Queue    string        `json:"queue"`
+	Silence  time.Duration `json:"silence"`
+	Tainted  bool          `json:"tainted,omitempty"`
+	Attempts int           `json:"attempts,omitempty"`
 }
 
 // task is the workflow. It runs in the coordinator, and stays open until its
@@ -51,7 +52,10 @@ type assignment struct {
 // cancelled only if the task may safely be run again.
 func (s *session) task(ctx workflow.Context, a assignment) error {
 	var last report
-	for offers, attempts := 0, 0; !a.Tainted && attempts < farm.MaxAttempts && offers < maxOffers; offers++ {
+	for offers := 0; !a.Tainted && a.Attempts < farm.MaxAttempts; offers++ {
+		if offers == maxOffers {
+			return workflow.NewContinueAsNewError(ctx, taskWorkflow, a)
+		}
 		if last, a.Tainted = s.attempt(ctx, a); last.Result != nil {
 			last.Result.ID = a.Task.ID
 			return locally(ctx, s.keep, *last.Result)
@@ -60,7 +64,7 @@ func (s *session) task(ctx workflow.Context, a assignment) error {
 			return ctx.Err()
 		}
 		if last.Started {
-			attempts++
+			a.Attempts++
 		}
 	}
 	why := cmp.Or(last.Fault, "the farm was stopped")
@@ -85,7 +89,7 @@ func (s *session) attempt(ctx workflow.Context, a assignment) (r report, tainted
 	case sdk.IsTimeoutError(err):
 		r = report{Fault: "its worker fell silent", Started: true}
 	case err != nil && !sdk.IsCanceledError(err):
-		r = report{Fault: firstLine(err.Error()), Started: true}
+		r = report{Fault: cause(err), Started: true}
 	}
 	return r, tainted
 }
