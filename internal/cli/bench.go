@@ -9,6 +9,7 @@ import (
 	"github.com/tapir/tapir/internal/bench/demo"
 	"github.com/tapir/tapir/internal/bench/recorded"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/problem"
 )
 
 func (a *app) benchCommand() *cobra.Command {
@@ -35,7 +36,7 @@ func (a *app) benchDemoCommand() *cobra.Command {
 		Short:   "The virtual phone's tasks, each judged by the phone's true state",
 		Example: "  tapir bench demo -m ollama:qwen3-vl:8b-instruct\n  tapir bench demo --seed 2 question add-contact",
 	}
-	flags := addFarmFlags(cmd, virtualPhones)
+	flags := addBenchFlags(cmd, virtualPhones)
 	seed := cmd.Flags().Uint64("seed", 0, "choose the tasks' values and wordings")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		tasks, err := demo.List(*seed, names...)
@@ -53,7 +54,7 @@ func (a *app) benchRecordedCommand() *cobra.Command {
 		Short: "Recorded episodes, each judged by its recorded actions",
 		Args:  cobra.MinimumNArgs(1),
 	}
-	flags := addFarmFlags(cmd, virtualPhones)
+	flags := addBenchFlags(cmd, virtualPhones)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := recorded.Load(args[0])
 		if err != nil {
@@ -71,6 +72,29 @@ func (a *app) benchRecordedCommand() *cobra.Command {
 
 // virtualPhones is how many a suite that needs no others starts by default.
 const virtualPhones = 4
+
+// addBenchFlags is for a suite, whose one command can be either side of a farm across hosts.
+func addBenchFlags(cmd *cobra.Command, virtual int) *farmFlags {
+	f := addFarmFlags(cmd, virtual)
+	f.addBatch(cmd.Flags())
+	cmd.Flags().BoolVar(&f.fleet.worker, "worker", false, "run this suite's tasks from the queue, until stopped")
+	return f
+}
+
+// withoutFlags hides shared flags that mean nothing to a suite, and refuses them.
+func withoutFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		for _, name := range names {
+			if cmd.Flags().Changed(name) {
+				return problem.New(problem.Usage, "--%s does not apply to %s", name, cmd.Name()).Try("Leave it out.")
+			}
+		}
+		return nil
+	}
+}
 
 // runBench is runFarm under a benchmark's rules.
 func (a *app) runBench(cmd *cobra.Command, flags *farmFlags, job farmJob) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,9 +24,9 @@ func (a *app) benchAitWCommand() *cobra.Command {
 		Example: "  tapir bench aitw general_test.txt --avd aitw --emulators 8 --judge gemini:gemini-2.5-pro -m ollama:qwen3-vl:8b-instruct",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	flags, devices, emulators := addFarmFlags(cmd, 0), addDeviceList(cmd), addEmulatorFlags(cmd)
+	flags, devices, emulators := addBenchFlags(cmd, 0), addDeviceList(cmd), addEmulatorFlags(cmd)
 	var suite digirl.Suite
-	first := cmd.Flags().Int("first", digirl.TestSize, "take this many lines of each list; 0 for all")
+	limit := cmd.Flags().Int("limit", digirl.TestSize, "take only this many lines, from the top of each list; 0 for all")
 	subset := cmd.Flags().String("subset", "", "general or webshop, for a list whose name doesn't begin with it")
 	cmd.Flags().StringVar(&suite.Judge, "judge", "", "the vision `model` that says whether a screen shows success")
 	cmd.Flags().DurationVar(&suite.Settle, "settle", digirl.Settle, "wait this long after each action")
@@ -33,12 +34,12 @@ func (a *app) benchAitWCommand() *cobra.Command {
 		if err := flags.forWorkers(cmd, "judge", "settle"); err != nil {
 			return err
 		}
-		if suite.Judge == "" && !flags.list && !flags.coordinates(cmd) || *first < 0 || suite.Settle < 0 {
-			return problem.New(problem.Usage, "--judge must name a vision model, and --first and --settle can't be negative")
+		if suite.Judge == "" && !flags.list && !flags.coordinates(cmd) || *limit < 0 || suite.Settle < 0 {
+			return problem.New(problem.Usage, "--judge must name a vision model, and --limit and --settle can't be negative")
 		}
 		job := farmJob{name: "aitw", source: sources(lists)}
 		for _, list := range lists {
-			tasks, err := digirl.List(list, *subset, *first)
+			tasks, err := digirl.List(list, *subset, *limit)
 			if err != nil {
 				return err
 			}
@@ -51,7 +52,7 @@ func (a *app) benchAitWCommand() *cobra.Command {
 			return err
 		}
 		job.suite = suite
-		return a.runDistinct(cmd, flags, job)
+		return a.runBench(cmd, flags, job)
 	}
 	return cmd
 }
@@ -62,12 +63,12 @@ func (a *app) benchAitWOfflineCommand() *cobra.Command {
 		Short: "Android in the Wild's recorded steps, by its official action matching",
 		Long: "Android in the Wild's recorded steps, by its official action matching. PATH is a shard, an episode of AITZ, or a folder of them.\n" +
 			"The score is the share of steps matched, averaged over episodes. The measure called strict also checks text and direction.",
-		Example: "  tapir bench aitw-offline aitw/general --splits standard.json --first 500 -m ollama:qwen3-vl:8b-instruct\n" +
+		Example: "  tapir bench aitw-offline aitw/general --splits standard.json --limit 500 -m ollama:qwen3-vl:8b-instruct\n" +
 			"  tapir bench aitw-offline aitz/test --planner none --actor ui-tars",
 		Args: cobra.MinimumNArgs(1),
 	}
 	flags := addOfflineFlags(cmd)
-	first := cmd.Flags().Int("first", 0, "take only this many episodes")
+	limit := cmd.Flags().Int("limit", 0, "take only this many episodes, from the first; 0 for all")
 	splits := cmd.Flags().String("splits", "", "a JSON `file` of the episodes in each split")
 	split := cmd.Flags().String("split", "test", "the part of --splits to take")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
@@ -75,21 +76,21 @@ func (a *app) benchAitWOfflineCommand() *cobra.Command {
 		if *splits != "" {
 			only, err = aitw.ReadSplit(*splits, *split)
 		}
-		if *first < 0 || *splits == "" && cmd.Flags().Changed("split") {
-			err = problem.New(problem.Usage, "--split needs --splits, and --first can't be negative")
+		if *limit < 0 || *splits == "" && cmd.Flags().Changed("split") {
+			err = problem.New(problem.Usage, "--split needs --splits, and --limit can't be negative")
 		}
 		if err != nil {
 			return err
 		}
 		if flags.fleet.worker { // it is told its episodes, and needn't read through them all first
-			only, *first = nil, 1
+			only, *limit = nil, 1
 		}
-		tasks, err := offline.ListAitW(cmd.Context(), paths, only, *first)
+		tasks, err := offline.ListAitW(cmd.Context(), paths, only, *limit)
 		if err != nil {
 			return err
 		}
 		suite := &offline.AitW{Roots: paths}
-		err = a.runBench(cmd, flags, farmJob{name: "aitw-offline", source: sources(paths), suite: suite, tasks: tasks, pool: farm.Virtuals(flags.virtual)})
+		err = a.runBench(cmd, flags, farmJob{name: "aitw-offline", source: sources(paths), suite: suite, tasks: tasks, pool: farm.Desks(max(flags.maxCalls, 1))})
 		return cmp.Or(err, suite.Close())
 	}
 	return cmd
@@ -113,29 +114,21 @@ func (a *app) benchScreenSpotCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.runDistinct(cmd, flags, farmJob{name: "screenspot", source: sources(paths), suite: offline.ScreenSpot{Roots: spots.Roots()}, tasks: tasks, pool: farm.Virtuals(flags.virtual)})
+		return a.runBench(cmd, flags, farmJob{name: "screenspot", source: sources(paths), suite: offline.ScreenSpot{Roots: spots.Roots()}, tasks: tasks, pool: farm.Desks(max(flags.maxCalls, 1))})
 	}
 	return cmd
 }
 
+// offlineCalls is how many tasks a suite of fixed screens works on at once, by default.
+const offlineCalls = 4
+
 // addOfflineFlags is for a suite that makes no run on a phone.
 func addOfflineFlags(cmd *cobra.Command, unused ...string) *farmFlags {
-	flags := addFarmFlags(cmd, virtualPhones)
-	cmd.Flags().Lookup("virtual").Usage = "work on this many tasks at once"
-	withoutFlags(cmd, append(unused, "edge", "record", "memory", "allow", "helper", "screenshots", "max-steps", "max-tokens", "max-cost", "timeout")...)
+	flags := addBenchFlags(cmd, 0)
+	calls := cmd.Flags().Lookup("max-calls")
+	flags.maxCalls, calls.DefValue, calls.Usage = offlineCalls, strconv.Itoa(offlineCalls), "have this many model calls in flight"
+	withoutFlags(cmd, append(unused, "virtual", "edge", "record", "memory", "allow", "helper", "screenshots", "max-steps", "max-tokens", "max-cost", "timeout")...)
 	return flags
-}
-
-// runDistinct is for tasks that are named after their files.
-func (a *app) runDistinct(cmd *cobra.Command, flags *farmFlags, job farmJob) error {
-	seen := map[string]bool{}
-	for _, task := range job.tasks {
-		if seen[task.ID] {
-			return problem.New(problem.Usage, "the task %s comes twice, from files of the same name", task.ID).Try("Give each file once; --repeat runs it again.")
-		}
-		seen[task.ID] = true
-	}
-	return a.runBench(cmd, flags, job)
 }
 
 func sources(paths []string) string {

@@ -21,7 +21,7 @@ func (a *app) benchAndroidWorldCommand() *cobra.Command {
 		Example: "  tapir bench androidworld --server http://127.0.0.1:5000 -d emulator-5554 -m ollama:qwen3-vl:8b-instruct\n" +
 			"  tapir bench androidworld --image android_world --containers 4 --undisturbed -m ollama:qwen3-vl:8b-instruct",
 	}
-	flags, serials := addFarmFlags(cmd, 0), addDeviceList(cmd)
+	flags, serials := addBenchFlags(cmd, 0), addDeviceList(cmd)
 	cmd.Flags().Lookup("device").Usage = "the `serial` of each server's emulator, in the same order"
 	var choice androidworld.Choice
 	containers := androidworld.Containers{Notify: func(news string) { fmt.Fprintln(a.errOut, "tapir:", cleanLines(news)) }}
@@ -65,34 +65,4 @@ func (a *app) benchAndroidWorldCommand() *cobra.Command {
 		return a.runBench(cmd, flags, job)
 	}
 	return cmd
-}
-
-// withoutFlags hides shared flags that mean nothing to a suite, and refuses them.
-func withoutFlags(cmd *cobra.Command, names ...string) {
-	for _, name := range names {
-		cmd.Flags().Lookup(name).Hidden = true
-	}
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		for _, name := range names {
-			if cmd.Flags().Changed(name) {
-				return problem.New(problem.Usage, "--%s does not apply to %s", name, cmd.Name()).Try("Leave it out.")
-			}
-		}
-		return nil
-	}
-}
-
-// coordinates reports whether the command only hands tasks to workers on other hosts.
-func (f *farmFlags) coordinates(cmd *cobra.Command) bool {
-	return f.fleet.wanted(cmd) && !f.fleet.worker
-}
-
-// forWorkers refuses a suite's own flags where they would stand in the report, yet have no effect.
-func (f *farmFlags) forWorkers(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if f.coordinates(cmd) && cmd.Flags().Changed(name) {
-			return problem.New(problem.Usage, "with --temporal, --%s is for each worker to say", name).Try("Give it to: %s", workerCommand(cmd))
-		}
-	}
-	return nil
 }

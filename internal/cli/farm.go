@@ -3,9 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +18,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/farm/temporal"
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/minds"
 	"github.com/tapir/tapir/internal/phone"
@@ -44,7 +49,7 @@ func (a *app) farmRunCommand() *cobra.Command {
 	}
 	flags := addFarmFlags(cmd, 0)
 	devices, emulators := addDeviceList(cmd), addEmulatorFlags(cmd)
-	cmd.Flag("worker").Hidden = true // that is "farm worker"
+	flags.addBatch(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tasks, err := farm.ReadList(args[0])
 		if err != nil {
@@ -100,17 +105,24 @@ type farmFlags struct {
 	fleet                     fleetFlags
 }
 
+// addFarmFlags adds those of a host that has phones.
 func addFarmFlags(cmd *cobra.Command, virtual int) *farmFlags {
-	f := &farmFlags{agent: addAgentFlags(cmd)}
+	f := &farmFlags{agent: addAgentFlags(cmd), repeat: 1, fleet: fleetFlags{inFlight: temporal.DefaultInFlight}}
 	flags := cmd.Flags()
 	flags.IntVar(&f.virtual, "virtual", virtual, "use this many virtual phones")
-	flags.IntVar(&f.repeat, "repeat", 1, "run each task this many times")
 	flags.IntVar(&f.maxCalls, "max-calls", 0, "have at most this many model calls in flight")
 	flags.StringVar(&f.record, "record", "", "keep every episode, with its images, replies and score, under this `folder`")
+	flags.StringVar(&f.fleet.address, "temporal", "", "work across hosts, through the Temporal server at this `address`")
+	flags.StringVar(&f.fleet.queue, "queue", "tapir", "the `name` that joins a batch to its workers")
+	return f
+}
+
+// addBatch adds those of a command that starts a batch.
+func (f *farmFlags) addBatch(flags *pflag.FlagSet) {
+	flags.IntVar(&f.repeat, "repeat", f.repeat, "run each task this many times")
 	flags.BoolVar(&f.fresh, "fresh", false, "start again, even if the same command was stopped part of the way")
 	flags.BoolVar(&f.list, "list", false, "list the tasks, and run nothing")
-	f.fleet.add(flags)
-	return f
+	flags.IntVar(&f.fleet.inFlight, "in-flight", f.fleet.inFlight, "with --temporal, offer the workers this many tasks at once")
 }
 
 func (f *farmFlags) runner(job farmJob) (farm.Runner, error) {
@@ -122,7 +134,10 @@ func (f *farmFlags) runner(job farmJob) (farm.Runner, error) {
 }
 
 func makeRecordFolder(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); dir != "" && err != nil {
+	if dir == "" {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return problem.New(problem.Usage, "episodes can't be recorded: %w", err).Try("Give --record a folder that you can write to.")
 	}
 	return nil
@@ -155,17 +170,19 @@ func (a *app) runFarm(cmd *cobra.Command, flags *farmFlags, job farmJob) error {
 	if err != nil {
 		return err
 	}
+	if err := makeRecordFolder(flags.record); err != nil {
+		return err
+	}
 	return withFarmStore(ctx, func(store *farm.Store, settings config.Config) error {
-		batch, err := store.Begin(ctx, describeSetup(cmd, job, runner.Agent, settings), farm.Repeat(job.tasks, flags.repeat), flags.fresh)
+		setup := describeAgent(runner.Agent, settings)
+		maps.Copy(setup, describeBatch(cmd, job))
+		batch, err := store.Begin(ctx, setup, farm.Repeat(job.tasks, flags.repeat), flags.fresh)
 		if err != nil {
 			return err
 		}
 		defer batch.Close()
 		if flags.record != "" {
 			runner.Record = filepath.Join(flags.record, batch.ID)
-		}
-		if err := makeRecordFolder(runner.Record); err != nil {
-			return err
 		}
 		return a.follow(ctx, batch, func(p *progress) error {
 			return farm.Farm{Pool: job.pool, Run: runner.Run, Rest: deviceRest, OnResult: p.result, OnNotice: p.notice}.Work(ctx, batch)
@@ -185,22 +202,32 @@ func withFarmStore(ctx context.Context, use func(*farm.Store, config.Config) err
 	return cmp.Or(use(store, settings), store.Close())
 }
 
-// describeSetup is what the numbers depend on. It leaves out how many phones
-// there are, and the like, which may change when a batch is taken up again.
-func describeSetup(cmd *cobra.Command, job farmJob, o agent.Options, settings config.Config) farm.Setup {
-	setup := farm.Setup{}
+// describeBatch is what the numbers depend on, as far as the command line says. It leaves
+// out how many phones there are, and the like, which may change when a batch is taken up again.
+func describeBatch(cmd *cobra.Command, job farmJob) farm.Setup {
+	aside := append([]string{"device", "virtual", "max-calls", "in-flight", "fresh", "json", "verbose", "model", "server", "containers"}, emulatorUpkeep...)
+	setup := farm.Setup{"suite": job.name, "tapir": version()}
+	if job.source != "" {
+		setup["source"] = job.source
+	}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if !slices.Contains([]string{"device", "virtual", "max-calls", "fresh", "json", "verbose", "model", "server", "containers"}, f.Name) && !slices.Contains(emulatorUpkeep, f.Name) {
+		if !slices.Contains(aside, f.Name) {
 			setup[f.Name] = f.Value.String()
 		}
 	})
-	names := minds.Named(settings, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Edge: o.Edge})
-	for name, value := range map[string]string{
-		"suite": job.name, "source": job.source, "tapir": version(), "memory": cmp.Or(o.Memory, settings.Memory, "on"),
-		"planner": names.Planner, "actor": names.Actor,
+	return setup
+}
+
+// describeAgent is the rest: the models, and what config.yaml says in place of flags, under the flags' names.
+func describeAgent(o agent.Options, c config.Config) farm.Setup {
+	names := minds.Named(c, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Edge: o.Edge})
+	setup := farm.Setup{}
+	for name, value := range map[string]any{
+		"planner": names.Planner, "actor": names.Actor, "memory": cmp.Or(o.Memory, c.Memory, "on"), "edge": c.Edge, "always-ask-actor": c.AlwaysAskActor,
+		"allow": strings.Join(c.Allow, ","), "max-steps": c.MaxSteps, "timeout": c.Timeout, "max-tokens": c.MaxTokens, "max-cost": c.MaxCost,
 	} {
-		if value != "" {
-			setup[name] = value
+		if !reflect.ValueOf(value).IsZero() {
+			setup[name] = fmt.Sprint(value)
 		}
 	}
 	return setup

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/tapir/tapir/internal/farm"
@@ -74,7 +73,6 @@ func (a *app) resultLine(r farm.Result) string {
 	if r.Ref == "" {
 		name += " " + r.Instruction
 	}
-	reason, _, _ := strings.Cut(r.Reason, "\n")
 	mark, detail := paint(a.out, bad, "FAIL "), string(r.Blame)
 	if r.BadStep > 0 {
 		detail += fmt.Sprintf(", step %d", r.BadStep)
@@ -87,7 +85,7 @@ func (a *app) resultLine(r farm.Result) string {
 	case r.FalseDone():
 		detail += "false done: " + r.Fault
 	default:
-		detail += cmp.Or(reason, r.Fault)
+		detail += cmp.Or(farm.Cause(r.Reason), r.Fault)
 	}
 	return fmt.Sprintf("%s %-28s %s", mark, fold.Clip(fold.Clean(name), 48), paint(a.out, faint, fold.Clip(fold.Clean(detail), 120)))
 }

@@ -94,7 +94,9 @@ func summaryNotes(s farm.Summary) string {
 	note(s.Cost > 0, "The batch cost %.4g, at the prices in config.yaml.", s.Cost)
 	note(n > 0, "Steps grounded without the action model: %d of %d. Sensitive actions: %d.", s.Grounded, s.Steps, s.Asked)
 	note(s.Setup["memory"] != "off", "Tasks that an SOP already knew: %d of %d.", s.Overlap, s.Tasks)
-	note(len(s.Models) > 0, "Run by: %s.", strings.Join(s.Models, "; "))
+	for _, pair := range s.Models {
+		note(true, "Run by: %s.", pair)
+	}
 	note(true, "Batch %s: %s.", s.Batch, pairs(s.Setup))
 	return b.String()
 }

@@ -27,13 +27,6 @@ type fleetFlags struct {
 	worker         bool
 }
 
-func (f *fleetFlags) add(flags *pflag.FlagSet) {
-	flags.StringVar(&f.address, "temporal", "", "work across hosts, through the Temporal server at this `address`")
-	flags.StringVar(&f.queue, "queue", "tapir", "the `name` that joins a batch to its workers")
-	flags.IntVar(&f.inFlight, "in-flight", temporal.DefaultInFlight, "offer the workers this many tasks at once")
-	flags.BoolVar(&f.worker, "worker", false, "run this suite's tasks from the queue, until stopped")
-}
-
 // coordinatorFlags mean nothing to a worker.
 var coordinatorFlags = []string{"repeat", "fresh", "list", "in-flight"}
 
@@ -48,9 +41,6 @@ func (a *app) farmWorkerCommand() *cobra.Command {
 	}
 	flags := addFarmFlags(cmd, 0)
 	devices, emulators := addDeviceList(cmd), addEmulatorFlags(cmd)
-	for _, name := range append([]string{"worker"}, coordinatorFlags...) {
-		cmd.Flag(name).Hidden = true
-	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		pool, err := emulators.pool(cmd.Context(), *devices, flags.virtual)
 		if err != nil {
@@ -65,6 +55,21 @@ func (a *app) farmWorkerCommand() *cobra.Command {
 // wanted reports whether any of the flags was given.
 func (f *fleetFlags) wanted(cmd *cobra.Command) bool {
 	return f.worker || slices.ContainsFunc([]string{"temporal", "queue", "in-flight"}, cmd.Flags().Changed)
+}
+
+// coordinates reports whether the command only hands tasks to workers on other hosts.
+func (f *farmFlags) coordinates(cmd *cobra.Command) bool {
+	return f.fleet.wanted(cmd) && !f.fleet.worker
+}
+
+// forWorkers refuses a suite's own flags where they would stand in the report, yet have no effect.
+func (f *farmFlags) forWorkers(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if f.coordinates(cmd) && cmd.Flags().Changed(name) {
+			return problem.New(problem.Usage, "with --temporal, --%s is for each worker to say", name).Try("Give it to: %s", workerCommand(cmd))
+		}
+	}
+	return nil
 }
 
 // check refuses a flag on the side that would ignore it, so that nobody believes a limit holds when it doesn't.
@@ -114,11 +119,8 @@ func (a *app) runFleet(cmd *cobra.Command, flags *farmFlags, job farmJob) error 
 	if flags.fleet.worker {
 		return a.serveQueue(ctx, flags, job, temporal.Worker{Server: server, Queue: queue, Pool: job.pool, Rest: deviceRest})
 	}
-	return withFarmStore(ctx, func(store *farm.Store, settings config.Config) error {
-		setup := describeSetup(cmd, job, flags.agent.Options, settings)
-		for _, unknown := range []string{"planner", "actor", "memory", "in-flight"} {
-			delete(setup, unknown)
-		}
+	return withFarmStore(ctx, func(store *farm.Store, _ config.Config) error {
+		setup := describeBatch(cmd, job)
 		setup["namespace"] = server.Namespace
 		batch, err := store.Begin(ctx, setup, farm.Repeat(job.tasks, flags.repeat), flags.fresh)
 		if err != nil {

@@ -29,12 +29,12 @@ func (a *app) trainExportCommand() *cobra.Command {
 	}
 	var o trainset.Options
 	flags := cmd.Flags()
-	flags.StringVar(&o.Out, "out", "", "the `folder` to write")
+	flags.StringVarP(&o.Out, "out", "o", "", "the `folder` to write")
 	flags.StringArrayVar(&o.Recordings, "recordings", nil, "take the episodes in this `folder`: people's, and the farm's successes")
 	flags.BoolVar(&o.Runs, "runs", false, "take the journal's verified runs, and those that a benchmark scored as successes")
 	flags.IntVar(&o.Demo, "demo", 0, "take each demo task, with this `many` draws of its values")
 	flags.StringArrayVar(&o.AitW, "aitw", nil, "take the episodes at this `path`: a shard of AitW, an episode of AITZ, or a folder")
-	flags.IntVar(&o.AitWFirst, "aitw-first", 0, "take only this many of those")
+	flags.IntVar(&o.AitWLimit, "aitw-limit", 0, "take only this many of those")
 	flags.StringArrayVar(&o.TestLists, "test-list", nil, "report the overlap with this `file`: a list of instructions, or AitW's splits")
 	flags.StringSliceVar(&o.TestApps, "test-app", nil, "keep these `apps` out of training")
 	flags.IntVar(&o.Plans, "plans", 0, "write this `many` whole plans of each demo task, for the edge planner")
@@ -42,7 +42,7 @@ func (a *app) trainExportCommand() *cobra.Command {
 	flags.Uint64Var(&o.Seed, "seed", 0, "choose the test tasks, the demo tasks' values and the dates in prompts")
 	flags.BoolVar(&o.Images, "images", false, "write the prompts of a vision model, with their images")
 	flags.IntVar(&o.Context, "context", 8192, "fit prompts to a model that is served with this many `tokens`; 0 for ample")
-	flags.BoolVar(&o.KeepPersonal, "keep-personal", false, "redact nothing, as for public data")
+	flags.BoolVar(&o.Unredacted, "unredacted", false, "redact nothing, as for public data")
 	_ = cmd.MarkFlagRequired("out")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if o.Home, _, err = home.Load(""); err != nil {

@@ -214,7 +214,7 @@ func (a *app) examine(ctx context.Context, scorer *trainset.Scorer, examples []t
 
 func (a *app) printExam(s trainset.Summary, against string) error {
 	row := func(kind string, e trainset.Estimate) []string {
-		return []string{kind, strconv.Itoa(e.Steps), strconv.Itoa(e.Tasks), fmt.Sprintf("%.1f%%", 100*e.Mean), fmt.Sprintf("%.1f to %.1f", 100*e.Low, 100*e.High)}
+		return []string{kind, strconv.Itoa(e.Steps), strconv.Itoa(e.Tasks), fmt.Sprintf("%.1f%%", 100*e.Mean), fmt.Sprintf("%.1f to %.1f", 100*e.Interval[0], 100*e.Interval[1])}
 	}
 	rows := [][]string{{"KIND", "STEPS", "TASKS", "ACCURACY", "95% INTERVAL"}, row("all", s.Accuracy)}
 	for _, kind := range slices.Sorted(maps.Keys(s.Kinds)) {
@@ -225,8 +225,8 @@ func (a *app) printExam(s trainset.Summary, against string) error {
 	}
 	text := fmt.Sprintf("\nWell formed %.1f%%, feasible %.1f%%, mean reward %.3f, %.2f s a step.\n", 100*s.Format, 100*s.Feasibility, s.Reward, s.Seconds)
 	if c := s.Against; c != nil {
-		text += fmt.Sprintf("Against %s: %+.1f points (%+.1f to %+.1f) on %s; %d won, %d lost.\n",
-			against, 100*c.Gain.Mean, 100*c.Gain.Low, 100*c.Gain.High, present.Count(c.Gain.Steps, "step"), c.Won, c.Lost)
+		text += fmt.Sprintf("Against %s: %+.1f points (%+.1f to %+.1f) on %s; %d gained, %d lost.\n",
+			against, 100*c.Gain.Mean, 100*c.Gain.Interval[0], 100*c.Gain.Interval[1], present.Count(c.Gain.Steps, "step"), c.Gained, c.Lost)
 	}
 	_, err := fmt.Fprint(a.out, cleanLines(text))
 	return err

@@ -44,7 +44,7 @@ func (x *exporter) wild(ctx context.Context) error {
 		if err := x.add(ctx, t); err != nil {
 			return err
 		}
-		if taken++; taken == x.AitWFirst {
+		if taken++; taken == x.AitWLimit {
 			break
 		}
 	}

@@ -26,7 +26,7 @@ type Options struct {
 	Runs       bool     // the journal in Home
 	Demo       int      // draws of each demo task's values
 	AitW       []string // shards, episodes of AITZ, or folders of them
-	AitWFirst  int      // episodes; 0 for all
+	AitWLimit  int      // episodes; 0 for all
 
 	Plans int // whole plans of each demo task
 
@@ -38,9 +38,9 @@ type Options struct {
 	Images  bool // the model sees
 	Context int  // the tokens that it is served with; 0 if ample
 
-	KeepPersonal bool            // leave personal data and passwords as they are
-	Home         string          // the folder of the policy that says what else to hide; may be empty
-	Secrets      privacy.Secrets // to be taken out; may be nil
+	Unredacted bool            // leave personal data and passwords as they are
+	Home       string          // the folder of the policy that says what else to hide; may be empty
+	Secrets    privacy.Secrets // to be taken out; may be nil
 }
 
 // Report is what an export made.
@@ -83,7 +83,7 @@ func Export(ctx context.Context, o Options) (Report, error) {
 }
 
 func newExporter(o Options) (_ *exporter, err error) {
-	if !(o.TestShare >= 0 && o.TestShare <= 1) || min(o.Context, o.Demo, o.Plans, o.AitWFirst) < 0 {
+	if !(o.TestShare >= 0 && o.TestShare <= 1) || min(o.Context, o.Demo, o.Plans, o.AitWLimit) < 0 {
 		return nil, problem.New(problem.Usage, "--test-share must be from 0 to 1, and no count can be negative")
 	}
 	x := &exporter{Options: o, names: map[string]int{}, apps: map[string]bool{}, overlaps: overlaps{suites: map[string]map[string]bool{}}}
@@ -207,7 +207,7 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 	x.labels.fill(&t)
 	t.App = x.appOf(t)
 	instruction := t.Turns[0].State.Instruction
-	if !x.KeepPersonal && t.Source != fromDemo { // whose people are made up
+	if !x.Unredacted && t.Source != fromDemo { // whose people are made up
 		if err := x.redact(ctx, t); errors.Is(err, errOffLimits) {
 			x.skip(t, err.Error())
 			return nil

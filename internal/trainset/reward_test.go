@@ -201,10 +201,10 @@ func testExam(t *testing.T, s *Scorer) {
 	if a := summary.Accuracy; a.Steps != 6 || a.Mean != 1.0/6 || summary.Kinds["scroll"].Mean != 1 || summary.Kinds["done"].Steps != 1 || len(mute) != 4 {
 		t.Errorf("got %+v, and %d of a limit of 4", summary, len(mute))
 	}
-	if a := Summarise(mute).Accuracy; a.Mean != 0 || a.High < 0.4 {
+	if a := Summarise(mute).Accuracy; a.Mean != 0 || a.Interval[1] < 0.4 {
 		t.Errorf("four wrong steps give %+v", a)
 	}
-	if c, err := Compare(mute, scrolling); err != nil || c.Gain.Steps != 4 || c.Won != 0 || c.Gain.Mean != -float64(c.Lost)/4 {
+	if c, err := Compare(mute, scrolling); err != nil || c.Gain.Steps != 4 || c.Gained != 0 || c.Gain.Mean != -float64(c.Lost)/4 {
 		t.Errorf("got %+v, %v", c, err)
 	}
 	if _, err := s.Folder.Questions(Exam{Level: Planner, Split: TestApp}); problem.ClassOf(err) != problem.Usage {
@@ -221,7 +221,7 @@ func TestIntervalsCoverTheTruthThoughATasksStepsGoWrongTogether(t *testing.T) {
 		for task := range 35 {
 			answers = append(answers, slices.Repeat([]Answer{{Task: fmt.Sprint(task), Score: Score{Execution: point(random.Float64() < truth)}}}, 6)...)
 		}
-		if e := accuracy(answers); e.Low <= truth && truth <= e.High && e.High-e.Low < 0.4 {
+		if e := accuracy(answers); e.Interval[0] <= truth && truth <= e.Interval[1] && e.Interval[1]-e.Interval[0] < 0.4 {
 			covered++
 		}
 	}

@@ -2,10 +2,10 @@ package trainset
 
 import (
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -13,11 +13,10 @@ const resamples = 4000
 
 // Estimate is a mean over steps, with its 95% interval.
 type Estimate struct {
-	Steps int     `json:"steps"`
-	Tasks int     `json:"tasks"`
-	Mean  float64 `json:"mean"`
-	Low   float64 `json:"low"`
-	High  float64 `json:"high"`
+	Steps    int        `json:"steps"`
+	Tasks    int        `json:"tasks"`
+	Mean     float64    `json:"mean"`
+	Interval [2]float64 `json:"interval"`
 }
 
 // Summary is how a model did in an exam.
@@ -33,9 +32,9 @@ type Summary struct {
 
 // Comparison sets answers against another model's to the same examples.
 type Comparison struct {
-	Gain Estimate `json:"gain"` // in accuracy
-	Won  int      `json:"won"`
-	Lost int      `json:"lost"`
+	Gain   Estimate `json:"gain"` // in accuracy
+	Gained int      `json:"gained"`
+	Lost   int      `json:"lost"`
 }
 
 // Summarise sums up answers, of which there must be some.
@@ -65,7 +64,7 @@ func Compare(answers, earlier []Answer) (*Comparison, error) {
 	for _, a := range answers {
 		if was, ok := before[a.ID]; ok {
 			a.Execution -= was
-			gains, c.Won, c.Lost = append(gains, a), c.Won+int(point(a.Execution > 0)), c.Lost+int(point(a.Execution < 0))
+			gains, c.Gained, c.Lost = append(gains, a), c.Gained+int(point(a.Execution > 0)), c.Lost+int(point(a.Execution < 0))
 		}
 	}
 	if len(gains) == 0 {
@@ -78,11 +77,9 @@ func Compare(answers, earlier []Answer) (*Comparison, error) {
 // accuracy is never surer than Wilson's interval for independent steps, since
 // resampling sees no doubt where all tasks did alike, as when every step is wrong.
 func accuracy(answers []Answer) Estimate {
-	const z = 1.959964
 	e := bootstrap(answers)
-	n := float64(e.Steps)
-	centre, reach := e.Mean+z*z/(2*n), z*math.Sqrt(e.Mean*(1-e.Mean)/n+z*z/(4*n*n))
-	e.Low, e.High = max(0, min(e.Low, (centre-reach)/(1+z*z/n))), min(1, max(e.High, (centre+reach)/(1+z*z/n)))
+	wilson := farm.Wilson(e.Mean, float64(e.Steps))
+	e.Interval = [2]float64{min(e.Interval[0], wilson[0]), max(e.Interval[1], wilson[1])}
 	return e
 }
 
@@ -107,5 +104,5 @@ func bootstrap(answers []Answer) Estimate {
 		means[i] = drawn.sum / drawn.steps
 	}
 	slices.Sort(means)
-	return Estimate{len(answers), len(tasks), total / float64(len(answers)), means[resamples/40], means[resamples-1-resamples/40]}
+	return Estimate{len(answers), len(tasks), total / float64(len(answers)), [2]float64{means[resamples/40], means[resamples-1-resamples/40]}}
 }
