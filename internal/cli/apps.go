@@ -16,7 +16,7 @@ func (a *app) appsCommand() *cobra.Command {
 			"The first listing reads each label out of its app, which can take a minute; labels are then remembered.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, err := a.openPhone(cmd.Context(), "")
+			p, _, err := a.openPhone(cmd.Context(), "")
 			if err != nil {
 				return err
 			}

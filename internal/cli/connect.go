@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/phone"
@@ -21,11 +19,7 @@ func (a *app) connectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.json {
-				return a.printJSON(phone.Device{Serial: serial, State: "device"})
-			}
-			_, err = fmt.Fprintf(a.out, "Connected. With more than one phone, choose it with -d %s\n", serial)
-			return err
+			return a.printOne(phone.Device{Serial: serial, State: "device"}, "Connected. With more than one phone, choose it with -d %s", serial)
 		},
 	}
 }
@@ -42,11 +36,8 @@ func (a *app) pairCommand() *cobra.Command {
 			if err := phone.Pair(cmd.Context(), "", args[0], args[1]); err != nil {
 				return err
 			}
-			if a.json {
-				return a.printJSON(map[string]string{"paired": args[0]})
-			}
-			_, err := fmt.Fprintln(a.out, "Paired. If `tapir devices` doesn't list the phone, use `tapir connect` with the address\non the Wireless debugging page: its port is not the pairing one.")
-			return err
+			return a.printOne(map[string]string{"paired": args[0]},
+				"Paired. If `tapir devices` doesn't list the phone, use `tapir connect` with the address\non the Wireless debugging page: its port is not the pairing one.")
 		},
 	}
 }

@@ -18,17 +18,15 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check adb, the phone and the model, and say what to mend",
+		Long:  "Check adb, the phone and the model, and say what to mend. An actor's model is also calibrated on the virtual phone.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.Device = a.device
 			return a.doctor(cmd.Context(), o)
 		},
 	}
-	flags := cmd.Flags()
-	flags.StringVarP(&o.Model, "model", "m", "", "the model of both levels")
-	flags.StringVar(&o.Planner, "planner", "", "the planner's model")
-	flags.StringVar(&o.Actor, "actor", "", "the actor's model, which is also calibrated on the virtual phone")
-	flags.StringVar(&o.Helper, "helper", "", "use the resident helper on the phone: auto, on or off")
+	addModelFlags(cmd, &o.Model, &o.Planner, &o.Actor)
+	addHelperFlag(cmd, &o.Helper)
 	return cmd
 }
 

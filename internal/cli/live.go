@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/fold"
@@ -15,56 +14,77 @@ import (
 type liveView struct {
 	*app
 	subgoal   string // in progress; an action that only repeats it isn't shown
+	failure   string // held back on a terminal, since the result may be about to give it as the reason
 	stopClock func()
 }
 
 func (v *liveView) show(e agent.Event) {
 	v.rest()
 	if v.json {
-		_ = v.printJSON(e) // a reader that has left doesn't stop the run
+		_ = v.printJSON(e) // Main stops a run whose reader has left
 		if e.Result != nil {
 			v.explain(*e.Result)
 		}
 		return
 	}
-	detail := func(t tone, text string) { fmt.Fprintln(v.out, "    "+paint(v.out, t, fold.Clean(text))) }
+	if e.Type == "plan" && e.Thought == "" {
+		return
+	}
+	if v.failure != "" && (e.Result == nil || e.Result.Outcome == agent.Cancelled || !strings.Contains(e.Result.Reason, v.failure)) {
+		v.detail(bad, v.failure)
+	}
+	v.failure = ""
 	switch e.Type {
 	case "notice":
 		fmt.Fprintln(v.errOut, paint(v.errOut, faint, fold.Clean(e.Message)))
 	case "thinking":
-		v.startClock("waiting for the " + e.Role)
-	case "plan":
-		if e.Thought != "" {
-			fmt.Fprintln(v.out, paint(v.out, faint, fold.Clean(e.Thought)))
+		if v.watched {
+			v.stopClock = startClock(v.errOut, "waiting for the "+e.Role)
 		}
+	case "plan":
+		fmt.Fprintln(v.out, paint(v.out, faint, fold.Clean(e.Thought)))
 	case "subgoal":
 		v.subgoal = e.Subgoal
 		fmt.Fprintf(v.out, "%2d. %s\n", e.Step, paint(v.out, strong, fold.Clean(e.Subgoal)))
 	case "action":
-		action := e.Action
-		if len(e.At) == 2 {
-			action = strings.TrimSuffix(action, fmt.Sprintf(" at (%d,%d)", e.At[0], e.At[1]))
-		}
-		if fold.Text(strings.ReplaceAll(action, `"`, "")) != fold.Text(strings.ReplaceAll(v.subgoal, `"`, "")) {
-			detail(faint, e.Action)
-		}
+		v.showAction(e)
 	case "gate":
-		verdict := present.Verdict(*e.Gate)
+		verdict := present.Ruling(*e.Gate)
 		if len(e.Gate.Kinds) > 0 {
 			verdict = policy.Join(e.Gate.Kinds) + ": " + verdict
 		}
-		detail(warning, fmt.Sprintf("%s (%s)", verdict, e.Gate.By))
+		v.detail(warning, verdict)
 	case "step":
-		switch {
-		case e.Skipped:
-			detail(faint, "skipped: it is optional, and not there")
-		case e.Failure != "":
-			detail(bad, e.Failure)
-		case e.Value != "":
-			detail(good, "= "+fold.Clip(strings.ReplaceAll(e.Value, "\n", " | "), 200))
-		}
+		v.showEnd(e)
 	case "result":
 		v.conclude(*e.Result)
+	}
+}
+
+func (v *liveView) detail(t tone, text string) {
+	fmt.Fprintln(v.out, "    "+paint(v.out, t, fold.Clean(text)))
+}
+
+func (v *liveView) showAction(e agent.Event) {
+	action := e.Action
+	if len(e.At) == 2 {
+		action = strings.TrimSuffix(action, fmt.Sprintf(" at (%d,%d)", e.At[0], e.At[1]))
+	}
+	if fold.Text(strings.ReplaceAll(action, `"`, "")) != fold.Text(strings.ReplaceAll(v.subgoal, `"`, "")) {
+		v.detail(faint, e.Action)
+	}
+}
+
+func (v *liveView) showEnd(step agent.Event) {
+	switch {
+	case step.Skipped:
+		v.detail(faint, "skipped: it is optional, and not there")
+	case step.Failure != "" && v.watched:
+		v.failure = step.Failure
+	case step.Failure != "":
+		v.detail(bad, step.Failure)
+	case step.Value != "":
+		v.detail(good, "= "+fold.Clip(strings.ReplaceAll(step.Value, "\n", " | "), 200))
 	}
 }
 
@@ -100,33 +120,8 @@ func (v *liveView) conclude(r agent.Result) {
 
 func (v *liveView) explain(r agent.Result) {
 	if r.Reason != "" && r.Outcome != agent.Cancelled {
-		fmt.Fprintln(v.errOut, "tapir:", cleanLines(r.Reason))
+		v.notify(r.Reason)
 	}
-}
-
-// startClock shows the seconds of a wait on a terminal, until rest. A model that
-// is still loading can take a minute.
-func (v *liveView) startClock(what string) {
-	if !colourful(v.errOut) {
-		return
-	}
-	const wipe = "\r\x1b[K"
-	stop, stopped := make(chan struct{}), make(chan struct{})
-	v.stopClock = func() { close(stop); <-stopped }
-	go func() {
-		defer close(stopped)
-		tick := time.NewTicker(time.Second)
-		defer tick.Stop()
-		for seconds := 1; ; seconds++ {
-			select {
-			case <-tick.C:
-				fmt.Fprint(v.errOut, wipe+paint(v.errOut, faint, fmt.Sprintf("%s… %d s", what, seconds)))
-			case <-stop:
-				fmt.Fprint(v.errOut, wipe)
-				return
-			}
-		}
-	}()
 }
 
 func (v *liveView) rest() {

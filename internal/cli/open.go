@@ -3,15 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/policy"
-	"github.com/tapir/tapir/internal/target"
 	"github.com/tapir/tapir/memory"
 )
 
@@ -24,21 +21,30 @@ type agentFlags struct {
 func addAgentFlags(cmd *cobra.Command) *agentFlags {
 	var f agentFlags
 	flags := cmd.Flags()
-	flags.StringVarP(&f.Model, "model", "m", "", "the model of both levels: builtin, ollama:TAG, openai:NAME, anthropic:NAME, gemini:NAME, or a name from config.yaml")
-	flags.StringVar(&f.Planner, "planner", "", "the planner's model; none gives the actor the whole instruction")
-	flags.StringVar(&f.Actor, "actor", "", "the actor's model")
+	addModelFlags(cmd, &f.Model, &f.Planner, &f.Actor)
+	addHelperFlag(cmd, &f.Helper)
 	flags.BoolVar(&f.AlwaysAskActor, "always-ask-actor", false, "send every subgoal to the actor's model, even if the tree could ground it")
 	flags.BoolVar(&f.Edge, "edge", false, "have a small local model write the whole plan at once")
 	flags.BoolVar(&f.LocalOnly, "local-only", false, "refuse remote models")
 	flags.StringSliceVar(&f.allow, "allow", nil, "don't ask for these `kinds`: pay, send, delete, grant, secret, leak, blind, or all")
-	flags.IntVar(&f.MaxSteps, "max-steps", 0, "stop after this many subgoals (default 50)")
+	flags.IntVar(&f.MaxSteps, "max-steps", 0, "stop after `N` subgoals (default 50)")
 	flags.DurationVar(&f.Timeout, "timeout", 0, "stop after this long, such as 5m")
-	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "stop once a run has used this many tokens")
-	flags.Float64Var(&f.MaxCost, "max-cost", 0, "stop once a run has cost this much, at the prices in config.yaml")
-	flags.StringVar(&f.Memory, "memory", "", "use and learn SOPs (on), only use them (read), or neither (off)")
-	flags.StringVar(&f.Helper, "helper", "", "use the resident helper on the phone: auto, on or off")
+	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "stop once a run has used `N` tokens")
+	flags.Float64Var(&f.MaxCost, "max-cost", 0, "stop once a run has cost this `sum`, at the prices in config.yaml")
+	flags.StringVar(&f.Memory, "memory", "", "the `mode` of SOPs: on to use and learn them, read to only use them, or off")
 	flags.BoolVar(&f.Screenshots, "screenshots", false, "keep a screenshot of every step, for reports")
 	return &f
+}
+
+func addModelFlags(cmd *cobra.Command, model, planner, actor *string) {
+	flags := cmd.Flags()
+	flags.StringVarP(model, "model", "m", "", "the `model` of both levels: builtin, ollama:TAG, openai:NAME, anthropic:NAME, gemini:NAME, or a name from config.yaml")
+	flags.StringVar(planner, "planner", "", "the planner's `model`; none gives the actor the whole instruction")
+	flags.StringVar(actor, "actor", "", "the actor's `model`")
+}
+
+func addHelperFlag(cmd *cobra.Command, helper *string) {
+	cmd.Flags().StringVar(helper, "helper", "", "`when` to use the resident helper on the phone: auto, on or off")
 }
 
 // options turns the flags into options that ask nobody.
@@ -61,17 +67,6 @@ func (a *app) openAgent(ctx context.Context, f *agentFlags) (*agent.Agent, error
 		o.User, o.Ask, o.Pull = confirmer{a.in, a.errOut}, a.askForPlanner, a.offerPull
 	}
 	return agent.Open(ctx, o)
-}
-
-// openPhone connects to the chosen phone, for commands that only look at it.
-func (a *app) openPhone(ctx context.Context, helper string) (*target.Phone, error) {
-	dir, settings, err := home.Load("")
-	if err != nil {
-		return nil, err
-	}
-	serial := settings.Serial(a.device)
-	notify := func(news string) { fmt.Fprintln(a.errOut, "tapir:", cleanLines(news)) }
-	return target.Open(ctx, phone.Options{Serial: serial, Home: dir, Helper: cmp.Or(helper, settings.Helper, "auto"), Notify: notify})
 }
 
 // withStore calls use with the user's database.

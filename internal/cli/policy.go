@@ -52,7 +52,7 @@ func (a *app) policyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if len(kinds) == 0 && len(f.apps)+len(f.label)+len(f.amount) == 0 {
+			if len(kinds) == 0 && len(f.apps)+len(f.allow)+len(f.label)+len(f.amount) == 0 {
 				return a.showPolicy(p, filepath.Join(dir, policy.File))
 			}
 			if f.allow == nil {
@@ -62,9 +62,9 @@ func (a *app) policyCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.apps, "app", nil, "the app's package or label; give it twice for both")
-	flags.StringVar(&f.label, "label", "", "the control's label")
-	flags.StringVar(&f.amount, "amount", "", "the sum on the screen, such as $19.99")
+	flags.StringArrayVar(&f.apps, "app", nil, "the `app`, by package or label; give it twice for both")
+	flags.StringVar(&f.label, "label", "", "the control's `label`")
+	flags.StringVar(&f.amount, "amount", "", "the `sum` on the screen, such as $19.99")
 	flags.StringSliceVar(&f.allow, "allow", nil, "as if the run allowed these `kinds`")
 	return cmd
 }

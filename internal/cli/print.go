@@ -6,18 +6,50 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode"
 
 	"charm.land/lipgloss/v2"
+	"golang.org/x/term"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/present"
 )
 
-// printJSON writes one value as one line.
+// printJSON writes one value as one line. It escapes the controls that JSON
+// allows as they are, since the line may end up on a terminal.
 func (a *app) printJSON(v any) error {
-	encoder := json.NewEncoder(a.out)
+	var plain, safe strings.Builder
+	encoder := json.NewEncoder(&plain)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	for _, r := range plain.String() {
+		if r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	_, err := io.WriteString(a.out, safe.String())
+	return err
 }
+
+// printOne writes a value with --json, and otherwise a sentence about it.
+func (a *app) printOne(v any, format string, args ...any) error {
+	if a.json {
+		return a.printJSON(v)
+	}
+	_, err := fmt.Fprintln(a.out, cleanLines(fmt.Sprintf(format, args...)))
+	return err
+}
+
+func (a *app) printErased(n int, noun string) error {
+	return a.printOne(map[string]int{"erased": n}, "Erased %s.", present.Count(n, noun))
+}
+
+// notify writes a message that is not part of the output.
+func (a *app) notify(text string) { fmt.Fprintln(a.errOut, "tapir:", cleanLines(text)) }
 
 // printList writes a listing: an array with --json, else a table under the
 // tab-separated header, or whenEmpty.
@@ -96,6 +128,12 @@ func paint(w io.Writer, t tone, text string) string {
 	}[t].Render(text)
 }
 
-func colourful(w io.Writer) bool {
-	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(w)
+func colourful(w io.Writer) bool { return os.Getenv("NO_COLOR") == "" && isCapable(w) }
+
+// isCapable reports whether w is a terminal that takes escape sequences.
+func isCapable(w io.Writer) bool { return os.Getenv("TERM") != "dumb" && isTerminal(w) }
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -111,7 +111,7 @@ func (a *app) saveReport(f *reportFlags, usualName string, write func(io.Writer)
 	}
 	path := cmp.Or(f.out, usualName)
 	if err := os.WriteFile(path, whole.Bytes(), 0o600); err != nil {
-		return problem.New(problem.Usage, "cannot write the report: %w", err).Try("Give --out a file that you can write to.")
+		return problem.New(problem.Usage, "can't write the report: %w", err).Try("Give --out a file that you can write to.")
 	}
 	if a.json {
 		return a.printJSON(map[string]any{"file": path, "bytes": whole.Len(), "redacted": !f.Unredacted})

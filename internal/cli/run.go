@@ -81,13 +81,6 @@ func (a *app) failedToStart(err error) error {
 	return err
 }
 
-func exitFor(result agent.Result) error {
-	if result.Outcome == agent.Done {
-		return nil
-	}
-	return exit(exitCode(result.Outcome))
-}
-
 // converse takes instructions until the input ends. Each knows those before it.
 func (a *app) converse(ctx context.Context, flags *agentFlags) (err error) {
 	ag, err := a.openAgent(ctx, flags)
@@ -114,7 +107,7 @@ func (a *app) converse(ctx context.Context, flags *agentFlags) (err error) {
 			return exitFor(result)
 		}
 		if err != nil {
-			a.report(err)
+			a.complain(err)
 			continue
 		}
 		earlier = present.Recap(earlier, instruction, result)

@@ -85,7 +85,6 @@ func (a *app) printRun(run memory.Run, entries []memory.Entry) error {
 	fmt.Fprintln(a.out, paint(a.out, strong, fold.Clean(run.Instruction)))
 	fmt.Fprintln(a.out, paint(a.out, faint, fold.Clean(fmt.Sprintf("%s, %s, on %s", run.ID, run.Started.Format(minute), cmp.Or(run.Device, "a phone")))))
 	view := &liveView{app: &app{out: a.out, errOut: a.out}}
-	defer view.rest()
 	for _, entry := range entries {
 		e, err := present.Event(entry)
 		if err != nil {

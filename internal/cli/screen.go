@@ -14,8 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -74,35 +72,16 @@ func readScreen(path string) (s perception.Screen, err error) {
 	return s, nil
 }
 
-// lookAtPhone looks through a gate, so that what is kept from a model is kept from here too.
 func (a *app) lookAtPhone(ctx context.Context, want perception.Want) (s perception.Screen, err error) {
-	dir, _, err := home.Load("")
+	p, dir, err := a.openPhone(ctx, "")
 	if err != nil {
 		return s, err
 	}
-	p, err := a.openPhone(ctx, "")
-	if err != nil {
-		return s, err
-	}
-	defer func() { err = cmp.Or(err, p.Close()) }()
-	end, err := p.Begin(ctx)
-	if err != nil {
-		return s, err
-	}
-	defer end()
-	apps, err := p.Apps(ctx, false)
-	if err != nil {
-		return s, err
-	}
-	labels := map[string]string{}
-	for _, app := range apps {
-		labels[app.Package] = app.Label
-	}
-	gate, err := privacy.NewGate(privacy.Options{Phone: p, Home: dir, Apps: labels, Secrets: keyring.Store{Home: dir}})
-	if err != nil {
-		return s, err
-	}
-	return gate.Look(ctx, want)
+	err = watch(ctx, p, dir, false, func(gate *privacy.Gate, _ map[string]string) (err error) {
+		s, err = gate.Look(ctx, want)
+		return err
+	})
+	return s, cmp.Or(err, p.Close())
 }
 
 func (a *app) saveMarked(s perception.Screen, path, dump string) error {

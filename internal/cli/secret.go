@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -74,7 +73,7 @@ func (a *app) secretSetCommand() *cobra.Command {
 		Example: "  tapir secret set bank --app com.example.bank",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 {
-				return errors.New("give only the name: a value on the command line would stay in the shell's history")
+				return problem.New(problem.Usage, "a value on the command line would stay in the shell's history").Try("Give only the name. Type the value when asked, or pipe it in.")
 			}
 			return cobra.ExactArgs(1)(cmd, args)
 		},
@@ -88,11 +87,7 @@ func (a *app) secretSetCommand() *cobra.Command {
 			if err := k.Set(secret); err != nil {
 				return err
 			}
-			if a.json {
-				return a.printJSON(secret)
-			}
-			_, err = fmt.Fprintf(a.out, "Type it with {{secret:%s}}.\n", secret.Name)
-			return err
+			return a.printOne(secret, "Type it with {{secret:%s}}.", secret.Name)
 		}),
 	}
 	cmd.Flags().StringVar(&secret.App, "app", "", "the `package` of the only app where it may be typed")

@@ -24,7 +24,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	flags := addAgentFlags(cmd)
-	port := cmd.Flags().Uint16("port", 8274, "the port on 127.0.0.1; 0 for any that is free")
+	port := cmd.Flags().Uint16("port", 8274, "the `port` on 127.0.0.1; 0 for any that is free")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options, err := flags.options(a.device)
 		if err != nil {

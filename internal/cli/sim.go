@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -51,13 +50,13 @@ func (a *app) simCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	// Not 5555, which adb would also list as an emulator.
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:5655", "the address for adb connect; anyone who can reach it can use the phone")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:5655", "the `address` for adb connect; anyone who can reach it can use the phone")
 	flags.BoolVar(&f.reset, "reset", false, "return the demo phone to how it first was, and exit")
 	flags.BoolVar(&f.delays, "delays", false, "be about as slow as a real phone")
-	flags.IntVar(&f.options.API, "api", 34, "the API level of its Android, 23 to 36")
+	flags.IntVar(&f.options.API, "api", 34, "the API `level` of its Android, 23 to 36")
 	flags.BoolVar(&f.options.ADBKeyboard, "adb-keyboard", false, "have ADBKeyboard installed")
-	flags.Float64Var(&f.helper, "model-helper", 0, "model the on-phone helper, at this many times its assumed delays")
-	flags.StringSliceVar(&f.faults, "fault", nil, "misbehave: "+faultNames())
+	flags.Float64Var(&f.helper, "model-helper", 0, "model the on-phone helper, at `N` times its assumed delays")
+	flags.StringSliceVar(&f.faults, "fault", nil, "misbehave in these `ways`: "+faultNames())
 	return cmd
 }
 
@@ -68,16 +67,15 @@ func (a *app) resetSim(ctx context.Context, home string) error {
 	if err := sim.Reset(ctx, home); err != nil {
 		return err
 	}
-	if a.json {
-		return a.printJSON(map[string]string{"reset": sim.Demo})
-	}
-	_, err := fmt.Fprintln(a.out, "The demo phone is as new.")
-	return err
+	return a.printOne(map[string]string{"reset": sim.Demo}, "The demo phone is as new.")
 }
 
 func (f simFlags) check() error {
 	if api := f.options.API; api < 23 || api > 36 {
 		return problem.New(problem.Usage, "there is no virtual phone with API level %d", api).Try("Give --api a number from 23 to 36.")
+	}
+	if !(f.helper >= 0 && f.helper <= 100) {
+		return problem.New(problem.Usage, "--model-helper can't be %v", f.helper).Try("Give a factor up to 100, such as 1 or 5.")
 	}
 	for _, name := range f.faults {
 		if android.NamedFaults()[name] == nil {
@@ -114,12 +112,8 @@ func (a *app) serveSim(ctx context.Context, home string, f simFlags) (err error)
 			Try("Give --listen a free HOST:PORT; 127.0.0.1:0 picks one.")
 	}
 	defer daemon.Close()
-	if a.json {
-		err = a.printJSON(map[string]string{"adbd": daemon.Addr(), "server": virtual.Addr, "serial": virtual.Serial})
-	} else {
-		_, err = fmt.Fprintf(a.out, "The virtual phone is on until Ctrl-C. Reach it with either of:\n"+
-			"  adb connect %s\n  export ADB_SERVER_SOCKET=tcp:%s\n", daemon.Addr(), virtual.Addr)
-	}
+	err = a.printOne(map[string]string{"adbd": daemon.Addr(), "server": virtual.Addr, "serial": virtual.Serial},
+		"The virtual phone is on until Ctrl-C. Reach it with either of:\n  adb connect %s\n  export ADB_SERVER_SOCKET=tcp:%s", daemon.Addr(), virtual.Addr)
 	if err == nil {
 		<-ctx.Done()
 	}

@@ -2,11 +2,8 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,7 +13,6 @@ import (
 
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
 )
@@ -125,54 +121,6 @@ func printSOP(w io.Writer, s sop.SOP) {
 	fmt.Fprintln(w, cleanLines(strings.Join(lines, "\n")))
 }
 
-// sopFile is an SOP and where it was read.
-type sopFile struct {
-	path string
-	sop.SOP
-}
-
-// readSOPs reads a file, or every .yaml and .yml file below a folder, in order of path.
-func readSOPs(root string) (files []sopFile, err error) {
-	paths := []string{root}
-	if info, err := os.Stat(root); err == nil && info.IsDir() {
-		if paths, err = yamlFiles(root); err != nil {
-			return nil, err
-		}
-	}
-	for _, path := range paths {
-		text, err := textfile.Read(path)
-		if err != nil {
-			return nil, err
-		}
-		s, err := sop.Parse(path, []byte(text))
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, sopFile{path, s})
-	}
-	return files, nil
-}
-
-func yamlFiles(root string) (paths []string, err error) {
-	err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		hidden := err == nil && path != "." && strings.HasPrefix(entry.Name(), ".")
-		if hidden && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if ext := strings.ToLower(filepath.Ext(path)); err == nil && !hidden && !entry.IsDir() && (ext == ".yaml" || ext == ".yml") {
-			paths = append(paths, filepath.Join(root, path))
-		}
-		return err
-	})
-	if err != nil {
-		return nil, problem.New(problem.Usage, "cannot read the folder %s: %w", root, err)
-	}
-	if len(paths) == 0 {
-		return nil, problem.New(problem.Usage, "the folder %s holds no SOP", root).Try("An SOP's file ends in .yaml or .yml.")
-	}
-	return paths, nil
-}
-
 func (a *app) sopAddCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "add FILE|FOLDER...",
@@ -217,23 +165,6 @@ func (a *app) sopAddCommand() *cobra.Command {
 	}
 }
 
-// readDistinctSOPs reads them all before any is stored, so that a mistake in one stores none.
-func readDistinctSOPs(roots []string) (all []sopFile, err error) {
-	for _, root := range roots {
-		files, err := readSOPs(root)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range files {
-			if at := slices.IndexFunc(all, func(other sopFile) bool { return strings.EqualFold(other.Name, file.Name) }); at >= 0 {
-				return nil, problem.New(problem.Usage, "%s and %s are both named %s", all[at].path, file.path, file.Name).Try("Give each its own name.")
-			}
-			all = append(all, file)
-		}
-	}
-	return all, nil
-}
-
 func (a *app) sopExportCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
@@ -243,6 +174,9 @@ func (a *app) sopExportCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if out == "" && len(args) != 1 {
 				return problem.New(problem.Usage, "only one SOP can be printed").Try("Name one, or give --out FOLDER.")
+			}
+			if isYAML(out) {
+				return problem.New(problem.Usage, "--out takes a folder").Try("For one file, use: tapir sop export NAME > %s", out)
 			}
 			return withStore(cmd.Context(), func(store *memory.Store) error {
 				chosen, err := chooseSOPs(cmd.Context(), store, args)
@@ -278,26 +212,6 @@ func chooseSOPs(ctx context.Context, store *memory.Store, refs []string) (chosen
 	return chosen, nil
 }
 
-func (a *app) writeSOPs(dir string, chosen []memory.Stored) error {
-	type written struct {
-		Name string `json:"name"`
-		File string `json:"file"`
-	}
-	var list []written
-	err := os.MkdirAll(dir, 0o700)
-	for _, s := range chosen {
-		path := filepath.Join(dir, s.SOP.Name+".yaml")
-		if err == nil {
-			err = os.WriteFile(path, s.SOP.YAML(), 0o600)
-		}
-		list = append(list, written{s.SOP.Name, path})
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return problem.New(problem.Usage, "cannot write %s: %w", pathErr.Path, pathErr.Err).Try("Give --out a folder that you can write to.")
-	}
-	return printList(a, list, "NAME\tFILE", "There are no SOPs to write.", func(w written) []string { return []string{w.Name, w.File} })
-}
-
 func (a *app) sopRemoveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "rm NAME...",
@@ -308,16 +222,12 @@ func (a *app) sopRemoveCommand() *cobra.Command {
 				if err := store.RemoveSOPs(cmd.Context(), args...); err != nil {
 					return err
 				}
-				return a.printErased(len(args), "SOP")
+				erased := map[string]bool{}
+				for _, name := range args {
+					erased[strings.ToLower(name)] = true
+				}
+				return a.printErased(len(erased), "SOP")
 			})
 		},
 	}
-}
-
-func (a *app) printErased(n int, noun string) error {
-	if a.json {
-		return a.printJSON(map[string]int{"erased": n})
-	}
-	_, err := fmt.Fprintf(a.out, "Erased %s.\n", present.Count(n, noun))
-	return err
 }

@@ -33,7 +33,7 @@ run by name. It is matched to instructions only after it has worked once.`,
 			if pages {
 				return manual.WritePages(a.out, path)
 			}
-			o := manual.Options{Notify: func(news string) { fmt.Fprintln(a.errOut, "tapir:", cleanLines(news)) }}
+			o := manual.Options{Notify: a.notify}
 			if self, err := os.Executable(); err == nil {
 				o.Isolate = []string{self, "sop", "import", "--pages", "--"}
 			}
@@ -51,7 +51,7 @@ run by name. It is matched to instructions only after it has worked once.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&model, "model", "m", "", "the model that reads what rules can't; builtin for none")
+	flags.StringVarP(&model, "model", "m", "", "the `model` that reads what rules can't; builtin for none")
 	flags.BoolVar(&localOnly, "local-only", false, "refuse remote models")
 	flags.BoolVar(&dryRun, "dry-run", false, "show the procedures, and store nothing")
 	flags.BoolVar(&pages, "pages", false, "print the lines of a PDF's pages; import runs this as a process of its own")

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,6 +16,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/report"
 	"github.com/tapir/tapir/memory"
 )
 
@@ -130,66 +130,23 @@ func (a *app) runSOPs(ctx context.Context, flags *agentFlags, tasks []agent.Task
 	return results, nil
 }
 
-type junitSuite struct {
-	Name     string      `xml:"name,attr"`
-	Tests    int         `xml:"tests,attr"`
-	Failures int         `xml:"failures,attr"`
-	Errors   int         `xml:"errors,attr"`
-	Skipped  int         `xml:"skipped,attr"`
-	Cases    []junitCase `xml:"testcase"`
-}
-
-type junitCase struct {
-	Name    string       `xml:"name,attr"`
-	Class   string       `xml:"classname,attr"`
-	File    string       `xml:"file,attr,omitempty"`
-	Time    string       `xml:"time,attr"`
-	Failure *junitReason `xml:"failure"` // the app didn't do what the SOP says
-	Error   *junitReason `xml:"error"`   // the SOP couldn't be tried
-	Skipped *junitReason `xml:"skipped"`
-	Output  string       `xml:"system-out,omitempty"`
-}
-
-type junitReason struct {
-	Type    agent.Outcome `xml:"type,attr,omitempty"`
-	Message string        `xml:"message,attr"`
-	Text    string        `xml:",chardata"`
-}
-
 func writeJUnit(path string, files []sopFile, results []agent.Result) error {
 	if path == "" {
 		return nil
 	}
-	suite := junitSuite{Name: "tapir", Tests: len(results)}
+	tests := make([]report.Test, len(results))
 	for i, r := range results {
-		c := junitCase{Name: files[i].Name, Class: "sop", File: filepath.ToSlash(files[i].path), Time: fmt.Sprintf("%.3f", r.Seconds)}
-		cause, _, _ := strings.Cut(r.Reason, "\n")
-		switch reason := (&junitReason{r.Outcome, cause, r.Reason}); r.Outcome {
-		case agent.Done:
-			for _, text := range r.Repaired {
-				c.Output += "repaired: " + text + "\n"
-			}
-		case agent.Failed, agent.Unverified:
-			c.Failure, suite.Failures = reason, suite.Failures+1
-		case "":
-			c.Skipped, suite.Skipped = &junitReason{Message: "not reached"}, suite.Skipped+1
-		default:
-			c.Error, suite.Errors = reason, suite.Errors+1
-		}
-		suite.Cases = append(suite.Cases, c)
+		tests[i] = report.Test{Name: files[i].Name, File: files[i].path, Result: r}
 	}
-	report, err := xml.MarshalIndent(struct {
-		XMLName xml.Name   `xml:"testsuites"`
-		Suite   junitSuite `xml:"testsuite"`
-	}{Suite: suite}, "", "  ")
+	data, err := report.JUnit(tests)
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
-		err = os.WriteFile(path, []byte(xml.Header+string(report)+"\n"), 0o600)
+		err = os.WriteFile(path, data, 0o600)
 	}
 	if err != nil {
-		return problem.New(problem.Usage, "cannot write the report: %w", err).Try("Give --junit a file that you can write to.")
+		return problem.New(problem.Usage, "can't write the report: %w", err).Try("Give --junit a file that you can write to.")
 	}
 	return nil
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/policy"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
@@ -45,70 +43,45 @@ on the phone become parameters. Passwords become the names of secrets.`,
 				if recorder == nil || len(recorder.Lines()) == 0 && err != nil || cmd.Context().Err() != nil {
 					return err
 				} else if err != nil {
-					a.report(err) // what was recorded is still offered
+					a.complain(err) // what was recorded is still offered
 				}
 				return cmp.Or(a.offerSOP(cmd.Context(), store, recorder, name, yes), exitOf(err))
 			})
 		},
 	}
-	cmd.Flags().StringVar(&name, "name", "", "the SOP's name; if it is taken, this becomes its next version")
+	cmd.Flags().StringVar(&name, "name", "", "the SOP's `name`; if it is taken, this becomes its next version")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "save without asking")
-	cmd.Flags().StringVar(&helper, "helper", "", "use the resident helper on the phone: auto, on or off")
+	addHelperFlag(cmd, &helper)
 	return cmd
 }
 
-// exitOf stands for an error that has been reported.
-func exitOf(err error) error {
-	if err == nil {
-		return nil
-	}
-	return exit(codeOf(err))
-}
-
 // watchUser records until the user presses Enter. With an error, the recorder has what came before it.
-func (a *app) watchUser(ctx context.Context, instruction, helper string) (_ *teach.Recorder, err error) {
-	dir, _, err := home.Load("")
-	if err != nil {
-		return nil, err
-	}
-	rules, err := policy.Load(dir)
-	if err != nil {
-		return nil, err
-	}
-	p, err := a.openPhone(ctx, helper)
+func (a *app) watchUser(ctx context.Context, instruction, helper string) (recorder *teach.Recorder, err error) {
+	p, dir, err := a.openPhone(ctx, helper)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = cmp.Or(err, p.Close()) }()
 	if p.Virtual != nil {
-		return nil, problem.New(problem.Usage, "nobody can touch the virtual phone %s from here", p.Serial()).Try("Teach on a real phone or an emulator.")
+		return nil, problem.New(problem.Usage, "nobody can touch the virtual phone %s from here", p.Serial()).
+			Try("Teach on a real phone or an emulator, or in the console of tapir serve.")
 	}
-	end, err := p.Begin(ctx)
+	rules, err := policy.Load(dir)
 	if err != nil {
 		return nil, err
 	}
-	defer end()
-	apps, err := p.Apps(ctx, true)
-	if err != nil {
-		return nil, err
-	}
-	labels := map[string]string{}
-	for _, app := range apps {
-		labels[app.Package] = app.Label
-	}
-	gate, err := privacy.NewGate(privacy.Options{Phone: p, Home: dir, Apps: labels, Secrets: keyring.Store{Home: dir}})
-	if err != nil {
-		return nil, err
-	}
-	recorder := teach.NewRecorder(teach.Options{
-		Instruction: gate.Scrub(instruction),
-		Apps:        labels,
-		OffLimits:   func(app string) bool { return app != "" && rules.Bars(policy.App{Package: app, Label: labels[app]}) },
-		Warn:        func(sentence string) { fmt.Fprintln(a.errOut, paint(a.errOut, warning, sentence)) },
+	err = watch(ctx, p, dir, true, func(gate *privacy.Gate, labels map[string]string) error {
+		recorder = teach.NewRecorder(teach.Options{
+			Instruction: gate.Scrub(instruction),
+			Apps:        labels,
+			OffLimits:   func(app string) bool { return app != "" && rules.Bars(policy.App{Package: app, Label: labels[app]}) },
+			Warn:        func(sentence string) { fmt.Fprintln(a.errOut, paint(a.errOut, warning, fold.Clean(sentence))) },
+		})
+		done, stop := a.awaitEnter(ctx)
+		defer stop()
+		return teach.Watch(ctx, teach.Session{Phone: p, Look: gate.Look, Recorder: recorder, Done: done, Ready: a.narrate(recorder)})
 	})
-	done, stop := a.awaitEnter(ctx)
-	defer stop()
-	return recorder, teach.Watch(ctx, teach.Session{Phone: p, Look: gate.Look, Recorder: recorder, Done: done, Ready: a.narrate(recorder)})
+	return recorder, err
 }
 
 // awaitEnter closes done at the end of a line or of the input. After stop, the input is free again.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -35,11 +34,7 @@ func (a *app) tipAddCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if a.json {
-					return a.printJSON(tip)
-				}
-				_, err = fmt.Fprintf(a.out, "Stored tip %d.\n", tip.ID)
-				return err
+				return a.printOne(tip, "Stored tip %d.", tip.ID)
 			})
 		},
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -27,15 +26,12 @@ func (a *app) versionCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			platform, pdf := runtime.GOOS+"/"+runtime.GOARCH, linked("github.com/gen2brain/go-fitz")
-			if a.json {
-				return a.printJSON(map[string]any{"version": version(), "go": runtime.Version(), "platform": platform, "pdf": pdf})
-			}
 			terms := "Without the PDF reader; Apache-2.0."
 			if pdf {
 				terms = "With the PDF reader, MuPDF: this binary may be passed on only under the AGPL-3.0."
 			}
-			_, err := fmt.Fprintf(a.out, "tapir %s (%s, %s)\n%s\n", version(), platform, runtime.Version(), terms)
-			return err
+			return a.printOne(map[string]any{"version": version(), "go": runtime.Version(), "platform": platform, "pdf": pdf},
+				"tapir %s (%s, %s)\n%s", version(), platform, runtime.Version(), terms)
 		},
 	}
 }

@@ -2,7 +2,6 @@
 package console
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -64,7 +63,7 @@ func Open(ctx context.Context, o agent.Options) (*Console, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Console{Token: rand.Text(), changed: make(chan struct{}), state: state{Device: cmp.Or(o.Device, settings.Device)}}
+	c := &Console{Token: rand.Text(), changed: make(chan struct{}), state: state{Device: settings.Serial(o.Device)}}
 	o.Home, o.User, o.Ask = dir, confirmer{c}, c.askForPlanner
 	c.options, c.routes = o, c.route()
 	c.life, c.end = context.WithCancel(ctx)

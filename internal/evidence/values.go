@@ -29,8 +29,8 @@ func ValuesOf(s highlevel.Step) map[string]string {
 	totals, ok := tally.Add(rows)
 	switch nonzero := func(sum string) bool { return strings.Trim(sum, "0.") != "" }; {
 	case !ok:
-	case nonzero(totals.In) && nonzero(totals.Out):
-		values[name+"_sum"], values[name+"_plus"], values[name+"_minus"] = totals.Sum, totals.In, totals.Out
+	case nonzero(totals.Plus) && nonzero(totals.Minus):
+		values[name+"_sum"], values[name+"_plus"], values[name+"_minus"] = totals.Sum, totals.Plus, totals.Minus
 	default: // a statement that lists only spending is asked how much, not how little
 		values[name+"_sum"] = strings.TrimPrefix(totals.Sum, "-")
 	}

@@ -42,6 +42,7 @@ func Serve(ctx context.Context, transport sdk.Transport, o agent.Options, versio
 		return err
 	}
 	o.User, o.Ask, o.Pull, o.Benchmark = user{}, askForPlanner, nil, false
+	o.Device = settings.Serial(o.Device)
 	life, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{options: o, life: life, turn: make(chan struct{}, 1)}

@@ -186,7 +186,10 @@ func (s *server) apps(ctx context.Context, _ struct{}) (*sdk.CallToolResult, err
 	if err != nil {
 		return nil, err
 	}
-	return say(fmt.Sprintf("%q", apps)), nil
+	for i, app := range apps {
+		apps[i] = fold.Quote(app, 0)
+	}
+	return say(apps...), nil
 }
 
 func (s *server) sops(ctx context.Context, _ struct{}) (*sdk.CallToolResult, error) {
@@ -232,6 +235,9 @@ func (s *server) runSOP(ctx context.Context, in sopArguments) (*sdk.CallToolResu
 func (s *server) devices(ctx context.Context, _ struct{}) (*sdk.CallToolResult, error) {
 	if sim.IsVirtual(s.options.Device) {
 		return say("A virtual phone: ready"), nil
+	}
+	if s.options.Device == phone.Local {
+		return say("The phone that Tapir runs on"), nil
 	}
 	devices, err := phone.Devices(ctx, s.options.Server)
 	if err != nil {

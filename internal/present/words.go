@@ -66,3 +66,12 @@ func Verdict(d privacy.Decision) string {
 	}
 	return "refused"
 }
+
+// Ruling is the verdict, and who gave it if anyone did.
+func Ruling(d privacy.Decision) string {
+	by := map[string]string{"user": " by the user", "policy": " by the policy", "flag": " by --allow"}[d.By]
+	if d.Made && !d.Allowed {
+		by = ""
+	}
+	return Verdict(d) + by
+}

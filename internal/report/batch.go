@@ -58,6 +58,31 @@ type failure struct {
 	Replay *runView
 }
 
+// failures keeps no more than can be listed.
+type failures struct {
+	falseDone, others []failure
+	count             int
+}
+
+func (all *failures) add(r farm.Result) {
+	if r.Success {
+		return
+	}
+	kind := &all.others
+	if r.FalseDone() {
+		kind = &all.falseDone
+	}
+	if all.count++; len(*kind) < mostFailures {
+		*kind = append(*kind, failure{Result: r})
+	}
+}
+
+// worstFirst begins with the wrong claims of success.
+func (all *failures) worstFirst() (listed []failure, unlisted int) {
+	listed = slices.Concat(all.falseDone, all.others)[:min(all.count, mostFailures)]
+	return listed, all.count - len(listed)
+}
+
 // Batch writes a batch as a page with plots, on which each failure leads to its run.
 func Batch(ctx context.Context, w io.Writer, batch *farm.Batch, store *memory.Store, o Options) error {
 	summary, err := batch.Summary(ctx)
@@ -65,20 +90,13 @@ func Batch(ctx context.Context, w io.Writer, batch *farm.Batch, store *memory.St
 		return err
 	}
 	v := batchView{Summary: summary, Redacted: !o.Unredacted, Rows: scoreRows(summary), Blames: blames(summary)}
-	if v.Redacted {
-		v.Setup = maps.Clone(v.Setup)
-		maps.DeleteFunc(v.Setup, func(_, value string) bool { return isPlace(value) })
-	}
 	var steps, times []sample
+	var failed failures
 	err = batch.Results(ctx, func(r farm.Result) error {
 		if r.Scored() {
 			steps, times = append(steps, sample{float64(r.Steps), r.Success}), append(times, sample{r.Seconds, r.Success})
 		}
-		if !r.Success && len(v.Failures) < mostFailures {
-			v.Failures = append(v.Failures, failure{Result: r})
-		} else if !r.Success {
-			v.Unlisted++
-		}
+		failed.add(r)
 		return nil
 	})
 	if err != nil {
@@ -87,35 +105,53 @@ func Batch(ctx context.Context, w io.Writer, batch *farm.Batch, store *memory.St
 	if len(steps) > 0 {
 		v.Plots = []histogram{{"Tasks by steps", bin(steps, 1)}, {"Tasks by seconds", bin(times, 0.1)}}
 	}
-	// A wrong claim of success is the worst kind, so those come first.
-	slices.SortStableFunc(v.Failures, func(a, b failure) int { return rank(a) - rank(b) })
-	for i := range v.Failures {
-		if err := v.Failures[i].load(ctx, store, o, i < mostReplays); err != nil {
-			return err
-		}
+	v.Failures, v.Unlisted = failed.worstFirst()
+	if err := v.hide(ctx, store, o); err != nil {
+		return err
 	}
 	return writePage(w, "batch.html", v)
 }
 
-// isPlace reports whether a setting is a path or an address, which may name the user.
-func isPlace(value string) bool {
-	return strings.HasPrefix(value, "/") || strings.Contains(value, "://") || strings.Contains(value, `\`)
-}
-
-func rank(f failure) int {
-	if f.FalseDone() {
-		return 0
-	}
-	return 1
-}
-
-// load hides a failure's own texts with the mask of its run, which knows that run's codes.
-func (f *failure) load(ctx context.Context, store *memory.Store, o Options, replay bool) error {
-	c, err := newCensor(o)
+// hide censors all that came from the user's list, command line and phones.
+func (v *batchView) hide(ctx context.Context, store *memory.Store, o Options) error {
+	secrets := secretsIn(o.Home)
+	c, err := newCensor(o, secrets)
 	if err != nil {
 		return err
 	}
-	run, err := read(ctx, store, f.Run, o)
+	v.Setup = maps.Clone(v.Setup)
+	maps.DeleteFunc(v.Setup, func(name, value string) bool {
+		return c.redact && name != "planner" && name != "actor" && isPlace(value)
+	})
+	// A benchmark's names are public, though some are long numbers. A list's are the user's.
+	if v.Setup["suite"] == "list" {
+		for i := range v.Rows {
+			c.hide(&v.Rows[i].Name)
+		}
+		for i := range v.Failures {
+			c.hide(&v.Failures[i].ID)
+		}
+	}
+	for i := range v.Failures {
+		if c, err = newCensor(o, secrets); err != nil {
+			return err
+		}
+		if err := v.Failures[i].load(ctx, store, c, i < mostReplays); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isPlace reports whether a setting is a path or an address, which may name the user.
+func isPlace(value string) bool {
+	_, err := strconv.ParseUint(value[strings.LastIndex(value, ":")+1:], 10, 16)
+	return strings.ContainsAny(value, `/\`) || err == nil && strings.Contains(value, ":")
+}
+
+// load hides a failure's own texts with a censor of its own, which learns that run's codes.
+func (f *failure) load(ctx context.Context, store *memory.Store, c censor, replay bool) error {
+	run, err := read(ctx, store, f.Run)
 	switch {
 	case f.Run == "" || errors.Is(err, memory.ErrNotFound): // never begun, erased, or made on another host
 		err = nil

@@ -70,7 +70,7 @@ func (r *Run) GIF(w io.Writer) error {
 		c.within(glass.Rectangle).mark(f, s, glass)
 		reel.add(c.RGBA, aim)
 		for _, d := range f.Gates {
-			c.banner(amber, "Sensitive: "+policy.Join(d.Kinds), sentence(d.Amount, d.Recipient, verdict(d)))
+			c.banner(amber, "Sensitive: "+policy.Join(d.Kinds), sentence(d.Amount, d.Recipient, present.Ruling(d)))
 			reel.add(c.RGBA, held)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/memory"
-	"github.com/tapir/tapir/privacy"
 )
 
 //go:embed page/*.html
@@ -34,7 +33,7 @@ func writePage(w io.Writer, name string, data any) error {
 		"script":  func() template.JS { return template.JS(script) },
 		"digest":  func() string { return base64.StdEncoding.EncodeToString(digest[:]) },
 		"seconds": seconds,
-		"verdict": verdict,
+		"ruling":  present.Ruling,
 		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
 		"spaced":  func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
 	}).ParseFS(templates, "page/*.html")
@@ -49,13 +48,6 @@ func seconds(s float64) string {
 		return fmt.Sprintf("%.2f s", s)
 	}
 	return fmt.Sprintf("%.1f s", s)
-}
-
-func verdict(d privacy.Decision) string {
-	if d.By == "" || d.By == "nobody" || d.Made && !d.Allowed {
-		return present.Verdict(d)
-	}
-	return present.Verdict(d) + " by " + d.By
 }
 
 // runView is a run as the templates take it.

@@ -31,9 +31,12 @@ func (*still) Do(context.Context, lowlevel.Action, perception.Screen, perception
 	return perception.Screen{}, errors.ErrUnsupported
 }
 
-func newCensor(o Options) (c censor, err error) {
+// secretsIn asks the system's keyring once, however many censors there are.
+func secretsIn(home string) privacy.Secrets { return keyring.Store{Home: home}.Cached() }
+
+func newCensor(o Options, secrets privacy.Secrets) (c censor, err error) {
 	c = censor{still: &still{}, redact: !o.Unredacted}
-	c.gate, err = privacy.NewGate(privacy.Options{Phone: c.still, Home: o.Home, Secrets: keyring.Store{Home: o.Home}})
+	c.gate, err = privacy.NewGate(privacy.Options{Phone: c.still, Home: o.Home, Secrets: secrets})
 	return c, err
 }
 
@@ -65,6 +68,7 @@ func (c censor) run(ctx context.Context, r *Run) error {
 	if err := c.study(ctx, r); err != nil {
 		return err
 	}
+	r.redacted = c.redact
 	c.hide(r.texts()...)
 	for i := range r.screens {
 		if err := c.screen(ctx, &r.screens[i]); err != nil {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"fmt"
 	"html"
@@ -29,6 +30,7 @@ import (
 	"github.com/tapir/tapir/internal/ocr"
 	"github.com/tapir/tapir/internal/testenv"
 	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/privacy"
 )
 
 const markup = `</text></svg></title><script>document.title='run'</script><img src=x onerror=alert(1)>`
@@ -179,8 +181,8 @@ func (j journal) batch() string {
 	store, err := farm.OpenStore(ctx, j.home)
 	j.check(err)
 	defer store.Close()
-	tasks := []farm.Task{{ID: "good"}, {ID: "bad", Category: markup, Instruction: markup}, {ID: "gone", Instruction: "call 202-555-0199"}}
-	batch, err := store.Begin(ctx, farm.Setup{"suite": "list", "source": "/home/ada/tasks"}, slices.Values(tasks), false)
+	tasks := []farm.Task{{ID: "good"}, {ID: "bad", Category: markup, Instruction: markup}, {ID: "ada@example.org", Category: "eve@example.org", Instruction: "call 202-555-0199"}}
+	batch, err := store.Begin(ctx, farm.Setup{"suite": "list", "source": "/home/ada/tasks", "record": "lovelace/runs", "temporal": "babbage.lan:7233", "planner": "openai:maker/model"}, slices.Values(tasks), false)
 	j.check(err)
 	defer batch.Close()
 	for _, r := range []farm.Result{
@@ -194,11 +196,36 @@ func (j journal) batch() string {
 	return j.written(func(w io.Writer) error { return Batch(ctx, w, batch, j.store, Options{Home: j.home}) })
 }
 
+func TestAFalseDoneIsListedHoweverManyFailuresCameBefore(t *testing.T) {
+	var list failures
+	for range mostFailures + 5 {
+		list.add(farm.Result{})
+	}
+	list.add(farm.Result{Success: true})
+	list.add(farm.Result{Task: farm.Task{ID: "claimed"}, Result: agent.Result{Outcome: agent.Done}})
+	if listed, unlisted := list.worstFirst(); len(listed) != mostFailures || listed[0].ID != "claimed" || unlisted != 6 {
+		t.Errorf("%d are listed, from %q, and %d are not", len(listed), listed[0].ID, unlisted)
+	}
+}
+
+func TestAnActionMadeByHandIsNotCalledRefused(t *testing.T) {
+	j := record(t, agent.Options{User: byHand{}}, steps("open Shop", `tap "Desk lamp"`, `tap "Buy now"`))
+	page := j.written(j.load(false).HTML)
+	expect(t, page, true, "<b>done by hand</b>")
+	expect(t, page, false, "refused")
+}
+
+type byHand struct{}
+
+func (byHand) Ask(context.Context, privacy.Question) (privacy.Answer, error) {
+	return privacy.Answer{Choice: privacy.Myself}, nil
+}
+
 func TestInABrowserPagesStepAndMarkupStaysText(t *testing.T) {
 	j := record(t, agent.Options{}, steps("open Notes", `tap "New note"`, `type "`+markup+`" into "Note"`))
 	batch := j.batch()
-	expect(t, batch, true, "1 of 3 succeeded", "33.3%", "tapir runs report ERASED")
-	expect(t, batch, false, "555-0199", "/home/ada", "ZgotmplZ")
+	expect(t, batch, true, "1 of 3 succeeded", "33.3%", "maker/model", "tapir runs report ERASED")
+	expect(t, batch, false, "555-0199", "/home/ada", "@example.org", "lovelace", "babbage", "ZgotmplZ")
 
 	chromium := launcher.New().Bin(testenv.Program(t, "chromium")).NoSandbox(true).Leakless(false).UserDataDir(t.TempDir())
 	browser := rod.New().ControlURL(chromium.MustLaunch()).MustConnect()

@@ -49,11 +49,11 @@ type frame struct {
 
 // Load reads a run, which ref names as for [memory.Store.Run].
 func Load(ctx context.Context, store *memory.Store, ref string, o Options) (*Run, error) {
-	r, err := read(ctx, store, ref, o)
+	r, err := read(ctx, store, ref)
 	if err != nil {
 		return nil, err
 	}
-	censor, err := newCensor(o)
+	censor, err := newCensor(o, secretsIn(o.Home))
 	if err == nil {
 		err = censor.run(ctx, r)
 	}
@@ -63,7 +63,7 @@ func Load(ctx context.Context, store *memory.Store, ref string, o Options) (*Run
 	return r, nil
 }
 
-func read(ctx context.Context, store *memory.Store, ref string, o Options) (*Run, error) {
+func read(ctx context.Context, store *memory.Store, ref string) (*Run, error) {
 	summary, err := store.Run(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func read(ctx context.Context, store *memory.Store, ref string, o Options) (*Run
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{summary: summary, redacted: !o.Unredacted}
+	r := &Run{summary: summary}
 	return r, r.cut(entries)
 }
 
