@@ -15,14 +15,19 @@ copy_notices() {
 	done
 }
 
+# linked TEMPLATE describes others' packages in the binary. In it, . is a module and $ its package.
+linked() {
+	go list -tags nopdf -deps -f "{{with .Module}}{{if not .Main}}$1{{end}}{{end}}" ./cmd/tapir | sort -u
+}
+
 # licences FOLDER gathers those of everything that is linked in.
 licences() {
 	copy_notices "$(go env GOROOT)" "$1/go"
 	[ -d "$1/go" ] || copy_notices "$(go env GOROOT)/.." "$1/go" # as Homebrew has it
-	go list -tags nopdf -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{"\n"}}{{$.ImportPath}} {{$.Dir}}{{end}}{{end}}' ./cmd/tapir |
-		sort -u | while read -r path dir; do copy_notices "$dir" "$1/$path"; done
+	# shellcheck disable=SC2016
+	linked '{{.Path}} {{.Dir}}{{"\n"}}{{$.ImportPath}} {{$.Dir}}' | while read -r path dir; do copy_notices "$dir" "$1/$path"; done
 	cat "$(go list -m -f '{{.Dir}}' golang.org/x/image)/font/gofont/ttfs/README" >"$1/golang.org/x/image/FONTS"
-	go list -tags nopdf -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}' ./cmd/tapir | sort -u | while read -r module; do
+	linked '{{.Path}}' | while read -r module; do
 		if [ -n "$(find "$1/$module" -maxdepth 1 -type f 2>/dev/null)" ]; then
 			continue
 		fi
@@ -43,13 +48,12 @@ for platform in "$@"; do
 	name=tapir-${VERSION:-devel}-$GOOS-$GOARCH
 	rm -rf "${out:?}/$name"
 	mkdir "$out/$name"
-	# TRIM= keeps the build cache, at the price of this machine's paths in the binary.
+	# TRIM= keeps the build cache, at the price of the builder's paths in the binary.
 	# shellcheck disable=SC2086
 	go build ${TRIM--trimpath} -tags nopdf -ldflags "-s -w ${STAMP:-}" -o "$out/$name/" ./cmd/tapir
-	cp -R LICENSE docs "$out/$name/"
-	[ ! -f README.md ] || cp README.md "$out/$name/"
+	cp -R LICENSE ./*.md docs "$out/$name/"
 	licences "$out/$name/licences"
-	tar -C "$out" -czf "$out/$name.tar.gz" "$name"
+	COPYFILE_DISABLE=1 tar -C "$out" -czf "$out/$name.tar.gz" "$name" # or macOS adds a ._ file beside each
 	rm -rf "${out:?}/$name"
 	echo "$out/$name.tar.gz"
 done

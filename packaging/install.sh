@@ -2,6 +2,10 @@
 # install.sh BINARY PREFIX copies Tapir and its shell completions under PREFIX.
 set -eu
 binary=$1 prefix=$2
+# zsh and dash pass PREFIX=~/x on as it is, which would make a folder called "~".
+case $prefix in
+\~ | \~/*) prefix=$HOME${prefix#?} ;;
+esac
 
 mkdir -p "$prefix/bin"
 # A rename, so that a Tapir that is running keeps its own file.
