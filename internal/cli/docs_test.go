@@ -45,6 +45,17 @@ func TestDocsAreTrueOfTheProduct(t *testing.T) {
 	})
 }
 
+func TestDocsInTheHelpNameRealFlags(t *testing.T) {
+	manual := docs(t)
+	for commands := []*cobra.Command{manual.Tapir()}; len(commands) > 0; commands = commands[1:] {
+		cmd := commands[0]
+		if err := manual.Check(doctest.Parse(cmd.CommandPath()+" --help", fenced("sh", cmd.Example))); err != nil {
+			t.Error(err)
+		}
+		commands = append(commands, cmd.Commands()...)
+	}
+}
+
 func fenced(language, body string) string { return "```" + language + "\n" + body + "\n```\n" }
 
 func wantFault(t *testing.T, page string, err error, want string) {
@@ -61,6 +72,7 @@ func TestDocsThatNameWhatIsNotThereFail(t *testing.T) {
 		fenced("sh", "tapir pair 123456"):                              "arg",
 		fenced("", "tapir devices"):                                    "must be labelled",
 		fenced("json", `{"a":}`):                                       "invalid character",
+		fenced("json", `{"mcpServers":{"tapir":{"args":["mpc"]}}}`):    `unknown command "mpc"`,
 		fenced("go", "adb.NoSuch()"):                                   "no example_test.go has",
 		fenced("toml", "a = 1"):                                        "no test reads",
 		"`tapir sop lst`":                                              `unknown command "lst"`,

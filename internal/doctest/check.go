@@ -36,7 +36,7 @@ func (m Manual) checkBlock(p Page, b block) error {
 	case "sh", "console", "yaml": // Follow reads these
 		return nil
 	case "json":
-		return checkJSON(b.body)
+		return m.checkJSON(b.body)
 	case "go":
 		return m.checkGo(p, b.body)
 	case "":
@@ -48,9 +48,17 @@ func (m Manual) checkBlock(p Page, b block) error {
 	return fmt.Errorf("no test reads a block of %s", b.language)
 }
 
-func checkJSON(values string) error {
-	for decoder := json.NewDecoder(strings.NewReader(values)); ; {
-		if err := decoder.Decode(new(any)); errors.Is(err, io.EOF) {
+// checkJSON takes a series of objects, and checks the command line in an MCP client's settings.
+func (m Manual) checkJSON(objects string) error {
+	for decoder := json.NewDecoder(strings.NewReader(objects)); ; {
+		var object struct {
+			MCPServers map[string]struct{ Args []string }
+		}
+		err := decoder.Decode(&object)
+		if server, ok := object.MCPServers["tapir"]; ok && err == nil {
+			err = m.checkTapir(server.Args)
+		}
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

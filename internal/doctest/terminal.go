@@ -3,13 +3,13 @@ package doctest
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os/exec"
 	"regexp"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/creack/pty"
 	"mvdan.cc/sh/v3/interp"
@@ -51,7 +51,7 @@ func (s *screen) Write(p []byte) (int, error) {
 	defer s.mu.Unlock()
 	s.said.Write(p)
 	for prompt, answer := range answers {
-		if bytes.HasSuffix(p, []byte(prompt)) {
+		if bytes.Contains(p, []byte(prompt)) {
 			_, _ = io.WriteString(s.keyboard, answer) // the program may have ended
 		}
 	}
@@ -61,13 +61,21 @@ func (s *screen) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// needTerminal skips the test where there are none, as on Windows.
+func needTerminal(t testing.TB) {
+	keyboard, terminal, err := pty.Open()
+	if err != nil {
+		testenv.Missing(t, fmt.Sprintf("a pseudo-terminal (%v)", err))
+	}
+	keyboard.Close()
+	terminal.Close()
+}
+
 // attend runs a program at a terminal until it ends. A server is left running,
 // as if in another window, until the test ends.
 func (w *world) attend(ctx context.Context, call interp.HandlerContext, cmd *exec.Cmd) (result, error) {
 	keyboard, terminal, err := pty.Open()
-	if errors.Is(err, pty.ErrUnsupported) {
-		testenv.Missing(w.t, "a pseudo-terminal")
-	} else if err != nil {
+	if err != nil {
 		return result{}, err
 	}
 	defer terminal.Close()

@@ -50,6 +50,7 @@ type world struct {
 }
 
 func newWorld(t testing.TB, scenes string) *world {
+	needTerminal(t)
 	plans, err := txtar.ParseFile(filepath.Join(scenes, "plans.txtar"))
 	if err != nil {
 		t.Fatal(err)
