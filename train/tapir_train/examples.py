@@ -27,13 +27,15 @@ def load(settings: OneLevel) -> list[Example]:
     examples = [e for e in read(path) if e["split"] == "train"]
     if not examples:
         raise Problem(f'{path} has no example whose split is "train"', "Export more tasks, or hold fewer out.")
-    apps = {e.get("app", "") for e in examples}
-    for app in settings.app:
+    # Sources differ in case: a demo task's app is "clock", and its whole plan's "Clock".
+    apps = {e.get("app", "").lower() for e in examples}
+    wanted = [app.lower() for app in settings.app]
+    for app in wanted:
         if app not in apps:
             known = ", ".join(repr(a) for a in sorted(apps))
             raise Problem(f"{path} has no training example of the app {app!r}", f"Its apps are {known}.")
-    if settings.app:
-        examples = [e for e in examples if e.get("app", "") in settings.app]
+    if wanted:
+        examples = [e for e in examples if e.get("app", "").lower() in wanted]
     if settings.limit and settings.limit < len(examples):
         examples = random.Random(settings.seed).sample(examples, settings.limit)
     kept = [{key: e[key] for key in ("id", "prompt", "completion")} for e in examples]

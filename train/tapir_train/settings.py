@@ -54,7 +54,6 @@ class Training(Settings):
     alpha: int | None = flag("a new LoRA's alpha (default: twice the rank)", None, POSITIVE)
     epochs: float = flag("passes over the examples", 1.0, POSITIVE)
     max_steps: int | None = flag("optimiser steps, in place of --epochs", None, POSITIVE)
-    minutes: float | None = flag("end within this time; the learning rate decays to fit it", None, POSITIVE)
     accumulate: int = flag("batches to an optimiser step", 1, POSITIVE)
     seed: int = flag("the seed of all randomness", 0, (lambda n: 0 <= n < 2**32, "from 0 to 4294967295"))
     threads: int | None = flag("CPU threads (default: one a core)", None, POSITIVE)
@@ -117,7 +116,7 @@ class Export(Converting):
 
 @dataclass(frozen=True, kw_only=True)
 class Joint(Converting, Rewarding):
-    """Alternate GRPO of the actor and of the planner. Steps, epochs and minutes are those of one turn."""
+    """Alternate GRPO of the actor and of the planner. Steps and epochs are those of one turn."""
 
     planner: str = flag("the planner to start from: " + MODEL)
     actor: str = flag("the actor to start from")

@@ -21,7 +21,7 @@ from .settings import LOG, OneLevel, Training, spelled
 SETTINGS = "settings.json"
 WARM_UP = 0.05
 # These leave the order of the examples and the optimiser's state valid.
-MAY_CHANGE = ("out", "resume", "threads", "save_steps", "minutes", "epochs", "max_steps", "rounds", "tapir")
+MAY_CHANGE = ("out", "resume", "threads", "save_steps", "epochs", "max_steps", "rounds", "tapir")
 SHOWN = [
     "loss",
     "reward",
@@ -72,8 +72,6 @@ def claim_out(settings: Training) -> None:
 
 def start(settings: OneLevel, rows: list[examples.Example]) -> tuple[Any, Any, datasets.Dataset]:
     """The model to train, its tokenizer or processor, and its examples."""
-    if settings.minutes and int(os.environ.get("WORLD_SIZE", "1")) > 1:
-        raise Problem("several processes would disagree on when --minutes are over", "Use --max-steps.")
     transformers.set_seed(settings.seed)
     model, processor = models.trainable(settings, machine.prepare(settings))
     if "images" in rows[0] and not models.sees(model.config):
@@ -118,7 +116,7 @@ def arguments(settings: Training) -> dict[str, Any]:
 
 
 class Progress(transformers.TrainerCallback):
-    """Sets the learning rate by the share of steps or of time used, logs each step, and stops when told to."""
+    """Sets the learning rate by the share of steps made, logs each step, and stops when told to."""
 
     def __init__(self, settings: Training) -> None:
         self.settings = settings
@@ -127,9 +125,6 @@ class Progress(transformers.TrainerCallback):
         self.tick = 0.0
         self.took = 0.0  # by the last step
         self.rate = 0.0
-
-    def time_used(self) -> float:
-        return self.seconds / (60 * self.settings.minutes) if self.settings.minutes else 0.0
 
     def rewind(self, step: int) -> None:
         """Steps after the checkpoint are about to be made again, so they leave the log."""
@@ -144,8 +139,8 @@ class Progress(transformers.TrainerCallback):
 
     def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
         step, steps = state.global_step, state.max_steps
-        rise = max((step + 1) / steps, self.time_used(), 0.2 * WARM_UP) / WARM_UP
-        fall = (1 - max(step / steps, self.time_used())) / (1 - WARM_UP)
+        rise = max((step + 1) / steps, 0.2 * WARM_UP) / WARM_UP
+        fall = (1 - step / steps) / (1 - WARM_UP)
         self.rate = args.learning_rate * max(0.0, min(rise, fall, 1.0))
         for group in parts["optimizer"].param_groups:
             group["lr"] = self.rate
@@ -154,7 +149,7 @@ class Progress(transformers.TrainerCallback):
         now = time.monotonic()
         self.took, self.tick = now - self.tick, now
         self.seconds += self.took
-        if self.interrupted or self.time_used() >= 1:
+        if self.interrupted:
             control.should_training_stop = control.should_save = True
 
     def on_log(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
@@ -209,7 +204,7 @@ def train(trainer: Any, settings: Training) -> None:
     claim_out(settings)
     step, checkpoint = last_checkpoint(settings.out)
     progress.rewind(step)
-    if progress.time_used() >= 1 or step >= (settings.max_steps or math.inf):
+    if step >= (settings.max_steps or math.inf):
         trainer._load_from_checkpoint(checkpoint)  # train would make one more step before it noticed
     else:
         with stopping_gently(progress):

@@ -40,7 +40,7 @@ def model(folder: Path, data: Path) -> Path:
 def loras(folder: Path, data: Path, model: Path) -> dict[str, Path]:
     """One for each app, of different ranks and scales."""
     for app, rank, alpha in (("mail", 8, 32), ("clock", 16, 16)):
-        shape = {"app": app, "rank": rank, "alpha": alpha, "lr": 0.02, "max_steps": 40}
+        shape = {"app": app.title(), "rank": rank, "alpha": alpha, "lr": 0.02, "max_steps": 40}
         assert tiny.tapir_train("sft", data=data, level="edge", model=model, out=folder / app, **shape) == 0
     return {app: folder / app for app in tiny.ANSWERS}
 

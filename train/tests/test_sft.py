@@ -69,9 +69,9 @@ def test_an_interrupted_run_resumes_to_the_same_weights(
         assert [entry["step"] for entry in tiny.read_lines(halves / "log.jsonl")] == [1, 2, 3, 4, 5, 6]
 
 
-def test_a_run_that_is_out_of_time_saves_what_it_has(flags: dict[str, Any], tmp_path: Path) -> None:
+def test_a_run_that_has_made_its_steps_makes_no_more_when_resumed(flags: dict[str, Any], tmp_path: Path) -> None:
     for _ in range(2):
-        assert tapir_train("sft", **flags, out=tmp_path, max_steps=50, minutes=1e-9, resume=True) == 0
+        assert tapir_train("sft", **flags, out=tmp_path, max_steps=1, resume=True) == 0
         assert len(tiny.read_lines(tmp_path / "log.jsonl")) == 1
     assert not torch.equal(tiny.weights(tmp_path), tiny.weights(flags["model"]))
 
