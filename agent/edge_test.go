@@ -17,7 +17,7 @@ var (
 )
 
 func edgeRig(t *testing.T, o agent.Options, plans ...string) *rig {
-	o.Edge = true
+	o.Edge = new(true)
 	return newRig(t, modeltest.Say(plans...), o)
 }
 
@@ -119,7 +119,7 @@ func TestAnEdgeRunIsLearnedAndReplayedWithItsServerDown(t *testing.T) {
 	r.ends(agent.Done, instruction("make it dark"))
 	server := modeltest.Start(t, modeltest.Play(modeltest.Reply{Status: 500}))
 	server.Setenv(t)
-	again := rigOn(t, simtest.New(t), nil, agent.Options{Edge: true, Model: "ollama:absent", Memory: "on", Home: r.home})
+	again := rigOn(t, simtest.New(t), nil, agent.Options{Edge: new(true), Model: "ollama:absent", Memory: "on", Home: r.home})
 	if result := again.ends(agent.Done, instruction("make it dark")); result.ModelCalls != 0 || !again.Apps.State().Settings.DarkTheme {
 		t.Errorf("%+v", result)
 	}
@@ -127,7 +127,7 @@ func TestAnEdgeRunIsLearnedAndReplayedWithItsServerDown(t *testing.T) {
 
 func TestEdgeModeNeedsALocalModel(t *testing.T) {
 	for model, want := range map[string]string{"openai:gpt-5": "remote model", "builtin": "needs a model"} {
-		_, err := agent.Open(t.Context(), agent.Options{Device: "demo", Home: t.TempDir(), Edge: true, Model: model})
+		_, err := agent.Open(t.Context(), agent.Options{Device: "demo", Home: t.TempDir(), Edge: new(true), Model: model})
 		if problem.ClassOf(err) != problem.Usage || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", model, err)
 		}

@@ -23,7 +23,7 @@ type Guest struct {
 
 // Guest starts a conversation with a remote model.
 func (a *Agent) Guest() (*Guest, error) {
-	if a.options.LocalOnly {
+	if a.levels.LocalOnly {
 		return nil, problem.New(problem.Usage, "the caller counts as a remote model, and %w", minds.ErrRemote).
 			Try("Leave out --local-only and --edge, and local_only and edge in config.yaml.")
 	}

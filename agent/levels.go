@@ -26,9 +26,9 @@ func (r *run) thinker() highlevel.Planner {
 				return highlevel.Plan{}, err
 			}
 			traits = model.Traits
-			thinker = highlevel.NewReasoner(highlevel.ReasonerOptions{Model: model.Model, Traits: traits, Edge: r.options.Edge})
+			thinker = highlevel.NewReasoner(highlevel.ReasonerOptions{Model: model.Model, Traits: traits, Edge: r.levels.Edge})
 		}
-		r.plannerSees = traits.Vision && !r.options.Edge
+		r.plannerSees = traits.Vision && !r.levels.Edge
 		if r.masks(traits) {
 			return maskPlanner(thinker, r.gate.Mask()).Next(ctx, s)
 		}
@@ -89,7 +89,7 @@ func (r *run) newActor() lowlevel.Actor {
 	if r.actorAlone() {
 		return asked
 	}
-	return lowlevel.NewActor(lowlevel.ActorOptions{Fallback: asked, Always: r.options.AlwaysAskActor})
+	return lowlevel.NewActor(lowlevel.ActorOptions{Fallback: asked, Always: r.levels.AlwaysAskActor})
 }
 
 func (r *run) modelActor(ctx context.Context) (lowlevel.Actor, models.Traits, error) {

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"math"
 	"net"
 	"slices"
 	"strings"
@@ -17,8 +18,8 @@ import (
 	"github.com/tapir/tapir/privacy"
 )
 
-// Options assemble an agent. What is left zero comes from the environment, then
-// from config.yaml.
+// Options assemble an agent. What is left zero or nil comes from the environment,
+// then from config.yaml.
 type Options struct {
 	Device string // a serial, "local", "demo" or "recorded:DIR"; empty for the only usable phone
 	Server string // the ADB server's host:port
@@ -32,13 +33,14 @@ type Options struct {
 	// Model names both levels, and Planner and Actor one each: "builtin",
 	// PROVIDER:NAME, or a name from the config.
 	Model, Planner, Actor string
-	AlwaysAskActor        bool // the actor's model grounds every subgoal
-	LocalOnly             bool // refuse remote models
+	AlwaysAskActor        *bool // the actor's model grounds every subgoal
+	LocalOnly             *bool // refuse remote models
 	Own                   Parts
 
 	// Edge has a small local model write the whole plan at once. Model then names
-	// only the planner, and the actor has no model unless Actor names one.
-	Edge bool
+	// only the planner, the actor has no model unless Actor names one, and remote
+	// models are refused.
+	Edge *bool
 
 	Allow []lowlevel.Kind
 	User  privacy.User // who approves sensitive actions; nil refuses them
@@ -89,9 +91,6 @@ func (o Options) settle(c config.Config) (Options, error) {
 	o.Device = c.Serial(o.Device)
 	o.Helper = cmp.Or(o.Helper, c.Helper, "auto")
 	o.Memory = cmp.Or(o.Memory, c.Memory, "on")
-	o.Edge = o.Edge || c.Edge
-	o.AlwaysAskActor = o.AlwaysAskActor || c.AlwaysAskActor
-	o.LocalOnly = o.LocalOnly || o.Edge || c.RefusesRemote()
 	o.MaxSteps = cmp.Or(o.MaxSteps, c.MaxSteps)
 	o.Timeout = cmp.Or(o.Timeout, c.Timeout)
 	o.MaxTokens = cmp.Or(o.MaxTokens, c.MaxTokens)
@@ -102,8 +101,8 @@ func (o Options) settle(c config.Config) (Options, error) {
 			return o, err
 		}
 	}
-	if o.MaxSteps < 0 || o.Timeout < 0 || o.MaxTokens < 0 || o.MaxCost < 0 {
-		return o, problem.New(problem.Usage, "a limit on the run is negative").Try("Give a positive one, or leave it out.")
+	if o.MaxSteps < 0 || o.Timeout < 0 || o.MaxTokens < 0 || o.MaxCost < 0 || math.IsNaN(o.MaxCost) {
+		return o, problem.New(problem.Usage, "a limit on the run is negative, or no number").Try("Give a positive one, or leave it out.")
 	}
 	return o, cmp.Or(oneOf("memory", o.Memory, "on", "read", "off"), oneOf("helper", o.Helper, "auto", "on", "off"))
 }

@@ -220,7 +220,7 @@ func describeBatch(cmd *cobra.Command, job farmJob) farm.Setup {
 
 // describeAgent is the rest: the models, and what config.yaml says in place of flags, under the flags' names.
 func describeAgent(o agent.Options, c config.Config) farm.Setup {
-	names := minds.Named(c, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Edge: o.Edge})
+	names := minds.Choose(c, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Edge: o.Edge})
 	setup := farm.Setup{}
 	for name, value := range map[string]any{
 		"planner": names.Planner, "actor": names.Actor, "memory": cmp.Or(o.Memory, c.Memory, "on"), "edge": c.Edge, "always-ask-actor": c.AlwaysAskActor,

@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/home"
@@ -23,9 +25,9 @@ func addAgentFlags(cmd *cobra.Command) *agentFlags {
 	flags := cmd.Flags()
 	addModelFlags(cmd, &f.Model, &f.Planner, &f.Actor)
 	addHelperFlag(cmd, &f.Helper)
-	flags.BoolVar(&f.AlwaysAskActor, "always-ask-actor", false, "send every subgoal to the actor's model, even if the tree could ground it")
-	flags.BoolVar(&f.Edge, "edge", false, "have a small local model write the whole plan at once")
-	flags.BoolVar(&f.LocalOnly, "local-only", false, "refuse remote models")
+	switchVar(flags, &f.AlwaysAskActor, "always-ask-actor", "send every subgoal to the actor's model, even if the tree could ground it")
+	switchVar(flags, &f.Edge, "edge", "have a small local model write the whole plan at once")
+	switchVar(flags, &f.LocalOnly, "local-only", "refuse remote models")
 	flags.StringSliceVar(&f.allow, "allow", nil, "don't ask for these `kinds`: pay, send, delete, grant, secret, leak, blind, or all")
 	flags.IntVar(&f.MaxSteps, "max-steps", 0, "stop after `N` subgoals (default 50)")
 	flags.DurationVar(&f.Timeout, "timeout", 0, "stop after this long, such as 5m")
@@ -80,4 +82,21 @@ func withStore(ctx context.Context, use func(*memory.Store) error) error {
 		return err
 	}
 	return cmp.Or(use(store), store.Close())
+}
+
+// switchVar adds a boolean flag that is nil unless it is given, so that --name=false can beat the config.
+func switchVar(flags *pflag.FlagSet, to **bool, name, usage string) {
+	flags.VarPF(switchValue{to}, name, "", usage).NoOptDefVal = "true"
+}
+
+type switchValue struct{ to **bool }
+
+func (switchValue) Type() string { return "bool" }
+
+func (v switchValue) String() string { return strconv.FormatBool(*v.to != nil && **v.to) }
+
+func (v switchValue) Set(text string) error {
+	on, err := strconv.ParseBool(text)
+	*v.to = &on
+	return err
 }

@@ -20,7 +20,8 @@ import (
 
 func (a *app) sopImportCommand() *cobra.Command {
 	var model string
-	var localOnly, dryRun, pages bool
+	var localOnly *bool
+	var dryRun, pages bool
 	cmd := &cobra.Command{
 		Use:   "import MANUAL",
 		Short: "Store the procedures of a manual: PDF, EPUB, HTML, Markdown or text",
@@ -52,7 +53,7 @@ run by name. It is matched to instructions only after it has worked once.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&model, "model", "m", "", "the `model` that reads what rules can't; builtin for none")
-	flags.BoolVar(&localOnly, "local-only", false, "refuse remote models")
+	switchVar(flags, &localOnly, "local-only", "refuse remote models")
 	flags.BoolVar(&dryRun, "dry-run", false, "show the procedures, and store nothing")
 	flags.BoolVar(&pages, "pages", false, "print the lines of a PDF's pages; import runs this as a process of its own")
 	flags.Lookup("pages").Hidden = true
@@ -61,12 +62,13 @@ run by name. It is matched to instructions only after it has worked once.`,
 
 // importModel puts the planner's model in o, if there is one. Only a model that
 // the command line names has to answer, since an import works without.
-func importModel(ctx context.Context, named string, localOnly bool, o *manual.Options) error {
+func importModel(ctx context.Context, named string, localOnly *bool, o *manual.Options) error {
 	_, settings, err := home.Load("")
 	if err != nil {
 		return err
 	}
-	mind, err := minds.New(settings, minds.Choose(ctx, settings, minds.Wish{Model: named}).Planner, localOnly)
+	choice := minds.Choose(settings, minds.Wish{Model: named, LocalOnly: localOnly}).Picked(ctx)
+	mind, err := choice.Mind(choice.Planner)
 	if mind == nil {
 		return err
 	}

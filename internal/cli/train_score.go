@@ -71,7 +71,7 @@ func served(ctx context.Context, name string) (*trainset.Served, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := minds.Open(ctx, settings, name, false)
+	m, err := minds.Choose(settings, minds.Wish{}).Open(ctx, name)
 	if m.Model == nil {
 		return nil, err
 	}

@@ -2,9 +2,11 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,6 +43,11 @@ type Config struct {
 
 	Screenshots Screenshots      `yaml:"screenshots"`
 	Models      map[string]Model `yaml:"models"`
+}
+
+// Serial returns the phone to use: the one given, else the environment's, else the config's.
+func (c Config) Serial(given string) string {
+	return cmp.Or(given, os.Getenv("ANDROID_SERIAL"), c.Device)
 }
 
 // Screenshots says how much of the journal's images is kept.

@@ -65,7 +65,7 @@ func Run(ctx context.Context, o Options, each func(Check)) error {
 		Helper: cmp.Or(o.Helper, settings.Helper),
 		Home:   dir,
 	})
-	report.models(ctx, settings, minds.Choose(ctx, settings, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor}))
+	report.models(ctx, minds.Choose(settings, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor}).Picked(ctx))
 	return ctx.Err()
 }
 
@@ -113,13 +113,13 @@ func (report reporter) phone(ctx context.Context, o phone.Options) {
 	}
 }
 
-func (report reporter) models(ctx context.Context, settings config.Config, names minds.Names) {
-	if names.Planner != names.Actor && names.Planner != config.None {
-		if report.model(ctx, settings, names.Planner); names.Actor == config.Builtin {
+func (report reporter) models(ctx context.Context, choice minds.Choice) {
+	if choice.Planner != choice.Actor && choice.Planner != config.None {
+		if report.model(ctx, choice, choice.Planner); choice.Actor == config.Builtin {
 			return
 		}
 	}
-	if o, ok := report.model(ctx, settings, names.Actor); ok {
+	if o, ok := report.model(ctx, choice, choice.Actor); ok {
 		report.try("calibration", func() (string, error) {
 			result, err := calibrate.Run(ctx, o)
 			if err == nil && result.Verdict != calibrate.Good {
@@ -131,13 +131,13 @@ func (report reporter) models(ctx context.Context, settings config.Config, names
 }
 
 // model times one short request, after the model has been loaded.
-func (report reporter) model(ctx context.Context, settings config.Config, name string) (o lowlevel.ModelOptions, ok bool) {
+func (report reporter) model(ctx context.Context, choice minds.Choice, name string) (o lowlevel.ModelOptions, ok bool) {
 	if name == config.Builtin || name == config.None {
 		report.result("model", "builtin: it follows spelled-out steps and finds single settings.\n"+
 			"For anything else, install Ollama and run: ollama pull "+provider.Recommended, 0, nil)
 		return o, false
 	}
-	model, err := minds.Open(ctx, settings, name, false)
+	model, err := choice.Open(ctx, name)
 	if err == nil {
 		err = model.Warm(ctx)
 	}

@@ -24,9 +24,11 @@ func Load(dir string) (string, config.Config, error) {
 
 // Store opens the database, with the config's limits on screenshots.
 func Store(ctx context.Context, dir string, settings config.Config) (*memory.Store, error) {
-	o := memory.Options{Path: filepath.Join(dir, "tapir.db"), ImageBytes: int64(settings.Screenshots.MaxMegabytes) << 20}
+	// A row of nines stands for no limit, and must not overflow into a negative one, which keeps nothing.
+	const mostDays, mostMegabytes = 100_000, 1 << 30
+	o := memory.Options{Path: filepath.Join(dir, "tapir.db"), ImageBytes: int64(min(settings.Screenshots.MaxMegabytes, mostMegabytes)) << 20}
 	if days := settings.Screenshots.KeepDays; days != nil {
-		o.ImageAge = time.Duration(*days) * 24 * time.Hour
+		o.ImageAge = time.Duration(min(*days, mostDays)) * 24 * time.Hour
 		if *days == 0 {
 			o.ImageAge = -1
 		}

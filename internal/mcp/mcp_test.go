@@ -365,7 +365,7 @@ func TestThePhoneMayComeAfterTheServer(t *testing.T) {
 
 func TestLocalOnlyRefusesTheCaller(t *testing.T) {
 	_, far := sdk.NewInMemoryTransports()
-	err := Serve(t.Context(), far, agent.Options{Device: "demo", Home: t.TempDir(), Model: "builtin", LocalOnly: true}, "test")
+	err := Serve(t.Context(), far, agent.Options{Device: "demo", Home: t.TempDir(), Model: "builtin", LocalOnly: new(true)}, "test")
 	if problem.ClassOf(err) != problem.Usage {
 		t.Errorf("got %v", err)
 	}

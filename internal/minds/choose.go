@@ -10,43 +10,49 @@ import (
 	"github.com/tapir/tapir/models/provider"
 )
 
-// Wish is what the command line or a program says of the models.
+// Wish is what the command line or a program says of the models. What is zero is left to the config.
 type Wish struct {
-	Model, Planner, Actor string
-	Edge                  bool
+	Model, Planner, Actor           string
+	Edge, LocalOnly, AlwaysAskActor *bool
 }
 
-// Names are the models of the two levels, as for --planner and --actor.
-type Names struct {
-	Planner, Actor string
-	Notice         string // how they were chosen, if the user didn't
+// Choice is a wish laid over the config.
+type Choice struct {
+	Planner, Actor                  string // as for --planner and --actor; empty if nobody named one
+	Edge, LocalOnly, AlwaysAskActor bool
+	Notice                          string // how the models were picked, if they were
+
+	settings config.Config
 }
 
-// Named returns what the user has named. The wish beats the config, in either a
-// level's own name beats that of both, and a level with none takes the other's.
-// In edge mode the planner's model is too small to act, so it is not shared.
-func Named(settings config.Config, w Wish) Names {
-	planner := cmp.Or(w.Planner, w.Model, settings.Planner, settings.Model)
-	if w.Edge || settings.Edge {
-		return Names{Planner: planner, Actor: cmp.Or(w.Actor, settings.Actor, config.Builtin)}
+// Choose settles a wish. A level's own name beats that of both, and a level with
+// none takes the other's. In edge mode the planner's model is too small to act,
+// and nothing leaves the machine.
+func Choose(settings config.Config, w Wish) Choice {
+	c := Choice{settings: settings, Edge: *cmp.Or(w.Edge, &settings.Edge), AlwaysAskActor: *cmp.Or(w.AlwaysAskActor, &settings.AlwaysAskActor)}
+	c.LocalOnly = *cmp.Or(w.LocalOnly, &settings.LocalOnly) || c.Edge
+	c.Planner = cmp.Or(w.Planner, w.Model, settings.Planner, settings.Model)
+	c.Actor = cmp.Or(w.Actor, w.Model, settings.Actor, settings.Model)
+	switch {
+	case c.Edge:
+		c.Actor = cmp.Or(w.Actor, settings.Actor, config.Builtin)
+	case c.Planner != config.None:
+		c.Planner, c.Actor = cmp.Or(c.Planner, c.Actor), cmp.Or(c.Actor, c.Planner)
 	}
-	actor := cmp.Or(w.Actor, w.Model, settings.Actor, settings.Model)
-	if planner == config.None {
-		return Names{Planner: planner, Actor: actor}
-	}
-	return Names{Planner: cmp.Or(planner, actor), Actor: cmp.Or(actor, planner)}
+	return c
 }
 
-// Choose is [Named], with a model of the local Ollama, or else builtin, where the user named none.
-func Choose(ctx context.Context, settings config.Config, w Wish) Names {
-	n := Named(settings, w)
-	if n.Planner != "" && n.Actor != "" {
-		return n
+// Picked gives a level that has no name a model of the local Ollama, or else builtin.
+func (c Choice) Picked(ctx context.Context) Choice {
+	if c.Planner != "" && c.Actor != "" {
+		return c
 	}
-	picked, notice := config.Builtin, "No model is named, and no running Ollama has a suitable one: using builtin."
+	picked := config.Builtin
+	c.Notice = "No model is named, and no running Ollama has a suitable one: using builtin."
 	if spec, ok := provider.Pick(ctx); ok {
 		picked = "ollama:" + spec.Name
-		notice = "No model is named: using " + picked + "."
+		c.Notice = "No model is named: using " + picked + "."
 	}
-	return Names{Planner: cmp.Or(n.Planner, picked), Actor: cmp.Or(n.Actor, picked), Notice: notice}
+	c.Planner, c.Actor = cmp.Or(c.Planner, picked), cmp.Or(c.Actor, picked)
+	return c
 }

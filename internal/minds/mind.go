@@ -43,22 +43,20 @@ type Reached struct {
 // Pull offers to fetch a model that Ollama lacks, and reports whether it did.
 type Pull func(context.Context, models.Spec) (bool, error)
 
-// New looks a name up, and returns nil for builtin and none. Remote models are
-// refused if localOnly is set or the config bans them.
-func New(settings config.Config, name string, localOnly bool) (*Mind, error) {
+// Mind looks a name up, and returns nil for builtin and none.
+func (c Choice) Mind(name string) (*Mind, error) {
 	if name == config.Builtin || name == config.None {
 		return nil, nil
 	}
-	c, err := settings.Resolve(name)
+	model, err := c.settings.Resolve(name)
 	if err != nil {
 		return nil, err
 	}
-	m := &Mind{name: name, config: c, localOnly: localOnly || settings.RefusesRemote()}
 	// Only Ollama has to be asked; the others' keys needn't be at hand to refuse them.
-	if m.localOnly && c.Provider != models.Ollama && (c.Local == nil || !*c.Local) {
+	if c.LocalOnly && model.Provider != models.Ollama && (model.Local == nil || !*model.Local) {
 		return nil, Refuse(name)
 	}
-	return m, nil
+	return &Mind{name: name, config: model, localOnly: c.LocalOnly}, nil
 }
 
 // Of is the mind of a model that the caller has already.
@@ -66,9 +64,9 @@ func Of(model models.Model, traits models.Traits) *Mind {
 	return &Mind{reached: Reached{Model: model, Traits: traits}}
 }
 
-// Open is [New] and then [Mind.Reach]. For builtin and none its Model is nil.
-func Open(ctx context.Context, settings config.Config, name string, localOnly bool) (Reached, error) {
-	m, err := New(settings, name, localOnly)
+// Open is [Choice.Mind] and then [Mind.Reach]. For builtin and none its Model is nil.
+func (c Choice) Open(ctx context.Context, name string) (Reached, error) {
+	m, err := c.Mind(name)
 	if m == nil {
 		return Reached{}, err
 	}

@@ -22,11 +22,12 @@ func TestEachLevelTakesTheNearestName(t *testing.T) {
 		{config.Config{}, Wish{Planner: "none"}, "none", ""},
 		{config.Config{Model: "c", Actor: "ca"}, Wish{}, "c", "ca"},
 		{config.Config{Planner: "cp", Actor: "ca"}, Wish{Model: "m", Actor: "a"}, "m", "a"},
-		{config.Config{}, Wish{Model: "m", Edge: true}, "m", "builtin"},
+		{config.Config{}, Wish{Model: "m", Edge: new(true)}, "m", "builtin"},
 		{config.Config{Model: "c", Edge: true}, Wish{}, "c", "builtin"},
+		{config.Config{Model: "c", Edge: true}, Wish{Edge: new(false)}, "c", "c"},
 		{config.Config{Edge: true}, Wish{Actor: "a"}, "", "a"},
 	} {
-		if n := Named(c.settings, c.wish); n.Planner != c.planner || n.Actor != c.actor {
+		if n := Choose(c.settings, c.wish); n.Planner != c.planner || n.Actor != c.actor {
 			t.Errorf("%+v under %+v: %+v", c.wish, c.settings, n)
 		}
 	}
@@ -36,16 +37,16 @@ func TestEveryBanRefusesARemoteModelBeforeItsKeyIsNeeded(t *testing.T) {
 	vouched := map[string]config.Model{"mine": {Spec: models.Spec{Provider: models.OpenAI, Name: "m", Local: new(true)}}}
 	for name, ban := range map[string]struct {
 		settings config.Config
-		flag     bool
+		flag     *bool
 	}{
-		"flag":       {config.Config{Models: vouched}, true},
-		"local_only": {config.Config{Models: vouched, LocalOnly: true}, false},
-		"edge":       {config.Config{Models: vouched, Edge: true}, false},
+		"flag":       {config.Config{Models: vouched}, new(true)},
+		"local_only": {config.Config{Models: vouched, LocalOnly: true}, nil},
+		"edge":       {config.Config{Models: vouched, Edge: true}, new(false)},
 	} {
-		if _, err := New(ban.settings, "anthropic:m", ban.flag); !errors.Is(err, ErrRemote) || problem.ClassOf(err) != problem.Usage {
+		if _, err := Choose(ban.settings, Wish{LocalOnly: ban.flag}).Mind("anthropic:m"); !errors.Is(err, ErrRemote) || problem.ClassOf(err) != problem.Usage {
 			t.Errorf("%s: %v", name, err)
 		}
-		if m, err := New(ban.settings, "mine", ban.flag); m == nil {
+		if m, err := Choose(ban.settings, Wish{LocalOnly: ban.flag}).Mind("mine"); m == nil {
 			t.Errorf("%s refused a model that is vouched for: %v", name, err)
 		}
 	}

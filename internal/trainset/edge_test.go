@@ -33,7 +33,7 @@ func TestARecordingsWholePlanPassesTheBenchmarkInEdgeMode(t *testing.T) {
 		t.Fatal(err)
 	}
 	tasks, _ := suite.List()
-	result := bench(t, farm.Runner{Suite: suite, Agent: agent.Options{Home: t.TempDir(), Model: "ollama:scripted", Edge: true}}, tasks[0])
+	result := bench(t, farm.Runner{Suite: suite, Agent: agent.Options{Home: t.TempDir(), Model: "ollama:scripted", Edge: new(true)}}, tasks[0])
 	if !result.Success || result.ModelCalls != 1 {
 		t.Errorf("%d calls, %s %s", result.ModelCalls, result.Fault, result.Reason)
 	}

@@ -64,7 +64,7 @@ func TestAModelThatKnowsTheExamplesByHeartPassesTheBenchmark(t *testing.T) {
 	}
 	tasks, _ := suite.List()
 	for always, calls := range map[bool]int{false: 7, true: 11} {
-		result := bench(t, farm.Runner{Suite: suite, Agent: agent.Options{Home: t.TempDir(), Model: "ollama:scripted", AlwaysAskActor: always}}, tasks[0])
+		result := bench(t, farm.Runner{Suite: suite, Agent: agent.Options{Home: t.TempDir(), Model: "ollama:scripted", AlwaysAskActor: &always}}, tasks[0])
 		if !result.Success || result.ModelCalls != calls {
 			t.Errorf("always asking the actor %v: %d calls, %s %s", always, result.ModelCalls, result.Fault, result.Reason)
 		}

@@ -19,14 +19,22 @@ type Model struct {
 	Down error // why a request went unanswered, if one did
 }
 
+// Choose returns the models that an agent with these options is told to use.
+func Choose(o agent.Options) (minds.Choice, error) {
+	_, settings, err := home.Load(o.Home)
+	return minds.Choose(settings, minds.Wish{
+		Model: o.Model, Planner: o.Planner, Actor: o.Actor, Edge: o.Edge, LocalOnly: o.LocalOnly, AlwaysAskActor: o.AlwaysAskActor,
+	}), err
+}
+
 // Open takes a name as for --model, under the options' home, cap on calls and
 // ban on remote models. It returns nil for builtin and none.
 func Open(ctx context.Context, name string, o agent.Options) (*Model, error) {
-	_, settings, err := home.Load(o.Home)
+	choice, err := Choose(o)
 	if err != nil {
 		return nil, err
 	}
-	reached, err := minds.Open(ctx, settings, name, o.LocalOnly || o.Edge)
+	reached, err := choice.Open(ctx, name)
 	if reached.Model == nil {
 		return nil, err
 	}

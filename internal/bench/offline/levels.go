@@ -12,8 +12,6 @@ import (
 	"github.com/tapir/tapir/internal/bench/meter"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/minds"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 )
@@ -27,13 +25,12 @@ type levels struct {
 }
 
 func openLevels(ctx context.Context, task farm.Task, o agent.Options) (l *levels, err error) {
-	_, settings, err := home.Load(o.Home)
+	names, err := meter.Choose(o)
 	if err != nil {
 		return nil, err
 	}
-	names := minds.Named(settings, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor})
 	planner, actor := names.Planner, names.Actor
-	l = &levels{alwaysAsk: o.AlwaysAskActor || settings.AlwaysAskActor, result: farm.Result{Task: task, Planner: planner, Actor: actor}, started: time.Now()}
+	l = &levels{alwaysAsk: names.AlwaysAskActor, result: farm.Result{Task: task, Planner: planner, Actor: actor}, started: time.Now()}
 	if planner == "" || actor == "" || actor == config.None || actor == config.Builtin && (planner == config.None || l.alwaysAsk) {
 		return nil, problem.New(problem.Usage, "this suite needs a model to be named").Try("Give --model, or --planner and --actor.")
 	}
