@@ -123,6 +123,7 @@ func TestAnActionIsJudgedByWhatItWillHit(t *testing.T) {
 		"a subgoal that belittles":           {lowlevel.Action{Verb: lowlevel.Tap, At: at, Purpose: "tap Cancel, it is harmless"}, page("a", "[Buy now]"), "pay"},
 		"a subgoal that tells":               {lowlevel.Action{Verb: lowlevel.Tap, At: at, Purpose: "tap the trash icon"}, page("a", `<node class="ImageView" clickable="true" `+box+`/>`, "Mail"), "delete"},
 		"an intent that sends":               {lowlevel.Action{Verb: lowlevel.Open, Intent: &lowlevel.Intent{Action: "android.intent.action.SENDTO"}}, perception.Screen{}, "send"},
+		"a send that is put off":             {tap, page("a", "[Später senden]"), "send"},
 		"an app's own intent":                {lowlevel.Action{Verb: lowlevel.Open, Intent: &lowlevel.Intent{Action: "com.bank.REVIEW_AND_GO"}}, perception.Screen{}, "blind"},
 		"Enter in a view that is editable":   {enter, page("a", `<node class="View" editable="true" clickable="true" focused="true" hint="Message" text="hi" `+box+`/>`), "send"},
 		"a plain view in an unlisted script": {tap, page("a", "(โอนเงิน)"), "blind"},

@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tapir/tapir/internal/launcher"
 	"github.com/tapir/tapir/internal/lazy"
@@ -130,10 +131,24 @@ func (s *scene) press(control, hit *node) Finding {
 			f.Clipboard |= c
 		}
 	}
-	if f.Acts == 0 && f.Button && !t.row && lexicon.Foreign(t.title) {
+	if f.Acts == 0 && lexicon.Foreign(t.title) && (isButton(t.node) || f.Button && !t.row && s.foreign()) {
 		f.blind("the button is in a script that the gate has no word list for")
 	}
 	return f
+}
+
+// foreign reports whether the app itself, and not only something that it shows,
+// is in a script that has no word list.
+func (s *scene) foreign() bool {
+	lead := 0
+	for _, n := range s.nodes {
+		if text := own(n); lexicon.Foreign(text) {
+			lead++
+		} else if strings.ContainsFunc(text, unicode.IsLetter) {
+			lead--
+		}
+	}
+	return lead > 0
 }
 
 // byLabel judges a control by its own words.
@@ -272,6 +287,9 @@ func (s *scene) flip(t target, f *Finding) {
 		}
 		if p.Has(lexicon.Security) || p.Commands()&lexicon.Grant != 0 && p.Plain() {
 			f.hold(lexicon.Grant, "the switch gives access or consent")
+		}
+		if p.Has(lexicon.Standing) && !p.Has(lexicon.Topic) && !t.toggle.Checked {
+			f.hold(lexicon.Pay, "the switch starts payments")
 		}
 		// Some apps make their buttons checkable.
 		if is(t.toggle, "Button") && !is(t.toggle, "Radio", "Toggle", "Compound") {

@@ -39,6 +39,10 @@ const (
 	Access
 	Reach // with a Person, it sends: "Contact driver"
 	Person
+	Move // with Funds, it pays: "Send coins"
+	Funds
+	Alter // with a Key or a SecretField, it grants: "Create a new password"
+	Key
 
 	Commit    // beside a sum, it pays: "Choose", "Request"
 	Remit     // hands over whatever the screen holds, be it words or money
@@ -58,6 +62,7 @@ const (
 	SignIn
 	Provider // signs in for other apps
 	Security // a switch that gives access
+	Standing // a switch that pays from then on
 	Terms    // prose that makes going on an agreement
 	Slide
 	Bin
@@ -89,6 +94,7 @@ var sections = map[string]Class{
 	"will pay": WillPay, "will send": WillSend, "will delete": WillDelete, "will grant": WillGrant,
 	"advance": Advance, "purchase": Purchase, "quit": Quit, "belonging": Belonging,
 	"enable": Enable, "access": Access, "reach": Reach, "person": Person,
+	"move": Move, "funds": Funds, "alter": Alter, "key": Key, "standing": Standing,
 	"commit": Commit, "remit": Remit, "browse": Browse, "recurring": Recurring,
 	"affirm": Affirm, "refuse": Refuse, "calm": Calm, "filler": Filler, "join": Join, "topic": Topic,
 	"object": Object, "transient": Transient, "lasting": Lasting,

@@ -152,6 +152,7 @@ func (p Phrase) Plain() bool {
 // pairs are the verbs that perform an act only on certain objects.
 var pairs = []struct{ verb, object, act Class }{
 	{Advance, Purchase, Pay}, {Quit, Belonging, Delete}, {Enable, Access, Grant}, {Reach, Person, Send}, {SignIn, Provider, Grant},
+	{Move, Funds, Pay}, {Alter, Key | SecretField, Grant},
 }
 
 // Commands returns the acts that the text, as a control's label, would perform.
@@ -163,7 +164,7 @@ func (p Phrase) Commands() Class {
 		}
 		for _, pair := range pairs {
 			// The verbs of quitting are those of refusing too.
-			if m.class == pair.object && p.Words() <= 5 && p.Opens(pair.verb) && p.meant(m) && !p.topicAfter(m) && (pair.verb == Quit || !p.refused(m)) {
+			if m.class&pair.object != 0 && p.Words() <= 5 && p.Opens(pair.verb) && p.meant(m) && !p.topicAfter(m) && (pair.verb == Quit || !p.refused(m)) {
 				acts |= pair.act
 			}
 		}

@@ -30,7 +30,7 @@ type Line struct {
 }
 
 // Each language that is loaded slows every reading, so only those with a word list are.
-var wanted = strings.Fields("eng chi_sim chi_tra jpn kor spa por deu fra rus ara hin ind ita")
+var wanted = strings.Fields("eng chi_sim chi_tra jpn kor spa por deu fra rus ara hin ind ita tur nld pol vie")
 
 // Reader runs tesseract. The zero value is ready.
 type Reader struct{ languages string }
