@@ -27,10 +27,13 @@ type layers struct {
 	app   image.Rectangle // the root's bounds
 	views []*view         // bottom first
 	cell  image.Point
-	grid  [gridSide * gridSide][]*view // those that take touches, bottom first
+	grid  [gridSide * gridSide][]*view // the uppermost that take touches, top first
 }
 
-const gridSide = 24
+const (
+	gridSide = 24
+	deepest  = 200 // real screens stack a few controls on one spot, and this keeps any other cheap
+)
 
 func newLayers(tree *Node) *layers {
 	l := &layers{}
@@ -40,7 +43,7 @@ func newLayers(tree *Node) *layers {
 		reach = reach.Union(v.box)
 	}
 	l.cell = reach.Max.Div(gridSide).Add(image.Pt(1, 1))
-	for _, v := range l.views {
+	for _, v := range slices.Backward(l.views) {
 		if v.box.Empty() || !v.takesTouches() {
 			continue
 		}
@@ -52,7 +55,9 @@ func newLayers(tree *Node) *layers {
 		v.opaque = !v.window.Empty() || solid && !v.is("RecyclerView", "ListView", "GridView")
 		for y := v.box.Min.Y / l.cell.Y; y <= v.box.Max.Y/l.cell.Y; y++ {
 			for x := v.box.Min.X / l.cell.X; x <= v.box.Max.X/l.cell.X; x++ {
-				l.grid[y*gridSide+x] = append(l.grid[y*gridSide+x], v)
+				if stack := &l.grid[y*gridSide+x]; len(*stack) < deepest {
+					*stack = append(*stack, v)
+				}
 			}
 		}
 	}
@@ -135,10 +140,7 @@ func (v *view) hides(under *view) bool {
 
 // over says whether anything else takes a touch on v at p, and whether v is hidden there.
 func (l *layers) over(v *view, p image.Point) (taken, hidden bool) {
-	// Real screens stack a few controls on one spot. The bound keeps any other linear.
-	const deepest = 200
-	stack := l.grid[p.Y/l.cell.Y*gridSide+p.X/l.cell.X]
-	for _, top := range slices.Backward(stack[max(0, len(stack)-deepest):]) {
+	for _, top := range l.grid[p.Y/l.cell.Y*gridSide+p.X/l.cell.X] {
 		if top.z <= v.z {
 			break
 		}

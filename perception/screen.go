@@ -95,11 +95,12 @@ type Element struct {
 }
 
 // Selector describes an element well enough to find it again on another day.
+// [Screen.Find] says how its fields count.
 type Selector struct {
 	Label string   `json:"label,omitempty" yaml:"label,omitempty"`
 	ID    string   `json:"id,omitempty" yaml:"id,omitempty"`
 	Role  Role     `json:"role,omitempty" yaml:"role,omitempty"`
-	Near  []string `json:"near,omitempty" yaml:"near,omitempty"`
+	Near  []string `json:"near,omitempty" yaml:"near,omitempty"` // labels in its row, or beside it
 
 	Unlabelled bool `json:"unlabelled,omitempty" yaml:"unlabelled,omitempty"` // it has no label at all
 	Exact      bool `json:"-" yaml:"-"`                                       // some words of a longer label won't do
@@ -107,8 +108,8 @@ type Selector struct {
 
 // Change is the difference between two screens.
 type Change struct {
-	App            string // the app now in front, if it is another
-	Added, Removed []string
+	App            string   // the app now in front, if it is another
+	Added, Removed []string // the labels of elements
 	Altered        []string // switches flipped, fields filled
 	Moved          bool     // the same things in other places, or only the image differs
 }

@@ -17,6 +17,7 @@ import (
 
 // Phone is what a gate guards.
 type Phone interface {
+	// Look returns the settled screen.
 	Look(context.Context, perception.Want) (perception.Screen, error)
 	// Do makes an action that was chosen on the given screen, and returns the
 	// settled screen after it. With a [lowlevel.Failure] or [lowlevel.ErrStale]
@@ -27,14 +28,14 @@ type Phone interface {
 
 // Options set up a gate.
 type Options struct {
-	Phone       Phone
-	User        User // nil if nobody can be asked
-	Allow       []lowlevel.Kind
-	Instruction string
-	Home        string // the folder of policy.yaml; empty for no policy
+	Phone       Phone           // required
+	User        User            // nil if nobody can be asked
+	Allow       []lowlevel.Kind // not asked about, though the policy's denials still hold
+	Instruction string          // the user's words; see [Gate.Given]
+	Home        string          // the folder of policy.yaml; empty for no policy
 
 	Secrets Secrets           // nil for none
-	Apps    map[string]string // the phone's app labels, by package
+	Apps    map[string]string // the phone's app labels by package, without which the policy knows only packages
 
 	// After is the gate of the run before, if one model will see both. This gate
 	// takes over its placeholders and what was read where, but no consent.

@@ -16,6 +16,7 @@ import (
 
 // User is whoever can approve a sensitive action.
 type User interface {
+	// Ask waits for an answer. One that is not among the question's choices is a no.
 	Ask(context.Context, Question) (Answer, error)
 }
 
@@ -50,7 +51,7 @@ const (
 // Answer is the user's reply.
 type Answer struct {
 	Choice Choice
-	N      int
+	N      int // with [Times], how many, this one included
 }
 
 // Decision is what the gate made of an action.

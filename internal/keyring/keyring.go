@@ -30,6 +30,12 @@ const indexFile = "secrets.json"
 
 var secretName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
+// An entry is what the index says of a secret, which is never its value.
+type entry struct {
+	privacy.Secret
+	Kept bool `json:"kept,omitempty"` // the keyring has a value for it
+}
+
 // service keeps one home's secrets apart from another's.
 func (k Store) service() string {
 	home, err := filepath.Abs(k.Home)
@@ -45,21 +51,23 @@ func (k Store) All() ([]privacy.Secret, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range os.Environ() {
-		key, value, _ := strings.Cut(entry, "=")
+	for _, variable := range os.Environ() {
+		key, value, _ := strings.Cut(variable, "=")
 		if name, ok := strings.CutPrefix(key, secret.Prefix); ok && value != "" && secretName().MatchString(name) {
-			known := all[secret.Variable(name)]
-			all[secret.Variable(name)] = privacy.Secret{Name: cmp.Or(known.Name, strings.ToLower(name)), Value: value, App: known.App}
+			e := all[secret.Variable(name)]
+			e.Name, e.Value = cmp.Or(e.Name, strings.ToLower(name)), value
+			all[secret.Variable(name)] = e
 		}
 	}
-	for key, s := range all {
-		if s.Value == "" {
+	var secrets []privacy.Secret
+	for _, e := range sorted(all) {
+		if e.Value == "" {
 			// A locked keyring stops only the step that needs it.
-			s.Value, _ = system.Get(k.service(), key)
-			all[key] = s
+			e.Value, _ = system.Get(k.service(), secret.Variable(e.Name))
 		}
+		secrets = append(secrets, e.Secret)
 	}
-	return sorted(all), nil
+	return secrets, nil
 }
 
 // Cached returns secrets that are read again only after a Set or a Remove, by any
@@ -98,8 +106,9 @@ func (k Store) Set(s privacy.Secret) error {
 	}
 	// The binding goes first: a value must never be usable without it.
 	before := maps.Clone(all)
-	s.App = cmp.Or(s.App, all[secret.Variable(s.Name)].App)
-	all[secret.Variable(s.Name)] = s
+	old := all[secret.Variable(s.Name)]
+	s.App = cmp.Or(s.App, old.App)
+	all[secret.Variable(s.Name)] = entry{s, old.Kept || s.Value != ""}
 	if err := k.save(all); err != nil || s.Value == "" {
 		return err
 	}
@@ -121,8 +130,8 @@ func (k Store) Remove(name string) error {
 	if _, ok := all[key]; !ok {
 		return problem.New(problem.Usage, "no secret named %q is stored", name).Try("See: tapir secret list. If it comes from the environment, unset %s.", key)
 	}
-	if _, err := system.Get(k.service(), key); err == nil {
-		if err := system.Delete(k.service(), key); err != nil {
+	if all[key].Kept {
+		if err := system.Delete(k.service(), key); err != nil && !errors.Is(err, system.ErrNotFound) {
 			return problem.New(problem.Usage, "the system's keyring didn't erase the secret: %w", err).Try("Unlock it, and run this again.")
 		}
 	}
@@ -130,14 +139,14 @@ func (k Store) Remove(name string) error {
 	return k.save(all)
 }
 
-func (k Store) index() (map[string]privacy.Secret, error) {
-	all := map[string]privacy.Secret{}
+func (k Store) index() (map[string]entry, error) {
+	all := map[string]entry{}
 	path := filepath.Join(k.Home, indexFile)
 	data, err := os.ReadFile(path)
 	if k.Home == "" || errors.Is(err, fs.ErrNotExist) {
 		return all, nil
 	}
-	var listed []privacy.Secret
+	var listed []entry
 	if err == nil {
 		err = json.Unmarshal(data, &listed)
 	}
@@ -151,7 +160,7 @@ func (k Store) index() (map[string]privacy.Secret, error) {
 	return all, nil
 }
 
-func (k Store) save(all map[string]privacy.Secret) error {
+func (k Store) save(all map[string]entry) error {
 	data, err := json.MarshalIndent(sorted(all), "", "  ")
 	if err != nil {
 		return err
@@ -171,6 +180,6 @@ func (k Store) save(all map[string]privacy.Secret) error {
 	return os.Rename(file.Name(), filepath.Join(k.Home, indexFile))
 }
 
-func sorted(all map[string]privacy.Secret) []privacy.Secret {
-	return slices.SortedFunc(maps.Values(all), func(a, b privacy.Secret) int { return strings.Compare(a.Name, b.Name) })
+func sorted(all map[string]entry) []entry {
+	return slices.SortedFunc(maps.Values(all), func(a, b entry) int { return strings.Compare(a.Name, b.Name) })
 }

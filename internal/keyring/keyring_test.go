@@ -69,3 +69,16 @@ func must(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+func TestASecretThatALockedKeyringStillHoldsIsNotSaidToBeErased(t *testing.T) {
+	system.MockInit()
+	k := Store{Home: t.TempDir()}
+	must(t, k.Set(privacy.Secret{Name: "bank", Value: "hunter2"}))
+	must(t, k.Set(privacy.Secret{Name: "mail", App: "mail"}))
+	system.MockInitWithError(errors.New("locked"))
+	must(t, k.Remove("mail")) // it was never in there
+	err := k.Remove("bank")
+	if all, _ := k.All(); err == nil || len(all) != 1 {
+		t.Errorf("got %v, leaving %v", err, all)
+	}
+}

@@ -17,9 +17,6 @@ import (
 	"time"
 )
 
-// ErrMissing means that tesseract isn't installed.
-var ErrMissing = errors.New("tesseract is not installed")
-
 const patience = 30 * time.Second
 
 // Line is a run of words that stand together.
@@ -64,7 +61,7 @@ func run(ctx context.Context, stdin []byte, args ...string) (string, error) {
 	cmd.Env = append(os.Environ(), "OMP_THREAD_LIMIT=1") // its threads only slow one small image
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", ErrMissing
+		return "", errors.New("tesseract is not installed")
 	} else if err != nil {
 		return "", fmt.Errorf("tesseract failed: %w", err)
 	}

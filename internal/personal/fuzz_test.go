@@ -9,7 +9,7 @@ func FuzzSpansLieInOrderWithinTheText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, caption string) {
 		Readings(text)
 		end := 0
-		for _, s := range Merge(Find(text, caption)) {
+		for _, s := range merge(Find(text, caption)) {
 			if s.Start < end || s.End <= s.Start || s.End > len(text) {
 				t.Fatalf("%q gave %+v after %d", text, s, end)
 			}

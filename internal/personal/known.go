@@ -75,8 +75,8 @@ func (t Text) apart(s Span) bool {
 	return !joined(before, first) && !joined(last, after)
 }
 
-// Merge puts spans in order, and makes one of those that overlap.
-func Merge(spans []Span) []Span {
+// merge puts spans in order, and makes one of those that overlap.
+func merge(spans []Span) []Span {
 	slices.SortStableFunc(spans, func(a, b Span) int { return a.Start - b.Start })
 	var merged []Span
 	for _, s := range spans {
@@ -89,14 +89,14 @@ func Merge(spans []Span) []Span {
 	return merged
 }
 
-// Replace returns text with each of the merged spans replaced.
+// Replace returns text with each span replaced, and those that overlap as one.
 func Replace(text string, spans []Span, with func(Span) string) string {
 	if len(spans) == 0 {
 		return text
 	}
 	var b strings.Builder
 	last := 0
-	for _, s := range Merge(spans) {
+	for _, s := range merge(spans) {
 		b.WriteString(text[last:s.Start])
 		b.WriteString(with(s))
 		last = s.End
