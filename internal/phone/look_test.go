@@ -18,6 +18,7 @@ import (
 	"github.com/tapir/tapir/internal/sim/shell"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
 )
 
 // small makes images cheap.
@@ -241,6 +242,29 @@ func TestWithoutAUsableTreeTheImageComesUnasked(t *testing.T) {
 			t.Errorf("%q: readable %v, image %v", note, s.Readable(), s.Image != nil)
 		}
 		r.wantNote(note)
+	}
+}
+
+func TestARichImageWhoseTreeIsOneBlankNodeIsNotTakenForSafe(t *testing.T) {
+	r := rigWith(t, small())
+	t.Setenv("PATH", "") // no OCR
+	if r.goTo("Blocks"); r.screen.Tree == nil || r.screen.Readable() || r.screen.Image == nil {
+		t.Fatalf("tree %v, image %v", r.screen.Tree != nil, r.screen.Image != nil)
+	}
+	gate, err := privacy.NewGate(privacy.Options{Phone: r.Phone, Home: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	buy := lowlevel.Action{Verb: lowlevel.Tap, At: image.Pt(135, 553)}
+	on, err := gate.Look(t.Context(), r.want)
+	if err == nil {
+		_, _, err = gate.Do(t.Context(), buy, on, r.want)
+	}
+	if wantProblem(t, err, problem.Declined, "blind"); len(r.sim.Inputs("tap")) > 0 {
+		t.Errorf("the taps are %v", r.sim.Inputs("tap"))
+	}
+	if r.do(buy); len(r.sim.Apps.State().Effects) != 1 {
+		t.Error("without the gate, that tap doesn't pay")
 	}
 }
 
