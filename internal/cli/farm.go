@@ -78,13 +78,11 @@ func choosePool(ctx context.Context, names []string, virtual int) (farm.Pool, er
 		case sim.Demo:
 			virtual++
 		case "all":
-			devices, err := phone.Devices(ctx, "")
+			all, err := phone.Serials(ctx, "")
 			if err != nil {
 				return nil, err
 			}
-			for _, d := range devices {
-				serials = append(serials, d.Serial)
-			}
+			serials = append(serials, all...)
 		default:
 			serials = append(serials, name)
 		}

@@ -146,8 +146,8 @@ func TestWithNoDeviceLeftTheTasksWaitForTheNextCommand(t *testing.T) {
 	if again.ID != batch.ID || again.Ended != 1 {
 		t.Errorf("got %+v", again)
 	}
-	if rival := begin(t, home, numbered(3, "x")); rival.ID == batch.ID {
-		t.Error("two farms hold one batch")
+	if _, err := again.store.Begin(t.Context(), again.Setup, numbered(3, "x"), false); problem.ClassOf(err) != problem.Usage {
+		t.Errorf("a second farm would run the same tasks: %v", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package farm
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -82,7 +83,7 @@ func (s *Store) Close() error { return s.db.Close() }
 type Setup map[string]string
 
 // Begin takes up the unfinished batch that has this set-up and these tasks, unless
-// fresh is set or another process holds it, and otherwise starts one. It reads tasks twice.
+// fresh is set, and otherwise starts one. It reads tasks twice.
 func (s *Store) Begin(ctx context.Context, setup Setup, tasks iter.Seq[Task], fresh bool) (*Batch, error) {
 	hash := sha256.New()
 	fmt.Fprintln(hash, encode(setup))
@@ -112,7 +113,8 @@ func (s *Store) resume(ctx context.Context, digest string) (*Batch, error) {
 		return nil, err
 	}
 	if held, err := batches[0].hold(); !held {
-		return nil, err
+		return nil, cmp.Or[error](err, problem.New(problem.Usage, "another process is running these tasks, as the batch %s", batches[0].ID).
+			Try("To give it more phones, stop it first. To run every task a second time, add --fresh."))
 	}
 	return batches[0], nil
 }

@@ -3,6 +3,7 @@
 package farm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -92,6 +93,10 @@ type Trial struct {
 	// Instead gives the result with no agent and no phone, for a suite of fixed screens.
 	Instead func(context.Context, agent.Options) (Result, error)
 }
+
+// AllowFor keeps the usual limit on steps from ending a run that is within a
+// benchmark's budget of actions. Checks and reads are steps without actions.
+func AllowFor(o *agent.Options, actions int) { o.MaxSteps = cmp.Or(o.MaxSteps, 50+actions) }
 
 // Ending is what the agent had to say for itself.
 type Ending struct {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/internal/bench/aitw"
-	"github.com/tapir/tapir/internal/bench/picture"
+	"github.com/tapir/tapir/internal/bench/dataset"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/manual"
@@ -43,7 +43,7 @@ func read(ctx context.Context, path string) (any, error) {
 	case "splits":
 		return aitw.ReadSplit(path, "test")
 	case "image":
-		return picture.Read(path)
+		return dataset.ReadImage(path)
 	default:
 		data, err := os.ReadFile(path)
 		if err != nil {

@@ -3,7 +3,6 @@ package trainset
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -36,8 +35,7 @@ func (x *exporter) addPlan(ctx context.Context, t Trajectory) error {
 		x.skip(t, "its whole plan can't name the app that it began in")
 		return nil
 	}
-	// A plan is written before its run, so it can't know an answer that it doesn't read.
-	if !slices.ContainsFunc(o.Subgoals, reads) || !strings.Contains(o.Message, "{") {
+	if len(step.Names(o.Message)) == 0 { // it would teach the model to guess an answer
 		o.Message = ""
 	}
 	e, ok := planExample(ctx, t, o)
@@ -48,16 +46,11 @@ func (x *exporter) addPlan(ctx context.Context, t Trajectory) error {
 	return x.write(Edge, e)
 }
 
-func reads(subgoal string) bool {
-	s, _ := step.Parse(subgoal, nil)
-	return s.As != ""
-}
-
 // planExample reports false if production would refuse the plan.
 func planExample(ctx context.Context, t Trajectory, o Outline) (Example, bool) {
 	completion := planText(highlevel.Act, o.Subgoals, "", o.Message)
 	request, err := askEdge(ctx, completion, o.State)
-	return NewExample(t, Edge, "1", request, completion), err == nil
+	return newExample(t, Edge, "1", request, completion), err == nil
 }
 
 // askEdge returns what the edge planner asks in a state, and its objection to a reply.
@@ -139,5 +132,5 @@ func (x *exporter) addDeadEnd(ctx context.Context, t Trajectory, o Outline) erro
 	if err != nil {
 		return err
 	}
-	return x.write(Edge, NewExample(t, Edge, "2", request, completion))
+	return x.write(Edge, newExample(t, Edge, "2", request, completion))
 }

@@ -44,7 +44,7 @@ type Example struct {
 	ID         string    `json:"id"`
 	Prompt     []Message `json:"prompt"`
 	Completion []Message `json:"completion"`
-	Split      Split     `json:"split"` // the writer's choice, if empty
+	Split      Split     `json:"split"`
 	Task       string    `json:"task"`
 	App        string    `json:"app"`
 	Source     string    `json:"source"`
@@ -59,8 +59,8 @@ type Message struct {
 	Content string `json:"content"`
 }
 
-// NewExample is a request of a trajectory's with its answer. Its number is from 1.
-func NewExample(t Trajectory, level Level, number string, r models.Request, completion string) Example {
+// newExample is a request of a trajectory's with its answer. Its number is from 1.
+func newExample(t Trajectory, level Level, number string, r models.Request, completion string) Example {
 	return Example{
 		ID: t.key() + "/" + string(level) + "/" + number, Task: t.Task, App: t.App, Source: t.Source, image: r.Image,
 		Prompt: []Message{{"system", r.System}, {"user", r.Prompt}}, Completion: []Message{{"assistant", completion}},
@@ -105,7 +105,7 @@ func (t Trajectory) plannerExample(ctx context.Context, turn int, traits models.
 		return lowlevel.Move{}, lowlevel.Failure("nothing was done")
 	})
 	right, _ := t.executes(ctx, turn, plan, lowlevel.NewActor(lowlevel.ActorOptions{Fallback: perfect}), SourceDistance)
-	return NewExample(t, Planner, fmt.Sprint(turn+1), e.request, completion), right
+	return newExample(t, Planner, fmt.Sprint(turn+1), e.request, completion), right
 }
 
 // actorExample reports false if the standard reply can't give the action, or production would refuse it.
@@ -114,7 +114,7 @@ func (t Trajectory) actorExample(ctx context.Context, turn, act int, traits mode
 	completion := made.text()
 	move, e, err := askActor(ctx, lowlevel.ModelOptions{Model: saying(completion), Traits: traits}, t.Turns[turn].attempt(act))
 	right := err == nil && move.Action != nil && made.matches(*move.Action, SourceDistance)
-	return NewExample(t, Actor, fmt.Sprintf("%d.%d", turn+1, act+1), e.request, completion), right
+	return newExample(t, Actor, fmt.Sprintf("%d.%d", turn+1, act+1), e.request, completion), right
 }
 
 // text is the action as the standard reply, by its element's number if it has one.

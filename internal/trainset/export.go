@@ -177,11 +177,9 @@ func (x *exporter) skip(t Trajectory, reason string) {
 	x.manifest.Skipped = append(x.manifest.Skipped, Skip{t.key(), reason})
 }
 
-// write adds an example to its level's file, in the split of its task and app unless it names one.
+// write adds an example to its level's file, in the split of its task and app.
 func (x *exporter) write(level Level, e Example) error {
-	if e.Split == "" {
-		e.Split = x.split(e.Task, e.App)
-	}
+	e.Split = x.split(e.Task, e.App)
 	if x.Images {
 		e.Images = []string{}
 	}

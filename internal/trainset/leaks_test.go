@@ -164,7 +164,7 @@ func TestReadValuesBecomeNamesOrThePlanIsLeftOut(t *testing.T) {
 		{`tap "A"`, `expect "5"`, "5", ""},
 	} {
 		knows := highlevel.State{}
-		if reads(c.read) {
+		if strings.Contains(c.read, " as ") {
 			knows.Values = map[string]string{"n": "5"}
 		}
 		traj := Trajectory{Turns: []Turn{{}, {State: knows}, {State: knows, Reply: Reply{Evidence: "5", Message: c.message}}}}

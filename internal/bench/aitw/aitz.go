@@ -10,25 +10,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/bench/picture"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/bench/dataset"
 )
 
 type aitzStep struct {
-	Episode     id                  `json:"episode_id"`
-	Length      int                 `json:"episode_length"`
-	N           int                 `json:"step_id"`
-	Instruction string              `json:"instruction"`
-	Image       string              `json:"image_path"`
-	Kind        int                 `json:"result_action_type"`
-	Text        string              `json:"result_action_text"`
-	Subgoal     string              `json:"coat_action_desc"`
-	Touch       quoted[[]float32]   `json:"result_touch_yx"`
-	Lift        quoted[[]float32]   `json:"result_lift_yx"`
-	Positions   quoted[[][]float32] `json:"ui_positions"` // in pixels, unlike the touch
-	Texts       quoted[[]string]    `json:"ui_text"`
-	Types       quoted[[]string]    `json:"ui_types"`
+	Episode     id                `json:"episode_id"`
+	N           int               `json:"step_id"`
+	Instruction string            `json:"instruction"`
+	Image       string            `json:"image_path"`
+	Kind        int               `json:"result_action_type"`
+	Text        string            `json:"result_action_text"`
+	Subgoal     string            `json:"coat_action_desc"`
+	Touch       quoted[numbers]   `json:"result_touch_yx"`
+	Lift        quoted[numbers]   `json:"result_lift_yx"`
+	Positions   quoted[[]numbers] `json:"ui_positions"` // in pixels, unlike the touch
+	Texts       quoted[[]string]  `json:"ui_text"`
+	Types       quoted[[]string]  `json:"ui_types"`
 }
+
+type numbers = dataset.Numbers[float32]
 
 // id is an episode's, which some files give as a number too long for an int64.
 type id string
@@ -52,27 +52,29 @@ func (q *quoted[T]) UnmarshalJSON(data []byte) error {
 }
 
 func readAITZ(file string) (steps []aitzStep, err error) {
-	text, err := textfile.Read(file)
-	if err != nil {
+	if err := dataset.ReadJSON(file, "an array of AITZ's steps", &steps); err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal([]byte(text), &steps); err != nil {
-		return nil, fmt.Errorf("it is not an array of AITZ's steps: %w", err)
+	// Otherwise each run of rising steps would be scored as an episode.
+	for i := 1; i < len(steps); i++ {
+		if z, before := steps[i], steps[i-1]; z.Episode == before.Episode && z.N < before.N {
+			return nil, fmt.Errorf("record %d: step %d comes after step %d", i+1, z.N, before.N)
+		}
 	}
 	return steps, nil
 }
 
 func (z aitzStep) step(dir string) (s Step, err error) {
-	s = Step{Episode: string(z.Episode), Instruction: z.Instruction, N: z.N, Length: z.Length, Subgoal: z.Subgoal}
+	s = Step{Episode: string(z.Episode), Instruction: z.Instruction, N: z.N, Subgoal: z.Subgoal}
 	if s.Action, err = action(z.Kind, z.Text, z.Touch.value, z.Lift.value); err != nil {
 		return s, err
 	}
 	// The path starts from the split's folder, and the image lies beside the JSON.
 	file := filepath.Join(dir, path.Base(strings.ReplaceAll(z.Image, `\`, "/")))
-	if s.Size, err = picture.Size(file); err != nil {
+	if s.Size, err = dataset.ImageSize(file); err != nil {
 		return s, err
 	}
-	s.Image = func() (image.Image, error) { return picture.Read(file) }
+	s.Image = func() (image.Image, error) { return dataset.ReadImage(file) }
 	s.Marks, err = marks(slices.Concat(z.Positions.value...), Point{float32(s.Size.Y), float32(s.Size.X)}, z.Texts.value, z.Types.value)
 	return s, err
 }

@@ -113,7 +113,7 @@ func recordStep(record []byte) (s Step, err error) {
 	}
 	e := features(example)
 	s = Step{
-		Episode: e.text("episode_id"), Instruction: e.text("goal_info"), N: e.number("step_id"), Length: e.number("episode_length"),
+		Episode: e.text("episode_id"), Instruction: e.text("goal_info"), N: e.number("step_id"),
 		Size: image.Pt(e.number("image/width"), e.number("image/height")),
 	}
 	s.App, _, _ = strings.Cut(e.text("current_activity"), "/")

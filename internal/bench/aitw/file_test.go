@@ -59,7 +59,7 @@ func TestRecordsFromAnotherLibraryAreRead(t *testing.T) {
 			marks := []aitw.Mark{
 				{Box: aitw.Box{Y: 0.125, X: 0.25, H: 0.5, W: 0.75}, Text: "Search", Type: "TEXT"}, {Box: aitw.Box{H: 0.5, W: 0.5}, Type: "ICON_MIC"},
 			}
-			if s.Instruction != "Find a café" || s.App != "com.android.chrome" || s.Length != 2 || !slices.Equal(s.Marks, marks) || picture.At(1, 2) != (color.RGBA{15, 16, 17, 255}) {
+			if s.Instruction != "Find a café" || s.App != "com.android.chrome" || !slices.Equal(s.Marks, marks) || picture.At(1, 2) != (color.RGBA{15, 16, 17, 255}) {
 				t.Errorf("%+v", s)
 			}
 		})
@@ -127,6 +127,39 @@ func TestAITZHasJSONInStringsAndBoxesInPixels(t *testing.T) {
 	}
 	if ids, err := aitw.ReadSplit(filepath.Join(dir, "..", "splits.json"), "test"); err != nil || len(ids) != 2 || !ids["18446744073709551615"] || !ids["5"] {
 		t.Errorf("%v: %v", err, ids)
+	}
+}
+
+func TestAITZThatWouldBeScoredWronglyIsRefused(t *testing.T) {
+	for want, text := range map[string]string{
+		"step 0 comes after step 1":            `[{"episode_id":1,"step_id":1},{"episode_id":1,"step_id":0}]`,
+		"a number is missing from [null, 0.2]": `[{"result_touch_yx":"[null, 0.2]"}]`,
+		"line 2: invalid character":            "[{},\n]",
+	} {
+		path := filepath.Join(t.TempDir(), "a.json")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := aitw.Open(path); problem.ClassOf(err) != problem.Usage || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestAFileThatIsNamedTwiceIsReadOnceAndItsFolderGivesItsSubset(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "install")
+	if err := errors.Join(os.Mkdir(dir, 0o700), os.Rename(aitwtest.Shard(t, home(image.Pt(2, 2))), filepath.Join(dir, "a.tfrecord"))); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+	var subsets []string
+	for e, err := range aitw.Episodes(t.Context(), "a.tfrecord", dir) {
+		if subsets = append(subsets, e.Subset); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !slices.Equal(subsets, []string{"install"}) {
+		t.Errorf("got %q", subsets)
 	}
 }
 

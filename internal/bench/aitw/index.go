@@ -24,18 +24,21 @@ import (
 // Episode says where an episode's steps are.
 type Episode struct {
 	ID, Subset, Instruction string
-	Path                    string
-	Skip, Steps             int // how many of the file's steps come before it, and how many it has
+	Path                    string // absolute
+	Skip, Steps             int    // how many of the file's steps come before it, and how many it has
 }
 
-// Episodes reads through files, and the shards and episodes under folders. An error ends the sequence.
+// Episodes reads through files, and the shards and episodes under folders, each once. An error ends the sequence.
 func Episodes(ctx context.Context, paths ...string) iter.Seq2[Episode, error] {
 	return func(yield func(Episode, error) bool) {
 		data := regexp.MustCompile(`(?i)-\d+-of-\d+(\.gz)?$|\.tfrecords?(\.gz)?$|\.json$`)
+		seen := map[string]bool{}
 		for _, root := range paths {
 			files, err := under(root, data)
 			for i := 0; i < len(files) && err == nil; i++ {
-				err = index(ctx, files[i], yield)
+				if path, _ := filepath.Abs(files[i]); !seen[path] {
+					seen[path], err = true, index(ctx, path, yield)
+				}
 			}
 			if err != nil {
 				if !errors.Is(err, errEnough) {

@@ -9,7 +9,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/tapir/tapir/internal/bench/leaves"
+	"github.com/tapir/tapir/internal/bench/dataset"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -18,7 +18,7 @@ import (
 // Step is one screen of an episode, and what the person did on it.
 type Step struct {
 	Episode, Instruction string
-	N, Length            int // N is from 0
+	N                    int // from 0
 	App                  string
 	Size                 image.Point
 	Marks                []Mark
@@ -49,7 +49,7 @@ func (s Step) Screen() (perception.Screen, error) {
 		view.Clickable = true // the detector doesn't say what can be tapped
 		views = append(views, view)
 	}
-	screen, err := leaves.Screen(s.App, s.Size, views)
+	screen, err := dataset.Screen(s.App, s.Size, views)
 	if err == nil {
 		screen.Image, err = s.Image()
 	}

@@ -3,6 +3,8 @@ package androidworld
 import (
 	"bytes"
 	"image"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +23,19 @@ func TestTheTableHasEveryOfficialTask(t *testing.T) {
 	answers, _ := List(t.Context(), Choice{Names: []string{"answer"}})
 	if err != nil || len(tasks) != 116 || counts["easy"] != 61 || counts["medium"] != 36 || counts["hard"] != 19 || len(answers) != 25 {
 		t.Errorf("%v: %v, and %d with answers", err, counts, len(answers))
+	}
+}
+
+func TestMetadataMustGiveEveryTasksDifficulty(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "task_metadata.json")
+	if err := os.WriteFile(path, []byte(`[{"task_name":"A","difficulty":"Easy"},{"task_name":"B"}]`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := readDifficulties(path, []string{"A"}); err != nil || got["A"] != "easy" {
+		t.Errorf("%v: %v", err, got)
+	}
+	if _, err := readDifficulties(path, []string{"A", "B"}); err == nil || !strings.Contains(err.Error(), "no difficulty for B") {
+		t.Errorf("got %v", err)
 	}
 }
 

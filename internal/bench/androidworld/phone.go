@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/bench/leaves"
+	"github.com/tapir/tapir/internal/bench/dataset"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -50,7 +50,7 @@ func (p *httpPhone) Look(ctx context.Context, want perception.Want) (perception.
 		}
 		p.size = picture.Bounds().Size()
 	}
-	screen, err := leaves.Screen(app, p.size, views)
+	screen, err := dataset.Screen(app, p.size, views)
 	if screen.Image = picture; len(views) == 0 {
 		screen.Notes = []string{"no tree: this phone gives only images. Typing on it always ends with Enter"}
 	}

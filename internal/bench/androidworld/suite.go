@@ -3,7 +3,6 @@
 package androidworld
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -94,8 +93,7 @@ func (t trial) tearDown(ctx context.Context) {
 }
 
 func (t trial) options(o *agent.Options) {
-	// Checks and reads are steps without actions, and must not end a run that is within its budget.
-	o.MaxSteps = cmp.Or(o.MaxSteps, 50+t.task.MaxActions)
+	farm.AllowFor(o, t.task.MaxActions)
 	if t.serial == "" {
 		o.Own.Phone, o.Own.Facts, o.Own.Emulator = &httpPhone{server: t.server}, emulatorFacts(), true
 	}

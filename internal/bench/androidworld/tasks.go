@@ -3,16 +3,17 @@ package androidworld
 import (
 	"context"
 	_ "embed" // for the budgets
-	"encoding/json"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/tapir/tapir/internal/bench/dataset"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/textfile"
 )
 
 // Seed is the official runner's. The server's own default differs.
@@ -60,12 +61,12 @@ type Choice struct {
 
 // List returns tasks with no instruction: a goal is known only once its task is set up.
 func List(ctx context.Context, c Choice) (tasks []farm.Task, err error) {
-	difficulties, err := readDifficulties(c.Metadata)
+	table := budgets()
+	names := slices.Sorted(maps.Keys(table))
+	difficulties, err := readDifficulties(c.Metadata, names)
 	if err != nil {
 		return nil, err
 	}
-	table := budgets()
-	names := slices.Sorted(maps.Keys(table))
 	for _, server := range c.Servers {
 		if names, err = serverTasks(ctx, server); err == nil {
 			break
@@ -107,7 +108,8 @@ func serverTasks(ctx context.Context, address string) (names []string, err error
 	return names, err
 }
 
-func readDifficulties(path string) (map[string]string, error) {
+// readDifficulties needs one for each listed task, or the report would mix two kinds of category.
+func readDifficulties(path string, listed []string) (map[string]string, error) {
 	difficulties := map[string]string{}
 	if path == "" {
 		return difficulties, nil
@@ -116,15 +118,15 @@ func readDifficulties(path string) (map[string]string, error) {
 		Name       string `json:"task_name"`
 		Difficulty string
 	}
-	text, err := textfile.Read(path)
-	if err == nil {
-		err = json.Unmarshal([]byte(text), &entries)
+	err := dataset.ReadJSON(path, "an array of tasks", &entries)
+	for _, e := range entries {
+		difficulties[e.Name] = strings.Join(fold.Words(e.Difficulty), " ")
+	}
+	if i := slices.IndexFunc(listed, func(name string) bool { return difficulties[name] == "" }); err == nil && i >= 0 {
+		err = fmt.Errorf("it gives no difficulty for %s", listed[i])
 	}
 	if err != nil {
 		return nil, problem.New(problem.Usage, "--metadata %s: %w", path, err).Try("Give AndroidWorld's task_metadata.json.")
-	}
-	for _, e := range entries {
-		difficulties[e.Name] = e.Difficulty
 	}
 	return difficulties, nil
 }

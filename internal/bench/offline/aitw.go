@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -34,8 +33,7 @@ func ListAitW(ctx context.Context, paths []string, only map[string]bool, first i
 		if only != nil && !only[e.ID] {
 			continue
 		}
-		path, _ := filepath.Abs(e.Path)
-		ref, _ := json.Marshal(place{path, e.ID, e.Skip, e.Steps})
+		ref, _ := json.Marshal(place{e.Path, e.ID, e.Skip, e.Steps})
 		id := e.Subset + "/" + e.ID
 		if seen[id]++; seen[id] > 1 {
 			id = fmt.Sprintf("%s+%d", id, seen[id])

@@ -31,7 +31,7 @@ func run(t *testing.T, suite farm.Suite, task farm.Task, o agent.Options) (farm.
 	t.Helper()
 	data, _ := json.Marshal(task)
 	var sent farm.Task
-	device, err := farm.Virtuals(1)[0](t.Context())
+	device, err := farm.Desks(1)[0](t.Context())
 	if err := errors.Join(err, json.Unmarshal(data, &sent)); err != nil {
 		t.Fatal(err)
 	}
@@ -108,7 +108,7 @@ func spots(t *testing.T, box string) Spots {
 	var shot bytes.Buffer
 	if err := errors.Join(png.Encode(&shot, image.NewGray(image.Rect(0, 0, 1000, 500))), os.Mkdir(filepath.Join(dir, "screenspotv2_image"), 0o700),
 		os.WriteFile(filepath.Join(dir, "screenspotv2_image", "a.png"), shot.Bytes(), 0o600),
-		os.WriteFile(filepath.Join(dir, "screenspot_web_v2.json"), []byte(`[{"img_filename":"a.png","instruction":"scroll down","data_type":"icon","bbox":`+box+`}]`), 0o600),
+		os.WriteFile(filepath.Join(dir, "screenspot_web_v2.json"), []byte(`[{"img_filename":"a.png","instruction":"scroll down","data_type":"Icon ","bbox":`+box+`}]`), 0o600),
 	); err != nil {
 		t.Fatal(err)
 	}
@@ -135,6 +135,12 @@ func TestAPointOnTheEdgeOfTheBoxIsRightAndOnePastItIsWrong(t *testing.T) {
 	o.Model = "ollama:blind"
 	if _, err := run(t, suite, tasks[0], o); problem.ClassOf(err) != problem.Usage {
 		t.Errorf("a model that can't see: %v", err)
+	}
+}
+
+func TestABoxWithAMissingNumberIsRefused(t *testing.T) {
+	if _, err := spots(t, "[null,50,200,100]").List(); err == nil || !strings.Contains(err.Error(), "a number is missing") {
+		t.Errorf("got %v", err)
 	}
 }
 

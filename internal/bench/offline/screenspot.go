@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/bench/picture"
+	"github.com/tapir/tapir/internal/bench/dataset"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -81,18 +81,14 @@ func (s Spots) Roots() (roots []string) {
 type item struct {
 	Image       string `json:"img_filename"`
 	Instruction string
-	Box         []float64 `json:"bbox"`
-	Type        string    `json:"data_type"`
+	Box         dataset.Numbers[float64] `json:"bbox"`
+	Type        string                   `json:"data_type"`
 }
 
 func (s Spots) read(file string) (tasks []farm.Task, err error) {
-	text, err := textfile.Read(file)
-	if err != nil {
-		return nil, err
-	}
 	var items []item
-	if err := json.Unmarshal([]byte(text), &items); err != nil {
-		return nil, fmt.Errorf("it is not an array of ScreenSpot's items: %w", err)
+	if err := dataset.ReadJSON(file, "an array of ScreenSpot's items", &items); err != nil {
+		return nil, err
 	}
 	if s.Images == "" {
 		s.Images = filepath.Join(filepath.Dir(file), "screenspotv2_image")
@@ -108,7 +104,7 @@ func (s Spots) read(file string) (tasks []farm.Task, err error) {
 			return nil, fmt.Errorf("item %d: %w", i+1, err)
 		}
 		ref, _ := json.Marshal(at)
-		tasks = append(tasks, farm.Task{ID: fmt.Sprintf("%s-%d", name, i+1), Category: platform + "/" + it.Type, Instruction: it.Instruction, Ref: string(ref)})
+		tasks = append(tasks, farm.Task{ID: fmt.Sprintf("%s-%d", name, i+1), Category: platform + "/" + strings.Join(fold.Words(it.Type), " "), Instruction: it.Instruction, Ref: string(ref)})
 	}
 	return tasks, nil
 }
@@ -121,7 +117,7 @@ func (s Spots) locate(it item) (at spot, err error) {
 		at.Box[2], at.Box[3] = at.Box[0]+at.Box[2], at.Box[1]+at.Box[3]
 	}
 	at.Image, _ = filepath.Abs(filepath.Join(s.Images, it.Image))
-	size, err := picture.Size(at.Image)
+	size, err := dataset.ImageSize(at.Image)
 	if err != nil {
 		return at, problem.New(problem.Usage, "%w", err).Try("Say where the images are with --images.")
 	}
@@ -172,7 +168,7 @@ func point(ctx context.Context, l *levels, at spot) (fault string, err error) {
 	if profile, _ := dialect.Choose(dialect.Choice{Model: traits.Name, Sees: traits.Vision, Profile: l.actor.Config.Profile}); !traits.Vision && profile.Name == dialect.Standard {
 		return "", problem.New(problem.Usage, "%s can't see, and ScreenSpot has only images", l.result.Actor).Try("Name a vision model with --actor.")
 	}
-	shot, err := picture.Read(at.Image)
+	shot, err := dataset.ReadImage(at.Image)
 	if err != nil {
 		return "", err
 	}
@@ -181,7 +177,7 @@ func point(ctx context.Context, l *levels, at spot) (fault string, err error) {
 	move, err := actor.Ground(ctx, lowlevel.Attempt{Subgoal: subgoal, Screen: perception.Screen{Width: shot.Bounds().Dx(), Height: shot.Bounds().Dy(), Image: shot}})
 	switch {
 	case err != nil:
-		return "it gave no point: " + strings.SplitN(err.Error(), "\n", 2)[0], nil
+		return "it gave no point: " + farm.Cause(err.Error()), nil
 	case move.Action == nil || move.Action.At == image.Point{} || move.Action.To != image.Point{}:
 		return "it gave no point", nil
 	case !at.holds(move.Action.At):

@@ -73,7 +73,8 @@ func (s *Suite) Start(_ context.Context, task farm.Task, device farm.Device) (fa
 	}
 	player.Select(i)
 	u := &umpire{player: player}
-	return farm.Trial{Watch: u.watch, Judge: u.judge}, farm.Show(device, player)
+	options := func(o *agent.Options) { farm.AllowFor(o, episodes[i].Budget()) }
+	return farm.Trial{Options: options, Watch: u.watch, Judge: u.judge}, farm.Show(device, player)
 }
 
 // umpire follows a run along its episode.

@@ -1,5 +1,4 @@
-// Package picture reads the screenshots that data sets keep in files.
-package picture
+package dataset
 
 import (
 	"image"
@@ -11,21 +10,21 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 )
 
-// MaxPixels is the largest area that a picture may have.
-const MaxPixels = 1 << 26
+// maxPixels is the largest area that an image may have.
+const maxPixels = 1 << 26
 
-// Size reads only the header of a PNG or a JPEG.
-func Size(path string) (image.Point, error) {
+// ImageSize reads only the header of a PNG or a JPEG.
+func ImageSize(path string) (image.Point, error) {
 	config, err := decode(path, image.DecodeConfig)
-	if err == nil && (config.Width < 1 || config.Height < 1 || config.Width > MaxPixels/config.Height) {
-		err = problem.New(problem.Usage, "the image %s is %dx%d, and must have from 1 to %d pixels", path, config.Width, config.Height, MaxPixels)
+	if err == nil && (config.Width < 1 || config.Height < 1 || config.Width > maxPixels/config.Height) {
+		err = problem.New(problem.Usage, "the image %s is %dx%d, and must have from 1 to %d pixels", path, config.Width, config.Height, maxPixels)
 	}
 	return image.Pt(config.Width, config.Height), err
 }
 
-// Read decodes a PNG or a JPEG.
-func Read(path string) (image.Image, error) {
-	if _, err := Size(path); err != nil {
+// ReadImage decodes a PNG or a JPEG.
+func ReadImage(path string) (image.Image, error) {
+	if _, err := ImageSize(path); err != nil {
 		return nil, err
 	}
 	return decode(path, image.Decode)

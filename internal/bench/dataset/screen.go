@@ -1,5 +1,4 @@
-// Package leaves makes a screen from a flat list of views, which is all that some benchmarks give.
-package leaves
+package dataset
 
 import (
 	"image"
