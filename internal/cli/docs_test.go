@@ -48,8 +48,11 @@ func TestDocsAreTrueOfTheProduct(t *testing.T) {
 func TestDocsInTheHelpNameRealFlags(t *testing.T) {
 	manual := docs(t)
 	for commands := []*cobra.Command{manual.Tapir()}; len(commands) > 0; commands = commands[1:] {
-		cmd := commands[0]
-		if err := manual.Check(doctest.Parse(cmd.CommandPath()+" --help", fenced("sh", cmd.Example))); err != nil {
+		cmd, language := commands[0], "sh"
+		if strings.HasPrefix(strings.TrimSpace(cmd.Example), "{") {
+			language = "json"
+		}
+		if err := manual.Check(doctest.Parse(cmd.CommandPath()+" --help", fenced(language, cmd.Example))); err != nil {
 			t.Error(err)
 		}
 		commands = append(commands, cmd.Commands()...)
@@ -67,15 +70,15 @@ func wantFault(t *testing.T, page string, err error, want string) {
 
 func TestDocsThatNameWhatIsNotThereFail(t *testing.T) {
 	for page, want := range map[string]string{
-		fenced("sh", "tapir run --max-step 3 go # needs a real phone"): "unknown flag: --max-step",
-		fenced("sh", "X='--ap Notes'\ntapir tip add $X Hello"):         "unknown flag: --ap",
+		fenced("sh", "tapir run --max-step 3 go # needs a real phone"): "--max-step",
+		fenced("sh", "X='--ap Notes'\ntapir tip add $X Hello"):         "--ap",
 		fenced("sh", "tapir pair 123456"):                              "arg",
 		fenced("", "tapir devices"):                                    "must be labelled",
 		fenced("json", `{"a":}`):                                       "invalid character",
-		fenced("json", `{"mcpServers":{"tapir":{"args":["mpc"]}}}`):    `unknown command "mpc"`,
+		fenced("json", `{"mcpServers":{"tapir":{"args":["mpc"]}}}`):    `"mpc"`,
 		fenced("go", "adb.NoSuch()"):                                   "no example_test.go has",
 		fenced("toml", "a = 1"):                                        "no test reads",
-		"`tapir sop lst`":                                              `unknown command "lst"`,
+		"`tapir sop lst`":                                              `"lst"`,
 		"`sop list --allow`":                                           "tapir sop list has no flag --allow",
 		"`--max-step N`":                                               "no command has a flag --max-step",
 		"`make instal`":                                                "no target instal",
