@@ -28,8 +28,11 @@ func listen(addr string, serve func(context.Context, net.Conn)) (*listener, erro
 			}
 			l.busy.Go(func() {
 				defer conn.Close()
-				defer context.AfterFunc(ctx, func() { conn.Close() })()
-				serve(ctx, conn)
+				serving, hangUp := context.WithCancel(context.Background())
+				defer hangUp()
+				// In this order, or a command's exit could still reach its client.
+				defer context.AfterFunc(ctx, func() { conn.Close(); hangUp() })()
+				serve(serving, conn)
 			})
 		}
 	})
