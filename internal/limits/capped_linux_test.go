@@ -65,8 +65,7 @@ func farPast(all map[string]excess) {
 	all["PDF pages"] = excess{file: "manual.pdf", content: pdftest.File("", make([]string, 2001)...), says: "2000 pages"}
 	all["HTML all tags"] = excess{file: "manual.html", content: strings.Repeat("<p>a", 4*mb), says: "tags"}
 	all["manual all lines"] = excess{file: "manual.md", content: strings.Repeat("- a\n", 4*mb), says: "lines"}
-	all["episode all steps"] = excess{file: "episode.json", content: `{"instruction":"a","steps":[{}` + strings.Repeat(",{}", 5*mb) + "]}", says: "2 MB"}
-	all["episode most steps"] = excess{file: "episode.json", content: `{"instruction":"a","steps":[{}` + strings.Repeat(",{}", 690_000) + "]}", says: "1 to 1000"}
+	all["episode all steps"] = excess{file: "episode.json", content: `{"instruction":"a","steps":[{}` + strings.Repeat(",{}", 5*mb) + "]}", says: "1 to 1000"}
 }
 
 // BenchmarkRefusal gives each file to the real program, under the kernel's cap on memory.

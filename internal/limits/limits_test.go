@@ -72,7 +72,6 @@ func excesses() map[string]excess {
 		"manual size":   {"manual.md", "a", 16*mb + 1, "larger than 16 MB", "16 MB"},
 		"manual lines":  {"manual.md", strings.Repeat("a\n", 300_001), 0, "more than 300000 lines", "300,000 lines"},
 		"HTML tags":     {"manual.html", strings.Repeat("<p>", 300_001), 0, "more than 300000 tags", "300,000 tags"},
-		"episode size":  {"episode.json", strings.Repeat(" ", 2*mb+1), 0, "larger than 2 MB", "2 MB of `episode.json`"},
 		"HTML depth":    {"manual.html", strings.Repeat("<div>", 513), 0, "512", "512 levels"},
 		"PDF size":      {"manual.pdf", "%PDF-", 200*mb + 1, "larger than 200 MB", "200 MB"},
 		"episode":       {"episode.json", `{"instruction":"a","steps":[{}` + strings.Repeat(",{}", 1000) + "]}", 0, "1 to 1000", "1,000 steps"},

@@ -126,7 +126,7 @@ func readPaged(ctx context.Context, path string, o Options) ([]block, error) {
 		return nil, refuse(fmt.Sprintf("is too long: the limits are %d pages, %d MB of text, %d GB of memory and %v of reading",
 			maxPages, maxPagedText>>20, maxMemory>>30, renderLimit)).
 			Try("Split it, and import the parts.")
-	case r.Fault == crashed:
+	case r.Fault == crashed, r.Unread > 0 && (letters == 0 || blank > 0):
 		return nil, refuse("is damaged, or needs more memory than is free").Try("Download it again, or split it and import the parts.")
 	case r.Fault == damaged, len(r.Pages) == 0, broken && (letters == 0 || blank > 0):
 		return nil, refuse("is damaged, or is not a PDF or an EPUB").Try("Download it again.")

@@ -22,8 +22,6 @@ import (
 
 const (
 	index = "episode.json"
-	// maxIndex keeps a file of countless empty steps from filling memory before they can be counted.
-	maxIndex = 2 << 20
 	// MaxSteps is the length of the longest episode.
 	MaxSteps = 1000
 	// MaxFile is the size of the largest tree or image.
@@ -162,11 +160,11 @@ func LoadAll(dir string) (episodes []Episode, err error) {
 	return episodes, nil
 }
 
-var errLongIndex = fmt.Errorf("%s is larger than %d MB", index, maxIndex>>20)
-
 func parse(text string) (e Episode, err error) {
-	if len(text) > maxIndex {
-		return e, errLongIndex
+	// Steps are counted first as nothings, since millions of real ones would fill memory.
+	var count struct{ Steps []struct{} }
+	if json.Unmarshal([]byte(text), &count); len(count.Steps) > MaxSteps { //nolint:errcheck // The second reading says what is wrong.
+		return e, wrongLength(len(count.Steps))
 	}
 	if err := json.Unmarshal([]byte(text), &e); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -177,12 +175,16 @@ func parse(text string) (e Episode, err error) {
 	return e, e.check()
 }
 
+func wrongLength(steps int) error {
+	return fmt.Errorf("it has %d steps, and needs 1 to %d", steps, MaxSteps)
+}
+
 func (e Episode) check() error {
 	switch {
 	case strings.TrimSpace(e.Instruction) == "":
 		return errors.New("it has no instruction")
 	case len(e.Steps) == 0 || len(e.Steps) > MaxSteps:
-		return fmt.Errorf("it has %d steps, and needs 1 to %d", len(e.Steps), MaxSteps)
+		return wrongLength(len(e.Steps))
 	}
 	for i, step := range e.Steps {
 		if err := step.check(i == len(e.Steps)-1); err != nil {
@@ -219,8 +221,6 @@ func Write(dir string, e Episode, files map[string][]byte) (err error) {
 	text, err := json.MarshalIndent(e, "", " ")
 	if err != nil {
 		return err
-	} else if len(text) >= maxIndex {
-		return bad(dir, errLongIndex)
 	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(filepath.Clean(dir)), 0o700), os.Mkdir(dir, 0o700)); err != nil {
 		return problem.New(problem.Usage, "the recording can't be saved: %w", err).Try("Name a folder that doesn't exist yet.")
