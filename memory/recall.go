@@ -33,7 +33,7 @@ const (
 )
 
 // Recall returns the SOP that an instruction fits, or else the nearest one, or
-// nil if none is near.
+// nil if none is near. Of several that fit, it takes the one with the closest wording.
 func (s *Store) Recall(ctx context.Context, instruction string) (*Recalled, error) {
 	terms := wording.Split(instruction).Terms()
 	covered, err := s.covered(ctx, terms)

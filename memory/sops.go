@@ -33,7 +33,7 @@ type Stored struct {
 	// Unverified keeps it from being matched automatically, until it has had a success.
 	Unverified bool `json:"unverified"`
 
-	// The store sets the rest.
+	// The store sets the rest. Leave them as they were read to change that version.
 	Version   int       `json:"version"`
 	Saved     time.Time `json:"saved"`
 	Successes int       `json:"successes"`

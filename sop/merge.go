@@ -32,8 +32,7 @@ func (s SOP) Merge(other SOP) (SOP, bool) {
 	if !s.samePlaces(other, renamed) {
 		return s, false
 	}
-	for _, pattern := range other.wordings() {
-		pattern = rename(pattern, renamed)
+	for _, pattern := range renameAll(other.wordings(), renamed) {
 		same := func(known string) bool {
 			return wording.SplitPattern(known).Bare().Equal(wording.SplitPattern(pattern).Bare())
 		}
@@ -68,11 +67,15 @@ func (s SOP) required() []Step {
 	return slices.DeleteFunc(slices.Clone(s.Steps), func(st Step) bool { return st.Optional })
 }
 
-func rename(pattern string, names map[string]string) string {
-	return rewrite(pattern, func(t wording.Token) (string, bool) {
-		name, ok := names[t.Text]
-		return "{" + name + "}", ok && t.Kind == wording.Slot
-	})
+// renameAll gives the parameters of patterns other names.
+func renameAll(patterns []string, names map[string]string) (renamed []string) {
+	for _, pattern := range patterns {
+		renamed = append(renamed, rewrite(pattern, func(t wording.Token) (string, bool) {
+			name, ok := names[t.Text]
+			return "{" + name + "}", ok && t.Kind == wording.Slot
+		}))
+	}
+	return renamed
 }
 
 // samePlaces reports whether steps that read alike were made in the same places.
@@ -81,27 +84,29 @@ func (s SOP) samePlaces(other SOP, renamed map[string]string) bool {
 	mine, theirs := s.required(), other.required()
 	for i, a := range mine {
 		b := theirs[i]
-		b.Screen.About = slices.Clone(b.Screen.About)
-		for j, subject := range b.Screen.About {
-			b.Screen.About[j] = rename(subject, renamed)
-		}
-		// What a page is about is noted only where the instruction names it, so the other may have it as a label or a step.
-		knows := func(screen Screen, subjects []string) bool {
-			return !slices.ContainsFunc(subjects, func(subject string) bool {
-				holds := func(text string) bool { return wording.Contains(text, subject) }
-				return !slices.ContainsFunc(slices.Concat(screen.About, screen.Shows), holds) &&
-					!slices.ContainsFunc(mine[:i], func(st Step) bool { return holds(st.Do) })
-			})
-		}
-		shared := count(a.Screen.Shows, func(mark string) bool { return slices.Contains(b.Screen.Shows, mark) })
-		if differ(a.Screen.App, b.Screen.App) || differ(a.Screen.Tab, b.Screen.Tab) || differ(idStem(a.Find.ID), idStem(b.Find.ID)) ||
-			a.Find.Role != "" && b.Find.Role != "" && !slices.EqualFunc(a.Find.Near, b.Find.Near, func(x, y string) bool { return x == rename(y, renamed) }) ||
-			float64(shared) < alike*float64(min(len(a.Screen.Shows), len(b.Screen.Shows))) ||
-			!knows(a.Screen, b.Screen.About) || !knows(b.Screen, a.Screen.About) {
+		b.Screen.About, b.Find.Near = renameAll(b.Screen.About, renamed), renameAll(b.Find.Near, renamed)
+		otherTarget := a.Find.Role != "" && b.Find.Role != "" && (differ(idStem(a.Find.ID), idStem(b.Find.ID)) || !slices.Equal(a.Find.Near, b.Find.Near))
+		if otherTarget || !a.Screen.agrees(b.Screen, mine[:i]) || !b.Screen.agrees(a.Screen, mine[:i]) {
 			return false
 		}
 	}
 	return true
+}
+
+// agrees reports whether s, reached by some steps, could be the other page. What a page
+// is about is noted only if the instruction names it, so s may have that as a label or in a step.
+func (s Screen) agrees(other Screen, reachedBy []Step) bool {
+	known := slices.Concat(s.About, s.Shows)
+	for _, st := range reachedBy {
+		known = append(known, st.Do)
+	}
+	for _, subject := range other.About {
+		if !slices.ContainsFunc(known, func(text string) bool { return wording.Contains(text, subject) }) {
+			return false
+		}
+	}
+	shared := count(s.Shows, func(mark string) bool { return slices.Contains(other.Shows, mark) })
+	return !differ(s.App, other.App) && !differ(s.Tab, other.Tab) && float64(shared) >= alike*float64(min(len(s.Shows), len(other.Shows)))
 }
 
 // differ reports whether both are known, and aren't the same.
