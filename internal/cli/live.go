@@ -14,7 +14,7 @@ import (
 type liveView struct {
 	*app
 	subgoal   string // in progress; an action that only repeats it isn't shown
-	failure   string // held back on a terminal, since the result may be about to give it as the reason
+	failure   string // of the last step; held back, since the run's result may be about to say it
 	stopClock func()
 }
 
@@ -30,10 +30,10 @@ func (v *liveView) show(e agent.Event) {
 	if e.Type == "plan" && e.Thought == "" {
 		return
 	}
-	if v.failure != "" && (e.Result == nil || e.Result.Outcome == agent.Cancelled || !strings.Contains(e.Result.Reason, v.failure)) {
-		v.detail(bad, v.failure)
+	if r := e.Result; r != nil && (r.Outcome == agent.Cancelled || v.watched && strings.Contains(r.Reason, v.failure)) {
+		v.failure = ""
 	}
-	v.failure = ""
+	v.showFailure()
 	switch e.Type {
 	case "notice":
 		fmt.Fprintln(v.errOut, paint(v.errOut, faint, fold.Clean(e.Message)))
@@ -79,12 +79,17 @@ func (v *liveView) showEnd(step agent.Event) {
 	switch {
 	case step.Skipped:
 		v.detail(faint, "skipped: it is optional, and not there")
-	case step.Failure != "" && v.watched:
-		v.failure = step.Failure
 	case step.Failure != "":
-		v.detail(bad, step.Failure)
+		v.failure = step.Failure
 	case step.Value != "":
 		v.detail(good, "= "+fold.Clip(strings.ReplaceAll(step.Value, "\n", " | "), 200))
+	}
+}
+
+func (v *liveView) showFailure() {
+	if v.failure != "" {
+		v.detail(bad, v.failure)
+		v.failure = ""
 	}
 }
 

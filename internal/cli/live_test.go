@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -71,8 +72,18 @@ func TestTheClockRunsWhileAModelLoads(t *testing.T) {
 	})
 	root := (&app{out: terminal, errOut: terminal, watched: true}).rootCommand()
 	root.SetArgs([]string{"run", "-d", "demo", "-m", "ollama:scripted", "--timeout", "2m", "book a table"})
-	if err := root.ExecuteContext(t.Context()); err != exit(1) || !strings.Contains(shown.String(), "loaded at last") {
+	if err := root.ExecuteContext(t.Context()); !errors.Is(err, exit(1)) || !strings.Contains(shown.String(), "loaded at last") {
 		t.Errorf("%v, after showing %q", err, shown.String())
+	}
+}
+
+func TestAStepThatCtrlCStoppedShowsNoFailure(t *testing.T) {
+	var shown bytes.Buffer
+	view := &liveView{app: &app{out: &shown, errOut: &shown}}
+	view.show(agent.Event{Type: "step", Failure: "context canceled"})
+	view.show(agent.Event{Type: "result", Result: &agent.Result{Outcome: agent.Cancelled, Reason: "context canceled"}})
+	if !strings.HasPrefix(shown.String(), "✗ cancelled") || strings.Contains(shown.String(), "context") {
+		t.Errorf("shown:\n%s", shown.String())
 	}
 }
 

@@ -10,8 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
 	"syscall"
 
 	"charm.land/lipgloss/v2"
@@ -59,11 +57,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	if err == nil || a.parsed || problem.ClassOf(err) == problem.Usage {
 		return err
 	}
-	remedy := "See: " + cmd.CommandPath() + " --help"
-	if cmd == root && slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, " ") }) {
-		remedy = `An instruction goes after run, as in: tapir run "turn on dark theme"`
-	}
-	return problem.New(problem.Usage, "%s", strings.TrimSpace(err.Error())).Try("%s", remedy)
+	return misused(cmd, args, err)
 }
 
 // stopSignals leaves out a hang-up that nohup has asked to be ignored.

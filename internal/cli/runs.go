@@ -92,7 +92,7 @@ func (a *app) printRun(run memory.Run, entries []memory.Entry) error {
 		}
 		view.show(e)
 	}
-	if run.Outcome == "" {
+	if view.showFailure(); run.Outcome == "" {
 		fmt.Fprintln(a.out, "The run has not ended: it is still going, or its process was killed.")
 	}
 	return nil

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,7 @@ func explainUsage(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 100 "))
 	root.SetFlagErrorFunc(flagError)
+	root.DisableSuggestions, root.SuggestionsMinimumDistance = true, 2 // misused gives them in its remedy
 	for _, cmd := range root.Commands() {
 		if cmd.Name() == "help" {
 			cmd.Args = knownTopic
@@ -26,6 +28,19 @@ func explainUsage(root *cobra.Command) {
 			explainArguments(cmd)
 		}
 	}
+}
+
+// misused gives a remedy to cobra's refusal of a command line.
+func misused(cmd *cobra.Command, args []string, err error) error {
+	remedy := "See: " + cmd.CommandPath() + " --help"
+	switch {
+	case cmd.HasParent():
+	case slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, " ") }):
+		remedy = `An instruction goes after run, as in: tapir run "turn on dark theme"`
+	case len(args) > 0 && len(cmd.SuggestionsFor(args[0])) > 0:
+		remedy = "Did you mean " + strings.Join(cmd.SuggestionsFor(args[0]), " or ") + "? " + remedy
+	}
+	return problem.New(problem.Usage, "%w", err).Try("%s", remedy)
 }
 
 func knownTopic(cmd *cobra.Command, args []string) error {
@@ -49,15 +64,16 @@ func explainArguments(cmd *cobra.Command) {
 		return
 	}
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		name := strings.TrimPrefix(cmd.CommandPath(), "tapir ")
 		err := check(cmd, args)
 		switch {
 		case err == nil || problem.ClassOf(err) == problem.Usage:
 			return err
 		case len(names) > 0:
-			return problem.New(problem.Usage, "%s has no command %q", cmd.CommandPath(), args[0]).Try("It has: %s.", strings.Join(names, ", "))
+			return problem.New(problem.Usage, "%s has no command %q", name, args[0]).Try("It has: %s.", strings.Join(names, ", "))
 		}
 		// The arguments aren't repeated, since one may be a password.
-		return problem.New(problem.Usage, "%s was given %s", cmd.CommandPath(), present.Count(len(args), "argument")).Try("Usage: %s", cmd.UseLine())
+		return problem.New(problem.Usage, "%s was given %s", name, present.Count(len(args), "argument")).Try("Usage: %s", cmd.UseLine())
 	}
 }
 

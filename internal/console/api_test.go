@@ -249,6 +249,22 @@ func TestASecretTypedByHandStaysHiddenAndInItsApp(t *testing.T) {
 	}
 }
 
+func TestALessonKeepsNoStoredSecret(t *testing.T) {
+	const value = "correct-horse-42"
+	t.Setenv("TAPIR_SECRET_DOOR", value)
+	r := newRig(t, agent.Options{})
+	contains(t, r.call(200, "POST /api/lesson", object{"instruction": "note down " + value}), "note down {{secret:")
+	r.call(200, "DELETE /api/hand", nil)
+	r.call(200, "POST /api/lesson", object{"instruction": "note down the door's word"})
+	r.tap(200, "Notes")
+	r.tap(200, "New note")
+	r.byHand(200, object{"verb": "type", "at": r.find("Title").At, "text": value})
+	saved := r.call(200, "POST /api/lesson/save", nil)
+	if contains(t, saved, "{{secret:"); strings.Contains(saved, "horse") {
+		t.Errorf("the SOP has the secret: %s", saved)
+	}
+}
+
 const timerSOP = "name: timer\ninstruction: show the {tab} tab\nsteps:\n  - open Clock\n  - tap \"{tab}\"\n"
 
 func TestAnEditReplacesOnlyTheVersionThatItBeganFrom(t *testing.T) {

@@ -103,7 +103,7 @@ func (c *Console) actByHand(r *http.Request) (any, error) {
 		c.showIfChanged(after)
 	}
 	if err == nil && c.lesson != nil {
-		c.lesson.Add(on.screen, action, after)
+		c.lesson.add(on.screen, action, after)
 		c.showLesson()
 	}
 	return c.snapshot(), err

@@ -5,9 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/teach"
+	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
 )
 
 // lesson is a take-over that is being recorded.
@@ -15,6 +20,7 @@ type lesson struct {
 	*teach.Recorder
 	instruction string
 	warnings    []string
+	scrub       func(string) string // puts its name in place of a stored secret
 }
 
 // progress is a lesson so far.
@@ -54,6 +60,11 @@ func (c *Console) beginLesson(r *http.Request) (any, error) {
 		return nil, err
 	}
 	labels := c.hand.Apps()
+	gate, err := privacy.NewGate(privacy.Options{Home: c.options.Home, Apps: labels, Secrets: keyring.Store{Home: c.options.Home}})
+	if err != nil {
+		return nil, err
+	}
+	l.scrub, l.instruction = gate.Scrub, gate.Scrub(l.instruction)
 	l.Recorder = teach.NewRecorder(teach.Options{
 		Instruction: l.instruction, Apps: labels, Warn: l.warn,
 		OffLimits: func(pkg string) bool { return rules.Bars(policy.App{Package: pkg, Label: labels[pkg]}) },
@@ -65,6 +76,14 @@ func (c *Console) beginLesson(r *http.Request) (any, error) {
 
 func errTeaching() error {
 	return refuse(http.StatusConflict, "an SOP is being taught\n  Save it or discard it first.")
+}
+
+// add records an action. The screens have passed the gate, but its text is as the user typed it.
+func (l *lesson) add(before perception.Screen, a lowlevel.Action, after perception.Screen) {
+	if a.Text = l.scrub(a.Text); a.Verb == lowlevel.Type {
+		a.Secrets = secret.References(a.Text)
+	}
+	l.Add(before, a, after)
 }
 
 func (l *lesson) warn(sentence string) {
