@@ -174,7 +174,7 @@ func (k Store) save(all map[string]entry) error {
 	}
 	defer os.Remove(file.Name())
 	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Close()); err != nil {
+	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), filepath.Join(k.Home, indexFile))

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+
+	"github.com/tapir/tapir/internal/textfile"
 )
 
 // memory is what one run leaves for the next. It is read and written only
@@ -74,9 +76,5 @@ func (f file) write(value any) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	draft := string(f) + ".draft" // one name, so that killed processes don't pile them up
-	if err := os.WriteFile(draft, data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(draft, string(f))
+	return textfile.Replace(string(f), data)
 }

@@ -230,8 +230,5 @@ func asUTF8(name string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	if err := os.WriteFile(name+".new", []byte(text), 0o600); err != nil {
-		return "", err
-	}
-	return text, os.Rename(name+".new", name)
+	return text, textfile.Replace(name, []byte(text))
 }

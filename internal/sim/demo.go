@@ -16,6 +16,7 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/textfile"
 )
 
 // The demo phone's files, in a folder of the home. Whoever holds the lock serves
@@ -141,13 +142,8 @@ func saveState(path string, state savedState) error {
 	return replaceFile(path, data)
 }
 
-// replaceFile never leaves half a file for a reader to find.
 func replaceFile(path string, data []byte) error {
-	err := os.WriteFile(path+".new", data, 0o600)
-	if err == nil {
-		err = os.Rename(path+".new", path)
-	}
-	if err != nil {
+	if err := textfile.Replace(path, data); err != nil {
 		return demoError(err)
 	}
 	return nil
