@@ -41,9 +41,12 @@ func (t treeActor) Ground(ctx context.Context, a Attempt) (Move, error) {
 	parsed, err := step.Parse(a.Subgoal.Text, a.Subgoal.Values)
 	if err != nil {
 		return t.delegate(ctx, a, unsettledf(`%s is not in the step language (tap "OK", type "Hi" into "Message", scroll down), and other wording needs a model`,
-			fold.Quote(a.Subgoal.Text, 80)))
+			excerpt(a.Subgoal.Text, 80)))
 	}
-	g := grounding{Step: parsed, hint: a.Subgoal.Hint, optional: a.Subgoal.Optional, screen: a.Screen, tried: a.Tried}
+	g := grounding{Step: parsed, hint: a.Subgoal.Hint, optional: a.Subgoal.Optional, screen: completed(a.Screen)}
+	for _, try := range a.Tried {
+		g.tried = append(g.tried, Try{try.Action, completed(try.Screen)})
+	}
 	if t.Fallback != nil && !g.Observes() && (t.Always || g.describes()) {
 		return t.Fallback.Ground(ctx, a)
 	}
@@ -79,6 +82,35 @@ type grounding struct {
 	tried    []Try
 }
 
+// completed gives a node and parts to the elements of a screen that was not
+// parsed from a dump, so that the rest of the actor may rely on both.
+func completed(s perception.Screen) perception.Screen {
+	if !slices.ContainsFunc(s.Elements, func(e perception.Element) bool { return e.Node == nil || e.Label != "" && len(e.Parts) == 0 }) {
+		return s
+	}
+	s.Elements = slices.Clone(s.Elements)
+	root := &perception.Node{App: s.App}
+	list := root
+	for i := range s.Elements {
+		e := &s.Elements[i]
+		if e.Label != "" && len(e.Parts) == 0 {
+			e.Parts = []string{e.Label}
+		}
+		if e.Node != nil {
+			continue
+		}
+		e.Node = &perception.Node{App: s.App, Text: e.Value, Bounds: e.Bounds, State: e.State, Parent: root}
+		if e.Bounds.In(list.Bounds) {
+			e.Node.Parent = list
+		}
+		e.Node.Parent.Children = append(e.Node.Parent.Children, e.Node)
+		if e.Role == perception.List {
+			list = e.Node
+		}
+	}
+	return s
+}
+
 // describes reports whether the target reads as a description ("the red one")
 // that no label matches, so that scrolling for it would only lose the view.
 func (g grounding) describes() bool {
@@ -91,7 +123,7 @@ func (g grounding) move() (Move, error) {
 	case step.Open:
 		return g.open()
 	case step.Press:
-		return Move{Action: &Action{Verb: Key, Text: g.Text}, Last: true}, nil
+		return g.press()
 	case step.Scroll:
 		return g.scroll()
 	case step.WaitFor:
@@ -134,14 +166,24 @@ func (g grounding) open() (Move, error) {
 	return Move{Action: &action, Last: true}, nil
 }
 
+func (g grounding) press() (Move, error) {
+	typing := g.screen.Keyboard || slices.ContainsFunc(withRole(g.screen.Elements, perception.Field), focused)
+	if buttons := g.screen.Find(perception.Selector{Label: g.Text, Role: perception.Button, Exact: true}); g.Text == "delete" && !typing && len(buttons) > 0 {
+		return Move{}, failf("the delete key only erases text, and no field has the focus; for the button, tap %s", describe(buttons[0]))
+	}
+	return Move{Action: &Action{Verb: Key, Text: g.Text}, Last: true}, nil
+}
+
+func focused(e perception.Element) bool { return e.Focused }
+
 func (g grounding) touch(verb Verb) (Move, error) {
-	return g.withTarget(g.named, func(e perception.Element) (Move, error) {
+	return g.withTarget(grounding.named, func(e perception.Element) (Move, error) {
 		return g.aim(e, Action{Verb: verb}, true)
 	})
 }
 
 func (g grounding) drag() (Move, error) {
-	return g.withTarget(g.named, func(e perception.Element) (Move, error) {
+	return g.withTarget(grounding.named, func(e perception.Element) (Move, error) {
 		places := g.screen.Find(perception.Selector{Label: g.Text})
 		switch {
 		case len(places) == 0:
@@ -177,11 +219,15 @@ func (g grounding) typeText() (Move, error) {
 		}
 		return g.aim(e, typing, true)
 	}
-	if unnamed := g.Target == "" && g.Near == "" && !g.hinted(); !unnamed && len(g.made(Tap)) == 0 {
-		return g.withTarget(g.fields, into)
+	switch taps := g.made(Tap); {
+	case g.Target == "" && g.Near == "" && !g.hinted():
+	case len(taps) == 0 || len(g.control(false, perception.Field)) > 0:
+		return g.withTarget(grounding.fields, into)
+	case !g.openedAField(taps[len(taps)-1]):
+		return Move{}, unsettledf("tapping opened no field %s; %s", quoted(g.Target), g.shown())
 	}
 	fields := withRole(g.screen.Elements, perception.Field)
-	if i := slices.IndexFunc(fields, func(e perception.Element) bool { return e.Focused }); i >= 0 {
+	if i := slices.IndexFunc(fields, focused); i >= 0 {
 		return into(fields[i])
 	}
 	switch {
@@ -193,6 +239,12 @@ func (g grounding) typeText() (Move, error) {
 		return Move{Action: &typing, Last: true}, nil
 	}
 	return Move{}, unsettledf("there is no field to type into; %s", g.shown())
+}
+
+// openedAField reports whether a tap may have led to the field that would now get the text.
+func (g grounding) openedAField(tap Try) bool {
+	onField := slices.ContainsFunc(withRole(g.screen.Elements, perception.Field), func(e perception.Element) bool { return tap.Action.At.In(e.Bounds) })
+	return onField || !g.screen.Readable() || !perception.Compare(tap.Screen, g.screen).None()
 }
 
 func (g grounding) fields(exact bool) []perception.Element {
@@ -208,23 +260,34 @@ func (g grounding) fields(exact bool) []perception.Element {
 		}
 	}
 	return keep(withRole(g.named(exact), perception.Button), func(e perception.Element) bool {
-		return strings.Contains(fold.Text(e.Label+" "+e.ID), "search")
+		return len(g.made(Tap)) == 0 && strings.Contains(fold.Text(e.Label+" "+e.ID), "search")
 	})
 }
 
-func (g grounding) toggles(exact bool) []perception.Element {
-	return g.control(exact, perception.Switch, perception.Checkbox, perception.Radio)
+// switches finds the target among whatever is on or off. Where a row has its
+// whole name, another row's switch is not meant: "Wi-Fi" is not "Wi-Fi calling".
+func (g grounding) switches(exact bool) []perception.Element {
+	found := g.control(exact, perception.Switch, perception.Checkbox, perception.Radio)
+	rows := withRole(g.named(true), perception.Button)
+	if exact || len(rows) == 0 {
+		return found
+	}
+	return keep(found, func(e perception.Element) bool {
+		return slices.ContainsFunc(rows, func(row perception.Element) bool { return sameLine(row.Bounds, e.Bounds) })
+	})
 }
 
 func (g grounding) turn() (Move, error) {
 	want := g.State == step.On
-	if taps := g.made(Tap); len(taps) > 0 && hit(taps[0]).Checkable {
-		return g.turned(taps[0], want)
+	for _, tap := range g.made(Tap) {
+		if hit(tap).Checkable {
+			return g.turned(tap, want)
+		}
 	}
-	if named := g.named(true); len(named) > 0 && len(g.toggles(false)) == 0 && slices.ContainsFunc(named, perception.Element.Control) {
+	if len(g.switches(true))+len(g.switches(false)) == 0 && slices.ContainsFunc(g.named(true), perception.Element.Control) {
 		return Move{}, unsettledf("%s is not a switch here; tapping it may lead to one", quoted(g.Target))
 	}
-	return g.withTarget(g.toggles, func(e perception.Element) (Move, error) {
+	return g.withTarget(grounding.switches, func(e perception.Element) (Move, error) {
 		if e.Checked == want {
 			return Move{Last: true, Target: g.screen.Select(e)}, nil
 		}
@@ -242,7 +305,7 @@ func (g grounding) turned(tap Try, want bool) (Move, error) {
 		return e.Checkable && e.ID == was.ID && tap.Action.At.In(e.Bounds) && (e.Title() == was.Title() || e.Bounds == was.Bounds && reworded)
 	})
 	if len(now) != 1 {
-		now = g.toggles(false)
+		now = g.control(false, perception.Switch, perception.Checkbox, perception.Radio)
 	}
 	switch {
 	case len(now) == 1 && now[0].Checked == want:

@@ -8,17 +8,34 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/money"
 	"github.com/tapir/tapir/internal/when"
 	"github.com/tapir/tapir/perception"
 )
 
-var firstNumber = regexp.MustCompile(`-?\d+(?:\.\d+)?`)
+var firstNumber = regexp.MustCompile(`(-?)(\d+(?:[.,']\d+)*)`)
 
+// numberIn reads a text's first number, with a decimal point or comma. One
+// point marks thousands only in a price: 1.250 is a speed, and 1.250 € is not.
 func numberIn(text string) (float64, bool) {
-	n, err := strconv.ParseFloat(firstNumber.FindString(fold.Text(text)), 64)
-	return n, err == nil
+	m := firstNumber.FindStringSubmatch(money.Plain(fold.Text(text)))
+	if m == nil {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(m[2], 64)
+	if prices := money.Find(text); len(prices) > 0 && strings.Contains(prices[0].Text, m[2]) {
+		n = prices[0].Value
+	} else if err != nil {
+		written, _ := money.Parse(m[2])
+		n = written.Value
+	}
+	if m[1] != "" {
+		n = -n
+	}
+	return n, true
 }
 
 func isPercent(text string) bool {
@@ -35,8 +52,14 @@ type probe struct {
 // stock dump gives neither the slider's range nor the padding of its track.
 func (g grounding) slide(e perception.Element) (Move, error) {
 	left, right := e.Bounds.Min.X+1, e.Bounds.Max.X-2
+	mirror := func(x int) int {
+		if rightToLeft(e.Label) || rightToLeft(g.Target) {
+			return left + right - x
+		}
+		return x
+	}
 	tapAt := func(x int, last bool) (Move, error) {
-		return g.aim(e, Action{Verb: Tap, At: image.Pt(min(max(x, left), right), middle(e.Bounds).Y)}, last)
+		return g.aim(e, Action{Verb: Tap, At: image.Pt(mirror(min(max(x, left), right)), middle(e.Bounds).Y)}, last)
 	}
 	if x, isEnd := map[string]int{"min": left, "minimum": left, "max": right, "maximum": right}[fold.Text(g.Text)]; isEnd {
 		return tapAt(x, true)
@@ -55,7 +78,7 @@ func (g grounding) slide(e perception.Element) (Move, error) {
 	var probes []probe
 	for i, t := range g.tried {
 		if value, ok := g.reading(g.after(i), e.Bounds); ok && t.Action.Verb == Tap && t.Action.At.In(e.Bounds) {
-			probes = append(probes, probe{t.Action.At.X, value})
+			probes = append(probes, probe{mirror(t.Action.At.X), value})
 		}
 	}
 	low, high := probe{left - 1, 0}, probe{right + 1, max(100, 2*want)}
@@ -143,20 +166,28 @@ func isWheelNode(n *perception.Node) bool { return strings.HasSuffix(n.Class, "N
 func isWheel(e perception.Element) bool { return e.Node != nil && isWheelNode(e.Node) }
 
 // rank orders a wheel's values, where they have an order.
-func rank(value string) (int, bool) {
+func rank(value string) (float64, bool) {
 	if month, ok := when.ParseMonth(value); ok {
-		return int(month), true
+		return float64(month), true
 	}
-	n, ok := numberIn(value)
-	return int(n), ok
+	return numberIn(value)
+}
+
+// sameUnit reports whether two values can be compared by their numbers, as "5 min"
+// and "5 minutes" can. A value without a unit has the other's.
+func sameUnit(a, b string) bool {
+	unit := func(value string) string {
+		return strings.TrimSuffix(strings.Join(strings.FieldsFunc(fold.Text(value), func(r rune) bool { return !unicode.IsLetter(r) }), ""), "s")
+	}
+	return !hasDigit(a) || !hasDigit(b) || strings.HasPrefix(unit(a), unit(b)) || strings.HasPrefix(unit(b), unit(a))
 }
 
 // spin turns a wheel to a value. One that wraps round has a period, and is turned the shorter way.
 func (g grounding) spin(e perception.Element, want string, period int) (Move, error) {
 	from, ranked := rank(e.Value)
 	to, alsoRanked := rank(want)
-	ranked = ranked && alsoRanked
-	if sameWords(e.Value, want) || ranked && from == to && (!strings.Contains(want, ".") || !strings.Contains(e.Value, ".")) {
+	ranked = ranked && alsoRanked && sameUnit(e.Value, want)
+	if sameWords(e.Value, want) || ranked && from == to {
 		return Move{Last: true, Target: g.screen.Select(e)}, nil
 	}
 	for _, neighbour := range g.screen.Elements {
@@ -165,7 +196,7 @@ func (g grounding) spin(e perception.Element, want string, period int) (Move, er
 		}
 	}
 	past := g.turnsOf(e)
-	steps := to - from
+	steps := int(math.Copysign(math.Ceil(min(math.Abs(to-from), math.MaxInt16)), to-from))
 	if period > 0 {
 		steps = ((steps+period/2)%period+period)%period - period/2
 	}

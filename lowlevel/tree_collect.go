@@ -106,12 +106,14 @@ func rowsOn(s perception.Screen) []listRow {
 	var rows []listRow
 	var last *perception.Node
 	for _, e := range s.Elements {
-		if e.Label == "" || e.Node == nil || e.Node == holder || holder != nil && !e.Node.Within(holder) {
+		if e.Label == "" || e.Node == holder || holder != nil && !e.Node.Within(holder) {
 			continue
 		}
 		row := e.Node
-		for holder != nil && row.Parent != holder {
-			row = row.Parent
+		for n := e.Node; holder != nil && n != holder; n = n.Parent {
+			if !holdsRows(n) {
+				row = n
+			}
 		}
 		loose := holder == nil || len(row.Children) == 0 && !e.Control()
 		if n := len(rows) - 1; n >= 0 && (row == last || loose && sameLine(rows[n].bounds, e.Bounds)) {
@@ -122,6 +124,33 @@ func rowsOn(s perception.Screen) []listRow {
 		last = row
 	}
 	return rows
+}
+
+// holdsRows reports whether a node is not a row but a list inside the page, or a card around one.
+func holdsRows(n *perception.Node) bool {
+	if n.Clickable && !recycles(n) {
+		return false
+	}
+	for _, child := range n.Children {
+		// A row's own lines may be alike too. They take no taps, and the row has its likes.
+		if twins := likes(child); twins > 0 && child.Clickable || twins > 1 && !recycles(n.Parent) && likes(n) == 0 {
+			return true
+		}
+	}
+	return recycles(n) && !sideways(perception.Element{Node: n}) || slices.ContainsFunc(n.Children, holdsRows)
+}
+
+// likes counts the containers above and below a node that are built as it is.
+func likes(n *perception.Node) (count int) {
+	same := func(a, b *perception.Node) bool {
+		return a.Class == b.Class && a.ID == b.ID && a.Clickable == b.Clickable
+	}
+	for _, other := range n.Parent.Children {
+		if len(n.Children) > 0 && other != n && !sameLine(n.Bounds, other.Bounds) && same(n, other) && slices.EqualFunc(n.Children, other.Children, same) {
+			count++
+		}
+	}
+	return count
 }
 
 // rowHolder is the node whose children are the rows. A list that fits on the screen isn't marked as scrolling.

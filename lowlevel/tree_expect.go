@@ -1,7 +1,6 @@
 package lowlevel
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +18,7 @@ func Check(subgoal Subgoal, screen perception.Screen) error {
 	if err != nil || parsed.Verb != step.Expect && parsed.Verb != step.WaitFor {
 		return failf("%s is not an expect step", quoted(subgoal.Text))
 	}
-	if _, err := (grounding{Step: parsed, screen: screen}).holds(); err != nil {
+	if _, err := (grounding{Step: parsed, screen: completed(screen)}).holds(); err != nil {
 		return Failure(err.Error())
 	}
 	return nil
@@ -80,7 +79,7 @@ func (g grounding) holds() (Move, error) {
 }
 
 func (g grounding) stands() (Move, error) {
-	found := g.toggles(true)
+	found := g.switches(true)
 	if len(found) == 0 {
 		// A row that leads to a switch often sums it up.
 		for _, row := range g.named(true) {
@@ -91,7 +90,7 @@ func (g grounding) stands() (Move, error) {
 		}
 	}
 	if len(found) == 0 {
-		found = g.toggles(false)
+		found = g.switches(false)
 	}
 	switch {
 	case len(found) == 0:
@@ -111,7 +110,7 @@ func (g grounding) showing() []perception.Element {
 		texts := append([]string{e.Label}, e.Parts...)
 		if e.Role != perception.Field {
 			texts = append(texts, e.Value)
-		} else if e.Label == fold.Clean(e.Value) {
+		} else if e.Label == fold.Clean(e.Value) || fold.Contains(e.Value, g.Target) {
 			return false
 		}
 		return slices.ContainsFunc(texts, func(text string) bool { return fold.Contains(text, g.Target) || sameWords(text, g.Target) })
@@ -130,119 +129,4 @@ func sameWords(a, b string) bool {
 	}
 	joined := strings.Join(fold.Words(a), "")
 	return joined != "" && joined == strings.Join(fold.Words(b), "")
-}
-
-func (g grounding) read() (Move, error) {
-	// A page's heading often repeats the name of the row that has the value.
-	valued := func(exact bool) []perception.Element {
-		found := g.named(exact)
-		if with := keep(found, func(e perception.Element) bool { return g.valueOf(e) != "" }); len(with) > 0 || exact && len(g.inline()) > 0 {
-			return with
-		}
-		if inline := g.inline(); len(inline) > 0 {
-			return inline
-		}
-		return found
-	}
-	return g.withTarget(valued, func(e perception.Element) (Move, error) {
-		value := g.valueOf(e)
-		switch {
-		case e.Password:
-			return Move{}, failf("%s is a password, which is never read", quoted(g.Target))
-		case value == "" && e.Role != perception.Field:
-			return Move{}, failf("%s has no value at or beside it", describe(e))
-		}
-		return Move{Last: true, Value: value, Target: g.screen.Select(e)}, nil
-	})
-}
-
-// inline lists the elements in which the target is followed by its value.
-func (g grounding) inline() []perception.Element {
-	if g.Near != "" {
-		return nil
-	}
-	return keep(g.screen.Elements, func(e perception.Element) bool {
-		return slices.ContainsFunc(e.Parts, func(part string) bool { return valueAfter(part, g.Target) != "" })
-	})
-}
-
-func (g grounding) valueOf(e perception.Element) string {
-	switch {
-	case e.Role == perception.Field || e.Value != "":
-		return e.Value
-	case e.Checkable:
-		return onOff(e.Checked)
-	}
-	if i := slices.IndexFunc(e.Parts, func(part string) bool { return sameWords(part, g.Target) }); i >= 0 {
-		switch {
-		case i+1 < len(e.Parts):
-			return e.Parts[i+1]
-		case i > 0:
-			return e.Parts[0] // a number, with its name under it or as its description
-		}
-		return g.beside(e)
-	}
-	for _, part := range e.Parts {
-		if value := valueAfter(part, g.Target); value != "" {
-			return value
-		}
-	}
-	switch i := slices.IndexFunc(e.Parts, func(part string) bool { return fold.Contains(part, g.Target) }); {
-	case i < 0:
-		return e.Label // it was named by its id
-	case i > 0:
-		return e.Parts[i]
-	case len(e.Parts) > 1:
-		return e.Parts[1]
-	case strings.ContainsAny(e.Label, "0123456789") || len(strings.Fields(e.Label)) > 4:
-		return e.Label
-	}
-	return "" // a heading such as "Edit note" is not the value of "Note"
-}
-
-var introduced = regexp.MustCompile(`(?i)^(?:\s*[:：=]\s*|,\s+|\s+[-–—·]\s+|\s+is:?\s+|\s+([-+$€£¥₹]?\d))`)
-
-// valueAfter reads "Total: $5" and "Your code is 4821. Tell no one." It is empty for other wording.
-func valueAfter(text, name string) string {
-	if name == "" || !fold.Contains(text, name) {
-		return ""
-	}
-	at := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(strings.TrimRight(fold.Clean(name), ":")))
-	for _, span := range at.FindAllStringIndex(text, -1) {
-		rest := text[span[1]:]
-		lead := introduced.FindStringSubmatch(rest)
-		if lead == nil {
-			continue
-		}
-		value, _, _ := strings.Cut(rest[len(lead[0])-len(lead[1]):], ". ")
-		return strings.TrimSuffix(value, ".")
-	}
-	return ""
-}
-
-// beside is the text to the right of a caption, or else straight below it.
-func (g grounding) beside(caption perception.Element) string {
-	others := keep(g.screen.Elements, func(e perception.Element) bool {
-		plain := e.Role == perception.Text || e.Role == perception.Button && e.Node.Text != "" && sameLine(e.Bounds, caption.Bounds)
-		return e.N != caption.N && !e.Password && (plain || e.Value != "")
-	})
-	next, ok := firstOf(keep(others, func(e perception.Element) bool {
-		return sameLine(e.Bounds, caption.Bounds) && e.Bounds.Min.X > caption.Bounds.Min.X
-	}))
-	if !ok {
-		next, ok = firstOf(keep(others, func(e perception.Element) bool {
-			gap := e.Bounds.Min.Y - caption.Bounds.Max.Y
-			under := e.Bounds.Min.X < caption.Bounds.Max.X && caption.Bounds.Min.X < e.Bounds.Max.X
-			return under && e.Bounds.Min.Y > caption.Bounds.Min.Y && gap < caption.Bounds.Dy() && !caption.Control()
-		}))
-	}
-	switch {
-	case ok && (next.Value != "" || next.Role == perception.Field):
-		return next.Value
-	case ok:
-		return next.Label
-	case strings.ContainsAny(caption.Label, "0123456789"):
-		return caption.Label
-	}
-	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tapir/tapir/internal/fold"
@@ -59,7 +60,7 @@ func (g grounding) spinner(e perception.Element, want string, period int) editor
 // timeWheels sets the minute first and the half of the day last, since a wheel that wraps carries into the next.
 func (g grounding) timeWheels(wheels []perception.Element, t when.Time) (Move, error) {
 	numeric := keep(wheels, func(e perception.Element) bool { _, ok := numberIn(e.Value); return ok })
-	half, twelve := firstOf(keep(wheels, func(e perception.Element) bool { return sameWords(e.Value, "am") || sameWords(e.Value, "pm") }))
+	half, twelve := firstOf(keep(wheels, func(e perception.Element) bool { return isHalfOfDay(e.Value) }))
 	if len(numeric) != 2 || len(wheels) > 2 && !twelve {
 		return Move{}, unsettledf("these wheels are not an hour and a minute")
 	}
@@ -69,6 +70,8 @@ func (g grounding) timeWheels(wheels []perception.Element, t when.Time) (Move, e
 	}
 	return inTurn(minutes, g.spinner(numeric[0], strconv.Itoa(t.Hour12()), 12), g.spinner(half, t.Half(), 0))
 }
+
+func isHalfOfDay(text string) bool { return sameWords(text, "am") || sameWords(text, "pm") }
 
 func (g grounding) dateWheels(wheels []perception.Element, d when.Date) (Move, error) {
 	var year, month, day editor
@@ -105,7 +108,10 @@ func shownNumber(e perception.Element) int {
 }
 
 func (g grounding) dial(hour, minute perception.Element, t when.Time) (Move, error) {
-	half, twelve := firstOf(keep(g.screen.Elements, func(e perception.Element) bool { return sameWords(e.Title(), t.Half()) }))
+	name := strings.ToLower(t.Half())
+	half, twelve := firstOf(keep(g.screen.Elements, func(e perception.Element) bool {
+		return sameWords(e.Title(), name) || e.ID == name+"_label" || e.ID == "material_clock_period_"+name+"_button"
+	}))
 	wantHour := t.Hour
 	if twelve {
 		wantHour = t.Hour12()
@@ -188,9 +194,6 @@ func (g grounding) days() map[when.Date]perception.Element {
 	// Material's days leave out the current year, which is then only above them.
 	month, _ := withID(g.screen, "month_navigation_fragment_toggle")
 	for _, e := range g.screen.Elements {
-		if e.Node == nil {
-			continue
-		}
 		d, ok := when.ParseDate(e.Node.Description)
 		if year := shownNumber(month); !ok && year > 0 {
 			d, ok = when.ParseDate(e.Node.Description + " " + strconv.Itoa(year))

@@ -135,7 +135,7 @@ func (g grounding) scroll() (Move, error) {
 func mainList(s perception.Screen) (perception.Element, bool) {
 	keys := keyboardArea(s)
 	lists := keep(withRole(s.Elements, perception.List), func(e perception.Element) bool {
-		return e.Node != nil && !pager(e.Node) && !e.Bounds.Min.In(keys)
+		return !pager(e.Node) && !e.Bounds.Min.In(keys)
 	})
 	if list, ok := largest(keep(lists, func(e perception.Element) bool { return !sideways(e) })); ok {
 		return list, true
@@ -170,7 +170,7 @@ func sideways(list perception.Element) bool {
 		return false
 	}
 	first, last := n.Children[0].Bounds, n.Children[len(n.Children)-1].Bounds
-	return sameLine(first, last) && last.Min.X >= first.Max.X
+	return sameLine(first, last) && (last.Min.X >= first.Max.X || last.Max.X <= first.Min.X)
 }
 
 // scrolled reports whether a list moved. One label changing in place is a clock, not a scroll.

@@ -32,7 +32,7 @@ func (g grounding) set() (Move, error) {
 	if typed := g.made(Type); len(typed) > 0 {
 		return Move{Last: true, Target: typed[0].Screen.Select(hit(typed[0]))}, nil
 	}
-	return g.withTarget(g.settable, func(e perception.Element) (Move, error) {
+	return g.withTarget(grounding.settable, func(e perception.Element) (Move, error) {
 		if edit := g.editorOf(e); edit != nil {
 			return edit()
 		}
@@ -92,10 +92,10 @@ func (g grounding) editorOf(e perception.Element) editor {
 		return func() (Move, error) { return g.spin(e, g.Text, 0) }
 	case e.Role == perception.Field:
 		return func() (Move, error) {
-			if e.Value == g.Text || len(g.made(Type)) > 0 {
+			if e.Value == g.Text && len(g.Secrets) == 0 || len(g.made(Type)) > 0 {
 				return Move{Last: true, Target: g.screen.Select(e)}, nil // the phone reads typing back
 			}
-			return g.aim(e, Action{Verb: Type, Text: g.Text}, false)
+			return g.aim(e, Action{Verb: Type, Text: g.Text, Secrets: g.Secrets}, false)
 		}
 	}
 	return nil
@@ -203,7 +203,11 @@ func confirmButton(s perception.Screen) (perception.Element, bool) {
 func showsValue(e perception.Element, value string) bool {
 	wantTime, isTime := when.ParseTime(value)
 	wantDate, isDate := when.ParseDate(value)
+	half := slices.IndexFunc(e.Parts, isHalfOfDay) // clocks set it in a view of its own
 	return slices.ContainsFunc(append([]string{e.Value, e.Label}, e.Parts...), func(text string) bool {
+		if _, ok := when.ParseTime(text); ok && half >= 0 && isTime {
+			text += " " + e.Parts[half]
+		}
 		if t, ok := when.ParseTime(text); ok && isTime {
 			return t == wantTime
 		}

@@ -3,6 +3,7 @@ package lowlevel
 import (
 	"fmt"
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,16 +14,19 @@ import (
 
 // A finder lists the elements that a step's target may mean: by their whole
 // names if exact, and otherwise by some of their words too.
-type finder func(exact bool) []perception.Element
+type finder func(g grounding, exact bool) []perception.Element
 
 // withTarget calls act with the step's one target, scrolling for it if need be.
 func (g grounding) withTarget(find finder, act func(perception.Element) (Move, error)) (Move, error) {
-	found := find(true)
+	found := find(g, true)
 	// A target that was a whole label last time isn't part of a longer one now.
 	if len(found) == 0 && (g.hint.Label == "" || fold.Text(g.hint.Label) != fold.Text(g.Target)) {
-		found = find(false)
+		found = find(g, false)
 		if move, ok := g.lookAhead(found); ok {
 			return move, nil
+		}
+		if len(found) == 1 {
+			found = g.withPassed(find, found[0])
 		}
 	}
 	switch len(found) {
@@ -35,6 +39,24 @@ func (g grounding) withTarget(find finder, act func(perception.Element) (Move, e
 		return act(tab)
 	}
 	return Move{}, g.ambiguous(g.Target, found)
+}
+
+// withPassed adds to a partial fit the others that were scrolled past.
+func (g grounding) withPassed(find finder, e perception.Element) []perception.Element {
+	all := []perception.Element{e}
+	for _, t := range slices.Backward(g.tried) {
+		if !t.searches() {
+			break
+		}
+		g.screen = t.Screen
+		for _, passed := range find(g, false) {
+			// At a page's edge a row may have only some of its parts.
+			if !slices.ContainsFunc(all, func(e perception.Element) bool { return within(e.Parts, passed.Parts) || within(passed.Parts, e.Parts) }) {
+				all = append(all, passed)
+			}
+		}
+	}
+	return all
 }
 
 // currentTab picks the tab that is already open from its own caption and the page's
@@ -120,8 +142,9 @@ func (g grounding) captioned(caption perception.Element, roles []perception.Role
 		return keep(level, func(e perception.Element) bool { return !e.Checkable || e.Node.Text == "" })
 	}
 	return keep(controls, func(e perception.Element) bool {
-		between := g.screen.Elements[min(caption.N, e.N-1) : e.N-1]
-		adjacent := !slices.ContainsFunc(between, func(o perception.Element) bool { return !sameLine(o.Bounds, caption.Bounds) })
+		adjacent := !slices.ContainsFunc(g.screen.Elements, func(o perception.Element) bool {
+			return caption.N < o.N && o.N < e.N && !sameLine(o.Bounds, caption.Bounds)
+		})
 		ownName := e.Node.Hint != "" || e.Checkable
 		return e.N > caption.N && adjacent && !ownName && e.Bounds.Min.Y-caption.Bounds.Max.Y < e.Bounds.Dy()
 	})
@@ -205,7 +228,7 @@ func (g grounding) shown() string {
 	}
 	var titles []string
 	for _, e := range g.screen.Elements {
-		if title := fold.Quote(e.Title(), 30); e.Label != "" && !slices.Contains(titles, title) {
+		if title := excerpt(e.Title(), 30); e.Label != "" && !slices.Contains(titles, title) {
 			titles = append(titles, title)
 		}
 	}
@@ -229,7 +252,19 @@ func describe(e perception.Element) string {
 	return "an unlabelled " + string(e.Role)
 }
 
-func quoted(text string) string { return fold.Quote(text, 60) }
+func quoted(text string) string { return excerpt(text, 60) }
+
+var brokenOff = regexp.MustCompile(`(?:[!-~]*\pN[!-~]* ?)*[!-~]*…$`)
+
+// excerpt quotes the start of a text, but no piece of a number or an address,
+// which the mask would not know for what it is.
+func excerpt(text string, limit int) string {
+	text = fold.Clean(text)
+	if start := fold.Clip(text, limit); start != text {
+		text = strings.TrimSpace(brokenOff.ReplaceAllString(start, "")) + "…"
+	}
+	return fold.Quote(text, 0)
+}
 
 func keep(elements []perception.Element, wanted func(perception.Element) bool) []perception.Element {
 	return slices.DeleteFunc(slices.Clone(elements), func(e perception.Element) bool { return !wanted(e) })

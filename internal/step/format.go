@@ -27,7 +27,7 @@ func (s Step) Format(escape func(string) string) string {
 	case Turn:
 		parts = append(parts, string(s.State), target)
 	case Set, Drag:
-		parts = append(parts, target, "to", quote(s.Text))
+		parts = append(parts, target, "to", `"`+s.typed(escape)+`"`)
 	default:
 		parts = append(parts, target)
 		if s.State != "" {

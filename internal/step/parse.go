@@ -15,8 +15,11 @@ func Parse(text string, values map[string]string) (Step, error) {
 	if !ok || len(all) < 2 {
 		return Step{}, ErrNotAStep
 	}
+	// A full stop is no part of a quotation, or of the keyword or name that follows one.
 	if n := len(all) - 1; all[n].is(".") && all[n-1].quoted {
 		all = all[:n]
+	} else if !all[n].quoted && (all[n-1].quoted || all[n-1].is("as") && strings.HasPrefix(all[n].text, "{")) {
+		all[n].text = strings.TrimSuffix(all[n].text, ".")
 	}
 	p := parser{source: text, values: values}
 	p.sentence(all)
@@ -94,6 +97,7 @@ func (p *parser) aim(verb Verb, rest []word) {
 	p.Verb, p.Target = verb, p.operand(target)
 	if found {
 		p.Near = p.operand(near)
+		p.failed = p.failed || p.Near == "" // an empty value must not lift the condition
 	}
 }
 
@@ -101,7 +105,9 @@ func (p *parser) aim(verb Verb, rest []word) {
 func (p *parser) aimTo(verb Verb, rest []word) {
 	target, text, _ := p.cut(rest, "to")
 	p.aim(verb, target)
-	p.Text = p.operand(text)
+	if p.Text, p.Secrets = p.text(text); verb != Set {
+		p.Secrets = nil
+	}
 }
 
 // typing reads: TEXT [into TARGET [near TARGET]].

@@ -14,7 +14,7 @@ const (
 	LongPress Verb = "long-press" // Target, Near
 	Type      Verb = "type"       // Text, Secrets; Target and Near if it names a field
 	Turn      Verb = "turn"       // Target, Near, State
-	Set       Verb = "set"        // Target, Near, Text
+	Set       Verb = "set"        // Target, Near, Text, Secrets
 	Drag      Verb = "drag"       // Target, Text: where to
 	Scroll    Verb = "scroll"     // Text: down, up, left or right
 	ScrollTo  Verb = "scroll to"  // Target

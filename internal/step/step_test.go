@@ -27,6 +27,9 @@ func TestEveryFormParses(t *testing.T) {
 		`type "\{{secret:PIN}}"`:            {Verb: Type, Text: "{{secret:PIN}}"},
 		`turn off Wi-Fi`:                    {Verb: Turn, State: Off, Target: "Wi-Fi", Loose: true},
 		`set "Alarm" to "6:45"`:             {Verb: Set, Target: "Alarm", Text: "6:45"},
+		`set "PIN" to "{{secret:PIN}}"`:     {Verb: Set, Target: "PIN", Text: "{{secret:PIN}}", Secrets: [][2]int{{0, 14}}},
+		`expect "Wi-Fi" off.`:               {Verb: Expect, Target: "Wi-Fi", State: Off},
+		`read "Code" as {c}.`:               {Verb: Read, Target: "Code", As: "c"},
 		`drag "Maps" to "Travel"`:           {Verb: Drag, Target: "Maps", Text: "Travel"},
 		`scroll Down`:                       {Verb: Scroll, Text: "down"},
 		`scroll to "About phone"`:           {Verb: ScrollTo, Target: "About phone"},
@@ -46,7 +49,7 @@ func TestEveryFormParses(t *testing.T) {
 func TestOtherWordingIsLeftToAModel(t *testing.T) {
 	for _, text := range []string{
 		"", "tap", "find the cheapest", `tap the "Red" one`, `tap "unclosed`, "scroll sideways", "press the button",
-		"set time to talk to 5", `set "Alarm"`, "type a into b into c", `open ""`, `tap "A" then tap "B"`,
+		"set time to talk to 5", `set "Alarm"`, "type a into b into c", `open ""`, `tap "Delete" near ""`, `tap "A" then tap "B"`,
 	} {
 		if got, err := Parse(text, nil); !errors.Is(err, ErrNotAStep) {
 			t.Errorf("%q parsed as %+v", text, got)
