@@ -78,6 +78,9 @@ func Open(ctx context.Context, spec models.Spec) (*Client, error) {
 	default:
 		c.backend = newOpenAI(server, spec.Name)
 	}
+	if spec.Context > 0 { // vLLM refuses a request whose prompt and cap together exceed the context
+		c.spec.MaxOutput = cmp.Or(c.spec.MaxOutput, min(hostedOutput, max(spec.Context/8, min(ollamaOutput, spec.Context/4))))
+	}
 	c.traits.Local = *cmp.Or(spec.Local, &c.traits.Local)
 	c.traits.Vision = *cmp.Or(spec.Vision, &c.traits.Vision)
 	return c, nil

@@ -55,6 +55,24 @@ func wantError(t *testing.T, err error, words string) {
 	}
 }
 
+func TestTheCapOnOutputLeavesASmallContextToThePrompt(t *testing.T) {
+	for size, want := range map[int]int{0: 4096, 4096: 1024, 8192: 1024, 128000: 4096} {
+		modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
+			if r.MaxTokens != want {
+				t.Errorf("in a context of %d the cap is %d", size, r.MaxTokens)
+			}
+			return modeltest.Reply{Text: "yes"}
+		}).Setenv(t)
+		c, err := Open(t.Context(), models.Spec{Provider: models.OpenAI, Name: "m", Context: size})
+		if err == nil {
+			_, err = c.Generate(t.Context(), asked)
+		}
+		if err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestARequestArrivesWholeAndItsReplyLosesItsThinking(t *testing.T) {
 	each(t, func(t *testing.T, p models.Provider) {
 		r := open(t, p, modeltest.Play(modeltest.Reply{Text: "<think>hm</think>yes", Thinking: "well", Cut: true}))
