@@ -91,7 +91,8 @@ func errBusy() error {
 	return problem.New(problem.Device, "a run is already in progress on this phone").Try("Wait for it, or stop it.")
 }
 
-// Close releases the phone and the database.
+// Close releases the phone and the database. Stop a run first, by its context,
+// and release a [Hand].
 func (a *Agent) Close() error {
 	var errs []error
 	if a.device != nil {

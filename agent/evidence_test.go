@@ -24,6 +24,8 @@ func TestAClaimIsCheckedAgainstTheRun(t *testing.T) {
 		"a switch that is off":        {agent.Unverified, []string{display, planDone(`"Dark theme" on`, "")}},
 		"gone, but never there":       {agent.Unverified, []string{display, planDone(`"Zebra" gone`, "")}},
 		"gone, by being opened":       {agent.Unverified, []string{planAct("open Notes", `tap "Gift ideas"`), planDone(`"Gift ideas" gone`, "")}},
+		"gone, by leaving its app":    {agent.Unverified, []string{planAct("open Notes", "press home"), planDone(`"Gift ideas" gone`, "")}},
+		"a sum that was not made":     {agent.Unverified, []string{planAct("open Contacts", `collect "" as {all}`), planDone("Contacts", "{all_count} for {all_sum}")}},
 		"there before a failed step":  {agent.Unverified, []string{display, planAct(`tap "Nothing"`), planDone("Dark theme", "Dark theme is on")}},
 		"there before a void step":    {agent.Unverified, []string{display, planAct("press enter"), planDone("Dark theme", "")}},
 		"only in a field":             {agent.Unverified, []string{planAct("open Notes", `tap "New note"`, `type "Milk" into "Title"`), planDone("Milk", "Saved Milk")}},
@@ -73,6 +75,25 @@ func TestWithNoTreeThePlannerLooksTwiceOrIsNotBelieved(t *testing.T) {
 		if last := r.requests[len(r.requests)-1]; sees && (len(r.requests) != 3 || last.Image == nil || !strings.Contains(last.Prompt, "fresh image")) {
 			t.Errorf("after %d requests:\n%s", len(r.requests), last.Prompt)
 		}
+	}
+}
+
+func TestAnEarlierRefusalIsNoSecondLook(t *testing.T) {
+	r := newRig(t, planner(planAct("open Settings"), planDone("", ""), planDone("Display", "")), agent.Options{Own: agent.Parts{Traits: models.Traits{Vision: true}}})
+	r.Inject(func(f *android.Faults) { f.BlankTree = true })
+	if r.ends(agent.Done, instruction("show the settings")); !strings.Contains(r.lastPrompt(), "fresh image") {
+		t.Error(r.lastPrompt())
+	}
+}
+
+func TestAListReadAgainKeepsNoneOfItsOldSums(t *testing.T) {
+	statement := planAct("open Bank", `tap "Transactions"`, `collect "Kiosk" as {x}`, `collect "Zoo" as {x}`)
+	r := newRig(t, planner(statement, planDone("", "{x_count} for {x_sum}")), agent.Options{})
+	r.Apps.Edit(func(s *apps.State) {
+		s.Bank.SignedIn, s.Bank.Transactions = true, []apps.Transaction{{Payee: "Kiosk", Amount: -110}}
+	})
+	if result := r.ends(agent.Done, instruction("what did I spend at the zoo?")); result.Answer != "0 for 0" {
+		t.Errorf("%+v", result)
 	}
 }
 

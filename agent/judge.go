@@ -61,13 +61,13 @@ func (r *run) secondLook(ctx context.Context, plan highlevel.Plan) (why string, 
 		return "the last step failed or changed nothing", nil
 	case !r.plannerSees || r.state.Screen.Image == nil:
 		return "this screen has no tree, and the planner can't see its image", nil
-	case r.doubts > 0:
+	case r.lookedAgain:
 		return "", nil
 	}
 	if err := r.look(ctx, perception.Want{Image: true}); err != nil {
 		return "", err
 	}
-	if r.state.Screen.Readable() {
+	if r.lookedAgain = true; r.state.Screen.Readable() {
 		return evidence.Objection(plan, r.state), nil
 	}
 	return "this screen has no tree to check it on. Here is a fresh image: say done again only if it shows the evidence", nil
@@ -81,7 +81,7 @@ func (r *run) checkGuess(ctx context.Context, subgoal lowlevel.Subgoal, move low
 	}
 	did, err := step.Parse(subgoal.Text, subgoal.Values)
 	unchanged := func() bool { return perception.Compare(on, r.state.Screen).None() }
-	if err == nil && (did.Navigates() || !did.Loose && move.Target.Role != "") || !unchanged() {
+	if err == nil && (did.Navigates() || !did.Loose && move.Target.Role != "" && did.Verb != step.Turn) || !unchanged() {
 		return nil
 	}
 	if on.Image != nil && r.state.Screen.Image == nil { // a drawing or a map changes only in the image

@@ -83,3 +83,20 @@ func (r *run) repeatsWhatIsInDoubt(action lowlevel.Action, on perception.Screen)
 	}
 	return nil
 }
+
+// repeatsWhatIsPending fails a step that would press a control again whose
+// payment, send or deletion has shown nothing so far: the app may only be slow.
+// Steps that the user wrote are theirs to repeat.
+func (r *run) repeatsWhatIsPending(action lowlevel.Action, on perception.Screen) error {
+	if len(r.pending) == 0 || len(r.task.Subgoals) > 0 {
+		return nil
+	}
+	now := hazard.Judge(action, on)
+	for _, first := range r.pending {
+		sameControl := hazard.Judge(first.Action, first.Screen).Bounds == now.Bounds && first.Action.Text == action.Text
+		if sameControl && slices.ContainsFunc(now.Kinds(), hazard.Final) && perception.Compare(first.Screen, on).None() {
+			return lowlevel.Failure("that was done before and may still go through, so it was not done again; wait for its result")
+		}
+	}
+	return nil
+}

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/evidence"
+	"github.com/tapir/tapir/internal/hazard"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
@@ -59,7 +60,7 @@ func (r *run) plan(ctx context.Context) (highlevel.Plan, error) {
 	plan.Message = evidence.Fill(plan.Message, r.state.Values)
 	r.state.Notes, r.state.Objection = cmp.Or(plan.Notes, r.state.Notes), ""
 	for _, subgoal := range plan.Subgoals {
-		r.notePassword(subgoal)
+		r.notePassword(evidence.WithValues(subgoal, r.state.Values))
 	}
 	if plan.Thought != "" || plan.Status != highlevel.Act {
 		r.emit(ctx, Event{Type: "plan", Status: plan.Status, Thought: plan.Thought, Message: plan.Message})
@@ -86,10 +87,7 @@ func (r *run) act(ctx context.Context, subgoals []lowlevel.Subgoal) error {
 		if err := r.withinSteps(len(r.state.Steps)); err != nil {
 			return err
 		}
-		values := maps.Clone(r.state.Values)
-		maps.Copy(values, subgoal.Values)
-		subgoal.Values = values
-		done, err := r.take(ctx, subgoal)
+		done, err := r.take(ctx, evidence.WithValues(subgoal, r.state.Values))
 		if err != nil || evidence.Futile(done) {
 			return err
 		}
@@ -117,13 +115,9 @@ func (r *run) take(ctx context.Context, subgoal lowlevel.Subgoal) (highlevel.Ste
 	s.Change = perception.Compare(before, after)
 	s.Before, s.After = before, after
 	s.Before.Image, s.After.Image = nil, nil
-	r.state.Steps, r.doubts = append(r.state.Steps, s), 0
-	for name, value := range evidence.ValuesOf(s) {
-		if name == "" {
-			r.result.Answer = value
-		} else {
-			r.state.Values[name] = value
-		}
+	r.state.Steps, r.doubts, r.lookedAgain = append(r.state.Steps, s), 0, false
+	if answer, ok := evidence.Keep(r.state.Values, s); ok {
+		r.result.Answer = answer
 	}
 
 	event := Event{Type: "step", Subgoal: shown, Value: s.Value, Failure: s.Failure, Seconds: since(started), Screen: &after}
@@ -179,7 +173,7 @@ func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) e
 	}
 	action, on := *move.Action, r.state.Screen
 	action.Purpose = step.Show(s.Subgoal.Text, s.Subgoal.Values)
-	if err := r.repeatsWhatIsInDoubt(action, on); err != nil {
+	if err := cmp.Or(r.repeatsWhatIsInDoubt(action, on), r.repeatsWhatIsPending(action, on)); err != nil {
 		return err
 	}
 	if r.emitAction(ctx, action, move, on); r.record.err != nil {
@@ -193,6 +187,9 @@ func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) e
 		r.result.Actions++
 		s.Actions = append(s.Actions, action)
 		s.Kinds = append(s.Kinds, decision.Kinds...)
+		if slices.ContainsFunc(decision.Kinds, hazard.Final) && perception.Compare(on, after).None() {
+			r.pending = append(r.pending, lowlevel.Try{Action: action, Screen: on})
+		}
 	}
 	if after.Width > 0 {
 		r.see(ctx, after)

@@ -49,6 +49,14 @@ func TestBuiltinSaysWhenItNeedsAModel(t *testing.T) {
 	}
 }
 
+func TestBuiltinDoesNotTypeASecondRequest(t *testing.T) {
+	r := newRig(t, nil, agent.Options{})
+	if result := r.ends(agent.Failed, instruction("open Notes, tap New note, tap Title, type milk and save it")); !strings.Contains(result.Reason, "model") || len(r.Inputs()) > 0 {
+		t.Errorf("%+v", result)
+	}
+	r.ends(agent.Done, instruction("open Notes, tap New note, tap Title, type milk and eggs"))
+}
+
 func TestDoStopsAtTheStepThatFails(t *testing.T) {
 	r := newRig(t, nil, agent.Options{})
 	result := r.ends(agent.Failed, subgoals("open Settings", `tap "Display"`, `tap "No such row"`, `turn on "Dark theme"`))
@@ -233,20 +241,38 @@ func TestEachStepIsInTheJournalBeforeTheNextBegins(t *testing.T) {
 }
 
 func TestAPasswordWrittenOutIsNeitherShownNorStored(t *testing.T) {
-	const password = "hunter2-Zq"
-	r := newRig(t, nil, agent.Options{Allow: []lowlevel.Kind{lowlevel.Secret}})
-	r.ends(agent.Done, subgoals("open Bank", `type "`+password+`" into "Password"`))
-	if shown := asJSON(r.events); strings.Contains(shown, password) {
-		t.Errorf("shown in %s", shown)
-	}
-	files, _ := filepath.Glob(filepath.Join(r.home, "tapir.db*"))
-	for _, file := range files {
-		if data, _ := os.ReadFile(file); strings.Contains(string(data), password) {
-			t.Errorf("stored in %s", file)
+	t.Parallel()
+	const password = "hunter2-Zq9"
+	typing := `type "` + password + `" into "Password"`
+	for _, c := range []struct {
+		want  agent.Outcome
+		steps []string
+	}{
+		{agent.Done, []string{"open Bank", typing}},
+		{agent.Done, []string{"open Bank", `type "hunter2" into "Password"`, `set "Password" to "` + password + `"`}},
+		{agent.Failed, []string{typing}},
+		{agent.Failed, []string{`tap "Nothing"`, typing}},
+	} {
+		r := newRig(t, nil, agent.Options{Allow: []lowlevel.Kind{lowlevel.Secret}})
+		r.ends(c.want, subgoals(c.steps...))
+		kept := asJSON(r.events)
+		files, _ := filepath.Glob(filepath.Join(r.home, "tapir.db*"))
+		for _, file := range files {
+			data, _ := os.ReadFile(file)
+			kept += string(data)
+		}
+		if len(files) == 0 || strings.Contains(kept, "hunter2") || strings.Contains(kept, "-Zq9") {
+			t.Errorf("%q: there is no database, or the password is in it or in\n%s", c.steps, asJSON(r.events))
 		}
 	}
-	if len(files) == 0 {
-		t.Error("there is no database")
+}
+
+func TestOneDigitOfAPINDoesNotGarbleTheAnswer(t *testing.T) {
+	r := newRig(t, nil, agent.Options{Allow: []lowlevel.Kind{lowlevel.Secret}})
+	r.Apps.Edit(func(s *apps.State) { s.Settings.DeviceName = "7,170.77" })
+	result := r.ends(agent.Done, subgoals("open Bank", `type 7 into "Password"`, "open settings:about", `read "Device name"`))
+	if result.Answer != "7,170.77" || strings.Contains(asJSON(r.events), "type 7") || strings.Contains(asJSON(r.events), `\"7\"`) {
+		t.Errorf("%q, after %s", result.Answer, asJSON(r.events))
 	}
 }
 

@@ -62,6 +62,15 @@ func homeWithPolicy(t *testing.T, policy string) string {
 	return home
 }
 
+func TestEvidenceMayBeAHiddenName(t *testing.T) {
+	t.Parallel()
+	m := &remote{plans: []string{planAct("open Settings", `tap "About phone"`), planDone("$WORD", "")}}
+	r := newRig(t, nil, m.options(agent.Options{Home: homeWithPolicy(t, "hide: [Zed Quill]")}))
+	r.Apps.Edit(func(s *apps.State) { s.Settings.DeviceName = "Zed Quill" })
+	r.ends(agent.Done, instruction("find Zed Quill"))
+	m.neverSaw(t, "Quill")
+}
+
 func TestARemoteModelAddsAContactThatItNeverSees(t *testing.T) {
 	t.Parallel()
 	const name = `Zed "Z" {x} into Quill`

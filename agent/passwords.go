@@ -7,23 +7,40 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/lexicon"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
 )
 
+// noteWrittenPasswords looks through the steps that came with the task, since
+// the run may end before it gets to them.
+func (r *run) noteWrittenPasswords() {
+	written := slices.Concat(r.task.Subgoals, step.Split(r.task.Instruction))
+	if r.task.SOP != nil {
+		for _, s := range r.task.SOP.Steps {
+			written = append(written, s.Do)
+		}
+	}
+	for _, text := range written {
+		r.notePassword(lowlevel.Subgoal{Text: text, Values: r.task.Values})
+	}
+}
+
 // notePassword sees whether a subgoal types plain text into a password field,
-// before the subgoal is shown or stored.
+// before the subgoal is shown or stored. The field may not be in view, or may never come.
 func (r *run) notePassword(subgoal lowlevel.Subgoal) {
 	s, err := step.Parse(subgoal.Text, subgoal.Values)
-	if err != nil || s.Verb != step.Type || len(s.Secrets) > 0 {
+	if err != nil || s.Verb != step.Type && s.Verb != step.Set || len(s.Secrets) > 0 {
 		return
 	}
 	found := s.Target == "" && isPasswordField(r.state.Screen, image.Point{})
 	if s.Target != "" {
 		fields := r.state.Screen.Find(perception.Selector{Label: s.Target, Role: perception.Field})
-		found = slices.ContainsFunc(fields, func(e perception.Element) bool { return e.Password })
+		named := s.Verb == step.Type && len(step.Names(s.Text)) == 0 && lexicon.Read(s.Target).Has(lexicon.SecretField)
+		found = named || slices.ContainsFunc(fields, func(e perception.Element) bool { return e.Password })
 	}
 	if found {
 		r.addPassword(s.Text)
@@ -53,12 +70,28 @@ func (r *run) addPassword(text string) {
 			r.record.passwords = append(r.record.passwords, form)
 		}
 	}
+	// One that begins another would leave the rest of it showing.
+	slices.SortStableFunc(r.record.passwords, func(a, b string) int { return len(b) - len(a) })
 }
+
+const bullets = "••••"
+
+var alone = lazy.Regexp(`[^\s"'“”‘’]+`)
 
 // scrub takes secrets and typed passwords out of text.
 func (r *run) scrub(text string) string {
 	for _, password := range r.record.passwords {
-		text = strings.ReplaceAll(text, password, "••••")
+		switch {
+		case len(password) > 2:
+			text = strings.ReplaceAll(text, password, bullets)
+		case strings.Contains(text, password): // a digit of a code in boxes is also in most sums
+			text = alone().ReplaceAllStringFunc(text, func(word string) string {
+				if word == password {
+					return bullets
+				}
+				return word
+			})
+		}
 	}
 	return r.gate.Scrub(text)
 }

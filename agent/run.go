@@ -36,9 +36,11 @@ type run struct {
 
 	unguarded   bool
 	plannerSees bool
-	doubts      int // claims of success refused since the last step
+	doubts      int  // claims of success refused since the last step
+	lookedAgain bool // the planner was given a fresh image for its claim
 	questions   int
 	inDoubt     []lowlevel.Kind // of actions that may or may not have arrived
+	pending     []lowlevel.Try  // final actions that changed nothing on their screens
 	record      record
 }
 
@@ -81,6 +83,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if r.gate, err = privacy.NewGate(r.gateOptions()); err != nil {
 		return err
 	}
+	r.noteWrittenPasswords()
 	mode := r.options.Memory
 	if r.levels.Planner == config.None {
 		mode = "off" // Such a run is one subgoal, and teaches no steps.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/goal"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 )
@@ -55,6 +57,14 @@ func builtinFor(instruction string, apps []string) Planner {
 	if len(steps) == 0 {
 		return new(search)
 	}
+	for _, text := range steps {
+		// In "type hi and send it", the rest is neither text nor a step.
+		if s, _ := step.Parse(text, nil); s.Verb == step.Type && s.Loose && goal.HasSecondRequest(text) {
+			return PlannerFunc(func(context.Context, State) (Plan, error) {
+				return giveUp("%s asks for more than typing; if it is all text, put it in quotes", fold.Quote(text, 0)), nil
+			})
+		}
+	}
 	last := steps[len(steps)-1]
 	switch parsed, _ := step.Parse(last, nil); {
 	case isGoal(parsed, len(steps) == 1, apps):
@@ -95,7 +105,7 @@ func isGoal(s step.Step, alone bool, apps []string) bool {
 	return false
 }
 
-func stepsThenGoal(steps Script, goal string) Planner {
+func stepsThenGoal(steps Script, last string) Planner {
 	rest := new(search)
 	return PlannerFunc(func(ctx context.Context, s State) (Plan, error) {
 		spelled := s
@@ -103,7 +113,7 @@ func stepsThenGoal(steps Script, goal string) Planner {
 		if plan, err := steps.Next(ctx, spelled); plan.Status != Done {
 			return plan, err
 		}
-		s.Instruction, s.Steps = goal, s.Steps[len(steps):]
+		s.Instruction, s.Steps = last, s.Steps[len(steps):]
 		return rest.Next(ctx, s)
 	})
 }

@@ -19,9 +19,12 @@ func Objection(plan highlevel.Plan, s highlevel.State) string {
 	if len(plan.Evidence) == 0 && !answersFromValues(plan.Message, s) {
 		return "done came with no evidence"
 	}
+	if name := unfilled(plan.Message, s); name != "" {
+		return fmt.Sprintf("the message has %s, and there is no such value", name)
+	}
 	for _, evidence := range plan.Evidence {
-		evidence.Values = s.Values
-		want, err := step.Parse(evidence.Text, s.Values)
+		evidence = WithValues(evidence, s.Values)
+		want, err := step.Parse(evidence.Text, evidence.Values)
 		if err != nil || want.Verb != step.Expect || strings.TrimSpace(want.Target) == "" {
 			return fmt.Sprintf("%q is not evidence that can be checked", evidence.Text)
 		}
@@ -80,8 +83,9 @@ func (c claim) wasScrolledAway() bool {
 	return false
 }
 
-// wasOnlyLeft reports whether the thing went out of sight by being opened, or in
-// a step that failed, and no page that showed it has been seen since.
+// wasOnlyLeft reports whether the thing went out of sight by being opened, by
+// going to another app, or in a step that failed, and no page that showed it has
+// been seen since.
 func (c claim) wasOnlyLeft() bool {
 	var pages []perception.Screen
 	last := 0
@@ -94,7 +98,8 @@ func (c claim) wasOnlyLeft() bool {
 	did, _ := step.Parse(s.Subgoal.Text, nil)
 	opened := len(s.Actions) > 0 && len(s.Kinds) == 0 && did.Verb != step.Drag &&
 		fold.Contains(s.Target.Label, c.want.Target) && !wording.Dismissals.Is(s.Target.Label)
-	return (opened || s.Failure != "") && !slices.ContainsFunc(c.Steps[last:], func(since highlevel.Step) bool {
+	away := len(s.Kinds) == 0 && (did.Verb == step.Open || did.Verb == step.Press && (did.Text == "home" || did.Text == "recents"))
+	return (opened || away || s.Failure != "") && !slices.ContainsFunc(c.Steps[last:], func(since highlevel.Step) bool {
 		return slices.ContainsFunc(pages, func(page perception.Screen) bool { return alike(page, since.After) })
 	})
 }

@@ -1,12 +1,16 @@
 package evidence
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/tally"
+	"github.com/tapir/tapir/lowlevel"
 )
 
 // ValuesOf returns what a step read, by name. A list also gives its count and
@@ -20,14 +24,13 @@ func ValuesOf(s highlevel.Step) map[string]string {
 	if did.Verb != step.Collect {
 		return values
 	}
-	name := did.As
-	if name == "" {
-		name = "rows"
-	}
+	name := listName(did)
 	rows := strings.FieldsFunc(s.Value, func(r rune) bool { return r == '\n' })
 	values[name+"_count"] = strconv.Itoa(len(rows))
 	totals, ok := tally.Add(rows)
 	switch nonzero := func(sum string) bool { return strings.Trim(sum, "0.") != "" }; {
+	case len(rows) == 0:
+		values[name+"_sum"] = "0"
 	case !ok:
 	case nonzero(totals.Plus) && nonzero(totals.Minus):
 		values[name+"_sum"], values[name+"_plus"], values[name+"_minus"] = totals.Sum, totals.Plus, totals.Minus
@@ -35,6 +38,43 @@ func ValuesOf(s highlevel.Step) map[string]string {
 		values[name+"_sum"] = strings.TrimPrefix(totals.Sum, "-")
 	}
 	return values
+}
+
+func listName(collect step.Step) string { return cmp.Or(collect.As, "rows") }
+
+// Keep adds what a step read to a run's values. It returns the one that has no name, if there is one.
+func Keep(values map[string]string, s highlevel.Step) (answer string, ok bool) {
+	read := ValuesOf(s)
+	if did, _ := step.Parse(s.Subgoal.Text, nil); did.Verb == step.Collect && read != nil {
+		for _, sum := range []string{"_sum", "_plus", "_minus"} { // of an earlier list by that name
+			delete(values, listName(did)+sum)
+		}
+	}
+	answer, ok = read[""]
+	delete(read, "")
+	maps.Copy(values, read)
+	return answer, ok
+}
+
+// WithValues gives a subgoal the run's values beside its own.
+func WithValues(subgoal lowlevel.Subgoal, values map[string]string) lowlevel.Subgoal {
+	all := map[string]string{}
+	maps.Copy(all, values)
+	maps.Copy(all, subgoal.Values)
+	subgoal.Values = all
+	return subgoal
+}
+
+// unfilled returns a {name} that is left in a message, unless it is the user's or an app's own text.
+func unfilled(message string, s highlevel.State) string {
+	for _, name := range step.Names(message) {
+		name = "{" + name + "}"
+		texts := slices.AppendSeq([]string{s.Instruction, s.Screen.Render(0)}, maps.Values(s.Values))
+		if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, name) }) {
+			return name
+		}
+	}
+	return ""
 }
 
 // Fill puts values into a planner's message.

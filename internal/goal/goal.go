@@ -43,7 +43,7 @@ func Parse(instruction string, apps []string) (g Goal, ok bool) {
 		return g, false
 	}
 	text, g.App = cutApp(text, apps)
-	if hasSecondRequest(text) || !g.read(strings.TrimSuffix(strings.TrimSuffix(text, " in settings"), " in the settings")) {
+	if HasSecondRequest(text) || !g.read(strings.TrimSuffix(strings.TrimSuffix(text, " in settings"), " in the settings")) {
 		return g, false
 	}
 	if g.Page && g.App == "" {
@@ -141,8 +141,9 @@ func trim(text string) string {
 
 var quotation = regexp.MustCompile(`"[^"]*"|(^| )'[^']*'`)
 
-func hasSecondRequest(text string) bool {
-	words := strings.Fields(quotation.ReplaceAllString(text, " it "))
+// HasSecondRequest reports whether a text goes on to ask for something else, as in "… and send it".
+func HasSecondRequest(text string) bool {
+	words := strings.Fields(quotation.ReplaceAllString(fold.Text(text), " it "))
 	for i := 1; i < len(words); i++ {
 		joined := Is("joins", words[i-1]) || strings.ContainsAny(words[i-1][len(words[i-1])-1:], ",;.")
 		if words[i] == "then" || joined && (Is("deed", words[i]) || isCommand(words[i]) || Is("not", words[i])) {
