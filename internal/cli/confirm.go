@@ -20,6 +20,7 @@ type confirmer struct {
 }
 
 func (c confirmer) Ask(ctx context.Context, q privacy.Question) (privacy.Answer, error) {
+	c.in.discardTyped() // a yes that was meant for the last question must not answer this one
 	c.show(q)
 	const tries = 3
 	for range tries {

@@ -1,8 +1,13 @@
 package cli
 
 import (
+	"bufio"
+	"fmt"
+	"io"
 	"strings"
 	"testing"
+
+	"github.com/creack/pty"
 
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/privacy"
@@ -27,4 +32,35 @@ func TestOnlyAnOfferedAnswerApproves(t *testing.T) {
 			t.Fatalf("shown:\n%s", shown)
 		}
 	}
+}
+
+func TestAYesTypedBeforeTheQuestionApprovesNothing(t *testing.T) {
+	keyboard, terminal, err := pty.Open()
+	if err != nil {
+		t.Skip("no terminal can be made here:", err)
+	}
+	defer keyboard.Close()
+	defer terminal.Close()
+	fmt.Fprintln(keyboard, "y")
+	if _, err := bufio.NewReader(keyboard).ReadString('\n'); err != nil { // its echo shows that it has arrived
+		t.Fatal(err)
+	}
+	q := privacy.Question{Kinds: []lowlevel.Kind{lowlevel.Pay}, Choices: []privacy.Choice{privacy.Yes, privacy.No}}
+	got, err := confirmer{newLineReader(terminal), answering{keyboard, "n"}}.Ask(t.Context(), q)
+	if got.Choice != privacy.No || err != nil {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+// answering is a screen whose reader types an answer at each prompt.
+type answering struct {
+	keyboard io.Writer
+	answer   string
+}
+
+func (a answering) Write(shown []byte) (int, error) {
+	if strings.Contains(string(shown), "[y/N]") {
+		fmt.Fprintln(a.keyboard, a.answer)
+	}
+	return len(shown), nil
 }

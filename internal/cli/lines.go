@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"os"
 	"strings"
 )
 
 // lineReader reads the user's lines, and stops waiting when a context ends.
 type lineReader struct {
+	input   io.Reader
 	source  *bufio.Reader
 	pending chan typedLine // a read that outlived its caller
 }
@@ -18,7 +20,7 @@ type typedLine struct {
 	err  error
 }
 
-func newLineReader(r io.Reader) *lineReader { return &lineReader{source: bufio.NewReader(r)} }
+func newLineReader(r io.Reader) *lineReader { return &lineReader{input: r, source: bufio.NewReader(r)} }
 
 // ReadLine returns the next line, trimmed, or io.EOF.
 func (r *lineReader) ReadLine(ctx context.Context) (string, error) {
@@ -38,5 +40,17 @@ func (r *lineReader) ReadLine(ctx context.Context) (string, error) {
 		return line.text, line.err
 	case <-ctx.Done():
 		return "", ctx.Err()
+	}
+}
+
+// discardTyped drops what has been typed at the terminal and not yet read.
+func (r *lineReader) discardTyped() {
+	if file, ok := r.input.(*os.File); ok {
+		_ = flushInput(file.Fd()) // it fails only on what is no terminal
+	}
+	select {
+	case <-r.pending:
+		r.pending = nil
+	default:
 	}
 }
