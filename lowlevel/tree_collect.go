@@ -9,7 +9,10 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-const maxCollectedPages = 60
+const (
+	maxCollectedPages = 60
+	maxLoadingWaits   = 8 // in a row
+)
 
 // A listRow is one row as one page shows it. At the page's edges it may lack some of its parts.
 type listRow struct {
@@ -36,6 +39,11 @@ func (g grounding) collect() (Move, error) {
 	default:
 		return g.page(list, true, carefulStride()), nil
 	}
+	if spinning, inList := loading(g.screen); spinning && g.waited() < maxLoadingWaits {
+		return pause(), nil
+	} else if inList {
+		return Move{}, failf("the list is still loading, so rows may be missing")
+	}
 	rows, err := g.stitched()
 	if err != nil {
 		return Move{}, err
@@ -47,6 +55,34 @@ func (g grounding) collect() (Move, error) {
 		}
 	}
 	return Move{Last: true, Value: strings.Join(lines, "\n")}, nil
+}
+
+// loading looks for a spinner where more rows would come: after the last of a
+// list, or by itself on a page that has no list yet.
+func loading(s perception.Screen) (spinning, inList bool) {
+	holder := rowHolder(s)
+	content := keep(s.Elements, func(e perception.Element) bool { return holder == nil || e.Node != holder && e.Node.Within(holder) })
+	if len(content) == 0 {
+		holder, content = nil, s.Elements
+	}
+	for _, e := range withRole(content, perception.Progress) {
+		measures := e.Value != "" || slices.ContainsFunc(content, func(o perception.Element) bool {
+			inItsRow := e.Node.Parent != holder && o.Node.Within(e.Node.Parent)
+			return holder != nil && o.N != e.N && o.Label != "" && (inItsRow || o.Bounds.Max.Y > e.Bounds.Min.Y)
+		})
+		if round := e.Bounds.Dx() < 2*e.Bounds.Dy(); !measures && (round || holder != nil && recycles(holder)) {
+			return true, holder != nil
+		}
+	}
+	return false, false
+}
+
+// waited counts the waits since the last other action.
+func (g grounding) waited() (n int) {
+	for n < len(g.tried) && g.tried[len(g.tried)-1-n].Action.Verb == Wait {
+		n++
+	}
+	return n
 }
 
 func (g grounding) stitched() ([]listRow, error) {

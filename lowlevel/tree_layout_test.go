@@ -101,6 +101,29 @@ func TestCollectKeepsARowOfSeveralLinesWhole(t *testing.T) {
 	}
 }
 
+func TestCollectWaitsForRowsThatAreStillLoading(t *testing.T) {
+	page := func(rows ...string) perception.Screen {
+		for i, row := range rows {
+			rows[i] = view(row, 0, i*100, 1000, 100)
+		}
+		return layout(t, view(`RecyclerView scrollable="true"`, 0, 0, 1000, 2000, rows...))
+	}
+	first, whole := page(`Button text="A $1"`, "ProgressBar"), page(`Button text="A $1"`, `Button text="B $2"`, `Button text="C $3"`)
+	empty := layout(t, words("Payments", 0, 0), view("ProgressBar", 450, 900, 100, 100))
+	for _, screens := range [][]perception.Screen{{first, first, first, first, whole}, {empty, empty, whole}} {
+		if move, _, err := pursueThrough(t, `collect ""`, nil, screens...); move.Value != "A $1\nB $2\nC $3" {
+			t.Errorf("%q, %v", move.Value, err)
+		}
+	}
+	if move, _, err := pursueThrough(t, `collect ""`, nil, first); err == nil {
+		t.Errorf("a list that never finished gave %q", move.Value)
+	}
+	budget := layout(t, view("RecyclerView", 0, 0, 1000, 2000, view("ViewGroup", 0, 0, 1000, 200, words("Food $5", 0, 0), view("ProgressBar", 0, 100, 1000, 20))))
+	if move, err := groundOn(t, budget, lowlevel.Subgoal{Text: `collect ""`}); move.Value != "Food $5" {
+		t.Errorf("a row's own bar: %+v, %v", move, err)
+	}
+}
+
 func TestARowIsNotTheSwitchWithALongerName(t *testing.T) {
 	s := column(t, `Button text="Wi-Fi"`, `Switch text="Wi-Fi calling" checked="true"`)
 	for _, text := range []string{`turn off "Wi-Fi"`, `expect "Wi-Fi" on`} {

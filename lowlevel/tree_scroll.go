@@ -43,6 +43,8 @@ func (g grounding) legs() (forth, back leg) {
 		switch {
 		case t.Action.Verb == Tap:
 			forth, back = leg{}, leg{}
+		case t.Action.Verb == Wait && scrolled(t.Screen, g.after(i)):
+			forth.ended = false // more rows have loaded
 		case t.searches() && t.forward():
 			forth = leg{forth.pages + 1, !scrolled(t.Screen, g.after(i))}
 		case t.searches():
