@@ -1,7 +1,6 @@
 package highlevel
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
