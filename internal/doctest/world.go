@@ -64,7 +64,7 @@ func newWorld(t testing.TB, scenes string) *world {
 		env: map[string]string{
 			"HOME": home, "TMPDIR": home, "TAPIR_HOME": filepath.Join(home, ".config", "tapir"),
 			"ADB_SERVER_SOCKET": "tcp:" + phone.Addr, "ANDROID_SERIAL": phoneSerial,
-			"GORACE": os.Getenv("GORACE"), "GOCOVERDIR": os.Getenv("GOCOVERDIR"),
+			"GORACE": "atexit_sleep_ms=0", "GOCOVERDIR": os.Getenv("GOCOVERDIR"), // for go test -race and -cover
 		},
 	}
 }
