@@ -90,8 +90,8 @@ func (s *Server) taint(ctx context.Context) error {
 }
 
 // beat sends heartbeats, through a boot or a long model call too, for as long as the activity
-// may still be this worker's. The SDK's activity.RecordHeartbeat won't do: it cancels the
-// activity if one heartbeat takes longer than the time between two.
+// may still be this worker's. The SDK's activity.RecordHeartbeat won't do: it lets a worker
+// that is cut off work on, after the server has given the task to another.
 func (s *Server) beat(ctx context.Context) {
 	info := activity.GetInfo(ctx)
 	for deadline := time.Now().Add(info.HeartbeatTimeout); farm.Pause(ctx, pulse) == nil; {

@@ -246,6 +246,24 @@ func TestATaskOutlastsAShortBreakInTheNetwork(t *testing.T) {
 	}
 }
 
+func TestAWorkerThatStaysCutOffStopsItsTask(t *testing.T) {
+	r := newRig(t, numbered(1, darken)...)
+	var broken sync.RWMutex
+	var runs atomic.Int32
+	r.background(Worker{Server: r.dialThrough(&broken), Queue: r.queue, Pool: farm.Desks(1), Run: func(ctx context.Context, batch string, a farm.Attempt) (farm.Result, error) {
+		if runs.Add(1) > 1 {
+			return passes(ctx, batch, a)
+		}
+		broken.Lock()
+		defer broken.Unlock()
+		<-ctx.Done()
+		return farm.Result{}, ctx.Err()
+	}}.Serve)
+	if result := r.finish(r.background(r.coordinate))[0]; !result.Success {
+		t.Errorf("%d runs: %+v", runs.Load(), result)
+	}
+}
+
 func TestATaskThatBreaksEveryPhoneIsAnError(t *testing.T) {
 	r := newRig(t, numbered(1, darken)...)
 	var runs atomic.Int32
