@@ -37,9 +37,6 @@ func NewReader(r io.Reader) (*Reader, error) {
 	return &Reader{stream: unzipped}, nil
 }
 
-// Count is how many records have been begun, and so the number of the latest, from 1.
-func (r *Reader) Count() int { return r.count }
-
 // Next returns a record, which is good until the next call, or io.EOF after the
 // last. Any other error names the record.
 func (r *Reader) Next() ([]byte, error) {
