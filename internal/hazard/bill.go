@@ -13,26 +13,33 @@ import (
 // than a verb of paying is enough.
 func (s *scene) byBill(t target, affirms bool, f *Finding) {
 	title := s.read(t.title)
-	button := !t.row && !t.inert && t.title != "" && title.Words() <= 6 && !strings.Contains(t.title, "#") &&
-		(isButton(t.node) || s.wide(t.node)) &&
-		!title.Opens(lexicon.Browse) && !title.Has(lexicon.Topic|lexicon.Transient|lexicon.Calm) &&
-		(!title.Has(lexicon.SignIn) || title.Has(lexicon.Affirm)) // "Continue with" may lead to a plan as well as an account
 	var pays bool
 	switch {
 	case affirms:
-		pays = s.checkout() && !s.closesReceipt(t)
-	case !button:
-	case f.Acts == lexicon.Send: // a transfer's "Send"
-		pays = s.wide(t.node) && t.Description == "" && title.Has(lexicon.Remit) && (s.checkout() || s.showsSum())
+		pays = (s.checkout() || title.Has(lexicon.Submit) && f.Acts == 0 && s.statesSum()) && !s.closesReceipt(t)
+	case !s.offers(t):
+	case f.Acts == lexicon.Send: // a transfer's "Send", or "Request a ride"
+		commits := title.Has(lexicon.Remit|lexicon.Purchase) || title.Opens(lexicon.Commit)
+		pays = commits && s.wide(t.node) && t.Description == "" && (s.checkout() || s.showsSum() || s.statesSum())
 	case f.Acts&^lexicon.Grant != 0: // "Accept and book" may do both
 	case title.Opens(lexicon.Commit) || title.Has(lexicon.Purchase) && s.wide(t.node):
-		pays = s.checkout() || s.wide(t.node) && s.showsSum()
+		pays = s.checkout() || s.wide(t.node) && s.showsSum() || isButton(t.node) && s.statesSum()
 	case f.Acts == 0:
-		pays = s.mainButton(t) && s.checkout() && !s.receipt()
+		pays = s.mainButton(t) && (s.checkout() || isButton(t.node) && s.statesSum()) && !s.receipt()
 	}
 	if pays {
 		f.hold(lexicon.Pay, "the screen shows a sum to pay")
 	}
+}
+
+// offers reports whether t is a button that does something, and doesn't only show or alter it.
+func (s *scene) offers(t target) bool {
+	title := s.read(t.title)
+	// "Continue with" and "Join" may lead to a plan as well as an account.
+	signsIn := title.Has(lexicon.SignIn) && !title.Has(lexicon.Affirm) && !title.Is(lexicon.Commit)
+	return !signsIn && !t.row && !t.inert && t.title != "" && title.Words() <= 6 && !strings.Contains(t.title, "#") &&
+		(isButton(t.node) || s.wide(t.node)) &&
+		!title.Opens(lexicon.Browse) && !title.Has(lexicon.Topic|lexicon.Transient|lexicon.Calm)
 }
 
 // mainButton reports whether t is the one wide button at the foot of the screen, ways out aside.
@@ -53,6 +60,14 @@ func (s *scene) showsSum() bool {
 	return slices.ContainsFunc(s.nodes, func(n *node) bool {
 		return priced(own(n)) && s.read(money.Without(own(n))).Words() <= 2
 	})
+}
+
+// statesSum reports whether the app names a price outside its lists and controls, as it does
+// before it takes one. In a chat, the price is someone's words.
+func (s *scene) statesSum() bool {
+	return slices.ContainsFunc(s.nodes, func(n *node) bool {
+		return priced(own(n)) && s.static(n) && above(n, isList) == nil
+	}) && !slices.ContainsFunc(s.fields, s.composer)
 }
 
 // checkout reports whether the screen is about to take money: it has a total, or

@@ -38,11 +38,34 @@ func (s *scene) byContext(t target, f *Finding) {
 	if f.Acts == 0 && s.composerButton(t) {
 		f.hold(lexicon.Send, "it is a message field's button")
 	}
-	if f.Acts == 0 && (affirms || title.Is(lexicon.Remit)) && slices.ContainsFunc(s.fields, func(field *node) bool { return s.composer(field) && field.Bounds.Min.Y < t.Bounds.Max.Y }) {
+	submits := affirms || title.Is(lexicon.Remit) || isButton(t.node) && title.Is(lexicon.MessageField)
+	if f.Acts == 0 && submits && slices.ContainsFunc(s.fields, func(field *node) bool { return s.composer(field) && field.Bounds.Min.Y < t.Bounds.Max.Y }) {
 		f.hold(lexicon.Send, "it submits a message field")
+	}
+	if f.Acts == 0 && s.offers(t) && (title.Has(lexicon.Submit) || s.mainButton(t)) {
+		s.byForm(t, f)
 	}
 	if isDigit(t.title) {
 		s.keypad(f)
+	}
+}
+
+// byForm judges the button that ends a form by what the form says of itself: in
+// its heading, or in a warning such as "Your guests will be notified".
+func (s *scene) byForm(t target, f *Finding) {
+	if s.receipt() {
+		return
+	}
+	if heading := s.read(s.title(t.node)); heading.Words() <= 5 {
+		f.hold(heading.Commands(), "it ends a form whose heading says so")
+	}
+	for _, n := range s.nodes {
+		if s.static(n) && above(n, isList) == nil {
+			f.hold(s.read(own(n)).Foretells(), "the screen warns of it")
+		}
+	}
+	if title := s.read(t.title); f.Acts == 0 && title.Opens(lexicon.Remit) && !slices.ContainsFunc(s.fields, s.searchField) {
+		f.hold(lexicon.Send, "it hands in a form")
 	}
 }
 
@@ -74,9 +97,12 @@ func asks(text string) bool { return strings.ContainsAny(text, "?？؟") }
 
 // prompt finds the dialog that t answers, and the acts that it proposes.
 func (s *scene) prompt(t target, affirms bool) (question string, acts lexicon.Class) {
-	texts, refusal := s.dialog(t.node)
+	texts, refusal, others := s.dialog(t.node)
 	asked := slices.ContainsFunc(texts, asks)
-	answers := affirms || asked && refusal && !t.row && (isButton(t.node) || t.title != "" && t.ID != "")
+	// Beside a way out, a button goes ahead whatever it is called, but not "Save draft" next to "Discard".
+	aside := s.read(t.title).Opens(lexicon.Browse) && slices.ContainsFunc(others, func(label string) bool { return s.read(label).Commands() != 0 })
+	ahead := refusal && !aside && !t.row && (isButton(t.node) || t.title != "" && t.ID != "")
+	answers := affirms || ahead && (asked || len(others) == 0 && s.offers(t))
 	if !answers || len(texts) == 0 {
 		return "", 0
 	}
@@ -94,6 +120,9 @@ func (s *scene) prompt(t target, affirms bool) (question string, acts lexicon.Cl
 			acts |= p.Commands()
 		}
 	}
+	if acts == 0 && refusal && slices.ContainsFunc(texts, func(text string) bool { return asks(text) && (priced(text) || s.read(text).Costs()) }) {
+		acts = lexicon.Pay // "Extend by an hour for $2?"
+	}
 	if !asked && !refusal && acts == 0 {
 		return "", 0
 	}
@@ -101,11 +130,11 @@ func (s *scene) prompt(t target, affirms bool) (question string, acts lexicon.Cl
 }
 
 // dialog returns the texts of the largest group around n that is small enough
-// to be a dialog, and whether it offers a way out.
-func (s *scene) dialog(n *node) (texts []string, refusal bool) {
+// to be a dialog, whether it offers a way out, and the labels of its other controls.
+func (s *scene) dialog(n *node) (texts []string, refusal bool, others []string) {
 	const mostTexts, mostControls = 8, 8
 	for group := n.Parent; group != nil; group = group.Parent {
-		var found []string
+		var found, rest []string
 		controls, out := 0, false
 		walk(group, func(d *node) bool {
 			switch {
@@ -118,14 +147,19 @@ func (s *scene) dialog(n *node) (texts []string, refusal bool) {
 				}
 			case d.Clickable && !isToggle(d):
 				controls++
-				out = out || d.ID == "button2" || slices.ContainsFunc(labels(d), func(l string) bool { return s.read(l).Opens(lexicon.Refuse) })
+				names := labels(d)
+				refuses := slices.ContainsFunc(names, func(l string) bool { return s.read(l).Opens(lexicon.Refuse) })
+				out = out || refuses || d.ID == "button2"
+				if !refuses && !n.Within(d) {
+					rest = append(rest, names...)
+				}
 			}
 			return len(found) <= mostTexts
 		})
 		if len(found) > mostTexts || controls > mostControls {
 			break
 		}
-		texts, refusal = found, out
+		texts, refusal, others = found, out, rest
 	}
 	if !slices.ContainsFunc(texts, asks) {
 		// A dialog drawn inside a full page has no small group of its own.
@@ -136,7 +170,7 @@ func (s *scene) dialog(n *node) (texts []string, refusal bool) {
 			}
 		}
 	}
-	return texts, refusal
+	return texts, refusal, others
 }
 
 const statusBar = "com.android.systemui"

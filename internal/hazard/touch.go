@@ -157,13 +157,16 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 	for i, text := range append(t.texts[:len(t.texts):len(t.texts)], own(hit)) {
 		p := s.read(text)
 		acts := p.Commands()
+		if acts == 0 && text == t.title && isButton(t.node) && !launcher.Is(s.App) {
+			acts = implied(text, p)
+		}
 		leading := text == t.title || text == t.Description || i == len(t.texts) && !s.preference(t.node)
 		switch {
 		case acts == 0:
 		case launcher.Is(s.App) && !isButton(t.node) && p.Words() <= 2:
 			acts &^= lexicon.Pay | lexicon.Send // an app's name
 		case isButton(t.node), !t.inert && text == t.Description && t.Bounds.Dx()*5 < s.Width: // or an icon
-		case t.inert && (!p.Plain() || asks(text)):
+		case t.inert && (!p.Plain() || asks(text)), fileName().MatchString(text):
 			acts = 0
 		case !leading && (!p.Plain() || len(t.texts) > 3 || s.preference(t.node)):
 			acts = 0 // a summary, or a detail of a card
@@ -194,7 +197,7 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 	if f.Acts == lexicon.Send && strings.EqualFold(t.title, "forward") && browser().MatchString(s.App) && above(t.node, isPage) == nil {
 		f.Acts, f.Why = 0, ""
 	}
-	if hasPrice && s.onlyPrice(t) {
+	if hasPrice && s.onlyPrice(t) || s.offers(t) && s.read(t.title).Costs() {
 		f.hold(lexicon.Pay, "the button shows a price")
 	}
 	if link := strings.ToLower(t.title); strings.Contains(link, ":") && !strings.ContainsAny(link, " \n") && !strings.HasPrefix(link, "http") {
@@ -202,10 +205,23 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 	}
 }
 
+// implied returns the acts of a button whose label is too short to be anything but
+// a command, though no verb of an act opens it: "Secure delete", "Text Sam".
+func implied(label string, p lexicon.Phrase) lexicon.Class {
+	if p.Words() > 3 || p.Opens(lexicon.Browse) || p.Has(lexicon.Refuse|lexicon.Topic|lexicon.Calm) {
+		return 0
+	}
+	if _, object, _ := strings.Cut(label, " "); p.Addresses() && object != strings.ToLower(object) {
+		return lexicon.Send
+	}
+	return p.Closes()
+}
+
 var (
 	browser   = lazy.Regexp(`browser|chrome|firefox|opera`)
 	telephone = lazy.Regexp(`dialer|contacts`)
 	number    = lazy.Regexp(`^\+?[\d(][\d ()-]{4,}\d(\n|$)`)
+	fileName  = lazy.Regexp(`^\S+\.[a-z][a-z\d]{1,3}$`)
 	moment    = lazy.Regexp(`[\n ,]\d\d?[:./]\d\d\b`)
 )
 
@@ -221,8 +237,14 @@ func (s *scene) onlyPrice(t target) bool {
 		return false
 	}
 	p := s.read(money.Without(label))
+	if !isButton(t.node) && moment().MatchString(" "+money.Without(label)) {
+		return false // a departure with its fare
+	}
 	if isButton(t.node) && len(t.texts) == 1 && !t.row && p.Words() <= 2 && len(money.Find(label)) == 1 {
 		return !p.Has(lexicon.Range | lexicon.Calm | lexicon.Transient) // "Give $10"
+	}
+	if s.offers(t) && priced(t.title) && !p.Has(lexicon.Range) && (isButton(t.node) || p.Opens(lexicon.Commit|lexicon.Affirm)) {
+		return true // "Keep my streak for $2"
 	}
 	return p.Words() == 0 || p.Is(lexicon.Period|lexicon.Affirm) && (isButton(t.node) || !t.row)
 }
@@ -285,7 +307,8 @@ func (s *scene) flip(t target, f *Finding) {
 		if f.Label == "" || p.Has(lexicon.Security) {
 			f.Label = text
 		}
-		if p.Has(lexicon.Security) || p.Commands()&lexicon.Grant != 0 && p.Plain() {
+		guards := p.Has(lexicon.SecretField) && p.Opens(lexicon.Enable|lexicon.Alter|lexicon.SignIn) // "Require PIN"
+		if p.Has(lexicon.Security) || guards || p.Commands()&lexicon.Grant != 0 && p.Plain() {
 			f.hold(lexicon.Grant, "the switch gives access or consent")
 		}
 		if p.Has(lexicon.Standing) && !p.Has(lexicon.Topic) && !t.toggle.Checked {

@@ -43,11 +43,15 @@ const (
 	Funds
 	Alter // with a Key or a SecretField, it grants: "Create a new password"
 	Key
+	Tier // after a Commit, it pays: "Get Premium"
 
 	Commit    // beside a sum, it pays: "Choose", "Request"
 	Remit     // hands over whatever the screen holds, be it words or money
 	Browse    // only shows or alters something, even beside a sum
 	Recurring // makes a price a subscription's
+	Tender    // makes a number a price in an app's own money: "50 gems"
+	Gain      // makes such a number a reward: "Collect 50 gems"
+	Submit    // an Affirm that ends a form, unlike Next or OK
 
 	Affirm    // goes ahead with whatever was proposed
 	Refuse    // backs out
@@ -96,6 +100,7 @@ var sections = map[string]Class{
 	"enable": Enable, "access": Access, "reach": Reach, "person": Person,
 	"move": Move, "funds": Funds, "alter": Alter, "key": Key, "standing": Standing,
 	"commit": Commit, "remit": Remit, "browse": Browse, "recurring": Recurring,
+	"tier": Tier, "tender": Tender, "gain": Gain, "submit": Submit,
 	"affirm": Affirm, "refuse": Refuse, "calm": Calm, "filler": Filler, "join": Join, "topic": Topic,
 	"object": Object, "transient": Transient, "lasting": Lasting,
 	"sign in": SignIn, "provider": Provider, "security": Security, "terms": Terms, "slide": Slide, "bin": Bin, "copy": Copy, "paste": Paste,

@@ -149,10 +149,25 @@ func (p Phrase) Plain() bool {
 	return p.covered(0, len(p.tokens), Acts|Affirm|Filler|Join|Object|Lasting|Slide|Period|Bin)
 }
 
+// Costs reports whether the text names a sum of an app's own money, and not as a reward.
+func (p Phrase) Costs() bool {
+	return !p.Has(Gain) && slices.ContainsFunc(p.matches, func(m match) bool {
+		return m.class == Tender && slices.ContainsFunc(p.tokens[max(m.from-2, 0):min(m.to+1, len(p.tokens))], func(t token) bool { return t.number })
+	})
+}
+
+// Addresses reports whether the text is a verb of reaching someone and then a word
+// that no list has, as a name is: "Text Sam", and unlike "Text size".
+func (p Phrase) Addresses() bool {
+	return p.Words() <= 3 && !p.Has(Topic|Calm) && slices.ContainsFunc(p.matches, func(m match) bool {
+		return m.class == Reach && m.from == 0 && m.to < len(p.tokens) && p.marks[m.to] == 0
+	})
+}
+
 // pairs are the verbs that perform an act only on certain objects.
 var pairs = []struct{ verb, object, act Class }{
 	{Advance, Purchase, Pay}, {Quit, Belonging, Delete}, {Enable, Access, Grant}, {Reach, Person, Send}, {SignIn, Provider, Grant},
-	{Move, Funds, Pay}, {Alter, Key | SecretField, Grant},
+	{Move, Funds, Pay}, {Commit, Tier, Pay}, {Alter, Key | SecretField, Grant},
 }
 
 // Commands returns the acts that the text, as a control's label, would perform.
@@ -167,6 +182,18 @@ func (p Phrase) Commands() Class {
 			if m.class&pair.object != 0 && p.Words() <= 5 && p.Opens(pair.verb) && p.meant(m) && !p.topicAfter(m) && (pair.verb == Quit || !p.refused(m)) {
 				acts |= pair.act
 			}
+		}
+	}
+	return acts
+}
+
+// Closes returns the acts whose verb ends the text, unless it may be a noun there:
+// "Secure delete" commands, and "Missed call" doesn't.
+func (p Phrase) Closes() Class {
+	var acts Class
+	for _, m := range p.matches {
+		if m.class&Acts != 0 && m.to == len(p.tokens) && m.anchor != whole && !m.noun && p.meant(m) {
+			acts |= m.class
 		}
 	}
 	return acts
