@@ -43,14 +43,17 @@ func newLayers(tree *Node) *layers {
 		reach = reach.Union(v.box)
 	}
 	l.cell = reach.Max.Div(gridSide).Add(image.Pt(1, 1))
+	anyAbove := false // there are words or controls higher in the same window
 	for _, v := range slices.Backward(l.views) {
-		if v.box.Empty() || !v.takesTouches() {
+		topmost := !anyAbove
+		anyAbove = (anyAbove || v.worded || v.role != "" && !v.box.Empty()) && v.window.Empty()
+		if v.box.Empty() || !v.takesTouches() && !v.underBar() {
 			continue
 		}
 		// The tree says nothing of transparency. A control with content is taken
-		// to be solid, and so is a scrim; a bare link laid over a card is not,
-		// nor is a list, which lets its "nothing here" message show through.
-		scrim := len(v.children) == 0 && area(v.box)*10 >= area(reach)*8 && v.end < l.root.end
+		// to be solid, and so is a scrim with something on it; a bare link laid over
+		// a card is not, nor is a list, which lets its "nothing here" message show through.
+		scrim := len(v.children) == 0 && area(v.box)*10 >= area(reach)*8 && !topmost
 		solid := scrim || slices.ContainsFunc(v.children, func(c *view) bool { return c.worded })
 		v.opaque = !v.window.Empty() || solid && !v.is("RecyclerView", "ListView", "GridView")
 		for y := v.box.Min.Y / l.cell.Y; y <= v.box.Max.Y/l.cell.Y; y++ {
@@ -123,31 +126,35 @@ func (v *view) takesTouches() bool {
 	return v.Clickable || v.LongClickable || !v.window.Empty() && v.worded
 }
 
+// underBar reports whether v is the backdrop of a system bar, which is all that a dump of one window shows of that.
+func (v *view) underBar() bool {
+	return v.ID == "navigationBarBackground" || v.ID == "statusBarBackground"
+}
+
 func (v *view) holds(other *view) bool { return v.z <= other.z && other.z <= v.end }
 
 // hides reports whether v, painted later, surely keeps under from being seen.
 func (v *view) hides(under *view) bool {
-	switch {
-	case !v.opaque || under.holds(v):
-		return false
-	case v.web != nil:
-		return false // a page's order is not its stacking: a fixed header comes first
-	case v.list != nil && !v.ordered && !v.list.holds(under):
-		return false // rows slide under toolbars, whichever comes first in the dump
-	}
-	return true
+	return v.opaque && !under.holds(v) && !v.maySlideUnder(under)
+}
+
+// maySlideUnder reports whether v may lie under a view that the dump has before
+// it. A page's fixed header comes first, and so may the toolbar over a list.
+func (v *view) maySlideUnder(earlier *view) bool {
+	return v.web != nil || v.list != nil && !v.ordered && !v.list.holds(earlier)
 }
 
 // over says whether anything else takes a touch on v at p, and whether v is hidden there.
 func (l *layers) over(v *view, p image.Point) (taken, hidden bool) {
 	for _, top := range l.grid[p.Y/l.cell.Y*gridSide+p.X/l.cell.X] {
-		if top.z <= v.z {
-			break
-		}
-		if p.In(top.box) {
-			if top.hides(v) {
-				return true, true
-			}
+		switch {
+		case !p.In(top.box):
+		case top.z <= v.z:
+			// What holds all of v is its background more likely than a bar.
+			taken = taken || v.maySlideUnder(top) && !top.holds(v) && !v.box.In(top.box)
+		case top.hides(v):
+			return true, true
+		default:
 			taken = true
 		}
 	}

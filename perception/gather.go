@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/fold"
@@ -121,8 +122,9 @@ func (g *gatherer) describeControl(e *Element, v *view) {
 	e.Selected = e.Selected || slices.ContainsFunc(inner, func(c *view) bool { return c.Selected })
 	e.Parts = wordsOf(append([]*view{v}, inner...)...)
 	if len(e.Parts) > 2 {
-		// A web link is described by its texts run together.
-		if last := len(e.Parts) - 1; strings.Join(e.Parts[:last], " ") == e.Parts[last] {
+		// A web link is described by its texts run together, and so is a row of React Native's.
+		last := len(e.Parts) - 1
+		if all := strings.Trim(e.Parts[last], ", "); all == strings.Join(e.Parts[:last], " ") || all == strings.Join(e.Parts[:last], ", ") {
 			e.Parts = e.Parts[:last]
 		}
 	}
@@ -235,30 +237,54 @@ func lendCaptions(elements []Element) {
 
 // captionOf is the title on the same line as elements[i], or else the text just above it.
 func captionOf(elements []Element, i int) string {
-	e := elements[i]
-	var beside *Element
-	for j := max(0, i-4); j < min(len(elements), i+3); j++ {
-		c := &elements[j]
-		holds := c.Role == Button && e.Node.Within(c.Node)
-		if c.Label == "" || !holds && (c.Role != Text || !sameLine(c.Bounds, e.Bounds)) {
-			continue
-		}
-		if beside == nil || kinship(c.Node, e.Node) > kinship(beside.Node, e.Node) {
-			beside = c
+	e, beside := elements[i], captionBeside(elements, i)
+	if beside != nil && (e.Role.toggles() || !sign(beside.Label)) {
+		return beside.Parts[0]
+	}
+	if beside != nil && i > 0 && beside == &elements[i-1] {
+		i-- // a currency's sign names no field, and its caption comes before that
+	}
+	if i > 0 && !e.Role.toggles() {
+		above := elements[i-1]
+		gap := e.Bounds.Min.Y - above.Bounds.Max.Y
+		if above.Role == Text && gap < e.Bounds.Dy() && above.Bounds.Min.Y <= e.Bounds.Min.Y && len(above.Parts[0]) <= 60 {
+			return above.Parts[0]
 		}
 	}
 	if beside != nil {
 		return beside.Parts[0]
 	}
-	if i == 0 || e.Role.toggles() {
-		return ""
-	}
-	above := elements[i-1]
-	gap := e.Bounds.Min.Y - above.Bounds.Max.Y
-	if above.Role == Text && gap < e.Bounds.Dy() && above.Bounds.Min.Y <= e.Bounds.Min.Y && len(above.Parts[0]) <= 60 {
-		return above.Parts[0]
-	}
 	return ""
+}
+
+func sign(label string) bool {
+	return !strings.ContainsFunc(label, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+// captionBeside goes by the tree. Where that doesn't tell, a field's caption is
+// the first since the last field, and a tick box's is on its nearer side.
+func captionBeside(elements []Element, i int) (beside *Element) {
+	e, own := elements[i], false
+	for j := max(0, i-4); j < min(len(elements), i+3); j++ {
+		c := &elements[j]
+		if j < i && c.Role == e.Role && sameLine(c.Bounds, e.Bounds) {
+			own = false // the captions so far may be that one's
+			continue
+		}
+		holds := c.Role == Button && e.Node.Within(c.Node)
+		if c.Label == "" || !holds && (c.Role != Text || !sameLine(c.Bounds, e.Bounds)) {
+			continue
+		}
+		closer := 1
+		if beside != nil {
+			closer = kinship(c.Node, e.Node) - kinship(beside.Node, e.Node)
+		}
+		nearer := j == i+1 && e.Role.toggles() && beside != nil && gap(c.Bounds, e.Bounds) < gap(beside.Bounds, e.Bounds)
+		if closer > 0 || closer == 0 && (nearer || !own && j < i) {
+			beside, own = c, true
+		}
+	}
+	return beside
 }
 
 // Readable reports whether the tree says anything about what is shown.

@@ -27,7 +27,11 @@ type name struct{ raw, folded, squeezed, uncounted string }
 
 func newName(label string) name {
 	folded := fold.Text(label)
-	return name{label, folded, squeeze(folded), squeeze(uncount(folded))}
+	n := name{label, folded, squeeze(folded), squeeze(uncount(folded))}
+	if serial.MatchString(folded) {
+		n.uncounted = n.squeezed
+	}
+	return n
 }
 
 func (n name) fit(e Element) fit {
@@ -93,6 +97,7 @@ func (n name) fitText(text string) fit {
 
 var (
 	negation = regexp.MustCompile(`(n't|\b(not|no|never|cannot|without|nicht|pas|nao))( \w+)? $|\b(non|un)-$|[不未勿非]$|取消$`)
+	serial   = regexp.MustCompile(`[(\[](\d{4}|0\d+)[)\]]$`) // an account's last digits or a year, more likely than a badge
 	count    = regexp.MustCompile(` ?[(\[]\d{1,4}\+?[)\]]$|,? \d+\+? (new|unread|items?|notifications?|messages?|results?)\b[a-z ]*$`)
 )
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -296,8 +297,14 @@ func (s *State) set(flag string) {
 	}
 }
 
+// passwordHint is kept narrow, since what it matches is shown.
+var passwordHint = regexp.MustCompile(`(?i)^((re-?)?(enter|type)|confirm|repeat|create|choose|your|a|the|new|old|current| )*\b(password|passcode|pin)[ .…:*]*$`)
+
 // redact hides a password, which the dumper doesn't always do.
 func (n *Node) redact() {
+	if n.Hint == "" && passwordHint.MatchString(n.Text) {
+		n.Hint = n.Text // before Android 15 an empty field gives its hint as its text
+	}
 	if n.Text == n.Hint {
 		n.Text = ""
 		return

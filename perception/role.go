@@ -1,6 +1,9 @@
 package perception
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // is reports whether the node's class ends in one of the names, so that
 // subclasses such as AppCompatEditText count.
@@ -16,19 +19,21 @@ func (n *Node) is(names ...string) bool {
 // role is what the node is by itself, or "" for a container, a text or a picture.
 func (n *Node) role() Role {
 	switch {
+	case n.marksRole():
+		return ""
 	case n.Password || n.Editable || n.is("EditText", "AutoCompleteTextView", "SearchAutoComplete"):
 		return Field
 	case n.is("SeekBar", "Slider", "RatingBar"):
 		return Slider
 	case n.is("NumberPicker", "TimePicker", "DatePicker", "RadialTimePickerView"):
 		return Picker
-	case n.is("Spinner"):
+	case n.is("Spinner") || n.markedAs("Spinner"):
 		return Dropdown
 	case n.is("ProgressBar", "ProgressIndicator"):
 		return Progress
 	case n.is("Switch", "SwitchCompat", "SwitchMaterial", "ToggleButton"):
 		return Switch
-	case n.is("RadioButton"):
+	case n.is("RadioButton") || n.Checkable && n.markedAs("RadioButton"):
 		return Radio
 	case n.Checkable || n.is("CheckBox"):
 		return Checkbox
@@ -40,6 +45,19 @@ func (n *Node) role() Role {
 		return Button
 	}
 	return ""
+}
+
+// marksRole reports whether n is the empty child by whose class Compose tells what
+// kind of control its parent is. The words and the state are the parent's.
+func (n *Node) marksRole() bool {
+	p := n.Parent
+	return p != nil && n.State == (State{Disabled: n.Disabled}) && len(n.Children) == 0 && n.Text+n.Description+n.ID == "" &&
+		(p.Clickable || p.Checkable) && p.is("view.View", "EditText") && n.is("Button", "CheckBox", "Spinner") &&
+		p.Bounds.Min.Add(p.Bounds.Size().Div(2)).In(n.Bounds)
+}
+
+func (n *Node) markedAs(class string) bool {
+	return slices.ContainsFunc(n.Children, func(c *Node) bool { return c.is(class) && c.marksRole() })
 }
 
 func (r Role) toggles() bool { return r == Switch || r == Checkbox || r == Radio }
