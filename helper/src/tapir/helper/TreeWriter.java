@@ -91,7 +91,7 @@ final class TreeWriter {
         }
         snapshot.blank &= !inUse;
         xml.open("hierarchy").set("rotation", snapshot.rotation).enter();
-        node(root, 0, 0, false);
+        node(root, 0, 0, null);
         xml.close("hierarchy");
     }
 
@@ -100,23 +100,30 @@ final class TreeWriter {
         return cutShort;
     }
 
-    private void node(AccessibilityNodeInfo node, int index, int depth, boolean inPassword) {
+    /** The field is the password field that the node lies in, or null. */
+    private void node(AccessibilityNodeInfo node, int index, int depth, AccessibilityNodeInfo field) {
         nodes++;
-        boolean password = inPassword || holdsPassword(node);
-        describe(node, index, password);
+        boolean password = holdsPassword(node);
+        describe(node, index, password, password || field != null && repeats(node, field));
         for (int i = 0, n = node.getChildCount(); i < n && !overLimit(depth + 1); i++) {
             AccessibilityNodeInfo child = node.getChild(i);
             if (child != null && child.isVisibleToUser()) {
-                node(child, i, depth + 1, password);
+                node(child, i, depth + 1, password ? node : field);
             }
         }
         xml.close("node");
     }
 
-    private void describe(AccessibilityNodeInfo node, int index, boolean password) {
+    /** A web page repeats a field's text in its children, where Compose puts its label and its buttons. */
+    private static boolean repeats(AccessibilityNodeInfo child, AccessibilityNodeInfo field) {
+        String text = string(child.getText()), typed = string(field.getText());
+        return child.isEditable() || !typed.isEmpty() && (typed.contains(text) || text.contains(typed));
+    }
+
+    private void describe(AccessibilityNodeInfo node, int index, boolean password, boolean secret) {
         String text = string(node.getText());
         String description = string(node.getContentDescription());
-        if (password && !text.isEmpty() && !node.isShowingHintText()) {
+        if (secret && !text.isEmpty() && !node.isShowingHintText()) {
             String bullets = bullets(text);
             description = description.contains(text) ? bullets : description;
             text = bullets;

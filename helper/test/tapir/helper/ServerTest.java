@@ -15,8 +15,11 @@ import android.text.InputType;
 import android.view.KeyEvent;
 import android.view.View;
 import android.view.ViewGroup;
+import android.view.accessibility.AccessibilityNodeInfo;
 import android.widget.FrameLayout;
+import android.widget.LinearLayout;
 import android.widget.ProgressBar;
+import android.widget.TextView;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.After;
@@ -26,6 +29,8 @@ import org.junit.runner.RunWith;
 import org.robolectric.RobolectricTestRunner;
 import org.robolectric.annotation.Config;
 import org.robolectric.annotation.GraphicsMode;
+import org.robolectric.shadows.ShadowLooper;
+import org.w3c.dom.Element;
 import tapir.helper.Client.Reply;
 
 /** Runs everything but Main on each Android's own views. */
@@ -143,6 +148,29 @@ public class ServerTest {
         for (Reply reply : replies.subList(1, 3)) {
             assertFalse((reply.head() + reply.xml()).contains("hunter"));
         }
+    }
+
+    @Test
+    public void aPasswordFieldsLabelIsKeptAndItsEchoIsNot() throws Exception {
+        LinearLayout field = form.add(new LinearLayout(form.activity) {
+            @Override
+            public void onInitializeAccessibilityNodeInfo(AccessibilityNodeInfo info) {
+                super.onInitializeAccessibilityNodeInfo(info);
+                info.setPassword(true);
+                info.setText("hunter2");
+            }
+        });
+        for (String words : new String[] {"Confirm PIN", "hunter2"}) {
+            TextView child = new TextView(form.activity);
+            child.setText(words);
+            field.addView(child, 100, 60);
+        }
+        ShadowLooper.idleMainLooper();
+        Reply reply = talk().get(0);
+        Element label = (Element) reply.row(6).getFirstChild();
+        assertEquals("Confirm PIN", label.getAttribute("text"));
+        assertEquals("false", label.getAttribute("password"));
+        assertFalse(reply.xml().contains("hunter"));
     }
 
     @Test
