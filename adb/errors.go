@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Errors to test for with errors.Is. Only after ErrLost, or the end of the
-// context, can a command that failed have reached the phone.
+// Errors to test for with errors.Is. Only after ErrLost, a [Refusal] that says
+// "closed", or the end of the context, can a command that failed have reached the phone.
 var (
 	ErrAddress      = errors.New("the ADB server's address is not valid")
 	ErrNotInstalled = errors.New("adb is not installed")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/tapir/tapir/internal/interruption"
 	"github.com/tapir/tapir/lowlevel"
@@ -45,7 +46,7 @@ func (p *Phone) Do(ctx context.Context, a lowlevel.Action, on perception.Screen,
 	}
 	if unconfirmed != nil {
 		after.Notes = append(after.Notes, unconfirmed.Error())
-		if !tookEffect(on, *after) {
+		if !tookEffect(a, on, *after) {
 			err = ErrInDoubt
 		}
 	}
@@ -56,10 +57,16 @@ func (p *Phone) Do(ctx context.Context, a lowlevel.Action, on perception.Screen,
 // ErrInDoubt is the failure of an action that was sent, and may or may not have arrived.
 const ErrInDoubt lowlevel.Failure = "the link dropped during the action, and the screen doesn't show whether it arrived"
 
-// tookEffect reports whether a screen has changed in a way that only an action explains.
-func tookEffect(before, after perception.Screen) bool {
-	return before.Rotation == after.Rotation && before.Readable() == after.Readable() &&
-		!interruption.Is(after) && !perception.Compare(before, after).None()
+// tookEffect reports whether a screen has changed in a way that only an
+// action explains. Clocks and countdowns tick, and pictures move, by themselves.
+func tookEffect(a lowlevel.Action, before, after perception.Screen) bool {
+	change := perception.Compare(before.Rewrite(withoutDigits), after.Rewrite(withoutDigits))
+	change.Moved = change.Moved && (a.Verb == lowlevel.Swipe || a.Verb == lowlevel.Drag)
+	return before.Rotation == after.Rotation && before.Readable() == after.Readable() && !interruption.Is(after) && !change.None()
+}
+
+func withoutDigits(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
 }
 
 // act returns the screen after the action only if it had to read it anyway.
@@ -138,7 +145,10 @@ func (p *Phone) aim(ctx context.Context, a lowlevel.Action, on perception.Screen
 	}
 	if w.keyboard && a.At.In(cmp.Or(w.keyboardArea, on.KeyboardArea)) && meantForApp(a, on) {
 		// The layout may move as the keyboard goes, so the target must be found again.
-		return w, cmp.Or(p.hideKeyboard(ctx), lowlevel.ErrStale)
+		if err := p.hideKeyboard(ctx); err != nil && !errors.Is(err, errUnconfirmed) { // Back may be in doubt, but the gesture wasn't made
+			return w, err
+		}
+		return w, lowlevel.ErrStale
 	}
 	return w, nil
 }

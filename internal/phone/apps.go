@@ -203,11 +203,11 @@ func spells(pkg, name string) bool {
 	return len(parts) > 1 && parts[1] == bare(name)
 }
 
-// resembles is the last resort: name is some words of the label, or of the
-// package of an app whose label can't be had.
+// resembles is the last resort: name is some words of the label, the label after
+// its maker, or some words of the package of an app whose label can't be had.
 func (p *Phone) resembles(pkg, name string) bool {
 	if label := p.labels.Of[pkg]; label != "" {
-		return within(name, label)
+		return within(name, label) || branded(pkg, label, name)
 	}
 	parts := strings.Split(strings.ToLower(pkg), ".")[1:]
 	if p.hasLauncher() {
@@ -216,6 +216,13 @@ func (p *Phone) resembles(pkg, name string) bool {
 	return slices.ContainsFunc(append(strings.Fields(name), name), func(word string) bool {
 		return bare(word) != "" && strings.Contains(strings.Join(parts, ""), bare(word))
 	})
+}
+
+// branded reports whether name is the label after the maker that its package
+// names: Google Maps is labelled Maps. Google keeps Chrome under com.android.
+func branded(pkg, label, name string) bool {
+	maker, rest, _ := strings.Cut(name, " ")
+	return bare(rest) == bare(label) && (slices.Contains(strings.Split(pkg, "."), bare(maker)) || bare(maker) == "google" && strings.HasPrefix(pkg, "com.android."))
 }
 
 // within reports whether every word of name is a word of label.

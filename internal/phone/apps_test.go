@@ -289,3 +289,17 @@ func TestALaunchThatFailsWithExitZeroIsNoticed(t *testing.T) {
 		t.Error("it opened")
 	}
 }
+
+func TestAnAppMayBeNamedWithItsMaker(t *testing.T) {
+	p := Phone{labels: labels{Of: map[string]string{"com.google.android.apps.maps": "Maps", "com.android.chrome": "Chrome", "com.samsung.android.calendar": "Calendar"}}}
+	for name, want := range map[string]string{
+		"Google Maps": "com.google.android.apps.maps", "google chrome": "com.android.chrome", "Samsung Calendar": "com.samsung.android.calendar",
+		"Google Calendar": "", "Organic Maps": "",
+	} {
+		for pkg := range p.labels.Of {
+			if p.resembles(pkg, name) != (pkg == want) {
+				t.Errorf("%q is taken for %s: %t", name, pkg, pkg != want)
+			}
+		}
+	}
+}

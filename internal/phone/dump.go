@@ -80,7 +80,7 @@ func (p *Phone) retryDump(ctx context.Context) (perception.Screen, error) {
 
 func (p *Phone) runDump(ctx context.Context, viaFile bool) (output, error) {
 	if !viaFile {
-		return p.repeat(ctx, "uiautomator dump /dev/tty", true)
+		return p.repeat(ctx, "uiautomator dump /dev/tty", inTerminal)
 	}
 	// A fresh name, because a dump that fails exits 0 and would leave an old tree to be read.
 	file := "/data/local/tmp/tapir-" + rand.Text() + ".xml"
@@ -88,7 +88,7 @@ func (p *Phone) runDump(ctx context.Context, viaFile bool) (output, error) {
 	if err != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), p.limits.cleanUp)
 		defer cancel()
-		_, _ = p.run(ctx, "rm -f "+file, false) // the first error is the one to report
+		_, _ = p.run(ctx, "rm -f "+file, plainly) // the first error is the one to report
 	}
 	return out, err
 }

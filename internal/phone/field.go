@@ -1,6 +1,7 @@
 package phone
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,8 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 	field := sameField(screen, t.field)
 	if t.field == nil || field == nil && focused != nil && holds(focused, t.text) {
 		field = focused
+	} else if field == nil || !t.shows(field) {
+		field = cmp.Or(t.filled(screen), field)
 	}
 	note := func(s string) (*perception.Screen, error) {
 		screen.Notes = append(screen.Notes, s)
@@ -40,26 +43,28 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 	if field == nil {
 		return note("the typed text could not be read back: its field is not in the tree")
 	}
-	t.field = field
+	t.field, t.form = field, screen
 	got := content(field)
 	switch {
-	case holds(field, t.text), spread(screen, t.text):
+	case holds(field, t.text), spread(screen, field, t.text):
 		return &screen, nil
-	case !field.Password && reformatted(got, t.text):
+	case t.shows(field):
 		return note("the field reformatted the typed text")
 	case t.text == "" && field.Node.Hint == "" && (got == before || !strings.Contains(before, got)) && !masked(got):
 		return note("the field shows text that seems to be its hint") // before Android 15 nothing tells the two apart
 	case focused != nil && focused != field,
 		field.Password && !masked(got) && got == before: // it may hide even its length, and a second try would double it
 		return &screen, t.mismatch()
+	case t.maybeSubmitted(before):
+		return &screen, t.mismatch() + "; the app may have taken and refused it, so it was not typed again"
 	}
 	return &screen, errMismatch
 }
 
-func (t *typist) mismatch() error {
+func (t *typist) mismatch() lowlevel.Failure {
 	got, want := utf8.RuneCountInString(content(t.field)), utf8.RuneCountInString(t.text)
 	if got == want {
-		return lowlevel.Failure("the field changed the typed text")
+		return "the field changed the typed text"
 	}
 	return lowlevel.Failure(fmt.Sprintf("the field didn't take the text: it shows %d characters, and %d were typed", got, want))
 }
@@ -81,38 +86,62 @@ func holds(field *perception.Element, text string) bool {
 	return got == text || content(field) == text
 }
 
+const bullets = "•●*·"
+
 // masked reports whether text is a password's bullets. The last character shows for a moment.
 func masked(text string) bool {
-	return strings.ContainsAny(text, "•●*·")
+	return strings.ContainsAny(text, bullets)
 }
 
-// spread reports whether text is laid out over several boxes, as codes are.
-func spread(screen perception.Screen, text string) bool {
-	var all []string
-	for _, f := range fields(screen) {
-		if s := content(f); utf8.RuneCountInString(s) == 1 {
-			all = append(all, s)
-		}
+// shows reports whether a field has the text, as it was typed or reformatted.
+func (t *typist) shows(field *perception.Element) bool {
+	got := content(field)
+	return holds(field, t.text) || !field.Password && (reformatted(got, t.text) || !t.secret && strings.EqualFold(got, t.text))
+}
+
+// filled returns a field that has come to show the text. Among fields with no
+// id or hint, that is all that tells one which has passed the focus on.
+func (t *typist) filled(screen perception.Screen) *perception.Element {
+	now := fieldWhere(screen, func(f *perception.Element) bool { return alike(f, t.field) && t.shows(f) })
+	was := fieldWhere(t.form, func(f *perception.Element) bool { return alike(f, t.field) && t.shows(f) })
+	if len(now) <= len(was) || t.text == "" {
+		return nil
 	}
-	return len(all) > 1 && strings.Join(all, "") == text
+	return last(now)
 }
 
 var (
-	digitsOnly = regexp.MustCompile(`^\+?\(?\d[\d ()/-]*$`)
-	separators = strings.NewReplacer(" ", "", "\u00a0", "", "(", "", ")", "", "-", "", "/", "")
-	thousands  = regexp.MustCompile(`^\d{1,3}(,\d{3})+(\.\d+)?$`)
+	code = regexp.MustCompile(`^\d{4,8}$`)
+	// boxable is text that a row of boxes may ask for.
+	boxable = regexp.MustCompile(`^[A-Za-z\d]*\d[A-Za-z\d]*$`)
 )
 
-// reformatted reports whether got is want as a field for a phone number, card,
-// amount or postcode shows it. A moved decimal point or a sign is a different value.
-func reformatted(got, want string) bool {
-	switch {
-	case got == strings.ToUpper(want):
-		return true
-	case thousands.MatchString(got):
-		return strings.ReplaceAll(got, ",", "") == want
+// maybeSubmitted reports a code or a password of which no part shows. A field that
+// submits by itself empties when that is wrong, and more tries would lock the account.
+func (t *typist) maybeSubmitted(before string) bool {
+	got := content(t.field)
+	part := got != "" && got != before && (masked(got) || strings.ContainsAny(got, t.text))
+	return !part && t.text != "" && (t.secret || t.field.Password || code.MatchString(t.text))
+}
+
+// row lists the fields that are level with one.
+func row(screen perception.Screen, field *perception.Element) []*perception.Element {
+	if field == nil {
+		return nil
 	}
-	return digitsOnly.MatchString(want) && !strings.HasPrefix(got, "-") && separators.Replace(got) == separators.Replace(want)
+	middle := field.Bounds.Min.Y + field.Bounds.Dy()/2
+	return fieldWhere(screen, func(f *perception.Element) bool { return f.Bounds.Min.Y <= middle && middle < f.Bounds.Max.Y })
+}
+
+// spread reports whether text is laid out over several boxes, as codes and card numbers are.
+func spread(screen perception.Screen, field *perception.Element, text string) bool {
+	var all string
+	boxes := row(screen, field)
+	for _, box := range boxes {
+		all += content(box)
+	}
+	hidden := all != "" && strings.Trim(all, bullets) == ""
+	return len(boxes) > 1 && (all == text || hidden && utf8.RuneCountInString(all) == utf8.RuneCountInString(text))
 }
 
 func fields(screen perception.Screen) []*perception.Element {
@@ -152,23 +181,26 @@ func mayHideField(screen perception.Screen) bool {
 	}) != nil
 }
 
+// alike reports whether f may be the field that old was. Before Android 15 a password's hint goes as it is filled.
+func alike(f, old *perception.Element) bool {
+	return f.ID == old.ID && f.Password == old.Password && (f.Node.Hint == old.Node.Hint || old.ID != "" || f.Password && f.Node.Hint == "")
+}
+
 // sameField finds a field again after the keyboard has moved the layout about.
 func sameField(screen perception.Screen, old *perception.Element) *perception.Element {
 	if old == nil {
 		return nil
 	}
-	alike := fieldWhere(screen, func(f *perception.Element) bool {
-		return f.ID == old.ID && f.Password == old.Password && (f.Node.Hint == old.Node.Hint || old.ID != "")
-	})
-	if len(alike) == 1 {
-		return alike[0]
+	twins := fieldWhere(screen, func(f *perception.Element) bool { return alike(f, old) })
+	if len(twins) == 1 {
+		return twins[0]
 	}
 	inPlace := func(f *perception.Element) bool { return f.Bounds.Min == old.Bounds.Min }
 	focused := func(f *perception.Element) bool { return f.Focused }
 	// Among look-alikes the place can't be trusted, since the form may have scrolled by a row.
 	for _, fits := range []func(*perception.Element) bool{focused, inPlace} {
-		if i := slices.IndexFunc(alike, fits); i >= 0 {
-			return alike[i]
+		if i := slices.IndexFunc(twins, fits); i >= 0 {
+			return twins[i]
 		}
 	}
 	return nil

@@ -78,7 +78,7 @@ func (p *Phone) startHelper(ctx context.Context) {
 }
 
 func (p *Phone) startResident(ctx context.Context, command string) (resident.Process, error) {
-	started, err := p.runner.start(ctx, command, false)
+	started, err := p.runner.start(ctx, command, plainly)
 	if err != nil {
 		return nil, err
 	}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tapir/tapir/internal/resident"
 	"github.com/tapir/tapir/lowlevel"
@@ -52,17 +52,19 @@ func keyInput(code int) helperInput {
 	return in
 }
 
-// textInput lets the keyboard open, and move the field, in the meantime.
+// textInput lets the keyboard open, and move the field, in the meantime. A web
+// page takes the text, and tells of it, some time after it was given.
 func textInput(text string) helperInput {
-	return helperInput{act: resident.Text(text), fits: func(chosen, now reading) bool {
+	return helperInput{act: resident.Text(text), expectChange: true, fits: func(chosen, now reading) bool {
 		was, is := focusedField(chosen.screen), focusedField(now.screen)
 		return chosen.window.id == now.window.id &&
 			(was == nil || is != nil && was.ID == is.ID && was.Password == is.Password && was.Node.Hint == is.Node.Hint)
 	}}
 }
 
-// target describes what a touch would hit: the control under it, with all its words.
-func target(screen perception.Screen, at image.Point, withoutDigits bool) string {
+// target describes what a touch would hit: the control under it, with all its
+// words, and the row that it is in if others have its twin.
+func target(screen perception.Screen, at image.Point, forgiveDigits bool) string {
 	if screen.Tree == nil {
 		return ""
 	}
@@ -84,12 +86,13 @@ func target(screen perception.Screen, at image.Point, withoutDigits bool) string
 	if hit != nil {
 		gather(hit)
 	}
-	return strings.Map(func(r rune) rune {
-		if withoutDigits && unicode.IsDigit(r) {
-			return -1
-		}
-		return r
-	}, words.String())
+	if i := slices.IndexFunc(screen.Elements, func(e perception.Element) bool { return e.Node == hit }); i >= 0 {
+		fmt.Fprintln(&words, screen.Select(screen.Elements[i]).Near)
+	}
+	if forgiveDigits {
+		return withoutDigits(words.String())
+	}
+	return words.String()
 }
 
 // windowToActOn is the last observation's window, without asking the phone, if

@@ -94,7 +94,11 @@ func (p *Phone) input(ctx context.Context, command string) error {
 			return err
 		}
 	}
-	out, err := p.send(ctx, command)
+	how := plainly
+	if strings.HasPrefix(command, "input text ") {
+		how = privately
+	}
+	out, err := p.send(ctx, command, how)
 	if err != nil {
 		return err
 	}

@@ -138,7 +138,7 @@ func (p *Phone) broadcast(ctx context.Context, text string) error {
 		if err := p.keepClear(ctx); err != nil {
 			return err
 		}
-		if _, err := p.send(ctx, command); err != nil {
+		if _, err := p.send(ctx, command, privately); err != nil {
 			return err
 		}
 	}

@@ -126,7 +126,7 @@ func (p *Phone) readLabels(ctx context.Context, apps []launchable) {
 // phones have no unzip.
 func (p *Phone) readLabel(ctx context.Context, app launchable) string {
 	read := func(args ...string) []byte {
-		out, _ := p.run(ctx, adb.Quote(args...), false)
+		out, _ := p.run(ctx, adb.Quote(args...), plainly)
 		return out.Stdout
 	}
 	var files []string

@@ -1,12 +1,16 @@
 package phone
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/tapir/tapir/adb"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/simtest"
@@ -123,6 +127,42 @@ func TestATapWhoseReplyWasLostIsNotSentAgainWhenTheLinkReturnsHalfAMinuteLater(t
 		r.sim.DropLinkAfterInput(0)
 		wantProblem(t, r.try(r.tapOn("Dark theme")), problem.Device, "is offline")
 	})
+}
+
+// unanswered runs a command, and then reports as the server does when the link dies before the phone's OKAY.
+type unanswered struct {
+	runner
+	command string
+}
+
+func (u unanswered) start(ctx context.Context, command string, how manner) (process, error) {
+	p, err := u.runner.start(ctx, command, how)
+	if err != nil || !strings.HasPrefix(command, u.command) {
+		return p, err
+	}
+	defer p.Close()
+	_, err = io.Copy(io.Discard, p)
+	return nil, cmp.Or(err, error(&adb.Refusal{Message: "closed"}))
+}
+
+func TestATapThatTheServerCallsClosedMayHaveArrived(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.goTo("Settings", "Display")
+	r.runner = unanswered{r.runner, "input tap"}
+	r.do(r.tapOn("Dark theme"))
+	r.wantNote("not sent again")
+}
+
+func TestAnUnconfirmedBackIsNotTakenForTheTapThatItMadeWayFor(t *testing.T) {
+	t.Parallel()
+	r := newNote(t, android.Options{})
+	save := r.tapOn("Save")
+	r.do(r.typeInto("title", "Milk"))
+	r.runner = unanswered{r.runner, "input keyevent"}
+	if err := r.try(save); !errors.Is(err, lowlevel.ErrStale) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestAnOfflineWirelessPhoneIsRedialledAndNoOther(t *testing.T) {

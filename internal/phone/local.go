@@ -139,16 +139,17 @@ func compareBoots(ctx context.Context, h handset.Handset, d adb.Device) boot {
 }
 
 // These two give no terminal. Only uiautomator would need one, and it can write to a file.
+// Nor do they log a command line.
 type (
 	shellRunner struct{ handset.Handset }
 	rishRunner  struct{ handset.Rish }
 )
 
-func (r shellRunner) start(ctx context.Context, command string, _ bool) (process, error) {
+func (r shellRunner) start(ctx context.Context, command string, _ manner) (process, error) {
 	return r.Start(ctx, command)
 }
 
-func (r rishRunner) start(ctx context.Context, command string, _ bool) (process, error) {
+func (r rishRunner) start(ctx context.Context, command string, _ manner) (process, error) {
 	return r.Start(ctx, command)
 }
 

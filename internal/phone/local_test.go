@@ -56,7 +56,7 @@ func TestEachWayToThePhoneItselfCarriesCommandsAndTheHelper(t *testing.T) {
 				if dumps := r.ran("uiautomator"); (dumps == 0) != (helper == "on") {
 					t.Errorf("%d dumps", dumps)
 				}
-				out, err := r.run(t.Context(), "echo out; echo trouble >&2; exit 7", false)
+				out, err := r.run(t.Context(), "echo out; echo trouble >&2; exit 7", plainly)
 				if err != nil || string(out.Stdout) != "out\n" || strings.TrimSpace(string(out.Stderr)) != "trouble" || out.Exit != 7 {
 					t.Errorf("got %q, exit %d, %v", out.text(), out.Exit, err)
 				}

@@ -235,7 +235,7 @@ func (p *Phone) Shell(ctx context.Context, command string) (string, error) {
 // Stream starts a long-running command, such as getevent, with unbuffered
 // output. Closing the stream, or the end of ctx, ends the command.
 func (p *Phone) Stream(ctx context.Context, command string) (io.ReadCloser, error) {
-	stream, err := p.runner.start(ctx, command, true)
+	stream, err := p.runner.start(ctx, command, inTerminal)
 	if err != nil {
 		return nil, p.link.explain(err)
 	}

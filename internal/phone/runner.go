@@ -18,9 +18,17 @@ import (
 // runner is the way to a phone's shell.
 type runner interface {
 	// start starts a command line, which lives until ctx ends or it is closed.
-	// On a terminal its errors are mixed into its output, and it has no exit code.
-	start(ctx context.Context, command string, terminal bool) (process, error)
+	start(ctx context.Context, command string, how manner) (process, error)
 }
+
+// manner is how a command is run.
+type manner int
+
+const (
+	plainly    manner = iota
+	inTerminal        // its errors are mixed into its output, and it has no exit code
+	privately         // it holds typed text
+)
 
 // process is a running command. Read returns io.EOF when it has exited.
 type process interface {
@@ -31,12 +39,29 @@ type process interface {
 
 type adbRunner struct{ device adb.Device }
 
-func (r adbRunner) start(ctx context.Context, command string, terminal bool) (process, error) {
-	if terminal {
+func (r adbRunner) start(ctx context.Context, command string, how manner) (process, error) {
+	switch how {
+	case inTerminal:
 		stream, err := r.device.Exec(ctx, command)
 		return onTerminal{stream}, err
+	case privately:
+		return r.feed(ctx, command)
 	}
 	return r.device.Start(ctx, command)
+}
+
+// feed gives a shell the command as its input. Newer adbd writes every command
+// line to the phone's log, from where it gets into bug reports.
+func (r adbRunner) feed(ctx context.Context, command string) (process, error) {
+	shell, err := r.device.Start(ctx, "sh")
+	if err != nil {
+		return nil, err
+	}
+	if _, err := io.WriteString(shell, command+"; exit\n"); err != nil {
+		shell.Close()
+		return nil, err
+	}
+	return shell, nil
 }
 
 type onTerminal struct{ io.ReadWriteCloser }
@@ -61,7 +86,7 @@ func (o output) text() string { return string(o.Stdout) + "\n" + string(o.Stderr
 
 // run runs a command once. Only the program's name is logged, since its
 // arguments may be typed text.
-func (p *Phone) run(ctx context.Context, command string, terminal bool) (out output, err error) {
+func (p *Phone) run(ctx context.Context, command string, how manner) (out output, err error) {
 	program, _, _ := strings.Cut(command, " ")
 	bounded, cancel := context.WithTimeout(ctx, p.limits.command)
 	defer cancel()
@@ -73,7 +98,7 @@ func (p *Phone) run(ctx context.Context, command string, terminal bool) (out out
 		zerolog.Ctx(ctx).Debug().Str("program", program).Dur("took", time.Since(began)).Err(err).Msg("phone command")
 	}(time.Now())
 
-	proc, err := p.runner.start(bounded, command, terminal)
+	proc, err := p.runner.start(bounded, command, how)
 	if err != nil {
 		return output{}, err
 	}
@@ -87,12 +112,12 @@ func (p *Phone) run(ctx context.Context, command string, terminal bool) (out out
 
 // query runs a command that is safe to repeat, riding out a dropped link.
 func (p *Phone) query(ctx context.Context, command string) (output, error) {
-	return p.repeat(ctx, command, false)
+	return p.repeat(ctx, command, plainly)
 }
 
-func (p *Phone) repeat(ctx context.Context, command string, terminal bool) (output, error) {
+func (p *Phone) repeat(ctx context.Context, command string, how manner) (output, error) {
 	for drops := 0; ; drops++ {
-		out, err := p.run(ctx, command, terminal)
+		out, err := p.run(ctx, command, how)
 		if !dropped(err) || drops == 3 {
 			return out, p.link.explain(err)
 		}
@@ -103,26 +128,30 @@ func (p *Phone) repeat(ctx context.Context, command string, terminal bool) (outp
 }
 
 // send runs a command that acts, at most once.
-func (p *Phone) send(ctx context.Context, command string) (output, error) {
+func (p *Phone) send(ctx context.Context, command string, how manner) (output, error) {
 	p.helper.sight.unused, p.helper.sight.sent = false, true
-	out, err := p.run(ctx, command, false)
+	out, err := p.run(ctx, command, how)
 	if !dropped(err) {
 		return out, p.link.explain(err)
 	}
 	if err := p.reconnect(ctx, err); err != nil {
 		return output{}, err
 	}
-	if errors.Is(err, adb.ErrLost) {
+	if errors.Is(err, adb.ErrLost) || closed(err) {
 		return output{}, errUnconfirmed
 	}
 	return output{}, errInterrupted
 }
 
+// closed reports a link that died while a command was opening. The phone starts
+// a command before it answers, so it may have run.
+func closed(err error) bool {
+	refusal, ok := errors.AsType[*adb.Refusal](err)
+	return ok && refusal.Message == "closed"
+}
+
 func dropped(err error) bool {
-	if refusal, ok := errors.AsType[*adb.Refusal](err); ok && refusal.Message == "closed" {
-		return true // the server's word for a transport that died while the service was opening
-	}
-	return errors.Is(err, adb.ErrLost) || errors.Is(err, adb.ErrOffline) ||
+	return closed(err) || errors.Is(err, adb.ErrLost) || errors.Is(err, adb.ErrOffline) ||
 		errors.Is(err, adb.ErrNotFound) || errors.Is(err, adb.ErrNoServer)
 }
 

@@ -110,7 +110,7 @@ func (p *Phone) resume(ctx context.Context, to pane) error {
 	if to.task == "" || len(handset.Terminals([]string{to.app})) > 0 {
 		return nil
 	}
-	if _, err := p.send(ctx, "cmd statusbar collapse; am task focus "+to.task); err != nil {
+	if _, err := p.send(ctx, "cmd statusbar collapse; am task focus "+to.task, plainly); err != nil {
 		return err
 	}
 	back, err := until(ctx, p.limits.leaving, p.limits.poll, func() (bool, error) {

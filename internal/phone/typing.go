@@ -32,13 +32,14 @@ type typist struct {
 	secret bool
 	want   perception.Want
 	field  *perception.Element // as last seen; nil if it isn't in the tree
+	form   perception.Screen   // the screen that field is of
 }
 
 func (p *Phone) typeText(ctx context.Context, a lowlevel.Action, on perception.Screen, want perception.Want) (*perception.Screen, error) {
 	if !utf8.ValidString(a.Text) || strings.ContainsRune(a.Text, 0) || utf8.RuneCountInString(a.Text) > maxText {
 		return nil, lowlevel.Failure(fmt.Sprintf("only valid text of at most %d characters can be typed", maxText))
 	}
-	t := &typist{Phone: p, text: a.Text, secret: len(a.Secrets) > 0, want: want}
+	t := &typist{Phone: p, text: a.Text, secret: len(a.Secrets) > 0, want: want, form: on}
 	if !keyable(t.text) && p.resident(ctx) == nil { // refuse before touching anything
 		if installed, err := p.listsADBKeyboard(ctx, true); !installed {
 			return nil, cmp.Or(err, error(errNoUnicode))
@@ -107,12 +108,15 @@ func (t *typist) findFocus(ctx context.Context, before perception.Screen, sameWi
 	case focused == nil && (tapped == nil || !sameWindow) && !mayHideField(screen) && !screen.Keyboard:
 		return errNoFocus
 	}
-	t.field = cmp.Or(focused, tapped)
+	t.field, t.form = cmp.Or(focused, tapped), screen
 	return nil
 }
 
 // fill replaces the field's text by the best means that works.
 func (t *typist) fill(ctx context.Context) (*perception.Screen, error) {
+	if len(row(t.form, t.field)) > 2 && boxable.MatchString(t.text) {
+		return t.fillByKeys(ctx) // a code's boxes pass keys on, where the first would cut a text that is set whole
+	}
 	switch err := t.inputByHelper(ctx, textInput(t.text)); {
 	case err == nil, errors.Is(err, errUnconfirmed):
 		if screen, err := t.readBack(ctx); !errors.Is(err, errMismatch) {
@@ -147,7 +151,7 @@ func (t *typist) fillByKeys(ctx context.Context) (*perception.Screen, error) {
 		if screen, err := t.typeLines(ctx, burst); err != nil {
 			return screen, err
 		}
-		screen, err := t.readBack(ctx)
+		screen, err := t.readBackKeys(ctx)
 		if !errors.Is(err, errMismatch) {
 			if err == nil && try > 1 {
 				t.burst = burst
@@ -160,6 +164,18 @@ func (t *typist) fillByKeys(ctx context.Context) (*perception.Screen, error) {
 		}
 		burst, last = max(1, min(burst/2, 4, cmp.Or(utf8.RuneCountInString(got), 4))), got
 	}
+}
+
+// readBackKeys declines what an address bar adds to the text. That is selected, so one key deletes it.
+func (t *typist) readBackKeys(ctx context.Context) (*perception.Screen, error) {
+	screen, err := t.readBack(ctx)
+	if !errors.Is(err, errMismatch) || !strings.HasPrefix(content(t.field), t.text) {
+		return screen, err
+	}
+	if err := t.input(ctx, keyCommand(keyForwardDelete)); err != nil {
+		return nil, err
+	}
+	return t.readBack(ctx)
 }
 
 // typeLines checks after the first line break that it was one. Where Enter

@@ -17,6 +17,7 @@ import (
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/shell"
 	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
 )
 
 func newNote(t *testing.T, o android.Options) *rig {
@@ -38,7 +39,7 @@ func TestTypedTextArrivesExactlyAndRunsNothing(t *testing.T) {
 		r.wantField("body", text)
 	}
 	for _, args := range r.sim.Commands()[before:] {
-		if !slices.Contains([]string{"input", "dumpsys", "grep", "uiautomator", "ime"}, args[0]) {
+		if !slices.Contains([]string{"input", "dumpsys", "grep", "uiautomator", "ime", "sh"}, args[0]) {
 			t.Errorf("the phone ran %q", args)
 		}
 	}
@@ -171,6 +172,25 @@ func TestAPasswordIsCheckedByLengthAndNeverShown(t *testing.T) {
 	wantFailure(t, refusal, "IllegalArgumentException")
 	if all := log.String() + err.Error() + refusal.Error(); log.Len() == 0 || strings.Contains(all, "hunt") {
 		t.Errorf("the log and errors are:\n%s", all)
+	}
+}
+
+func TestTypedTextIsInNoCommandLineForAdbdToLog(t *testing.T) {
+	t.Parallel()
+	r := newNote(t, android.Options{ADBKeyboard: true})
+	for _, text := range []string{"hunter2", "hünter2"} {
+		r.do(r.typeInto("body", text))
+		r.wantField("body", text)
+	}
+	if lines := strings.Join(r.sim.Lines(), "\n"); strings.Contains(lines, "hunter2") || strings.Contains(lines, "broadcast") {
+		t.Errorf("the command lines are:\n%s", lines)
+	}
+}
+
+func TestAFieldMayChangeTheCaseOfWhatIsNoSecret(t *testing.T) {
+	field := &perception.Element{Node: &perception.Node{Text: "Buy milk"}}
+	if !(&typist{text: "buy milk"}).shows(field) || (&typist{text: "buy milk", secret: true}).shows(field) {
+		t.Error("want a capital forgiven, but not in a secret")
 	}
 }
 
@@ -337,6 +357,9 @@ func TestOnlyHarmlessReformattingCountsAsTyped(t *testing.T) {
 	}{
 		{"(555) 010-0100", "5550100100", true}, {"4242 4242", "42424242", true}, {"1,250.5", "1250.5", true}, {"SW1A", "sw1a", true},
 		{"1.50", "150", false}, {"15", "1.5", false}, {"-5", "5", false}, {"5", "-5", false}, {"ab", "a b", false}, {"1,50", "150", false},
+		{"$50.00", "50", true}, {"1.250,50\u00a0€", "1250.5", true}, {"₹1,25,000", "125000", true}, {"CHF 1’250.00", "1250", true},
+		{"DE89 3704 0044", "DE8937040044", true}, {"25.12.2026", "25122026", true}, {"\u202a+44 7700 900123\u202c", "7700900123", true},
+		{"$0.50", "50", false}, {"50.000", "50", false}, {"1.250", "1250", false}, {"-$5", "5", false}, {"$500", "50", false}, {"5,000", "5", false},
 	} {
 		if reformatted(c.got, c.want) != c.same {
 			t.Errorf("%q for %q: want %v", c.got, c.want, c.same)
