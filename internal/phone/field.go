@@ -43,6 +43,7 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 	if field == nil {
 		return note("the typed text could not be read back: its field is not in the tree")
 	}
+	movedOn := focused != nil && focused != field || t.overflowed(screen, field)
 	t.field, t.form = field, screen
 	got := content(field)
 	switch {
@@ -52,7 +53,7 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 		return note("the field reformatted the typed text")
 	case t.text == "" && field.Node.Hint == "" && (got == before || !strings.Contains(before, got)) && !masked(got):
 		return note("the field shows text that seems to be its hint") // before Android 15 nothing tells the two apart
-	case focused != nil && focused != field,
+	case movedOn,
 		field.Password && !masked(got) && got == before: // it may hide even its length, and a second try would double it
 		return &screen, t.mismatch()
 	case t.maybeSubmitted(before):
@@ -120,8 +121,24 @@ var (
 // submits by itself empties when that is wrong, and more tries would lock the account.
 func (t *typist) maybeSubmitted(before string) bool {
 	got := content(t.field)
-	part := got != "" && got != before && (masked(got) || strings.ContainsAny(got, t.text))
+	part := got != "" && got != before && (masked(got) || strings.Contains(got, t.text) || leftOf(got, t.text))
 	return !part && t.text != "" && (t.secret || t.field.Password || code.MatchString(t.text))
+}
+
+// leftOf reports whether got is text with some characters dropped.
+func leftOf(got, text string) bool {
+	for _, r := range text {
+		got = strings.TrimPrefix(got, string(r))
+	}
+	return got == ""
+}
+
+// overflowed reports whether the text went into one field, and field is a look-alike that the focus then moved to.
+func (t *typist) overflowed(screen perception.Screen, field *perception.Element) bool {
+	return t.field != nil && slices.ContainsFunc(fields(screen), func(f *perception.Element) bool {
+		return f != field && alike(f, t.field) && f.Bounds.Min == t.field.Bounds.Min && content(f) != content(t.field) &&
+			content(f) != "" && (masked(content(f)) || leftOf(separators.Replace(content(f)), t.text))
+	})
 }
 
 // row lists the fields that are level with one.

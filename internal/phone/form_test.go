@@ -141,6 +141,23 @@ func TestAFieldThatMovesOnLeavesTheNextAlone(t *testing.T) {
 	})
 }
 
+func TestTextThatOverflowsIsNotRetypedIntoTheNextField(t *testing.T) {
+	onForm(t, func() *form { return &form{fields: 3, length: 4} }, "abcde", func(t *testing.T, f *form, err error) {
+		if wantFailure(t, err, "5 were typed"); len(f.texts[1]) > 1 || f.texts[2] != "" {
+			t.Errorf("the fields hold %q", f.texts)
+		}
+	})
+}
+
+func TestASecretIsTypedAgainOnlyWherePartOfItShows(t *testing.T) {
+	for shown, again := range map[string]bool{"hntr": true, "hunter2hunter2": true, "": false, "Search here": false} {
+		typing := typist{text: "hunter2", secret: true, field: &perception.Element{Node: &perception.Node{Text: shown}}}
+		if typing.maybeSubmitted("old") == again {
+			t.Errorf("with %q showing, want again = %t", shown, again)
+		}
+	}
+}
+
 func TestWhatAFieldCompletesInlineIsDeclined(t *testing.T) {
 	onForm(t, func() *form { return &form{fields: 1, suggests: "weather.example"} }, "weather", func(t *testing.T, f *form, err error) {
 		if err != nil || f.tail || f.texts[0] != "weather" {
