@@ -4,13 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/tapir/tapir/internal/hazard"
-	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/perception"
-	"github.com/tapir/tapir/privacy"
 )
 
 const (
@@ -67,36 +62,6 @@ func (r *run) withinBudget() error {
 	}
 	if o.MaxCost > 0 && r.result.Cost >= o.MaxCost {
 		return limit(fmt.Sprintf("over budget: %.4g of %.4g is spent; raise --max-cost", r.result.Cost, o.MaxCost))
-	}
-	return nil
-}
-
-// repeatsWhatIsInDoubt ends a run that would make another payment, send or
-// deletion after one that may have gone through. A planner takes a failed step
-// for one to try again, and --allow would let it.
-func (r *run) repeatsWhatIsInDoubt(action lowlevel.Action, on perception.Screen) error {
-	for _, kind := range r.inDoubt {
-		if hazard.Final(kind) && slices.Contains(privacy.Kinds(action, on), kind) {
-			return problem.New(problem.Device, "the link dropped during an action that would %s, so it was not made a second time", kind).
-				Try("Check on the phone whether the first went through.")
-		}
-	}
-	return nil
-}
-
-// repeatsWhatIsPending fails a step that would press a control again whose
-// payment, send or deletion has shown nothing so far: the app may only be slow.
-// Steps that the user wrote are theirs to repeat.
-func (r *run) repeatsWhatIsPending(action lowlevel.Action, on perception.Screen) error {
-	if len(r.pending) == 0 || len(r.task.Subgoals) > 0 {
-		return nil
-	}
-	now := hazard.Judge(action, on)
-	for _, first := range r.pending {
-		sameControl := hazard.Judge(first.Action, first.Screen).Bounds == now.Bounds && first.Action.Text == action.Text
-		if sameControl && slices.ContainsFunc(now.Kinds(), hazard.Final) && perception.Compare(first.Screen, on).None() {
-			return lowlevel.Failure("that was done before and may still go through, so it was not done again; wait for its result")
-		}
 	}
 	return nil
 }

@@ -187,7 +187,7 @@ func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) e
 		r.result.Actions++
 		s.Actions = append(s.Actions, action)
 		s.Kinds = append(s.Kinds, decision.Kinds...)
-		if slices.ContainsFunc(decision.Kinds, hazard.Final) && perception.Compare(on, after).None() {
+		if slices.ContainsFunc(decision.Kinds, hazard.Final) && showsNothing(decision.Kinds, on, after) {
 			r.pending = append(r.pending, lowlevel.Try{Action: action, Screen: on})
 		}
 	}

@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,12 +15,15 @@ import (
 
 // frozen is a phone whose app takes actions, and is too busy to show it.
 type frozen struct {
-	view string
-	made []lowlevel.Action
+	view   string
+	footer string // # counts down
+	made   []lowlevel.Action
 }
 
 func (p *frozen) Look(context.Context, perception.Want) (perception.Screen, error) {
-	return perception.Parse([]byte(`<hierarchy><node package="app" bounds="[0,0][1000,2000]"><node package="app" bounds="[0,0][1000,200]" ` + p.view + `/></node></hierarchy>`))
+	footer := strings.ReplaceAll(p.footer, "#", strconv.Itoa(59-len(p.made)))
+	return perception.Parse([]byte(`<hierarchy><node package="app" bounds="[0,0][1000,2000]"><node package="app" bounds="[0,0][1000,200]" ` + p.view +
+		`/><node package="app" bounds="[0,1800][1000,1900]" text="` + footer + `"/></node></hierarchy>`))
 }
 
 func (p *frozen) Do(ctx context.Context, a lowlevel.Action, _ perception.Screen, want perception.Want) (perception.Screen, error) {
@@ -28,11 +32,21 @@ func (p *frozen) Do(ctx context.Context, a lowlevel.Action, _ perception.Screen,
 }
 
 func TestAPaymentThatShowsNothingYetIsNotMadeAgain(t *testing.T) {
-	p := &frozen{view: `text="Pay now" clickable="true"`}
-	r := newRig(t, planner(planAct(`tap "Pay now"`)), agent.Options{Allow: []lowlevel.Kind{lowlevel.Pay}, Own: agent.Parts{Phone: p}})
-	r.ends(agent.Failed, instruction("settle the bill"))
-	if len(p.made) != 1 || !strings.Contains(r.lastPrompt(), "may still go through") {
-		t.Errorf("%d taps, after\n%s", len(p.made), r.lastPrompt())
+	for _, footer := range []string{"", "Your seat is held for 4:#", "Rate expires in # seconds", "#秒"} {
+		p := &frozen{view: `text="Pay now" clickable="true"`, footer: footer}
+		r := newRig(t, planner(planAct(`tap "Pay now"`)), agent.Options{Allow: []lowlevel.Kind{lowlevel.Pay}, Own: agent.Parts{Phone: p}})
+		r.ends(agent.Failed, instruction("settle the bill"))
+		if len(p.made) != 1 || !strings.Contains(r.lastPrompt(), "may still go through") {
+			t.Errorf("%d taps, after\n%s", len(p.made), r.lastPrompt())
+		}
+	}
+}
+
+func TestADeletionThatOnlyChangesANumberMayBeMadeAgain(t *testing.T) {
+	p := &frozen{view: `text="Delete" clickable="true"`, footer: "Alarm 6:#"}
+	o := agent.Options{Allow: []lowlevel.Kind{lowlevel.Delete}, MaxSteps: 3, Own: agent.Parts{Phone: p}}
+	if newRig(t, planner(planAct(`tap "Delete"`)), o).ends(agent.Failed, instruction("remove them all")); len(p.made) != 3 {
+		t.Errorf("%d taps", len(p.made))
 	}
 }
 
