@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/perception"
 )
 
 // choice says how the run's steps depended on the day's data or on the moment, if they did.
@@ -16,6 +19,10 @@ func (l *learner) choice() string {
 	last := l.moves[len(l.moves)-1]
 	unnamed := func(m move) bool { return m.onRow() && !m.did.Observes() && !l.named(m) }
 	switch {
+	case l.foundItDone(words):
+		return "some of it was already so, and no step does that part"
+	case slices.ContainsFunc(l.moves, l.workedOutDay):
+		return "it picked a day or an hour that the instruction doesn't name"
 	case last.did.Verb == step.Turn && last.settings:
 		return "" // Such words only described the setting.
 	case wording.Choosers.In(words):
@@ -32,6 +39,40 @@ func (l *learner) choice() string {
 		}
 	}
 	return ""
+}
+
+// foundItDone reports whether the instruction asks for a change, and the run only
+// went to look, or left a switch that it names as it was.
+func (l *learner) foundItDone(words wording.Tokens) bool {
+	if wording.Changers.Starts(words.Bare()) == 0 {
+		return false
+	}
+	last := l.moves[len(l.moves)-1]
+	acted := slices.ContainsFunc(l.moves, func(m move) bool { return !m.wanders() && !m.did.Observes() })
+	if !acted && (last.did.Verb != step.Tap || len(last.Change.Removed) > 2) {
+		return true
+	}
+	return slices.ContainsFunc(last.After.Elements, func(e perception.Element) bool {
+		return e.Role == perception.Switch && wording.Contains(l.source, e.Title()) && !slices.ContainsFunc(l.moves, func(m move) bool {
+			return !m.wanders() && wording.Contains(m.did.Target+" "+m.did.Near+" "+m.Target.Label, e.Title())
+		})
+	})
+}
+
+// workedOutDay reports whether a move picked from a calendar or a clock's face a
+// number that the instruction lacks, as for "in 3 days" in any language.
+func (l *learner) workedOutDay(m move) bool {
+	const hours = 12
+	bare := func(e perception.Element) bool { return e.Title() != "" && e.Title() == digits(e.Title()) }
+	words := wording.Split(m.did.Target)
+	at := slices.IndexFunc(words, func(t wording.Token) bool { return len(t.Text) <= 2 && t.Text == digits(t.Text) })
+	if m.did.Verb != step.Tap || at < 0 || wording.Levels.In(l.instruction) || l.holdsValue(m.did.Target) {
+		return false
+	}
+	number := strings.TrimLeft(words[at].Text, "0")
+	given := slices.ContainsFunc(strings.FieldsFunc(l.source, func(r rune) bool { return !unicode.IsDigit(r) }),
+		func(n string) bool { return strings.TrimLeft(n, "0") == number })
+	return number != "" && !given && (wording.Months.In(words) || len(words) == 1 && count(m.Before.Elements, bare) >= hours)
 }
 
 // ownWords leaves out what is quoted, and the labels of the app's own controls

@@ -25,6 +25,7 @@ type repair struct {
 	steps    []highlevel.Step
 	sought   bool // the screen was right, and the target was looked for
 	resumed  bool
+	strayed  bool // it made a send, payment or deletion that no step was marked off for
 }
 
 func (r *Replayer) current() *repair { return &r.repairs[len(r.repairs)-1] }
@@ -33,20 +34,25 @@ func (r *Replayer) current() *repair { return &r.repairs[len(r.repairs)-1] }
 func (r *Replayer) follow(s highlevel.Step) {
 	fix := r.current()
 	fix.steps = append(fix.steps, s)
-	if irreversible(s.Kinds) {
-		r.made = append(r.made, s)
+	if marked := r.markOff(fix, s); irreversible(s.Kinds) {
+		r.made, fix.strayed = append(r.made, s), fix.strayed || !marked
 	}
+}
+
+// markOff moves a repair past the step that s stands for, and reports whether there was one.
+func (r *Replayer) markOff(fix *repair, s highlevel.Step) bool {
 	m := newMove(s)
 	m.asTurn()
 	for i := fix.to; i < len(r.sop.Steps) && s.Failure == ""; i++ {
 		if st := r.sop.Steps[i]; r.standsFor(m, st, i == fix.from) {
 			r.keep(st.parsed(r.values), s.Value)
 			fix.to = i + 1
-			return
+			return true
 		} else if !r.passable(st) {
-			return
+			break
 		}
 	}
+	return false
 }
 
 // passable reports whether a step was only a way somewhere, so that another way will do.
@@ -85,7 +91,7 @@ func (r *Replayer) standsFor(m move, st Step, broken bool) bool {
 // never declares the end: that the fallback must show.
 func (r *Replayer) resume(screen perception.Screen) bool {
 	fix := r.current()
-	if len(fix.steps) == 0 || len(r.repairs) > maxRepairs || irreversible(r.doubtful) {
+	if len(fix.steps) == 0 || fix.strayed || len(r.repairs) > maxRepairs || irreversible(r.doubtful) {
 		return false
 	}
 	for i := fix.to; i < len(r.sop.Steps); i++ {

@@ -268,10 +268,27 @@ func (r *Replayer) lacks(st Step) string {
 // mishit catches a value that is found in the wrong part of a row, as Bob is in
 // Alice's conversation when her last message mentions him.
 func (r *Replayer) mishit(st Step, title string) string {
-	if want := fill(strings.TrimSuffix(st.Find.Label, andMore), r.values); len(slots(st.Find.Label)) > 0 && title != "" && !names(title, want) {
+	want := fill(strings.TrimSuffix(st.Find.Label, andMore), r.values)
+	if len(slots(st.Find.Label)) == 0 || title == "" {
+		return ""
+	}
+	final := slices.ContainsFunc(r.sop.Steps, func(st Step) bool { return irreversible(st.Kinds) })
+	if !names(title, want) || final && amongOthers(title, want) {
 		return fmt.Sprintf("%s is only mentioned in %s", fold.Quote(want, 60), fold.Quote(title, 60))
 	}
 	return ""
+}
+
+// amongOthers reports whether a title makes a name part of something else: "Bob's
+// mum", "Lunch with Bob", or the group "Ann, Bob".
+func amongOthers(title, name string) bool {
+	words, own := wording.Split(title), wording.Split(name)
+	at := words.Index(own)
+	if at < 0 {
+		return false
+	}
+	rest := slices.Delete(words, at, at+len(own))
+	return wording.Joiners.In(rest) || slices.ContainsFunc(rest, func(t wording.Token) bool { return slices.Contains([]string{"'s", ",", "、", "+"}, t.Text) })
 }
 
 // ended reports whether the last screen fits the learned one, and no worse than

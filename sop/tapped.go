@@ -117,7 +117,7 @@ func (m move) finds(label string) bool {
 func (l *learner) target(i int) string {
 	m := l.moves[i]
 	for _, v := range l.values {
-		if v.from > i || !wording.Contains(m.did.Target, v.text) {
+		if v.from > i || !wording.Contains(m.did.Target, v.text) || l.byChance(i, v) {
 			continue
 		}
 		whole := wording.Equal(m.did.Target, v.text)
@@ -131,4 +131,16 @@ func (l *learner) target(i int) string {
 		}
 	}
 	return step.Escape(m.did.Target)
+}
+
+// byChance reports whether a number that was given once, and typed, only happens
+// to be that of move i's target among its numbered fellows: 2 euros, and Account 2.
+func (l *learner) byChance(i int, v value) bool {
+	m := l.moves[i]
+	if len(v.spans) != 1 || v.from == i || len(l.moves[v.from].typed()) == 0 || !quantity().MatchString(v.text) {
+		return false
+	}
+	return slices.ContainsFunc(m.Before.Elements, func(e perception.Element) bool {
+		return e.Role == m.Target.Role && e.Title() != m.did.Target && idStem(e.Title()) == idStem(m.did.Target) && digits(e.Title()) != ""
+	})
 }

@@ -99,7 +99,7 @@ func (l *learner) bind(i int, text string, hints ...string) bool {
 	v := value{text: text, from: i, spans: l.spans(func(span wording.Tokens) bool { return span.Equal(tokens) })}
 	if v.spans == nil && forms[typeNumber]().MatchString(text) && len(digits(text)) > 4 {
 		v.spans = l.spans(func(span wording.Tokens) bool {
-			return forms[typeNumber]().MatchString(span.In(l.source)) && digits(span.In(l.source)) == digits(text)
+			return forms[typeNumber]().MatchString(span.In(l.source)) && unformatted(span.In(l.source)) == unformatted(text)
 		})
 	}
 	if v.spans == nil {
@@ -125,6 +125,12 @@ func (l *learner) bind(i int, text string, hints ...string) bool {
 		l.values[len(l.values)-1].param.OneOf = []string{span.In(l.source)} // It has been shown to be a value, though its like might not be.
 	}
 	return true
+}
+
+// unformatted is a number without a phone number's spacing. Points and commas stay:
+// a field that took 125.50 as 12550 would take 20 for 0.20.
+func unformatted(number string) string {
+	return strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", "+", "").Replace(number)
 }
 
 // bindClock makes a parameter of a time that a step spells otherwise than the instruction.

@@ -17,6 +17,7 @@ type List func() map[string][]Tokens
 
 // The lists; see their files.
 var (
+	Changers    = load("changers")
 	Choosers    = load("choosers")
 	Commands    = load("commands")
 	Confirmers  = load("confirmers")
