@@ -251,6 +251,17 @@ func TestTheDigitsOfAPINPadAreNeverShown(t *testing.T) {
 	}
 }
 
+func TestAPINInTheInstructionIsNotStored(t *testing.T) {
+	pad := page(t, `TextView text="Enter your PIN"`, `Button text="7"`, `Button text="8"`)
+	r := NewRecorder(Options{Instruction: "unlock the wallet with PIN code 7887"})
+	r.Add(pad, lowlevel.Action{Verb: lowlevel.Tap, At: row(1)}, pad)
+	s, err := r.SOP()
+	must(t, err)
+	if strings.Contains(string(s.YAML()), "7887") {
+		t.Errorf("got\n%s", s.YAML())
+	}
+}
+
 func TestACodeThatScreensShowIsTakenOutOfThem(t *testing.T) {
 	empty := page(t, `EditText resource-id="a:id/otp" hint="Verification code" focused="true"`, `Button text="Next"`)
 	filled := page(t, `EditText resource-id="a:id/otp" hint="Verification code" text="482913" focused="true"`, `Button text="Next"`)

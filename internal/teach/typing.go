@@ -177,6 +177,7 @@ func (r *Recorder) pinKey(a act) {
 		r.dropLast()
 	} else {
 		e = &entry{screen: a.before, secret: r.secretName(a.before.App, "pin"), pinPad: true}
+		r.hide(e.secret, "•")
 	}
 	did := step.Step{Verb: step.Type, Text: reference(e.secret), Secrets: [][2]int{{0, len(reference(e.secret))}}}
 	a.before, a.Action = e.screen, lowlevel.Action{Verb: lowlevel.Type, Text: did.Text, Secrets: did.Secrets}
@@ -234,16 +235,20 @@ func (r *Recorder) hide(name, text string) {
 // spokenSecret finds a password in the instruction, of which the screen shows only bullets:
 // what follows a word such as "password", and has this length or is no plain word.
 func (r *Recorder) spokenSecret(length int) string {
-	words := strings.Fields(r.options.Instruction)
+	words, plain := strings.Fields(r.options.Instruction), ""
 	for i, word := range words {
 		for _, word := range []string{word, strings.Trim(word, `"'“”,.`)} {
 			odd := !strings.ContainsAny(word, `"'“”,.`) && strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLetter(c) })
-			if (odd || utf8.RuneCountInString(word) == length) && lexicon.Read(strings.Join(words[max(0, i-2):i], " ")).Has(lexicon.SecretField) {
+			switch {
+			case !lexicon.Read(strings.Join(words[max(0, i-2):i], " ")).Has(lexicon.SecretField):
+			case odd:
 				return word
+			case utf8.RuneCountInString(word) == length:
+				plain = cmp.Or(plain, word) // unless an odd one follows, as in "PIN code 4821"
 			}
 		}
 	}
-	return ""
+	return plain
 }
 
 // scrub puts bullets for secrets, and leaves their names whole.
