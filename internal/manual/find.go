@@ -87,6 +87,10 @@ func findDrafts(ctx context.Context, sections []*section) error {
 			if i > 0 && s.blocks[i-1].kind == paragraph {
 				d.introduce(s.blocks[i-1].text)
 			}
+			if len(items) > 0 && anyLanguage(func(l language) bool { return l.starts("not", d.lead) }) {
+				i += used // "Never do the following:"
+				continue
+			}
 			if !isContents(items, titles) && d.list(items, s.blocks[i].kind, known*5 < total) {
 				s.drafts, i = append(s.drafts, d), i+used
 				continue
@@ -127,12 +131,13 @@ func gather(blocks []block) (items []string, used int) {
 			items, inside, number, top.indent = append(items, b.text), true, b.number, b.indent
 		case top.kind != item, b.kind == item && (!deeper || !inside):
 			return items, used
-		case inside && (b.kind == item || b.kind == lettered):
+		case inside && (b.kind == item || b.kind == lettered) && !branches(items[len(items)-1]):
 			if last := items[len(items)-1]; strings.HasSuffix(plain(last), ":") && exact(translate(last, false)) == 0 {
 				items = items[:len(items)-1] // it only introduces them
 			}
 			items = append(items, b.text)
-		case inside && b.kind == bullet && (strings.HasSuffix(items[len(items)-1], ";") || strings.HasSuffix(plain(items[len(items)-1]), ":")):
+		case inside && (b.kind == item || b.kind == lettered),
+			inside && b.kind == bullet && (strings.HasSuffix(items[len(items)-1], ";") || strings.HasSuffix(plain(items[len(items)-1]), ":")):
 			if len(items[len(items)-1]) < maxBlock {
 				items[len(items)-1] += " " + strings.TrimRight(strings.ReplaceAll(b.text, ". ", ", "), ". ") + ";" // the choices that it offers
 			}
@@ -149,6 +154,12 @@ func gather(blocks []block) (items []string, used int) {
 		used = i + 1
 	}
 	return items, used
+}
+
+// branches reports whether the list under an item is of alternatives, or holds only on a condition.
+func branches(text string) bool {
+	intro, _, ok := strings.Cut(strings.Replace(plain(text), "：", ":", 1), ":")
+	return ok && anyLanguage(func(l language) bool { return l.starts("if", intro) || l.has("among", intro) })
 }
 
 // nested reports whether an item goes on from a sub-list, whose numbers may happen to fit the outer one.

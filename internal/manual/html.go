@@ -56,7 +56,7 @@ type htmlReader struct {
 }
 
 var (
-	unread     = lazy.Regexp(`^(?:script|style|nav|footer|template|noscript|select|pre)$`)
+	unread     = lazy.Regexp(`^(?:script|style|nav|footer|template|noscript|select|pre|del|s|strike)$`)
 	chrome     = lazy.Regexp(`(?i)breadcrumb|headerlink|\btoc\b|toctree|sr-only|visually-hidden|navigation`)
 	labelClass = lazy.Regexp(`(?i)guilabel|menuselection|uicontrol|\bbold\b|font-weight:\s*(?:bold|[6-9]00)`)
 	blockTag   = lazy.Regexp(`^(?:p|div|section|article|main|aside|header|tr|dd|dl|blockquote|figure|figcaption|details|table|li)$`)

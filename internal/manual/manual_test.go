@@ -73,6 +73,16 @@ Don't tap **Erase**. = Don't tap "Erase"
 Tap **Erase** only if you have a backup. = Tap "Erase" only if you have a backup
 If you have a backup, tap **Erase**. = If you have a backup, tap "Erase"?
 To erase it instead, tap **Erase**. = To erase it instead, tap "Erase"
+Tap **Erase** (only if you have a backup). = Tap "Erase" (only if you have a backup)
+Tap **Keep** (or **Delete**). = Tap "Keep" (or "Delete")
+Tap **More** (three dots). = tap "More"
+In case of problems, tap **Reset**. = In case of problems, tap "Reset"
+Press and hold the **Power** button. = Press and hold the "Power" button
+Tap **Delete** under the card you want to remove. = Tap "Delete" under the card you want to remove
+Tap **Bluetooth** to switch it off. = turn off "Bluetooth"
+If you want a clean start, tap **Reset**. Then tap **Erase**. = If you want a clean start, tap "Reset". Then tap "Erase"?
+Optional: Tap **Erase**. Tap **Confirm**. = tap "Erase"?; tap "Confirm"?
+如需删除，点击“删除”。 = 如需删除，点击"删除"?
 Type your name. = now: Type your name
 Type "{{secret:bank}}" into "Note" = Type "\{\{secret:bank}}" into "Note"
 Tap ![](more.png) > Settings. = now: tap [icon]; tap "Settings"
@@ -93,6 +103,26 @@ Appuyez sur « Écran », puis activez Thème sombre. = tap "Écran"; turn on "T
 			t.Errorf("%s\n got %s\nwant %s", text, strings.Join(got, "; "), want)
 		}
 	}
+}
+
+func TestAlternativesAndWarningsAreNotStepsToTake(t *testing.T) {
+	same(t, imported(t, write(t, "a.md", `# Reset
+1. Open **Settings**.
+2. Do one of the following:
+   a. Tap **Keep**.
+   b. Tap **Erase**.
+3. If the card has expired:
+   1. Tap **Remove**.
+   2. Tap **Confirm**.
+4. Tap **OK**.
+
+# Care
+Never do the following:
+
+1. Open **Settings**.
+2. Tap **Erase**.
+`), Options{}), `
+Reset = open "Settings"; Do one of the following: Tap "Keep"; Tap "Erase";; If the card has expired: Tap "Remove"; Tap "Confirm";?; tap "OK";`)
 }
 
 func TestMarkdownGivesItsProceduresAndNotItsOtherLists(t *testing.T) {

@@ -81,9 +81,18 @@ func sentences(text string) (all []string) {
 // translate makes steps of one item of a list. First says that no step precedes it.
 func translate(text string, first bool) (moves []move) {
 	all := sentences(normalise(text))
+	var condition move // an optional move, on which the rest of the item depends
 	for _, sentence := range all {
-		if !describes(sentence) {
-			moves = append(moves, translateSentence(sentence, first && len(moves) == 0)...)
+		switch {
+		case describes(sentence):
+		case condition.optional && condition.Verb == "":
+			moves[len(moves)-1].words += ". " + sentence
+		default:
+			for _, m := range translateSentence(sentence, first && len(moves) == 0) {
+				m.optional = m.optional || condition.optional
+				moves = append(moves, m)
+			}
+			condition = moves[len(moves)-1]
 		}
 	}
 	if len(moves) == 0 && len(all) > 0 { // it only says what the phone will do
@@ -102,6 +111,9 @@ func describes(sentence string) bool {
 
 func translateSentence(sentence string, first bool) []move {
 	best := []move{{words: sentence, optional: anyLanguage(func(l language) bool { return l.starts("if", sentence) })}}
+	if anyLanguage(func(l language) bool { return l.has("among", sentence) }) {
+		return best
+	}
 	for _, l := range languages() {
 		if moves := l.sentence(sentence, first); exact(moves) > exact(best) {
 			best = moves
@@ -122,7 +134,7 @@ func exact(moves []move) (n int) {
 
 // sentence translates what is safe to: nothing that is denied, chosen between, or conditional.
 func (l language) sentence(text string, first bool) (moves []move) {
-	if len(text) > maxSentence {
+	if len(text) > maxSentence || l.hedgedAside(text) {
 		return nil
 	}
 	if at, other := l.find("or", text); at >= 0 && l.orders(other) {
@@ -144,6 +156,8 @@ func (l language) sentence(text string, first bool) (moves []move) {
 		place, _, ok := l.fit("where", strings.TrimSpace(text[:at]))
 		if !ok || strings.Contains(place, " > ") {
 			break
+		} else if l.has("variant", place) {
+			return nil
 		}
 		if app := l.app(place); app != "" && first && len(moves) == 0 {
 			moves = append(moves, move{Step: step.Step{Verb: step.Open, Text: app}})
@@ -160,6 +174,14 @@ func (l language) sentence(text string, first bool) (moves []move) {
 		moves[i].optional = optional
 	}
 	return moves
+}
+
+// hedgedAside reports whether brackets hold a condition, another choice or a warning.
+func (l language) hedgedAside(text string) bool {
+	return slices.ContainsFunc(aside().FindAllString(labelled().ReplaceAllString(text, "_"), -1), func(inside string) bool {
+		inside = strings.Trim(inside, " ()（）")
+		return !l.is("perhaps", inside) && (l.has("if", inside) || l.starts("or", inside) || l.has("not", inside) || l.has("hedge", inside))
+	})
 }
 
 // clauses cuts a sentence where one action ends and another begins.
@@ -292,10 +314,10 @@ func (l language) label(text string, inPath bool) (string, bool) {
 		before, after := strings.TrimSpace(text[:at[0]]), strings.TrimLeft(text[at[1]:], " ,")
 		after, _ = l.cut("noun", after, cutStart)
 		label := plain(text[at[0]:at[1]])
-		harmless := after == "" || (l.starts("why", after) || l.starts("within", after)) && !l.has("or", after) && !l.has("if", after) && !l.has("anywhere", after)
-		return label, (before == "" || l.is("noun", before)) && harmless && strings.ContainsFunc(label, legible)
+		harmless := after == "" || (l.starts("why", after) || l.starts("within", after)) && !l.has("or", after) && !l.has("if", after) && !l.has("anywhere", after) && !l.has("hedge", after)
+		return label, !l.is("hardware", label) && (before == "" || l.is("noun", before)) && harmless && strings.ContainsFunc(label, legible)
 	}
-	if at, aim := l.find("why", text); at > 0 && !startsCapital(aim) && (l.starts("act", aim) || l.starts("aim", aim)) && !l.has("if", aim) && !l.has("or", aim) {
+	if at, aim := l.find("why", text); at > 0 && !startsCapital(aim) && (l.starts("act", aim) || l.starts("aim", aim)) && !l.has("if", aim) && !l.has("or", aim) && !l.has("hedge", aim) {
 		text = strings.TrimSpace(text[:at])
 	}
 	if at, _ := l.find("within", text); at > 0 && l.ends("noun", strings.TrimSpace(text[:at])) && !l.has("if", text) {
