@@ -80,7 +80,7 @@ func sentences(text string) (all []string) {
 
 // translate makes steps of one item of a list. First says that no step precedes it.
 func translate(text string, first bool) (moves []move) {
-	all := sentences(normalise(text))
+	all := slices.DeleteFunc(sentences(normalise(text)), forbids)
 	var condition move // an optional move, on which the rest of the item depends
 	for _, sentence := range all {
 		switch {
@@ -99,6 +99,15 @@ func translate(text string, first bool) (moves []move) {
 		return []move{{words: all[0], optional: true}}
 	}
 	return moves
+}
+
+// forbids reports whether a sentence only says what not to do. As a step, it would
+// have a model look for that very button.
+func forbids(sentence string) bool {
+	return anyLanguage(func(l language) bool {
+		order, denied := l.cut("not", sentence, cutStart)
+		return denied && l.starts("act", order) && !l.has("comma", order) && !l.has("if", order) && !l.has("hedge", order)
+	})
 }
 
 // describes reports whether a sentence asks nothing of the reader.
