@@ -70,6 +70,9 @@ func (a *Agent) Run(ctx context.Context, task Task) (Result, error) {
 	}
 
 	err := r.carryOut(ctx)
+	if bad, ok := errors.AsType[unusablePolicy](err); ok {
+		return Result{}, bad.error
+	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx) // whatever broke, it broke because the run was stopped
 	}
@@ -126,6 +129,9 @@ func (r *run) carryOut(ctx context.Context) error {
 	return r.loop(ctx)
 }
 
+// unusablePolicy is a fault in the policy that shows only once the phone's apps are known.
+type unusablePolicy struct{ error }
+
 // guard sets up the run's gate, now that the phone is known.
 func (r *run) guard() (err error) {
 	r.unguarded = r.options.Benchmark && r.facts.emulator
@@ -138,7 +144,7 @@ func (r *run) guard() (err error) {
 	}
 	gate, err := r.task.guest.newGate(o)
 	if err != nil {
-		return err
+		return unusablePolicy{err}
 	}
 	if r.gate = gate; r.task.guest != nil {
 		return nil
