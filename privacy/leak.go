@@ -75,7 +75,7 @@ func (t *trail) saw(app string, texts []string) {
 		for _, span := range t.find(text, caption) {
 			read(text[span.Start:span.End], span.Sort)
 		}
-		for _, group := range personal.SplitCard(texts[i:]) {
+		for _, group := range personal.SplitCard(texts[i:], caption) {
 			read(group, personal.Card)
 		}
 		caption = text

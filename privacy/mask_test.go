@@ -136,3 +136,18 @@ func TestTheKeyboardsSuggestionsArePaintedOver(t *testing.T) {
 		t.Errorf("the strip is painted: %t; the keys: %t", painted(158), painted(200))
 	}
 }
+
+func TestACardNumberInSeveralViewsIsHidden(t *testing.T) {
+	for rows, hidden := range map[string]bool{
+		"Card no. | 5300 | 1234 | 9876 | 1357": true, "Wallet | 3782 | 822463 | 10005": true, "Wallet | 5555 | 5555 | 5555 | 4444 | 123": true,
+		"Years | 2021 | 2022 | 2023 | 2024": false,
+	} {
+		b := newBench(t, bill(rows), Options{})
+		shown := b.Mask().Screen(b.look()).Render(0)
+		for _, group := range strings.Split(rows, " | ")[1:4] {
+			if strings.Contains(shown, group) == hidden {
+				t.Errorf("%s is shown as:\n%s", rows, shown)
+			}
+		}
+	}
+}

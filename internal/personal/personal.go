@@ -138,7 +138,7 @@ func number(plain string, from, to int, introduced func() Sort) Sort {
 		return ""
 	}
 	switch {
-	case n >= 13 && n <= 19 && luhn(text):
+	case isCard(text):
 		return Card
 	case decimal().MatchString(text) && (n < 9 || strings.Count(text, ".") != 2):
 		return ""
@@ -184,22 +184,36 @@ func HasCard(text string) bool {
 	return slices.ContainsFunc(Find(text, ""), func(s Span) bool { return s.Sort == Card })
 }
 
+// isCard reports whether a number could be a payment card's. One phone number in
+// ten passes the check digit too, but those begin with + or 0, or are shorter than
+// any card of today other than Amex and Diners, which begin with 3.
+func isCard(number string) bool {
+	n := count(number)
+	return n <= 19 && (n >= 16 && number[0] > '0' || n >= 14 && number[0] == '3') && luhn(number)
+}
+
 // SplitCard returns the first texts if they are the groups of a card's number,
-// which a drawing of the card has in a view each.
-func SplitCard(texts []string) []string {
-	const groups = 4
-	if len(texts) < groups {
-		return nil
+// which a drawing of the card has in a view each. Under a caption that announces
+// such a number, the check digit needn't fit.
+func SplitCard(texts []string, caption string) []string {
+	const most = 5
+	number, groups := "", 0
+	for _, text := range texts[:min(len(texts), most)] {
+		text = strings.TrimSpace(money.Plain(text))
+		if len(text) < 3 || len(text) > 6 || count(text) != len(text) {
+			break
+		}
+		number, groups = number+text, groups+1
 	}
-	for _, text := range texts[:groups] {
-		if len(strings.TrimSpace(text)) != 4 || count(text) != 4 {
-			return nil
+	if len(number) >= 12 && lexicon.Scan(caption)&lexicon.Identity != 0 {
+		return texts[:groups]
+	}
+	for ; groups >= 3; groups-- {
+		if isCard(Key(strings.Join(texts[:groups], ""))) {
+			return texts[:groups]
 		}
 	}
-	if !luhn(strings.Join(texts[:groups], "")) {
-		return nil
-	}
-	return texts[:groups]
+	return nil
 }
 
 func count(text string) (n int) {

@@ -29,3 +29,18 @@ func TestPersonalDataIsFoundInItsFormsAroundTheWorld(t *testing.T) {
 		}
 	}
 }
+
+func TestNoPhoneNumberIsACardWhateverItsLastDigit(t *testing.T) {
+	for _, start := range []string{"+49 170 5550123", "0049 170 5550123", "551198765432", "+86 138 0013 800"} {
+		for _, last := range "0123456789" {
+			if number := start + string(last); HasCard(number) || len(Find(number, "")) != 1 {
+				t.Errorf("%s: found %v", number, Find(number, ""))
+			}
+		}
+	}
+	for _, card := range []string{"3782 822463 10005", "30569309025904", "5555555555554444"} {
+		if !HasCard(card) {
+			t.Errorf("%s is a card", card)
+		}
+	}
+}
