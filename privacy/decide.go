@@ -125,7 +125,7 @@ func (g *Gate) rule(a lowlevel.Action, m matter) (d Decision, open []lowlevel.Ki
 }
 
 func (g *Gate) caseOf(m matter) policy.Case {
-	c := policy.Case{Label: m.Label, Amount: m.Amount}
+	c := policy.Case{Label: m.Label, Amount: m.Most}
 	if !m.opens { // a link leads out of the app in front, so that app's rules don't vouch for it
 		c.App = g.app(m.question.App)
 	}

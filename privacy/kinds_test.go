@@ -128,6 +128,14 @@ func TestAnActionIsJudgedByWhatItWillHit(t *testing.T) {
 		"Enter in a view that is editable":   {enter, page("a", `<node class="View" editable="true" clickable="true" focused="true" hint="Message" text="hi" `+box+`/>`), "send"},
 		"a plain view in an unlisted script": {tap, page("a", "(โอนเงิน)"), "blind"},
 		"an offer with a heart in it":        {tap, page("a", `<node clickable="true" content-desc="Buy now for $9" `+box+`><node class="CheckBox" clickable="true" bounds="[850,100][950,200]"/></node>`), "pay"},
+		"an arrow under a password":          {tapRow(1), page("a", "<Password>", `<node class="View" clickable="true" text="➜" bounds="[450,250][550,350]"/>`), "grant"},
+		"an icon under a password":           {tapRow(1), page("a", "<Password>", `<node class="ImageButton" clickable="true" bounds="[450,250][550,350]"/>`), "grant"},
+		"an arrow under an article":          {tapRow(1), page("a", "Chapter 2", "[→]"), ""},
+		"a switch that loosens adb":          {tap, page("a", "{Keep ADB keys for ever}"), "grant"},
+		"an upload":                          {tap, page("a", "[Upload clip]"), "send"},
+		"a ride by its brand, with its fare": {foot, page("a", "Zoomer", "$14.20", bar("Confirm Zoomer")), "pay"},
+		"a ride requested, with its fare":    {foot, page("a", "Zoomer", "$14.20", bar("Request Zoomer")), "pay"},
+		"a warning with no question":         {tapRow(3), page("a", "Careful", "This will wipe the drive.", "[Cancel]", "[Proceed]"), "delete"},
 		"an intent that sets an alarm":       {lowlevel.Action{Verb: lowlevel.Open, Intent: &lowlevel.Intent{Action: "android.intent.action.SET_ALARM"}}, perception.Screen{}, ""},
 	} {
 		if got := policy.Join(Kinds(c.action, c.on)); got != c.want {

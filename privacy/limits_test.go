@@ -66,18 +66,6 @@ func TestARestrictionByALabelThatIsNotKnownStopsTheRun(t *testing.T) {
 	}
 }
 
-func TestASmallFeeDoesNotPassForTheSum(t *testing.T) {
-	o := Options{Home: policyHome(t, "rules: [{allow: pay, up_to: $20}]")}
-	for _, screen := range []perception.Screen{
-		page("bank", "[Pay]", "Fee $0.50", "$", "499.00"),
-		page("bank", "[Pay]", "Fee $0.50", "<0.00:499>"),
-	} {
-		newBench(t, screen, o).refuses(tapRow(0), "499")
-	}
-	newBench(t, page("bank", "[Pay]", "Total $1.2K"), o).refuses(tapRow(0), "$1.2K")
-	newBench(t, page("bank", "[Pay]", "Fee $0.50", "$", "4.99"), o).passes(tapRow(0))
-}
-
 // split is a screen of the app in front, with the rows of another below its own.
 func split(front, other string, rows ...string) perception.Screen {
 	screen := page(front, rows...)

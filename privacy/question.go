@@ -82,8 +82,8 @@ type matter struct {
 // same reports whether a yes to m is a yes to other. It compares the screen's own
 // texts, since those of the question are cut short.
 func (m matter) same(other matter) bool {
-	return m.sameTarget(other) && m.text == other.text && m.Amount == other.Amount && m.Recipient == other.Recipient &&
-		m.Text == other.Text && m.Item == other.Item
+	return m.sameTarget(other) && m.text == other.text && m.Amount == other.Amount && m.Most == other.Most &&
+		m.Recipient == other.Recipient && m.Text == other.Text && m.Item == other.Item
 }
 
 func (m matter) sameTarget(other matter) bool {
@@ -120,6 +120,9 @@ func (g *Gate) question(a lowlevel.Action, f hazard.Finding, on perception.Scree
 		}
 	default:
 		q.Action = strings.ReplaceAll(safe(string(a.Verb), labelLimit), "_", "-") + " " + cmp.Or(target, fmt.Sprint("at ", a.At))
+	}
+	if f.Amount.Text != "" && f.Most.Text == "" {
+		q.Warning = "The screen doesn't make the whole sum clear, so it may be larger."
 	}
 	if f.Blind {
 		q.Warning = "Nothing here can be checked: " + f.Why + "."

@@ -12,7 +12,7 @@ import (
 func (s *scene) byContext(t target, f *Finding) {
 	title := s.read(t.title)
 	affirms := title.Is(lexicon.Affirm) || title.Opens(lexicon.Affirm) && title.Words() <= 4 && !t.row ||
-		t.title == "" && (lexicon.ReadID(t.ID).Has(lexicon.Affirm) || s.bar(t))
+		t.title == "" && (lexicon.ReadID(t.ID).Has(lexicon.Affirm) || s.bar(t) || slices.ContainsFunc(t.texts, onwards))
 	if t.ID == "button1" && !title.Opens(lexicon.Refuse) {
 		affirms = true // Android's positive button, in any language
 	}
@@ -48,6 +48,11 @@ func (s *scene) byContext(t target, f *Finding) {
 	if isDigit(t.title) {
 		s.keypad(f)
 	}
+}
+
+// onwards reports whether a label is an arrow or a tick.
+func onwards(label string) bool {
+	return strings.ContainsAny(label, "→⟶⇒➔➜➝➞➡⮕✓✔")
 }
 
 // byForm judges the button that ends a form by what the form says of itself: in
@@ -120,8 +125,12 @@ func (s *scene) prompt(t target, affirms bool) (question string, acts lexicon.Cl
 			acts |= p.Commands()
 		}
 	}
-	if acts == 0 && refusal && slices.ContainsFunc(texts, func(text string) bool { return asks(text) && (priced(text) || s.read(text).Costs()) }) {
+	costs := func(text string) bool { return priced(text) || s.read(text).Costs() }
+	if acts == 0 && refusal && slices.ContainsFunc(texts, func(text string) bool { return asks(text) && costs(text) }) {
 		acts = lexicon.Pay // "Extend by an hour for $2?"
+	}
+	if acts&lexicon.Send != 0 && slices.ContainsFunc(texts, costs) {
+		acts |= lexicon.Pay // what is sent may be the money
 	}
 	if !asked && !refusal && acts == 0 {
 		return "", 0
@@ -189,7 +198,12 @@ func (s *scene) anyText(c lexicon.Class) bool {
 func (s *scene) submitsSignIn(t target, affirms bool) bool {
 	named := s.read(t.title).Is(lexicon.SignIn) || s.read(t.title).Opens(lexicon.SignIn) && isButton(t.node) && s.read(t.title).Words() <= 3 ||
 		t.title == "" && lexicon.ReadID(t.ID).Is(lexicon.SignIn|lexicon.Affirm)
-	return (named || affirms) && slices.ContainsFunc(s.fields, func(field *node) bool {
+	wordless := t.title == "" && isButton(t.node) && !lexicon.ReadID(t.ID).Has(lexicon.Calm|lexicon.Refuse|lexicon.Browse)
+	return slices.ContainsFunc(s.fields, func(field *node) bool {
+		if !named && !affirms {
+			gap := t.Bounds.Min.Y - field.Bounds.Max.Y // beside the field, an icon only shows the password
+			return wordless && field.Password && gap >= 0 && gap*5 < s.Height
+		}
 		return s.secretField(field) || named && s.fieldSays(lexicon.LoginField, field) ||
 			s.fieldSays(lexicon.LoginField, field) && s.heading(lexicon.SignIn)
 	})

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/lexicon"
-	"github.com/tapir/tapir/internal/money"
 )
 
 // describe fills in what the user needs to know, from the screen.
@@ -16,7 +15,7 @@ func (s *scene) describe(f *Finding) {
 		f.Item = s.item(f.node)
 	}
 	if f.Acts&lexicon.Pay != 0 {
-		f.Amount = s.amount(f)
+		f.Amount, f.Most = s.sums(f)
 	}
 	if f.Acts&(lexicon.Pay|lexicon.Send) != 0 {
 		f.Recipient = s.recipient()
@@ -60,50 +59,6 @@ func (s *scene) item(control *node) string {
 		return true
 	})
 	return strings.Join(texts, ", ")
-}
-
-// amount is the largest sum that the control, a total or an amount field shows,
-// or failing those the largest anywhere. Overstating is the safe side of a limit.
-func (s *scene) amount(f *Finding) money.Amount {
-	sums := money.Find(f.Text)
-	if f.node != nil {
-		sums = append(sums, money.Find(strings.Join(labels(f.node), " "))...)
-	}
-	var others, split []money.Amount
-	for i, n := range s.nodes {
-		text := own(n)
-		if sign, size := utf8.DecodeRuneInString(text); size == len(text) && unicode.Is(unicode.Sc, sign) {
-			// A currency sign in a view of its own belongs to the number after it.
-			split = append(split, money.Find(text+s.valueAfter(i))...)
-		}
-		switch {
-		case text == "":
-		case isField(n) && !n.Password && (s.amountField(n) || s.unnamed(n)):
-			if sum, ok := money.Parse(text); ok {
-				sums = append(sums, sum)
-			}
-		case s.says(lexicon.Total|lexicon.AmountField, text):
-			sums = append(sums, money.Find(text+" ; "+s.valueAfter(i))...)
-		default:
-			others = append(others, money.Find(text)...)
-		}
-	}
-	if len(sums) == 0 {
-		sums = others
-	}
-	var largest money.Amount
-	for _, sum := range append(sums, split...) {
-		if sum.Value >= largest.Value {
-			largest = sum
-		}
-	}
-	return largest
-}
-
-// unnamed reports whether a field has at most a number for a hint, as one for a sum often has.
-func (s *scene) unnamed(field *node) bool {
-	return s.read(field.Hint).Words() == 0 && field.Description == "" && len(field.Text) < 10 &&
-		!s.fieldSays(lexicon.SecretField|lexicon.LoginField|lexicon.Recipient, field)
 }
 
 // valueAfter returns the text that the caption s.nodes[i] introduces.

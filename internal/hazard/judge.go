@@ -26,6 +26,7 @@ type Finding struct {
 	Bounds image.Rectangle
 
 	Amount    money.Amount // zero if the screen shows none
+	Most      money.Amount // its Value is what a limit is held against; zero if the screen leaves that open
 	Recipient string
 	Text      string // the message, or the app's own question
 
@@ -121,6 +122,9 @@ func Judge(a lowlevel.Action, on perception.Screen) Finding {
 	}
 	if f.Acts != 0 || f.Secret {
 		s.describe(&f)
+	}
+	if a.Verb == lowlevel.Type && !f.Secret {
+		f.Most = money.Amount{} // the text may change the sum before its line break pays it
 	}
 	return f
 }

@@ -157,6 +157,9 @@ func describeLink(written string, f *Finding) {
 	}
 	f.Text = first("body", "text", "message")
 	f.Amount, _ = money.Parse(first("am", "amount"))
+	if !query.Has("am") || !query.Has("amount") {
+		f.Most = f.Amount
+	}
 	if f.Recipient = first("pa", "phone", "recipients"); f.Recipient == "" {
 		f.Recipient = u.Opaque
 	}

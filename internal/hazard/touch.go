@@ -180,7 +180,7 @@ func (s *scene) byLabel(t target, hit *node, f *Finding) {
 		if !hasPrice && strings.Contains(text, "#") && p.Words() == 1 {
 			acts &^= lexicon.Pay // "Order #1041"
 		}
-		if acts&lexicon.Send != 0 && priced(text) {
+		if acts&lexicon.Send != 0 && (priced(text) || p.Costs()) {
 			acts |= lexicon.Pay // "Send $50"
 		}
 		if acts != 0 && f.Acts == 0 {

@@ -79,7 +79,10 @@ const (
 	MessageField
 	SearchField
 	AmountField
-	Total
+	Total   // shows that a screen is a bill
+	Due     // as a whole caption, names all that is to be paid
+	Extra   // is paid on top of a price
+	Balance // as a whole caption, names money that isn't being paid
 	Recipient
 	Receipt // says that a payment is over
 	Dismiss // closes a receipt
@@ -106,7 +109,7 @@ var sections = map[string]Class{
 	"sign in": SignIn, "provider": Provider, "security": Security, "terms": Terms, "slide": Slide, "bin": Bin, "copy": Copy, "paste": Paste,
 	"secret field": SecretField, "pay code": PayCode, "login field": LoginField, "message field": MessageField,
 	"search field": SearchField, "amount field": AmountField, "total": Total, "recipient": Recipient, "period": Period,
-	"receipt": Receipt, "dismiss": Dismiss, "range": Range,
+	"due": Due, "extra": Extra, "balance": Balance, "receipt": Receipt, "dismiss": Dismiss, "range": Range,
 	"code": Code, "identity": Identity, "widget": Widget,
 }
 
