@@ -358,7 +358,9 @@ func TestThePhoneMayComeAfterTheServer(t *testing.T) {
 	p := simtest.Direct(t, android.Options{})
 	p.Server.SetState(p.Serial, "unauthorized")
 	c := connect(t, setup{phone: p})
-	c.gets("USB debugging", "screen", nil)
+	if got := c.gets("USB debugging", "screen", nil); strings.Contains(got, p.Serial) {
+		t.Errorf("the caller is told the serial: %s", got)
+	}
 	p.Server.SetState(p.Serial, "device")
 	c.gets("Clock", "screen", nil)
 }

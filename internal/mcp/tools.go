@@ -96,11 +96,30 @@ func schemaOf[In any]() *jsonschema.Schema {
 // onPhone gives a tool its guest. An error that didn't come through the guest is the tool's to hide.
 func onPhone[In any](s *server, do tool[In]) tool[In] {
 	return func(ctx context.Context, in In) (*sdk.CallToolResult, error) {
-		if err := s.open(ctx); err != nil {
-			return nil, err
+		var result *sdk.CallToolResult
+		err := s.open(ctx)
+		if err == nil {
+			result, err = do(ctx, in)
 		}
-		return do(ctx, in)
+		if err != nil {
+			return nil, errors.New(s.withoutSerials(ctx, err.Error()))
+		}
+		return result, nil
 	}
+}
+
+// withoutSerials takes out what identifies the user's phones, which errors name.
+func (s *server) withoutSerials(ctx context.Context, text string) string {
+	if sim.IsVirtual(s.options.Device) || s.options.Device == phone.Local {
+		return text
+	}
+	devices, _ := phone.Devices(ctx, s.options.Server) // with no server, only the chosen one can be named
+	for _, d := range append(devices, phone.Device{Serial: s.options.Device}) {
+		if d.Serial != "" {
+			text = strings.ReplaceAll(text, d.Serial, "SERIAL")
+		}
+	}
+	return text
 }
 
 func (s *server) hidden(err error) error { return errors.New(s.guest.Hide(err.Error())) }
@@ -138,7 +157,7 @@ func (s *server) run(ctx context.Context, task agent.Task) (*sdk.CallToolResult,
 	}
 	lines := []string{"Outcome: " + string(ended.Outcome)}
 	if ended.Reason != "" {
-		lines = append(lines, "Reason: "+fold.Clean(strings.ReplaceAll(ended.Reason, "\n  ", ". ")))
+		lines = append(lines, "Reason: "+fold.Clean(strings.ReplaceAll(s.withoutSerials(ctx, ended.Reason), "\n  ", ". ")))
 	}
 	if ended.Answer != "" {
 		lines = append(lines, fmt.Sprintf("Answer: %q", ended.Answer))

@@ -23,15 +23,19 @@ const (
 	number = `\d+(?:[.,']\d+|[ ]\d{3}\b)*`
 	codes  = `USD|EUR|GBP|INR|JPY|CNY|RMB|KRW|BRL|RUB|IDR|AED|SAR|MXN|CAD|AUD|CHF|SGD|HKD|TWD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|UAH|` +
 		`ILS|EGP|QAR|KWD|NGN|KES|ZAR|PKR|BDT|THB|VND|PHP|MYR|ARS|CLP|COP|BTC|ETH|USDT|USDC`
-	scale  = `(?:[kKM]|bn)\b| ?(?:million|billion|lakh|crore|rb|jt)\b| ?(?:[万萬만億亿억]|тыс\.?|млн)`
+	scale  = `(?:[kKMBL]|bn)\b| ?(?:million|billion|[Ll]akhs?|[Cc]rores?|rb|ribu|jt|juta|mil)\b| ?(?:[千천万萬만億亿억]|тыс\.?|млн)`
 	before = `(?:\b[A-Z]{1,3})?\p{Sc}|\b(?:` + codes + `|Rs\.?|Rp\.?|RM|K[Ss]h)|ر\.س|د\.إ|रु\.?`
 	after  = `\p{Sc}|(?:` + codes + `|kr|TL|lei|sats)\b|zł|Kč|грн|đ$|руб\.?|р\.|[元円원]|ر\.س|د\.إ|ريال|درهم|جنيه|रुपये`
 )
 
 var (
-	signed = lazy.Regexp(`^(?:` + before + `)\d|^(?:\p{Sc}|` + codes + `) \d+[.,]\d\d\b`)
+	signed = lazy.Regexp(`^(?:` + before + `)\d|^(?:\p{Sc}|` + codes + `) \d+[.,]\d\d\b|^\p{Sc} ` + number + `$`)
 	price  = lazy.Regexp(`(` + before + `) ?(` + number + `)(` + scale + `)?|(` + number + `)(` + scale + `)? ?(` + after + `)`)
 	bare   = lazy.Regexp(`^` + number + `$`)
+	// In 1万2000円 the currency touches only the last part of the sum.
+	higher = lazy.Regexp(`(\d[\d,]*)([千천万萬만億亿억]) ?$`)
+	// Many countries write $, and say whose it is after the number.
+	whose = lazy.Regexp(`^ ?(CAD|AUD|NZD|SGD|HKD|TWD|MXN|ARS|CLP|COP)\b`)
 )
 
 var spellings = map[string]string{
@@ -43,6 +47,7 @@ var spellings = map[string]string{
 var scales = map[string]float64{
 	"k": 1e3, "K": 1e3, "rb": 1e3, "тыс": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "lakh": 1e5,
 	"M": 1e6, "million": 1e6, "jt": 1e6, "млн": 1e6, "crore": 1e7, "億": 1e8, "亿": 1e8, "억": 1e8, "bn": 1e9, "billion": 1e9,
+	"千": 1e3, "천": 1e3, "ribu": 1e3, "mil": 1e3, "L": 1e5, "Lakh": 1e5, "Crore": 1e7, "juta": 1e6, "B": 1e9,
 }
 
 // Find returns the prices in text: the numbers that stand with a currency.
@@ -62,9 +67,17 @@ func Find(text string) []Amount {
 			text = text[sign:]
 			continue
 		}
+		lead := text[max(0, at[0]-64):at[0]]
 		text = text[at[1]:]
 		a := Amount{Text: m[0], Value: value(m[2] + m[4]), Currency: strings.TrimSuffix(m[1]+m[6], ".")}
-		a.Value *= cmp.Or(scales[strings.Trim(m[3]+m[5], " .")], 1)
+		a.Value *= cmp.Or(scales[strings.Trim(m[3]+m[5], " .s")], 1)
+		for part := higher().FindStringSubmatch(lead); part != nil && m[6] != "" && a.Value < scales[part[2]]; part = higher().FindStringSubmatch(lead) {
+			a.Text, a.Value = part[0]+a.Text, a.Value+value(part[1])*scales[part[2]]
+			lead = strings.TrimSuffix(lead, part[0])
+		}
+		if code := whose().FindStringSubmatch(text); code != nil && a.Currency == "$" {
+			a.Text, a.Currency, text = a.Text+code[0], code[1], text[len(code[0]):]
+		}
 		if usual, ok := spellings[a.Currency]; ok {
 			a.Currency = usual
 		}

@@ -28,3 +28,20 @@ func TestANumberBeforeAPriceIsNotThePrice(t *testing.T) {
 		}
 	}
 }
+
+func TestASumIsNotReadAsLessThanItIs(t *testing.T) {
+	for text, want := range map[string]float64{
+		"1万2000円": 12000, "3万5千円": 35000, "1만 5000원": 15000, "1억 2000만원": 1.2e8, "₹1.5L": 150000, "₹5 lakhs": 500000,
+		"Rp 1,5 juta": 1.5e6, "Rp50 ribu": 50000, "R$ 5 mil": 5000, "$5 milk": 5, "Qty 2 ₹ 500": 500,
+	} {
+		if got := Find(text); len(got) != 1 || got[0].Value != want {
+			t.Errorf("%q: got %+v", text, got)
+		}
+	}
+}
+
+func TestACodeAfterADollarSignNamesTheCurrency(t *testing.T) {
+	if got, ok := Parse("$500 MXN"); !ok || got.Currency != "MXN" {
+		t.Errorf("got %+v, %t", got, ok)
+	}
+}

@@ -40,25 +40,27 @@ type Span struct {
 }
 
 var (
-	email = lazy.Regexp(`[\p{Latin}\p{Cyrillic}\d_][\p{Latin}\p{Cyrillic}\d._%+'-]*(?:@|%40)[\p{Latin}\p{Cyrillic}\d-]+(?:\.[\p{Latin}\p{Cyrillic}\d-]+)*\.[\p{Latin}\p{Cyrillic}]{2,}`)
+	email = lazy.Regexp(`[\p{Latin}\p{Cyrillic}\p{Greek}\d_][\p{Latin}\p{Cyrillic}\p{Greek}\x{300}-\x{36f}\d._%+'-]*(?:@|%40)[\p{Latin}\p{Cyrillic}\d-]+(?:\.[\p{Latin}\p{Cyrillic}\d-]+)*\.[\p{Latin}\p{Cyrillic}]{2,}`)
 	iban  = lazy.Regexp(`\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b|\b[a-z]{2}\d\d ?[a-z\d]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?\b`)
 	// The United States, Brazil, Britain, Spain, India, China, Italy and Mexico, then
 	// the many that put a letter before or after a long number.
-	national = lazy.Regexp(`\b(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ\d]\d{7}-?[A-Z]|` +
+	national = lazy.Regexp(`\b(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|\d\d\.\d{3}\.\d{3}/\d{4}-\d\d|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ\d]\d{7}-?[A-Z]|` +
 		`[A-Z]{5}\d{4}[A-Z]|\d{17}[\dXx]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d|` +
 		`[A-Z]{1,2}\d{7,9}[A-Z]?|\d{6}[-+A]\d{3}[A-Z]|\d\d?\.\d{3}\.\d{3}-?[A-Z])\b|\b[A-Z]{1,2}\d{6}\([\dA]\)`)
-	digits = lazy.Regexp(`(?:\+ ?|\b0\d{2,4} ?/ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
+	digits = lazy.Regexp(`(?:\+\d{1,3} ?(?:\(0\) ?)?\d{1,5} ?/ ?|\+ ?|\b0\d{2,4} ?/ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
 	// Groups of four with a dot, a spaced dash or a line break between them.
 	grouped = lazy.Regexp(`\b\d{4}(?: ?[\x01\n-] ?\d{4}){3}\b`)
+	// A spaced dash is otherwise a range.
+	dashed = lazy.Regexp(`\b\d{3} - \d{3} - \d{4}\b`)
 	// A screen reader is given a number digit by digit, so that it isn't read as billions.
 	dictated = lazy.Regexp(`\b\d(?:, ?\d){6,}\b`)
 	mixed    = lazy.Regexp(`\b[A-Za-z\d]+(?:-[A-Za-z\d]+)*\b`)
 	// A payment address, such as UPI's, is an e-mail address without the dot.
 	handle = lazy.Regexp(`\b[A-Za-z\d][\w.-]{2,}@[a-z]{3,}\b`)
 	// What looks like a long number and isn't one.
-	ordinary = lazy.Regexp(`\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-2]?\d:[0-5]\d(?::[0-5]\d)?|` +
+	ordinary = lazy.Regexp(`\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d(?:T\d\d:\d\d(?::\d\d)?Z?)?|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-2]?\d:[0-5]\d(?::[0-5]\d)?|` +
 		`(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?(?: \d\d?,?)? (?:19|20)\d\d)\b|(?:19|20)\d\d[年년]`)
-	decimal = lazy.Regexp(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$`)
+	decimal = lazy.Regexp(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$|^\d{1,4}\.\d\d[ -]\d{1,4}\.\d\d$`)
 	// Three digits are a code only straight after their name.
 	cvv = lazy.Regexp(`(?i)\b(?:cvv|cvc|csc)2?\b[ :]{0,3}(?:is )?(\d{3})\b`)
 )
@@ -78,7 +80,7 @@ func Find(text, caption string) []Span {
 	for _, form := range []struct {
 		find func() *regexp.Regexp
 		sort Sort
-	}{{email, Email}, {handle, Email}, {iban, Account}, {national, ID}, {grouped, Card}, {dictated, Account}} {
+	}{{email, Email}, {handle, Email}, {iban, Account}, {national, ID}, {grouped, Card}, {dashed, Phone}, {dictated, Account}} {
 		for _, m := range form.find().FindAllStringIndex(plain, -1) {
 			if form.sort == Email || count(plain[m[0]:m[1]]) >= 4 {
 				add(m[0], m[1], form.sort)
@@ -175,7 +177,7 @@ func priced(plain string, from, to int) bool {
 	if count(plain[from:to]) > 9 {
 		return false
 	}
-	around := strings.ToValidUTF8(plain[max(0, from-5):min(len(plain), to+7)], "")
+	around := strings.ToValidUTF8(plain[max(0, from-5):min(len(plain), to+16)], "")
 	return slices.ContainsFunc(money.Find(around), func(a money.Amount) bool { return strings.Contains(a.Text, plain[from:to]) })
 }
 
