@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/goal"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/perception"
 )
@@ -264,16 +265,19 @@ func (g grounding) fields(exact bool) []perception.Element {
 	})
 }
 
-// switches finds the target among whatever is on or off. Where a row has its
-// whole name, another row's switch is not meant: "Wi-Fi" is not "Wi-Fi calling".
+// switches finds the target among whatever is on or off. Short of its whole name,
+// a switch must be called little else, or stand in the row that has that name.
 func (g grounding) switches(exact bool) []perception.Element {
-	found := g.control(exact, perception.Switch, perception.Checkbox, perception.Radio)
-	rows := withRole(g.named(true), perception.Button)
-	if exact || len(rows) == 0 {
+	roles := []perception.Role{perception.Switch, perception.Checkbox, perception.Radio}
+	if found := g.control(true, roles...); exact || len(found) > 0 {
 		return found
 	}
-	return keep(found, func(e perception.Element) bool {
-		return slices.ContainsFunc(rows, func(row perception.Element) bool { return sameLine(row.Bounds, e.Bounds) })
+	rows := withRole(g.named(true), perception.Button)
+	return keep(g.control(false, roles...), func(e perception.Element) bool {
+		if len(rows) > 0 {
+			return slices.ContainsFunc(rows, func(row perception.Element) bool { return sameLine(row.Bounds, e.Bounds) })
+		}
+		return e.Label == "" || fold.Contains(e.Title(), g.Target) && goal.Abridges(g.Target, e.Title())
 	})
 }
 
@@ -284,7 +288,7 @@ func (g grounding) turn() (Move, error) {
 			return g.turned(tap, want)
 		}
 	}
-	if len(g.switches(true))+len(g.switches(false)) == 0 && slices.ContainsFunc(g.named(true), perception.Element.Control) {
+	if len(g.switches(false)) == 0 && slices.ContainsFunc(g.named(true), perception.Element.Control) {
 		return Move{}, unsettledf("%s is not a switch here; tapping it may lead to one", quoted(g.Target))
 	}
 	return g.withTarget(grounding.switches, func(e perception.Element) (Move, error) {
@@ -314,7 +318,7 @@ func (g grounding) turned(tap Try, want bool) (Move, error) {
 		return done, nil // choosing closed its dialog
 	case len(now) != 1:
 		return Move{}, failf("%s was tapped, but now its state can't be seen; %s", quoted(g.Target), g.shown())
-	case len(g.made(Wait)) == 0:
+	case len(g.made(Wait)) < 3: // a radio takes seconds to start
 		return pause(), nil
 	}
 	return Move{}, failf("%s was tapped, but it is still %s", quoted(g.Target), onOff(!want))

@@ -269,3 +269,40 @@ func TestElementsNeedNoTreeAndMayHaveAnyNumbers(t *testing.T) {
 		t.Errorf("%q, %v", move.Value, err)
 	}
 }
+
+func TestReadGivesNoValueForAnEmptyRowAndJoinsASplitPrice(t *testing.T) {
+	piece := func(text string, x int) string { return view(`TextView text="`+text+`"`, x, 300, 50, 100) }
+	s := layout(t, words("Courier", 0, 0), words("Parcel", 0, 100), words("Large", 600, 100),
+		words("Fee", 0, 300), piece("€", 600), piece("4", 650), piece(",50", 700))
+	if move, _, err := pursueThrough(t, `read "Courier"`, nil, s); err == nil {
+		t.Errorf("read %q", move.Value)
+	}
+	if move, _, err := pursueThrough(t, `read "Fee"`, nil, s); move.Value != "€4,50" {
+		t.Errorf("read %q, %v", move.Value, err)
+	}
+}
+
+func TestASwitchIsNotNamedByAWordThatItOnlyMentions(t *testing.T) {
+	for label, meant := range map[string]bool{
+		"Use NFC": true, "NFC mode": true, "NFC (beta)": true, "Allow NFC access": true,
+		"NFC sounds": false, "Disable NFC": false, "Flight mode&#10;Turns off calls and NFC": false,
+	} {
+		s := layout(t, view(`Switch checkable="true" clickable="true" text="`+label+`"`, 0, 0, 1000, 200))
+		if _, taps, _ := pursueThrough(t, `turn on "NFC"`, nil, s); (taps > 0) != meant {
+			t.Errorf("%s: %d taps", label, taps)
+		}
+	}
+}
+
+func TestARowUnderABarIsScrolledOutBeforeItIsTapped(t *testing.T) {
+	page := func(y int) perception.Screen {
+		return layout(t, view(`RecyclerView scrollable="true"`, 0, 0, 1000, 2000, view(`Button clickable="true" text="Last"`, 0, y, 1000, 150)),
+			view(`Button clickable="true" text="Explore"`, 0, 1800, 1000, 200))
+	}
+	if move, taps, err := pursueThrough(t, `tap "Last"`, nil, page(1820), page(900)); err != nil || taps != 1 || move.Action.At.Y > 1800 {
+		t.Errorf("%+v, %v", move.Action, err)
+	}
+	if _, taps, err := pursueThrough(t, `tap "Last"`, nil, page(1820)); err == nil || taps > 0 {
+		t.Errorf("%d taps, %v", taps, err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/bidi"
 
@@ -119,11 +120,36 @@ func (g grounding) beside(caption perception.Element) string {
 	case ok && (value.Value != "" || value.Role == perception.Field):
 		return value.Value
 	case ok:
-		return value.Label
+		return g.withPieces(value)
 	case hasDigit(caption.Label):
 		return caption.Label
 	}
 	return ""
+}
+
+// withPieces joins a price that is set in several views, as "$", "19" and ".99".
+func (g grounding) withPieces(value perception.Element) string {
+	text := value.Label
+	if hasDigit(text) { // columns touch too, but only such a price begins with a lone sign
+		return text
+	}
+	for _, piece := range g.textsAfter(value) {
+		if piece.Bounds.Min.X-value.Bounds.Max.X > value.Bounds.Dy()/6 || strings.ContainsFunc(text+piece.Label, unicode.IsLetter) {
+			break
+		}
+		if last, _ := utf8.DecodeLastRuneInString(text); unicode.IsDigit(last) && strings.IndexFunc(piece.Label, unicode.IsDigit) == 0 {
+			text += " " // raised cents
+		}
+		text, value = text+piece.Label, piece
+	}
+	return text
+}
+
+// textsAfter lists the plain texts to the right of e.
+func (g grounding) textsAfter(e perception.Element) []perception.Element {
+	return keep(withRole(g.screen.Elements, perception.Text), func(o perception.Element) bool {
+		return sameLine(o.Bounds, e.Bounds) && o.Bounds.Min.X >= e.Bounds.Max.X
+	})
 }
 
 // partner is what follows a caption on its line, unless that is the next
@@ -137,8 +163,8 @@ func (g grounding) partner(caption perception.Element) (perception.Element, bool
 		}
 	}
 	mine, stacked := g.stackedWith(caption)
-	if !follows {
-		return mine, stacked
+	if !follows { // in a table, what stands below an empty row is the next one's caption
+		return mine, stacked && (hasDigit(mine.Label) || mine.Role != perception.Text || len(g.textsAfter(mine)) == 0)
 	}
 	if theirs, ok := g.stackedWith(next); ok && stacked && next.Role == perception.Text && !hasDigit(next.Label) && sameLine(mine.Bounds, theirs.Bounds) {
 		if g.tile(caption, mine) || hasDigit(mine.Label) && hasDigit(theirs.Label) {

@@ -161,7 +161,37 @@ func (g grounding) aim(e perception.Element, action Action, last bool) (Move, er
 	if action.At == (image.Point{}) {
 		action.At = e.Point
 	}
+	if list, bar, ok := g.barOver(e, action.At); ok {
+		return g.uncover(e, list, bar)
+	}
 	return Move{Action: &action, Last: last, Target: g.screen.Select(e)}, nil
+}
+
+// barOver finds a control that stands still over e's list, and would take a touch that is meant for e.
+func (g grounding) barOver(e perception.Element, at image.Point) (list, bar perception.Element, ok bool) {
+	list, ok = mainList(g.screen)
+	if !ok || sideways(list) || !e.Node.Within(list.Node) {
+		return list, bar, false
+	}
+	top := g.screen.At(at)
+	bar, ok = firstOf(keep(g.screen.Elements, func(o perception.Element) bool {
+		apart := !o.Node.Within(list.Node) && !list.Node.Within(o.Node)
+		return top != nil && apart && o.Control() && top.Within(o.Node) && o.Bounds.Dy() < list.Bounds.Dy()/3
+	}))
+	return list, bar, ok
+}
+
+// uncover scrolls e towards the middle of its list.
+func (g grounding) uncover(e, list, bar perception.Element) (Move, error) {
+	forward := e.Point.Y > middle(list.Bounds).Y
+	way, back := g.legs()
+	if !forward {
+		way = back
+	}
+	if way.ended || way.pages > 2*maxPages {
+		return Move{}, failf("%s lies under %s, and the list goes no further", describe(e), describe(bar))
+	}
+	return g.page(list, forward, carefulStride()), nil
 }
 
 func (g grounding) covered(e perception.Element) bool { return e.Point.In(keyboardArea(g.screen)) }

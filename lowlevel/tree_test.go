@@ -155,7 +155,7 @@ func TestAScreenThatIgnoresActionsEndsEveryStep(t *testing.T) {
 	}{
 		{still, `tap "Absent"`, nil},
 		{list, `tap "Absent"`, []lowlevel.Verb{lowlevel.Swipe, lowlevel.Swipe}},
-		{still, `turn on "Sync"`, []lowlevel.Verb{lowlevel.Tap, lowlevel.Wait}},
+		{still, `turn on "Sync"`, []lowlevel.Verb{lowlevel.Tap, lowlevel.Wait, lowlevel.Wait, lowlevel.Wait}},
 		{still, `set "Theme" to "Light"`, []lowlevel.Verb{lowlevel.Tap}},
 		{typing, `tap "Theme"`, []lowlevel.Verb{lowlevel.Key, lowlevel.Wait}},
 		{still, `wait for "Done"`, slices.Repeat([]lowlevel.Verb{lowlevel.Wait}, 15)},

@@ -69,6 +69,12 @@ func TestATagKeepsItsColon(t *testing.T) {
 	}
 }
 
+func TestABareTagIsToldTheForms(t *testing.T) {
+	if _, err := (Config{}).Resolve("llama3"); err == nil || !strings.Contains(err.Error(), "ollama:TAG") {
+		t.Error(err)
+	}
+}
+
 func TestTheManualsExamplesLoad(t *testing.T) {
 	for _, page := range []string{"config.md", "models.md"} {
 		text, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", page))

@@ -54,7 +54,9 @@ func (c Config) resolve(name string) (Model, *problem.Error) {
 	}
 	known := append(slices.Sorted(maps.Keys(c.Models)), Builtin)
 	for _, p := range providers {
-		known = append(known, p+":"+rest)
+		if rest != "" {
+			known = append(known, p+":"+rest)
+		}
 	}
 	e := problem.New(problem.Usage, "unknown model %.80q", name)
 	if near := textfile.Suggest(name, known); strings.HasSuffix(near, "?") {

@@ -96,7 +96,7 @@ func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || u
 
 // Index returns where phrase stands in text as whole words, or -1. Both must be
 // folded. Scripts written without spaces match anywhere, and a number doesn't
-// match a piece of a longer one such as 1.5 or 6:45.
+// match a piece of a longer one such as 1.5 or 6:45, nor does an e-mail address.
 func Index(text, phrase string) int {
 	for from := 0; phrase != ""; {
 		i := strings.Index(text[from:], phrase)
@@ -104,7 +104,7 @@ func Index(text, phrase string) int {
 			break
 		}
 		i += from
-		if boundary(text, i) && boundary(text, i+len(phrase)) {
+		if boundary(text, i) && boundary(text, i+len(phrase)) && !inLongerAddress(text[:i], phrase, text[i+len(phrase):]) {
 			return i
 		}
 		from = i + 1
@@ -125,6 +125,16 @@ func boundary(s string, i int) bool {
 		return Unspaced(before) || Unspaced(after)
 	}
 	return !joinsDigits(s, i) && !joinsDigits(s, i-1)
+}
+
+func inLongerAddress(before, phrase, after string) bool {
+	if !strings.Contains(phrase, "@") {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, "._+-"))
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, ".-"))
+	joins := func(r rune) bool { return r < utf8.RuneSelf && inWord(r) }
+	return joins(last) || joins(next)
 }
 
 func joinsDigits(s string, i int) bool {

@@ -30,6 +30,8 @@ func TestContainsTakesWholeWordsAndNumbers(t *testing.T) {
 	}{
 		{"Unsaved, then saved", "Saved", true}, {"Unsaved", "saved", false}, {"16:45", "6:45", false}, {"$5.99", "$5", false},
 		{"1,500", "500", false}, {"It costs $5.", "$5", true}, {"免密支付成功", "支付", true}, {"anything", "", false},
+		{"mary.ann@example.com", "ann@example.com", false}, {"ann@example.com.au", "ann@example.com", false},
+		{"Sent to ann@example.com. Undo", "ann@example.com", true},
 	} {
 		if Contains(c.text, c.phrase) != c.want {
 			t.Errorf("Contains(%q, %q) is not %t", c.text, c.phrase, c.want)

@@ -154,3 +154,13 @@ func (g Goal) System() bool {
 	asked := slices.Concat(g.terms, TermsOf(g.Value))
 	return slices.ContainsFunc(phrases("system"), func(name string) bool { return len(TermsOf(name).Without(asked)) == 0 })
 }
+
+// Abridges reports whether some words of a switch's label are enough to name it:
+// "Wi-Fi" is "Use Wi-Fi" and a long label needn't be quoted whole, but it is not "Wi-Fi calling".
+func Abridges(words, label string) bool {
+	label, _, _ = strings.Cut(label, "(")
+	p, rest := polarityOf(label)
+	asked, _ := polarityOf(words)
+	left := TermsOf(rest).Without(TermsOf(words), implied(), TermsOf(strings.Join(phrases("idle"), " ")))
+	return len(strings.Fields(words)) >= 3 || len(left) == 0 && p.negative == asked.negative
+}

@@ -107,6 +107,7 @@ func TestWhatCouldBeMisreadIsRefusedWithItsCause(t *testing.T) {
 		{"config.yaml", "device:demo", "a space after each colon"},
 		{"config.yaml", "device: caf\xe9", "Save it as UTF-8"},
 		{"tasks.xlsx", "PK\x03\x04\x14\x00", "is a workbook"},
+		{"tasks.txt", `{\rtf1\ansi open Clock}`, "a document"},
 		{"tasks.csv", "A title\ntask,max_actions\na,1.000", `line 3: max_actions is "1.000"`},
 		{"tasks.csv", "task,Task\na,b", `names the column "task" twice`},
 		{"tasks.csv", "id,task\n1,\"Wi-Fi\" on\n2,b", `line 2: a cell that begins with "`},

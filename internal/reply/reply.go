@@ -14,7 +14,21 @@ const (
 	maxStarts = 256
 )
 
-var thinkingTags = []string{"think", "thinking", "reasoning", "thought"}
+// thinking lists how models mark their thinking.
+var thinking = []struct {
+	open, close string
+	shared      bool // the closing mark ends other things too, so alone it says nothing
+}{
+	{open: "<think>", close: "</think>"},
+	{open: "<thinking>", close: "</thinking>"},
+	{open: "<reasoning>", close: "</reasoning>"},
+	{open: "<thought>", close: "</thought>"},
+	{open: "<seed:think>", close: "</seed:think>"},
+	{open: "[THINK]", close: "[/THINK]"},                          // Mistral
+	{open: "◁think▷", close: "◁/think▷"},                          // Kimi
+	{open: "<|channel>thought", close: "<channel|>"},              // Gemma
+	{open: "<|channel|>analysis", close: "<|end|>", shared: true}, // gpt-oss
+}
 
 // Spoken returns a reply without its thinking: blocks in <think> tags and the
 // like, one that never closes, and all before a closing tag whose opening was
@@ -27,12 +41,10 @@ func Spoken(text string) string {
 			starts++
 			object, _ := objectAt(text)
 			n = max(n, len(object))
-		} else if tag, closing := thinkingAt(text); closing {
-			spoken.Reset()
-			text = text[len(tag)+len("</>"):]
-			continue
-		} else if tag != "" {
-			_, text, _ = strings.Cut(text, "</"+tag+">")
+		} else if rest, closing, found := cutThinking(text); found {
+			if text = rest; closing {
+				spoken.Reset()
+			}
 			continue
 		}
 		spoken.WriteString(text[:n])
@@ -41,18 +53,18 @@ func Spoken(text string) string {
 	return strings.TrimSpace(spoken.String())
 }
 
-func thinkingAt(text string) (tag string, closing bool) {
-	text, ok := strings.CutPrefix(text, "<")
-	if !ok {
-		return "", false
-	}
-	text, closing = strings.CutPrefix(text, "/")
-	for _, tag := range thinkingTags {
-		if strings.HasPrefix(text, tag+">") {
-			return tag, closing
+// cutThinking removes the block of thinking that text begins with, or the closing mark of one.
+func cutThinking(text string) (rest string, closing, found bool) {
+	for _, marks := range thinking {
+		if strings.HasPrefix(text, marks.open) {
+			_, rest, _ = strings.Cut(text, marks.close)
+			return rest, false, true
+		}
+		if rest, ok := strings.CutPrefix(text, marks.close); ok && !marks.shared {
+			return rest, true, true
 		}
 	}
-	return "", false
+	return text, false, false
 }
 
 // objectAt returns the JSON object that text begins with.

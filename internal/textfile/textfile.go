@@ -45,7 +45,7 @@ func decode(name string, data []byte) (string, error) {
 	if len(data) > MaxSize {
 		return "", problem.New(problem.Usage, "%s is larger than %d MB", name, MaxSize>>20).Try("Split it into smaller files.")
 	}
-	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte(`{\rtf1`)) {
 		return "", problem.New(problem.Usage, "%s is a workbook, a document or an archive, not text", name).Try("Save it as CSV or as plain text, in UTF-8.")
 	}
 	// The decoder for a UTF-8 mark would hide bad bytes behind U+FFFD.
