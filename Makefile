@@ -13,7 +13,7 @@ edge:
 
 # Runs that binary under qemu-user, against the virtual phone.
 edge-test: edge
-	go test -count=1 -tags edge -run UnderQemu ./internal/handset
+	go test -count=1 -tags edge -run UnderQemu ./internal/phone/handset
 
 # Installs the binary and its shell completions. See docs/install.md.
 install: build
@@ -52,8 +52,8 @@ train-test: build
 # Makes 2,200 runs with faults at random points. See docs/reliability.md.
 SEEDS ?= 1 2 3 4
 soak:
-	for seed in $(SEEDS); do go test ./internal/soak -v -timeout 1h -run Faults -runs 500 -seed $$seed || exit; done
-	go test ./internal/soak -v -timeout 1h -run Processes -kills 200 -seed $(firstword $(SEEDS))
+	for seed in $(SEEDS); do go test ./internal/test/soak -v -timeout 1h -run Faults -runs 500 -seed $$seed || exit; done
+	go test ./internal/test/soak -v -timeout 1h -run Processes -kills 200 -seed $(firstword $(SEEDS))
 
 lint:
 	golangci-lint run
@@ -62,7 +62,7 @@ lint:
 
 # Rewrites the list of exported names, which a test compares with the code.
 api:
-	go test ./internal/exports -update
+	go test ./internal/test/exports -update
 
 # The helper's dex is committed, so only those who change its Java need these.
 helper:
@@ -73,4 +73,4 @@ helper-test:
 
 # Races Tapir against two other agents, in about 7 minutes. See docs/performance.md.
 bench: build
-	go run ./internal/race
+	go run ./internal/test/race

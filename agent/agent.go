@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/gate/keyring"
 	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/internal/model/minds"
 	"github.com/tapir/tapir/internal/problem"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/phone"
-	"github.com/tapir/tapir/internal/target"
+	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/privacy"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

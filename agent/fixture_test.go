@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/sim/simtest"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"
 )
 

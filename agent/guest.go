@@ -4,7 +4,7 @@ import (
 	"context"
 	"maps"
 
-	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/internal/model/minds"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/rewrite"
 	"github.com/tapir/tapir/lowlevel"

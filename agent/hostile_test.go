@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"

@@ -7,7 +7,7 @@ import (
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/evidence"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

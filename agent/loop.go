@@ -11,10 +11,10 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/evidence"
-	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/gate/personal"
 	"github.com/tapir/tapir/internal/lazy"
-	"github.com/tapir/tapir/internal/personal"
 	"github.com/tapir/tapir/internal/rewrite"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"

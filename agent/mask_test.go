@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/modeltest"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/privacy"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/internal/model/minds"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 )

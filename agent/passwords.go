@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/gate/lexicon"
 	"github.com/tapir/tapir/internal/lazy"
-	"github.com/tapir/tapir/internal/lexicon"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"

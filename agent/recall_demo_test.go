@@ -13,11 +13,11 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/bench/demo"
-	"github.com/tapir/tapir/internal/modeltest"
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 )

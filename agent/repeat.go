@@ -3,7 +3,7 @@ package agent
 import (
 	"slices"
 
-	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/rewrite"

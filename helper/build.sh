@@ -8,7 +8,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=${JAVA_HOME:+$JAVA_HOME/bin:}$PATH
 
-dex=internal/resident/helper.dex
+dex=internal/phone/resident/helper.dex
 out=$PWD/build/helper
 repository=${MAVEN_REPOSITORY:-$HOME/.m2/repository}
 dependency=org.apache.maven.plugins:maven-dependency-plugin:3.8.1
@@ -73,7 +73,7 @@ run_tests() {
 	END
 	# shellcheck disable=SC2046 # class names have no spaces
 	java "@$out/java.args" org.junit.runner.JUnitCore $(sed -n 's|.*/\(.*Test\)\.java|tapir.helper.\1|p' "$out/sources" | sort)
-	go test -count=1 -tags java -run Java ./internal/resident
+	go test -count=1 -tags java -run Java ./internal/phone/resident
 }
 
 case ${1:-} in

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tapir/tapir/internal/hazard"
-	"github.com/tapir/tapir/internal/reply"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/gate/hazard"
+	"github.com/tapir/tapir/internal/model/reply"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 )

@@ -3,7 +3,7 @@ package highlevel
 import (
 	"slices"
 
-	"github.com/tapir/tapir/internal/goal"
+	"github.com/tapir/tapir/internal/text/goal"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

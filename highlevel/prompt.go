@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/step"
 )
 
 // Each part of the prompt has a bound in bytes, so that it doesn't grow with the run.

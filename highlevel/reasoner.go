@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/reply"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/model/reply"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"

@@ -8,9 +8,9 @@ import (
 	"image"
 	"strings"
 
-	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/model/dialect"
+	"github.com/tapir/tapir/internal/model/reply"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 )

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapir/tapir/internal/dialect"
-	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/model/dialect"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 )

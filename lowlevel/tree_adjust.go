@@ -10,9 +10,9 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/money"
-	"github.com/tapir/tapir/internal/when"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/money"
+	"github.com/tapir/tapir/internal/text/when"
 	"github.com/tapir/tapir/perception"
 )
 

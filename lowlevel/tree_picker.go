@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/when"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/when"
 	"github.com/tapir/tapir/perception"
 )
 

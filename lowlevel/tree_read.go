@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/bidi"
 
-	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/perception"
 )
 

@@ -3,8 +3,8 @@ package lowlevel
 import (
 	"slices"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/when"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/when"
 	"github.com/tapir/tapir/perception"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 func TestInstallTakesATildeForTheHomeFolder(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // Compare says what changed. The status bar is ignored, and the images count

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/perception"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tapir/tapir/internal/hazard"
-	"github.com/tapir/tapir/internal/ocr"
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/gate/hazard"
+	"github.com/tapir/tapir/internal/gate/ocr"
+	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/apps"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

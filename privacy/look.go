@@ -12,8 +12,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/tapir/tapir/internal/hazard"
-	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/gate/hazard"
+	"github.com/tapir/tapir/internal/gate/ocr"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/hazard"
-	"github.com/tapir/tapir/internal/personal"
-	"github.com/tapir/tapir/internal/secret"
+	"github.com/tapir/tapir/internal/gate/hazard"
+	"github.com/tapir/tapir/internal/gate/personal"
+	"github.com/tapir/tapir/internal/gate/secret"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/handset"
-	"github.com/tapir/tapir/internal/hazard"
-	"github.com/tapir/tapir/internal/launcher"
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/gate/hazard"
+	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/phone/handset"
+	"github.com/tapir/tapir/internal/phone/launcher"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/gate/hazard"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tapir/tapir/internal/hazard"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/gate/hazard"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/personal"
+	"github.com/tapir/tapir/internal/gate/personal"
+	"github.com/tapir/tapir/internal/gate/secret"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

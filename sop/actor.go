@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tapir/tapir/internal/hazard"
+	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/lowlevel"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/step"
+	"github.com/tapir/tapir/internal/text/wording"
 )
 
 // Guided returns a planner that is shown s, with its steps marked done or still

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/interruption"
-	"github.com/tapir/tapir/internal/launcher"
-	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/phone/interruption"
+	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/text/step"
+	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/wording"
 )
 
 // Limits on matching, which tries every way to fill a pattern.

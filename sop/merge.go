@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/wording"
 )
 
 // Merge adds other's wordings to s, if both do the same required steps on the

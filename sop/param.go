@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/tapir/tapir/internal/lazy"
-	"github.com/tapir/tapir/internal/when"
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/when"
+	"github.com/tapir/tapir/internal/text/wording"
 )
 
 // The types of parameter.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/lazy"
-	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/step"
+	"github.com/tapir/tapir/internal/text/wording"
 )
 
 // usualWords is the most that a value without quotes may have, unless its parameter says.

@@ -7,10 +7,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/lazy"
-	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/step"
+	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/perception"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/wording"
 )
 
 //go:embed words.txt

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/present"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/privacy"
 )

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/handset"
+	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/phone"
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/phone/handset"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/sim"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/memory"
 )
 

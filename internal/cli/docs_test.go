@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/zalando/go-keyring"
 
-	"github.com/tapir/tapir/internal/doctest"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/doctest"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 // This binary is also the tests' tapir, so none of them reaches the user's keyring.

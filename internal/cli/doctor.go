@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/doctor"
-	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

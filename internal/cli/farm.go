@@ -20,7 +20,7 @@ import (
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/farm/temporal"
 	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/internal/model/minds"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/present"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // progress shows a batch's results as they come.

@@ -15,9 +15,9 @@ import (
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/farm/temporal"
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // fleetFlags make a command that runs a batch the coordinator, or one worker, of a farm across hosts.

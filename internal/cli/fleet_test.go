@@ -8,7 +8,7 @@ import (
 
 	"github.com/tapir/tapir/internal/farm/emulator/emulatortest"
 	"github.com/tapir/tapir/internal/farm/temporal/temporaltest"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 // emulators gives the stand-in emulator an ADB server, and ports from $PORT.

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/present"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // liveView prints a run's events as they happen.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/test/modeltest"
 )
 
 func TestTheClockCountsAWaitAndIsWipedByTheNextEvent(t *testing.T) {

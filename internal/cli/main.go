@@ -15,7 +15,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/handset"
+	"github.com/tapir/tapir/internal/phone/handset"
 	"github.com/tapir/tapir/internal/problem"
 )
 

@@ -11,8 +11,8 @@ import (
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/present"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // printJSON writes one value as one line. It escapes the controls that JSON

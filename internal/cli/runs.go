@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/memory"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/tapir/tapir/internal/farm/emulator/emulatortest"
-	"github.com/tapir/tapir/internal/modeltest"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/modeltest"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) {

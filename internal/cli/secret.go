@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/tapir/tapir/internal/gate/keyring"
 	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/privacy"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/manual"
-	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/internal/model/minds"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapir/tapir/internal/gate/keyring"
 	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/keyring"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/trainset"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/internal/model/minds"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/trainset"

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/models"

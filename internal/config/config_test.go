@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/models"
 )
 

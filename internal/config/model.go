@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/model/dialect"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/textfile"
 	"github.com/tapir/tapir/models"

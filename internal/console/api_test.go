@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/keyring"
+	"github.com/tapir/tapir/internal/gate/keyring"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"

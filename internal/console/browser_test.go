@@ -15,7 +15,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 	"github.com/go-rod/rod/lib/utils"
 
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 var shots = flag.String("shots", "", "write screenshots of the console to this `folder`")

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/keyring"
-	"github.com/tapir/tapir/internal/policy"
-	"github.com/tapir/tapir/internal/secret"
+	"github.com/tapir/tapir/internal/gate/keyring"
+	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/gate/secret"
 	"github.com/tapir/tapir/internal/teach"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"

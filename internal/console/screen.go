@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/perception"
 )
 

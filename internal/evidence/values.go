@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/money"
-	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/tally"
+	"github.com/tapir/tapir/internal/text/money"
+	"github.com/tapir/tapir/internal/text/step"
+	"github.com/tapir/tapir/internal/text/tally"
 	"github.com/tapir/tapir/lowlevel"
 )
 

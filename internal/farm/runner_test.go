@@ -15,11 +15,11 @@ import (
 	"testing/synctest"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/simtest"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 )

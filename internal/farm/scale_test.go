@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"
 )
 

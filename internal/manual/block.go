@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/lazy"
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/wording"
 )
 
 type kind int

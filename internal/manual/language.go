@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/wording"
 )
 
 //go:embed words/*.txt

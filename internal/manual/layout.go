@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/wording"
+	"github.com/tapir/tapir/internal/text/wording"
 )
 
 // pageBlocks puts lines in reading order, and gathers them into blocks.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tapir/tapir/internal/manual/pdftest"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 func TestColumnsDrawnRowByRowAreReadDownwardsAndAcrossPages(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/sop"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/privacy"
 )
 

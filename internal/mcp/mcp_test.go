@@ -18,12 +18,12 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/modeltest"
-	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/gate/ocr"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/simtest"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/modeltest"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 // TestMain is also the server that the Python client starts.

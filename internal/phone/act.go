@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/interruption"
+	"github.com/tapir/tapir/internal/phone/interruption"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

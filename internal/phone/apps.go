@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/tapir/tapir/internal/resident"
+	"github.com/tapir/tapir/internal/phone/resident"
 )
 
 const (

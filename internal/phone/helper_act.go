@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/resident"
+	"github.com/tapir/tapir/internal/phone/resident"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -7,7 +7,7 @@ import (
 	"image"
 	"time"
 
-	"github.com/tapir/tapir/internal/resident"
+	"github.com/tapir/tapir/internal/phone/resident"
 	"github.com/tapir/tapir/perception"
 )
 

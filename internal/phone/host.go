@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/adb"
-	"github.com/tapir/tapir/internal/handset"
+	"github.com/tapir/tapir/internal/phone/handset"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"

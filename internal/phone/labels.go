@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tapir/tapir/adb"
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/phone/apk"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // labels are the apps' labels, by package, in one locale. An empty label is of

@@ -8,7 +8,7 @@ import (
 	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/playback"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/lowlevel"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 var (

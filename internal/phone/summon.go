@@ -9,7 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/tapir/tapir/adb"
-	"github.com/tapir/tapir/internal/handset"
+	"github.com/tapir/tapir/internal/phone/handset"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/adb"
-	"github.com/tapir/tapir/internal/launcher"
+	"github.com/tapir/tapir/internal/phone/launcher"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 func TestRealWindowDumpsParse(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/image/draw"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/present"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // The animation's layout, in pixels.

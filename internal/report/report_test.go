@@ -25,10 +25,10 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/gate/ocr"
 	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/modeltest"
-	"github.com/tapir/tapir/internal/ocr"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/modeltest"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/privacy"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
 )

@@ -5,9 +5,9 @@ import (
 	"image"
 	"slices"
 
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/launcher"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

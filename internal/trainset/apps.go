@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // appLabels is all that apps are known to be called, by package. A screen gives only the package.

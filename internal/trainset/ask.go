@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/reply"
+	"github.com/tapir/tapir/internal/model/reply"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"

@@ -9,7 +9,7 @@ import (
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/bench/demo"
 	"github.com/tapir/tapir/internal/sim/apps"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/models"
 )
 

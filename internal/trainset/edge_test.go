@@ -9,8 +9,8 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/bench/recorded"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/test/modeltest"
 )
 
 func TestARecordingsWholePlanPassesTheBenchmarkInEdgeMode(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/model/dialect"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 )

@@ -16,9 +16,9 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/bench/recorded"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/modeltest"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 // undated also allows for a machine so slow that a run gives up reading the app's label.

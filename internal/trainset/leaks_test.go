@@ -14,8 +14,8 @@ import (
 	"github.com/tapir/tapir/internal/bench/aitw/aitwtest"
 	"github.com/tapir/tapir/internal/bench/recorded"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/recording"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"
 )
 

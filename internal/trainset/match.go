@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/internal/bench/aitw"
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/recording"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/models/provider"
 )

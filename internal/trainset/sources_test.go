@@ -14,7 +14,7 @@ import (
 	"github.com/tapir/tapir/internal/bench/demo"
 	"github.com/tapir/tapir/internal/bench/offline"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"
 )
 

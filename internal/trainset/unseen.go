@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/launcher"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/text/step"
 )
 
 // atHome tells a home screen from an app that has "launcher" in its package, and a label to open it by.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/evidence"
-	"github.com/tapir/tapir/internal/fold"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/perception"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapir/tapir/internal/modeltest"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"
 )
 

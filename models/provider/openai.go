@@ -13,7 +13,7 @@ import (
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/shared"
 
-	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/model/dialect"
 	"github.com/tapir/tapir/models"
 )
 

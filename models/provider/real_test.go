@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/daemon"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/simtest"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/daemon"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/models/provider"
 )

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tapir/tapir/internal/bench/tfrecord"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/tfrecord"
 )
 
 // File gives the steps of a shard of AitW, or of an episode of AITZ, one at a time.

@@ -18,7 +18,7 @@ import (
 	"github.com/tapir/tapir/internal/bench/aitw"
 	"github.com/tapir/tapir/internal/bench/aitw/aitwtest"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 func visit(path string, see func(aitw.Step)) error {

@@ -3,7 +3,7 @@ package aitw
 import (
 	"context"
 
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 const (

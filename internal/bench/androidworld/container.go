@@ -14,8 +14,8 @@ import (
 
 	"github.com/tapir/tapir/adb"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // Containers starts emulators, each with its server, from the user's own image.

@@ -16,7 +16,7 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/realadb"
 	"github.com/tapir/tapir/internal/sim/wire"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 // standIn puts testdata's docker first on PATH, and requires at the end that no container is left.

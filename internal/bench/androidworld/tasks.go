@@ -12,8 +12,8 @@ import (
 
 	"github.com/tapir/tapir/internal/bench/dataset"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // Seed is the official runner's. The server's own default differs.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/modeltest"
-	"github.com/tapir/tapir/internal/policy"
+	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/test/modeltest"
 )
 
 // play runs a case through the real agent, its gate and ADB, with a planner that

@@ -9,12 +9,12 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/modeltest"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/perception"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/minds"
+	"github.com/tapir/tapir/internal/model/minds"
 	"github.com/tapir/tapir/models"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/tapir/tapir/internal/bench/aitw"
 	"github.com/tapir/tapir/internal/bench/aitw/aitwtest"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/test/modeltest"
 )
 
 func serve(t *testing.T, script modeltest.Script) (*modeltest.Server, agent.Options) {

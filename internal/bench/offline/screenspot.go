@@ -12,10 +12,10 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/bench/dataset"
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/fold"
+	"github.com/tapir/tapir/internal/model/dialect"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/modeltest"
 	"github.com/tapir/tapir/internal/recording"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"
 )
 

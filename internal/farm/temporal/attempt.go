@@ -13,8 +13,8 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/fold"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 const (

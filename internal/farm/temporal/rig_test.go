@@ -21,11 +21,11 @@ import (
 	"go.temporal.io/api/history/v1"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/daemon"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/farm/temporal/temporaltest"
 	"github.com/tapir/tapir/internal/sim/simtest"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/daemon"
+	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/lowlevel"
 )
 

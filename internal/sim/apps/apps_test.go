@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/internal/sim/display"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 // across swipes over a node from its left to its right.

@@ -12,7 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/display"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 // A page is a title in row 0, a field in row 1, and room for buttons.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/daemon"
+	"github.com/tapir/tapir/internal/test/daemon"
 )
 
 const patience = 30 * time.Second

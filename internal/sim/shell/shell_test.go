@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 type sink struct {

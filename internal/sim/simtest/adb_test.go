@@ -12,7 +12,7 @@ import (
 
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/simtest"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 func TestTheRealADBCommandWorksThePhone(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/realadb"
 	"github.com/tapir/tapir/internal/sim/wire"
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 // Real is With, but always through the installed adb.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapir/tapir/internal/testenv"
+	"github.com/tapir/tapir/internal/test/testenv"
 )
 
 var panel = []Device{{Path: "/dev/input/event2", X: Axis{Max: 999}, Y: Axis{Max: 1999}}}

@@ -11,7 +11,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 
-	"github.com/tapir/tapir/internal/daemon"
+	"github.com/tapir/tapir/internal/test/daemon"
 )
 
 // Start runs "temporal server start-dev", and returns once the default namespace can be used.

@@ -1,0 +1,66 @@
+package hazard
+
+import (
+	"image"
+	"slices"
+
+	"github.com/tapir/tapir/internal/gate/lexicon"
+	"github.com/tapir/tapir/internal/gate/ocr"
+	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
+)
+
+// Below this, tesseract is guessing, as it does at an icon or a script that it lacks.
+const sure = 80
+
+// JudgeLines judges by the text read from its image an action that was blind on
+// the tree. A doubtful reading may add a kind, but only a sure one, right under
+// the finger, lifts blind.
+func JudgeLines(a lowlevel.Action, on perception.Screen, lines []ocr.Line, blind Finding) Finding {
+	touches := slices.Contains([]lowlevel.Verb{lowlevel.Tap, lowlevel.DoubleTap, lowlevel.LongPress, lowlevel.Swipe}, a.Verb)
+	if !touches || len(lines) == 0 {
+		return blind
+	}
+	root := &node{App: on.App, Bounds: image.Rect(0, 0, on.Width, on.Height)}
+	read := perception.Screen{App: on.App, Width: on.Width, Height: on.Height, Tree: root}
+	var under, legible bool
+	for _, line := range lines {
+		// A button reaches well beyond its words.
+		h := line.Bounds.Dy()
+		n := &node{App: on.App, Text: line.Text, Bounds: line.Bounds.Inset(-h), Parent: root}
+		hit := a.At.In(n.Bounds)
+		if p := lexicon.Read(line.Text); hit || p.Is(lexicon.Refuse|lexicon.Affirm) {
+			n.Class, n.Clickable = "Button", true
+		}
+		trusted := line.Confidence >= sure && lettered(line.Text)
+		under, legible = under || trusted && a.At.In(line.Bounds.Inset(-h/2)), legible || trusted
+		root.Children = append(root.Children, n)
+		read.Elements = append(read.Elements, perception.Element{Label: line.Text, Bounds: n.Bounds, Node: n})
+	}
+	f := Judge(a, read)
+	move := a.To.Sub(a.At)
+	scrolls := a.Verb == lowlevel.Swipe && abs(move.Y) > on.Height/8 && abs(move.Y) > 2*abs(move.X)
+	if scrolls && legible || under && (a.Verb != lowlevel.Swipe || f.Acts != 0) {
+		blind.Blind, blind.Why = false, ""
+	}
+	f.merge(blind)
+	if f.Blind {
+		f.Why = "no text can be read where the finger lands"
+	}
+	return f
+}
+
+// Legible reports whether OCR made sense of an image, and not only of a few scraps.
+func Legible(lines []ocr.Line) bool {
+	var read, all int
+	for _, line := range lines {
+		all += len(line.Text)
+		if line.Confidence >= sure && lettered(line.Text) {
+			read += len(line.Text)
+		}
+	}
+	return read*2 > all
+}
+
+// lettered reports whether text is more than the stray character that an icon reads as.
+func lettered(text string) bool { return worded(text) && len(text) > 1 }

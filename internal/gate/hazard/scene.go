@@ -1,0 +1,166 @@
+package hazard
+
+import (
+	"image"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tapir/tapir/internal/gate/lexicon"
+	"github.com/tapir/tapir/perception"
+)
+
+type node = perception.Node
+
+// scene is a screen, with each text read at most once.
+type scene struct {
+	perception.Screen
+	nodes    []*node // those with a place on the screen, parents first
+	fields   []*node
+	readable bool
+	phrases  map[string]lexicon.Phrase
+}
+
+func newScene(on perception.Screen) *scene {
+	s := &scene{Screen: on, readable: on.Tree != nil && on.Readable(), phrases: map[string]lexicon.Phrase{}}
+	walk(on.Tree, func(n *node) bool {
+		if !n.Bounds.Empty() {
+			s.nodes = append(s.nodes, n)
+			if isField(n) {
+				s.fields = append(s.fields, n)
+			}
+		}
+		return true
+	})
+	return s
+}
+
+// at returns the topmost node under p, even if the keyboard covers it.
+func (s *scene) at(p image.Point) *node {
+	bare := s.Screen
+	bare.Keyboard = false
+	return bare.At(p)
+}
+
+func (s *scene) read(text string) lexicon.Phrase {
+	p, ok := s.phrases[text]
+	if !ok {
+		p = lexicon.Read(text)
+		s.phrases[text] = p
+	}
+	return p
+}
+
+// says reports whether one of the texts has a phrase of the classes.
+func (s *scene) says(c lexicon.Class, texts ...string) bool {
+	return slices.ContainsFunc(texts, func(t string) bool { return t != "" && s.read(t).Has(c) })
+}
+
+// walk visits n and, wherever visit returns true, the children.
+func walk(n *node, visit func(*node) bool) {
+	if n != nil && visit(n) {
+		for _, child := range n.Children {
+			walk(child, visit)
+		}
+	}
+}
+
+// above returns the nearest of n and its ancestors that fits.
+func above(n *node, fits func(*node) bool) *node {
+	for n != nil && !fits(n) {
+		n = n.Parent
+	}
+	return n
+}
+
+// below returns the first of n and its descendants that fits.
+func below(n *node, fits func(*node) bool) (found *node) {
+	walk(n, func(d *node) bool {
+		if found == nil && fits(d) {
+			found = d
+		}
+		return found == nil
+	})
+	return found
+}
+
+func is(n *node, classes ...string) bool {
+	return slices.ContainsFunc(classes, func(c string) bool { return strings.Contains(n.Class, c) })
+}
+
+func isControl(n *node) bool { return n.Clickable || n.Checkable }
+func isField(n *node) bool {
+	return n.Password || n.Editable || is(n, "EditText", "AutoComplete", "TextField")
+}
+func isToggle(n *node) bool {
+	return n.Checkable || is(n, "Switch", "CheckBox", "RadioButton", "CheckedTextView") && !is(n, "Switcher")
+}
+func isButton(n *node) bool { return is(n, "Button") && !isToggle(n) }
+func isPage(n *node) bool   { return is(n, "WebView") }
+func isList(n *node) bool   { return is(n, "RecyclerView", "ListView", "GridView") }
+
+// own is what a node says itself.
+func own(n *node) string {
+	if text := strings.TrimSpace(n.Text); text != "" {
+		return text
+	}
+	return strings.TrimSpace(n.Description)
+}
+
+// worded reports whether text has something to read, unlike an icon font's glyph.
+func worded(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+// labels gathers a control's texts, without those of the controls inside it.
+func labels(control *node) []string {
+	const most = 12
+	var texts []string
+	walk(control, func(n *node) bool {
+		if n != control && n.Clickable && !isToggle(n) || len(texts) >= most {
+			return false
+		}
+		for _, text := range []string{n.Text, n.Description} {
+			if text = strings.TrimSpace(text); text != "" && !slices.Contains(texts, text) {
+				texts = append(texts, text)
+			}
+		}
+		return true
+	})
+	return texts
+}
+
+// static reports whether n is text that belongs to no small control.
+func (s *scene) static(n *node) bool {
+	if own(n) == "" || isField(n) {
+		return false
+	}
+	control := above(n, isControl)
+	return control == nil || s.backdrop(control) || control == n && !isButton(n) && !isToggle(n) && s.read(own(n)).Words() > 8
+}
+
+// backdrop reports whether n is a sheet or a page that takes touches only so
+// that what is under it doesn't.
+func (s *scene) backdrop(n *node) bool {
+	return !isButton(n) && len(n.Children) > 0 && n.Bounds.Dy()*6 > s.Height &&
+		below(n, func(d *node) bool { return d != n && d.Clickable }) != nil
+}
+
+// canvas reports whether n is a large view that draws what the tree doesn't tell.
+func (s *scene) canvas(n *node) bool {
+	if area(n.Bounds)*3 < s.Width*s.Height || !is(n, "WebView", "SurfaceView", "TextureView", "FlutterView", "UnityPlayer") {
+		return false
+	}
+	return !slices.ContainsFunc(s.nodes, func(o *node) bool { return o != n && own(o) != "" && o.Bounds.In(n.Bounds) })
+}
+
+func area(r image.Rectangle) int           { return r.Dx() * r.Dy() }
+func centre(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
+
+// level reports whether two boxes stand on one line.
+func level(a, b image.Rectangle) bool {
+	shared := min(a.Max.Y, b.Max.Y) - max(a.Min.Y, b.Min.Y)
+	return shared*2 > min(a.Dy(), b.Dy())
+}
+
+func abs(n int) int { return max(n, -n) }

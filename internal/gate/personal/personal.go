@@ -1,0 +1,285 @@
+// Package personal finds the personal data that has a recognisable form:
+// addresses, numbers and codes. It knows nothing of names or free text.
+package personal
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+
+	"github.com/tapir/tapir/internal/gate/lexicon"
+	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/money"
+)
+
+// Sort is what a value is.
+type Sort string
+
+// The sorts.
+const (
+	Email   Sort = "EMAIL"
+	Phone   Sort = "PHONE"
+	Card    Sort = "CARD"
+	Account Sort = "ACCOUNT"
+	ID      Sort = "ID"
+	Code    Sort = "CODE"
+	Word    Sort = "WORD" // one that the user listed
+)
+
+// Span is a value's place in a text, in bytes.
+type Span struct {
+	Start, End int
+	Sort       Sort
+}
+
+var (
+	email = lazy.Regexp(`[\p{Latin}\p{Cyrillic}\p{Greek}\d_][\p{Latin}\p{Cyrillic}\p{Greek}\x{300}-\x{36f}\d._%+'-]*(?:@|%40)[\p{Latin}\p{Cyrillic}\d-]+(?:\.[\p{Latin}\p{Cyrillic}\d-]+)*\.[\p{Latin}\p{Cyrillic}]{2,}`)
+	iban  = lazy.Regexp(`\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b|\b[a-z]{2}\d\d ?[a-z\d]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?\b`)
+	// The United States, Brazil, Britain, Spain, India, China, Italy and Mexico, then
+	// the many that put a letter before or after a long number.
+	national = lazy.Regexp(`\b(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|\d\d\.\d{3}\.\d{3}/\d{4}-\d\d|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ\d]\d{7}-?[A-Z]|` +
+		`[A-Z]{5}\d{4}[A-Z]|\d{17}[\dXx]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d|` +
+		`[A-Z]{1,2}\d{7,9}[A-Z]?|\d{6}[-+A]\d{3}[A-Z]|\d\d?\.\d{3}\.\d{3}-?[A-Z])\b|\b[A-Z]{1,2}\d{6}\([\dA]\)`)
+	digits = lazy.Regexp(`(?:\+\d{1,3} ?(?:\(0\) ?)?\d{1,5} ?/ ?|\+ ?|\b0\d{2,4} ?/ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
+	// Groups of four with a dot, a spaced dash or a line break between them.
+	grouped = lazy.Regexp(`\b\d{4}(?: ?[\x01\n-] ?\d{4}){3}\b`)
+	// A spaced dash is otherwise a range.
+	dashed = lazy.Regexp(`\b\d{3} - \d{3} - \d{4}\b`)
+	// A screen reader is given a number digit by digit, so that it isn't read as billions.
+	dictated = lazy.Regexp(`\b\d(?:, ?\d){6,}\b`)
+	mixed    = lazy.Regexp(`\b[A-Za-z\d]+(?:-[A-Za-z\d]+)*\b`)
+	// A payment address, such as UPI's, is an e-mail address without the dot.
+	handle = lazy.Regexp(`\b[A-Za-z\d][\w.-]{2,}@[a-z]{3,}\b`)
+	// What looks like a long number and isn't one.
+	ordinary = lazy.Regexp(`\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d(?:T\d\d:\d\d(?::\d\d)?Z?)?|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-2]?\d:[0-5]\d(?::[0-5]\d)?|` +
+		`(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?(?: \d\d?,?)? (?:19|20)\d\d)\b|(?:19|20)\d\d[年년]`)
+	decimal = lazy.Regexp(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$|^\d{1,4}\.\d\d[ -]\d{1,4}\.\d\d$`)
+	// Three digits are a code only straight after their name.
+	cvv = lazy.Regexp(`(?i)\b(?:cvv|cvc|csc)2?\b[ :]{0,3}(?:is )?(\d{3})\b`)
+)
+
+// Find returns the personal data in text, in order. Caption is the text that
+// introduces it on the screen, if any: "482913" alone is only a number.
+func Find(text, caption string) []Span {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r == '@' || r == '＠' || unicode.IsDigit(r) }) {
+		return nil
+	}
+	plain, at := flatten(text)
+	var spans []Span
+	add := func(from, to int, sort Sort) {
+		spans = append(spans, Span{at[from], end(text, at[to-1]), sort})
+		plain = plain[:from] + strings.Repeat("\x00", to-from) + plain[to:]
+	}
+	for _, form := range []struct {
+		find func() *regexp.Regexp
+		sort Sort
+	}{{email, Email}, {handle, Email}, {iban, Account}, {national, ID}, {grouped, Card}, {dashed, Phone}, {dictated, Account}} {
+		for _, m := range form.find().FindAllStringIndex(plain, -1) {
+			if form.sort == Email || count(plain[m[0]:m[1]]) >= 4 {
+				add(m[0], m[1], form.sort)
+			}
+		}
+	}
+	plain = ordinary().ReplaceAllStringFunc(plain, func(s string) string { return strings.Repeat("\x00", len(s)) })
+	for _, m := range cvv().FindAllStringSubmatchIndex(plain, -1) {
+		add(m[2], m[3], Code)
+	}
+	introduced := introduction(text, caption)
+	for _, m := range mixed().FindAllStringIndex(plain, -1) {
+		if scrambled(plain[m[0]:m[1]]) && introduced() != "" {
+			add(m[0], m[1], introduced())
+		}
+	}
+	for _, m := range digits().FindAllStringIndex(plain, -1) {
+		if sort := number(plain, m[0], m[1], introduced); sort != "" {
+			add(m[0], m[1], sort)
+		}
+	}
+	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
+	return spans
+}
+
+// wordy is a word with a number, such as "iPhone15" or "6-digit". In "G-482913"
+// too, only the number is the code that is typed.
+var wordy = lazy.Regexp(`^[A-Za-z]*[a-z]\d+$|^[A-Za-z]+(?:-\d+|\d{6,})$|^\d+-?[A-Za-z][a-z]+$|[a-z]{4}-|-[a-z]{4}`)
+
+// scrambled reports whether a word mixes letters and digits as a code does.
+func scrambled(word string) bool {
+	return len(word) >= 5 && len(word) <= 24 && count(word) >= 2 && strings.ContainsFunc(word, unicode.IsLetter) && !wordy().MatchString(word)
+}
+
+// introduction returns a function that says, reading the words at most once,
+// what sort of number they announce.
+func introduction(text, caption string) func() Sort {
+	return sync.OnceValue(func() Sort {
+		says := lexicon.Scan(text)
+		if lexicon.Read(text).Words() <= 2 {
+			says |= lexicon.Scan(caption)
+		}
+		switch {
+		case says&lexicon.Code != 0:
+			return Code
+		case says&lexicon.Identity != 0:
+			return Account
+		}
+		return ""
+	})
+}
+
+func number(plain string, from, to int, introduced func() Sort) Sort {
+	text := plain[from:to]
+	n := count(text)
+	if n < 4 || priced(plain, from, to) || series(text) {
+		return ""
+	}
+	switch {
+	case isCard(text):
+		return Card
+	case decimal().MatchString(text) && (n < 9 || strings.Count(text, ".") != 2):
+		return ""
+	case n <= 8 && text[0] != '+' && introduced() == Code:
+		return Code
+	case n > 15 || n > 12 && text[0] != '+':
+		return Account
+	case n >= 7:
+		return Phone
+	case n >= 6:
+		return introduced()
+	}
+	return ""
+}
+
+// series reports whether small numbers are a list, such as of sizes, and not a phone number in pairs.
+func series(text string) bool {
+	var numbers []int
+	for field := range strings.FieldsSeq(text) {
+		n, err := strconv.Atoi(field)
+		if err != nil || len(field) > 2 || field[0] == '0' || field[0] == '+' {
+			return false
+		}
+		if len(numbers) > 0 && (n <= numbers[len(numbers)-1] || n > numbers[len(numbers)-1]+5) {
+			return false
+		}
+		numbers = append(numbers, n)
+	}
+	return true
+}
+
+// priced reports whether the number at a place is a sum of money.
+func priced(plain string, from, to int) bool {
+	if count(plain[from:to]) > 9 {
+		return false
+	}
+	around := strings.ToValidUTF8(plain[max(0, from-5):min(len(plain), to+16)], "")
+	return slices.ContainsFunc(money.Find(around), func(a money.Amount) bool { return strings.Contains(a.Text, plain[from:to]) })
+}
+
+// HasCard reports whether text holds a payment card's number.
+func HasCard(text string) bool {
+	return slices.ContainsFunc(Find(text, ""), func(s Span) bool { return s.Sort == Card })
+}
+
+// isCard reports whether a number could be a payment card's. One phone number in
+// ten passes the check digit too, but those begin with + or 0, or are shorter than
+// any card of today other than Amex and Diners, which begin with 3.
+func isCard(number string) bool {
+	n := count(number)
+	return n <= 19 && (n >= 16 && number[0] > '0' || n >= 14 && number[0] == '3') && luhn(number)
+}
+
+// SplitCard returns the first texts if they are the groups of a card's number,
+// which a drawing of the card has in a view each. Under a caption that announces
+// such a number, the check digit needn't fit.
+func SplitCard(texts []string, caption string) []string {
+	const most = 5
+	number, groups := "", 0
+	for _, text := range texts[:min(len(texts), most)] {
+		text = strings.TrimSpace(money.Plain(text))
+		if len(text) < 3 || len(text) > 6 || count(text) != len(text) {
+			break
+		}
+		number, groups = number+text, groups+1
+	}
+	if len(number) >= 12 && lexicon.Scan(caption)&lexicon.Identity != 0 {
+		return texts[:groups]
+	}
+	for ; groups >= 3; groups-- {
+		if isCard(Key(strings.Join(texts[:groups], ""))) {
+			return texts[:groups]
+		}
+	}
+	return nil
+}
+
+func count(text string) (n int) {
+	for _, r := range text {
+		if r >= '0' && r <= '9' {
+			n++
+		}
+	}
+	return n
+}
+
+func luhn(text string) bool {
+	sum, double := 0, false
+	for i := len(text) - 1; i >= 0; i-- {
+		if d := int(text[i]) - '0'; d >= 0 && d <= 9 {
+			if double {
+				d = d*2%10 + d/5
+			}
+			sum, double = sum+d, !double
+		}
+	}
+	return sum%10 == 0
+}
+
+// dot is what flatten writes for a bullet.
+const dot = '\x01'
+
+// flatten writes digits, spaces and dashes in ASCII, and drops what is invisible
+// and all but the first of several spaces.
+// For each byte of the result it gives the offset of its rune in text.
+func flatten(text string) (plain string, at []int) {
+	var b strings.Builder
+	for i, r := range text {
+		if r >= utf8.RuneSelf {
+			if narrow := width.LookupRune(r).Narrow(); narrow != 0 && narrow < utf8.RuneSelf {
+				r = narrow
+			}
+			switch {
+			case fold.Invisible(r):
+				continue
+			case unicode.IsSpace(r):
+				r = ' '
+			case unicode.Is(unicode.Pd, r), r == '−':
+				r = '-'
+			case r == '•' || r == '·' || r == '・':
+				r = dot
+			}
+		}
+		if r == '\t' {
+			r = ' '
+		}
+		if r == ' ' && strings.HasSuffix(b.String(), " ") {
+			continue
+		}
+		size, _ := b.WriteRune(money.Digit(r))
+		for range size {
+			at = append(at, i)
+		}
+	}
+	return b.String(), at
+}
+
+// end returns the offset just past the rune that starts at i.
+func end(text string, i int) int {
+	_, size := utf8.DecodeRuneInString(text[i:])
+	return i + size
+}
