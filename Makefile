@@ -1,4 +1,4 @@
-.PHONY: edge edge-test install dist demo-gif bench build test fuzz soak lint api helper helper-test train-test
+.PHONY: edge edge-test install dist demo-gif bench build test race fuzz soak lint api helper helper-test train-test
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 STAMP = -X github.com/tapir/tapir/internal/cli.release=$(VERSION)
@@ -31,6 +31,11 @@ demo-gif: build
 
 test:
 	go test ./...
+
+# Runs the tests of PACKAGES under the race detector.
+PACKAGES ?= ./...
+race:
+	go test -race -timeout 40m $(PACKAGES)
 
 # Runs each fuzzer whose folder or name matches FUZZ for FUZZTIME. See docs/limits.md.
 FUZZ ?= .

@@ -1,5 +1,5 @@
 // Package exports_test keeps the library's exported names to a committed list,
-// since each is promised for good.
+// since each is promised for good, and its packages to their layers.
 package exports_test
 
 import (
