@@ -137,7 +137,7 @@ func rewriteEvent(f rewrite.Func, e Event) Event {
 	safe.Action, safe.Value, safe.Failure = f(e.Action), f(e.Value), f(e.Failure)
 	if d := e.Gate; d != nil {
 		question := privacy.Question{Kinds: d.Kinds, App: d.App, Action: f(d.Action)}
-		safe.Gate = &privacy.Decision{Question: question, Allowed: d.Allowed, By: d.By, Why: f(d.Why)}
+		safe.Gate = &privacy.Decision{Question: question, Allowed: d.Allowed, ByHand: d.ByHand, By: d.By, Why: f(d.Why)}
 	}
 	if e.Result != nil {
 		safe.Result = new(rewriteResult(f, *e.Result))

@@ -153,7 +153,7 @@ func (g *Gate) ask(ctx context.Context, d *Decision, m matter) (Answer, error) {
 	case No:
 		d.Why = "the user said no"
 	case Myself:
-		d.Why, d.Made = "the user did it by hand", true
+		d.Why, d.ByHand, d.Made = "the user did it by hand", true, true
 	case Yes:
 		d.Why = "the user said yes"
 	case Times:

@@ -112,7 +112,7 @@ func TestDoingItMyselfResumesOnTheNewScreen(t *testing.T) {
 	b := newBench(t, checkout("$1"), Options{}, Answer{Choice: Myself})
 	b.asking = func() { b.screen = page("shop", "Thanks") }
 	after, d, err := b.Do(t.Context(), tapRow(0), b.look(), perception.Want{})
-	if err != nil || !d.Made || len(b.made) > 0 || after.Elements[0].Label != "Thanks" {
+	if err != nil || !d.Made || !d.ByHand || len(b.made) > 0 || after.Elements[0].Label != "Thanks" {
 		t.Errorf("made %v, %v", b.made, err)
 	}
 }

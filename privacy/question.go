@@ -58,9 +58,13 @@ type Answer struct {
 type Decision struct {
 	Question        // no Kinds: it was not sensitive
 	Allowed  bool   `json:"allowed"`
-	Made     bool   `json:"made"`         // it may have reached the phone, or the user did it
-	By       string `json:"by,omitempty"` // user, policy, flag or nobody
+	ByHand   bool   `json:"by_hand,omitempty"` // the user did it instead, so it is not Allowed
+	By       string `json:"by,omitempty"`      // user, policy, flag or nobody
 	Why      string `json:"why,omitempty"`
+
+	// Made says that it may have reached the phone, or that the user did it. Only
+	// what [Gate.Do] returns has this: a decision is recorded before its action.
+	Made bool `json:"-"`
 }
 
 // The longest texts that a question shows, in characters.

@@ -156,7 +156,7 @@ func (w *witness) hear(e agent.Event) {
 		w.byModel, w.opening = w.byModel || e.ByModel, e.Input != nil && e.Input.Verb == lowlevel.Open
 	case "gate":
 		w.result.Asked++
-		w.taint(e.Gate.Allowed || e.Gate.Made)
+		w.taint(e.Gate.Allowed || e.Gate.ByHand)
 	case "step":
 		w.step(e)
 	}

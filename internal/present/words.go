@@ -61,7 +61,7 @@ func Verdict(d privacy.Decision) string {
 	switch {
 	case d.Allowed:
 		return "allowed"
-	case d.Made:
+	case d.ByHand:
 		return "done by hand"
 	}
 	return "refused"
@@ -70,7 +70,7 @@ func Verdict(d privacy.Decision) string {
 // Ruling is the verdict, and who gave it if anyone did.
 func Ruling(d privacy.Decision) string {
 	by := map[string]string{"user": " by the user", "policy": " by the policy", "flag": " by --allow"}[d.By]
-	if d.Made && !d.Allowed {
+	if d.ByHand {
 		by = ""
 	}
 	return Verdict(d) + by

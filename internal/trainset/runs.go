@@ -204,7 +204,7 @@ func (r *reader) follow(turn *Turn, e agent.Event) {
 		action := actionOf(e, turn.Reply.Subgoal)
 		turn.Acts, turn.Step.Actions = append(turn.Acts, observed(action, r.state.Screen)), append(turn.Step.Actions, action)
 	case "gate":
-		if e.Gate != nil && (e.Gate.Made || e.Gate.Allowed) {
+		if e.Gate != nil && (e.Gate.ByHand || e.Gate.Allowed) {
 			turn.Step.Kinds = append(turn.Step.Kinds, e.Gate.Kinds...)
 		}
 	case "step":
