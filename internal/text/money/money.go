@@ -23,17 +23,24 @@ const (
 	number = `\d+(?:[.,']\d+|[ ]\d{3}\b)*`
 	codes  = `USD|EUR|GBP|INR|JPY|CNY|RMB|KRW|BRL|RUB|IDR|AED|SAR|MXN|CAD|AUD|CHF|SGD|HKD|TWD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|UAH|` +
 		`ILS|EGP|QAR|KWD|NGN|KES|ZAR|PKR|BDT|THB|VND|PHP|MYR|ARS|CLP|COP|BTC|ETH|USDT|USDC`
-	scale  = `(?:[kKMBL]|bn)\b| ?(?:million|billion|[Ll]akhs?|[Cc]rores?|rb|ribu|jt|juta|mil)\b| ?(?:[千천万萬만億亿억]|тыс\.?|млн)`
-	before = `(?:\b[A-Z]{1,3})?\p{Sc}|\b(?:` + codes + `|Rs\.?|Rp\.?|RM|K[Ss]h)|ر\.س|د\.إ|रु\.?`
-	after  = `\p{Sc}|(?:` + codes + `|kr|TL|lei|sats)\b|zł|Kč|грн|đ$|руб\.?|р\.|[元円원]|ر\.س|د\.إ|ريال|درهم|جنيه|रुपये`
+	scale  = `(?i:[kmbl]|mm)\b| ?(?i:thousand|million|billion|mn|bn|lakhs?|lacs?|crores?|rb|ribu|jt|juta|mil)\b| ?(?:[千천万萬만億亿억]|тыс\.?|млн)`
+	even   = `(?:[.,][-–—]{1,2})?` // 5,- has no cents
+	before = `(?:\b[A-Z]{1,3})?\p{Sc}|\b(?:` + codes + `|Rs\.?|Rp\.?|RM|K[Ss]h|[Kk]r\.?)|ر\.س|د\.إ|रु\.?`
+	after  = `\p{Sc}|(?:` + codes + `|[Kk]r|Ft|TL|lei|sats)\b|zł|Kč|грн|đ$|руб\.?|р\.|[元円원]|ر\.س|د\.إ|ريال|درهم|جنيه|रुपये`
 )
 
 var (
-	signed = lazy.Regexp(`^(?:` + before + `)\d|^(?:\p{Sc}|` + codes + `) \d+[.,]\d\d\b|^\p{Sc} ` + number + `$`)
-	price  = lazy.Regexp(`(` + before + `) ?(` + number + `)(` + scale + `)?|(` + number + `)(` + scale + `)? ?(` + after + `)`)
+	signed = lazy.Regexp(`^(?:` + before + `)\d|^(?:\p{Sc}|` + codes + `) \d+[.,]\d\d\b`)
+	price  = lazy.Regexp(`(` + before + `) ?(\.?` + number + `)` + even + `(` + scale + `)?|(` + number + `)` + even + `(` + scale + `)? ?(` + after + `)`)
 	bare   = lazy.Regexp(`^` + number + `$`)
 	// In 1万2000円 the currency touches only the last part of the sum.
 	higher = lazy.Regexp(`(\d[\d,]*)([千천万萬만億亿억]) ?$`)
+	// A currency with a number after it that is no time or date.
+	leads = lazy.Regexp(`^(?:` + before + `) ?(` + number + `)($|[.,]?(?: |$)|[?!)])`)
+	// 12€50 is twelve euros and fifty cents.
+	cents = lazy.Regexp(`^€(\d\d)(?:$|[^\d.,]|[.,](?:$|\D))`)
+	// After any other currency, Cr marks a credit.
+	crore = lazy.Regexp(`^ ?(?i:crs?)\b`)
 	// Many countries write $, and say whose it is after the number.
 	whose = lazy.Regexp(`^ ?(CAD|AUD|NZD|SGD|HKD|TWD|MXN|ARS|CLP|COP)\b`)
 )
@@ -41,13 +48,13 @@ var (
 var spellings = map[string]string{
 	"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "INR": "₹", "Rs": "₹", "रु": "₹", "रुपये": "₹", "JPY": "¥", "円": "¥", "CNY": "¥",
 	"RMB": "¥", "元": "¥", "KRW": "₩", "원": "₩", "BRL": "R$", "RUB": "₽", "руб": "₽", "р": "₽", "IDR": "Rp",
-	"TRY": "₺", "TL": "₺", "PLN": "zł", "VND": "₫", "đ": "₫",
+	"TRY": "₺", "TL": "₺", "PLN": "zł", "VND": "₫", "đ": "₫", "HUF": "Ft", "Kr": "kr",
 }
 
 var scales = map[string]float64{
-	"k": 1e3, "K": 1e3, "rb": 1e3, "тыс": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "lakh": 1e5,
-	"M": 1e6, "million": 1e6, "jt": 1e6, "млн": 1e6, "crore": 1e7, "億": 1e8, "亿": 1e8, "억": 1e8, "bn": 1e9, "billion": 1e9,
-	"千": 1e3, "천": 1e3, "ribu": 1e3, "mil": 1e3, "L": 1e5, "Lakh": 1e5, "Crore": 1e7, "juta": 1e6, "B": 1e9,
+	"k": 1e3, "thousand": 1e3, "rb": 1e3, "тыс": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "lakh": 1e5,
+	"m": 1e6, "mm": 1e6, "mn": 1e6, "million": 1e6, "jt": 1e6, "млн": 1e6, "crore": 1e7, "億": 1e8, "亿": 1e8, "억": 1e8, "bn": 1e9, "billion": 1e9,
+	"千": 1e3, "천": 1e3, "ribu": 1e3, "mil": 1e3, "l": 1e5, "lac": 1e5, "juta": 1e6, "b": 1e9,
 }
 
 // Find returns the prices in text: the numbers that stand with a currency.
@@ -62,28 +69,68 @@ func Find(text string) []Amount {
 			break
 		}
 		m := price().FindStringSubmatch(text)
-		// In "Qty 2 $500" the sign belongs to the number that it touches.
-		if sign := at[12]; sign > 0 && text[sign-1] == ' ' && signed().MatchString(text[sign:]) {
+		sign := at[12]
+		if sign > 0 && belongsToNext(text, sign, value(m[4])*factor(m[5])) {
 			text = text[sign:]
 			continue
 		}
-		lead := text[max(0, at[0]-64):at[0]]
-		text = text[at[1]:]
-		a := Amount{Text: m[0], Value: value(m[2] + m[4]), Currency: strings.TrimSuffix(m[1]+m[6], ".")}
-		a.Value *= cmp.Or(scales[strings.Trim(m[3]+m[5], " .s")], 1)
-		for part := higher().FindStringSubmatch(lead); part != nil && m[6] != "" && a.Value < scales[part[2]]; part = higher().FindStringSubmatch(lead) {
-			a.Text, a.Value = part[0]+a.Text, a.Value+value(part[1])*scales[part[2]]
-			lead = strings.TrimSuffix(lead, part[0])
+		a, rest := amount(m), text[at[1]:]
+		if sign > 0 {
+			a = withHigherParts(a, text[max(0, at[0]-64):at[0]])
+			if c := cents().FindStringSubmatch(text[sign:]); c != nil {
+				a.Text, a.Value, rest = a.Text+c[1], value(m[4]+"."+c[1])*factor(m[5]), rest[len(c[1]):]
+			}
 		}
-		if code := whose().FindStringSubmatch(text); code != nil && a.Currency == "$" {
-			a.Text, a.Currency, text = a.Text+code[0], code[1], text[len(code[0]):]
+		if cr := crore().FindString(rest); cr != "" && a.Currency == "₹" {
+			a.Text, a.Value, rest = a.Text+cr, a.Value*scales["crore"], rest[len(cr):]
 		}
-		if usual, ok := spellings[a.Currency]; ok {
-			a.Currency = usual
+		if code := whose().FindStringSubmatch(rest); code != nil && m[1]+m[6] == "$" {
+			a.Text, a.Currency, rest = a.Text+code[0], code[1], rest[len(code[0]):]
 		}
-		found = append(found, a)
+		text = rest
+		if feet := m[6] == "Ft" && a.Value < 100; !feet { // little costs so few forints
+			found = append(found, a)
+		}
 	}
 	return found
+}
+
+// amount reads a match of price.
+func amount(m []string) Amount {
+	digits, currency := m[2]+m[4], strings.TrimSuffix(m[1]+m[6], ".")
+	if !strings.ContainsAny(currency, "$£€") {
+		digits = strings.TrimPrefix(digits, ".") // $.50 is cents, but the dot of ₹.50 is that of Rs.50
+	}
+	return Amount{Text: m[0], Value: value(digits) * factor(m[3]+m[5]), Currency: cmp.Or(spellings[currency], currency)}
+}
+
+func factor(scale string) float64 {
+	return cmp.Or(scales[strings.Trim(strings.ToLower(scale), " .s")], 1)
+}
+
+// withHigherParts adds the parts of a sum that stand at the end of lead.
+func withHigherParts(a Amount, lead string) Amount {
+	for part := higher().FindStringSubmatch(lead); part != nil && a.Value < scales[part[2]]; part = higher().FindStringSubmatch(lead) {
+		a.Text, a.Value = part[0]+a.Text, a.Value+value(part[1])*scales[part[2]]
+		lead = strings.TrimSuffix(lead, part[0])
+	}
+	return a
+}
+
+// belongsToNext reports whether the currency at text[sign:] goes with the number
+// after it, and not with the earlier one. In "Qty 2 $500" it goes with the one that
+// it touches; in "2 USD 500" with the larger, which is the safe side of a limit.
+func belongsToNext(text string, sign int, earlier float64) bool {
+	const lastDay = 31 // "12 € 25 Dec"
+	apart := text[sign-1] == ' '
+	if apart && signed().MatchString(text[sign:]) {
+		return true
+	}
+	next := leads().FindStringSubmatch(text[sign:])
+	if next == nil || cents().MatchString(text[sign:]) {
+		return false
+	}
+	return value(next[1]) > earlier && (next[2] == "" || value(next[1]) > lastDay)
 }
 
 // Parse reads a text that is one price, or one bare number.

@@ -9,12 +9,14 @@ func TestAmountsAreReadInEveryLocale(t *testing.T) {
 		"￥１２８": {Value: 128, Currency: "¥"}, "3万円": {Value: 30000, Currency: "¥"}, "٢٥٠ ر.س": {Value: 250, Currency: "ر.س"},
 		"0.005 BTC": {Value: 0.005, Currency: "BTC"}, "20 USD": {Value: 20, Currency: "$"}, "19.99": {Value: 19.99},
 		"$1.5K": {Value: 1500, Currency: "$"}, "¥1.5万": {Value: 15000, Currency: "¥"}, "Rp 2 jt": {Value: 2e6, Currency: "Rp"}, "50.000đ": {Value: 50000, Currency: "₫"},
+		"$.99": {Value: 0.99, Currency: "$"}, "5,- €": {Value: 5, Currency: "€"}, "CHF 5.–": {Value: 5, Currency: "CHF"}, "12€50": {Value: 12.5, Currency: "€"},
+		"kr 500": {Value: 500, Currency: "kr"}, "Kr. 49,95": {Value: 49.95, Currency: "kr"}, "500 Ft": {Value: 500, Currency: "Ft"},
 	} {
 		if got, ok := Parse(text); !ok || got.Value != want.Value || got.Currency != want.Currency {
 			t.Errorf("%q: got %+v, %t", text, got, ok)
 		}
 	}
-	for _, text := range []string{"", "-5", "$", "$1 or $2", "five", "5 đánh giá"} {
+	for _, text := range []string{"", "-5", "$", "$1 or $2", "five", "5 đánh giá", "6 Ft"} {
 		if got, ok := Parse(text); ok {
 			t.Errorf("%q: got %+v", text, got)
 		}
@@ -33,6 +35,9 @@ func TestASumIsNotReadAsLessThanItIs(t *testing.T) {
 	for text, want := range map[string]float64{
 		"1万2000円": 12000, "3万5千円": 35000, "1만 5000원": 15000, "1억 2000만원": 1.2e8, "₹1.5L": 150000, "₹5 lakhs": 500000,
 		"Rp 1,5 juta": 1.5e6, "Rp50 ribu": 50000, "R$ 5 mil": 5000, "$5 milk": 5, "Qty 2 ₹ 500": 500,
+		"₹2 Cr": 2e7, "Rs 1.5cr": 1.5e7, "$5.00 CR": 5, "$2m": 2e6, "$2 Million": 2e6, "$3 bn": 3e9, "$5 more": 5, "₹3 lacs": 3e5,
+		"12€50": 12.5, "Payer 1 200€50.": 1200.5, "2€500": 500, "2€50.00": 50, "2 USD 500": 500, "Pay 2 USD 500 now": 500, "500 € 2": 500,
+		"12 € 25 Dec": 12, "12 € 14:30": 12, "Dec 25 100 €": 25100, "Rs.99": 99, "₹.50": 50,
 	} {
 		if got := Find(text); len(got) != 1 || got[0].Value != want {
 			t.Errorf("%q: got %+v", text, got)

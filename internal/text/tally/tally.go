@@ -16,9 +16,13 @@ var (
 	// A dash with a space after it separates words; one that touches is a sign.
 	minus     = lazy.Regexp(`(?:[-–−]|− )$`)
 	lateMinus = lazy.Regexp(`(\b[A-Z]{1,3})?(\p{Sc} ?)[-–−](\d)`)
-	numbers   = lazy.Regexp(digits)
-	alone     = lazy.Regexp(`(?:^|\s)[-–−+]?(` + digits + `)(?:$|[\s%\pL])`)
-	cents     = lazy.Regexp(`[.,](\d\d?)\D*$`)
+	// Statements also mark a debit after the sum, but "Dr Lee" is a name.
+	debit    = lazy.Regexp(`^(?:[-−](?:$|[\s,;])| ?(?i:dr)\b\.? ?(?:$|[^\pL .]))`)
+	credit   = lazy.Regexp(`(\d) ?(?i:cr)\b`)
+	lateOpen = lazy.Regexp(`((?:\b[A-Z]{1,3})?\p{Sc} ?)\((\d)`)
+	numbers  = lazy.Regexp(digits)
+	alone    = lazy.Regexp(`(?:^|\s)[-–−+]?(` + digits + `)(?:$|[\s%\pL]|[-−]$)|\((` + digits + `[.,]\d\d)\)`)
+	cents    = lazy.Regexp(`[.,](\d\d?)\D*$`)
 )
 
 // Totals are the sums of a list, as decimal text.
@@ -29,14 +33,17 @@ type Totals struct {
 
 // Add sums each row's first price or, in a list with no prices, each row's only
 // number. It reports false if there is nothing to add, or if the rows could be
-// added in more than one way: several currencies, several bare numbers().
+// added in more than one way: several currencies, several bare numbers, or a
+// "Cr" that may be crores or a credit.
 func Add(rows []string) (Totals, bool) {
 	currencies := map[string]bool{}
-	plain := make([]string, len(rows))
+	plain, debits := make([]string, len(rows)), false
 	for i, row := range rows {
 		plain[i] = lateMinus().ReplaceAllString(money.Plain(row), "-$1$2$3")
+		plain[i] = lateOpen().ReplaceAllString(plain[i], "($1$2")
 		for _, price := range money.Find(plain[i]) {
-			currencies[price.Currency] = true
+			_, after, _ := strings.Cut(plain[i], price.Text)
+			currencies[price.Currency], debits = true, debits || debit().MatchString(after)
 		}
 	}
 	var in, out big.Rat
@@ -45,6 +52,9 @@ func Add(rows []string) (Totals, bool) {
 		if len(currencies) > 1 || len(currencies) == 0 && len(numbers().FindAllString(row, 2)) > 1 {
 			return Totals{}, false
 		}
+		if debits {
+			row = credit().ReplaceAllString(row, "$1")
+		}
 		amount, ok := amountIn(row, len(currencies) == 1)
 		if !ok {
 			continue
@@ -52,11 +62,11 @@ func Add(rows []string) (Totals, bool) {
 		// By way of its shortest decimal form, so that 0.10 and 0.20 make 0.30.
 		decimal := strconv.FormatFloat(amount.Value, 'f', -1, 64)
 		value, ok := new(big.Rat).SetString(decimal)
-		if !ok {
+		if !ok || credit().MatchString(amount.Text) {
 			return Totals{}, false
 		}
 		total := &in
-		if before, _, _ := strings.Cut(row, amount.Text); minus().MatchString(before) {
+		if negative(row, amount) {
 			total = &out
 		}
 		total.Add(total, value)
@@ -70,12 +80,17 @@ func Add(rows []string) (Totals, bool) {
 	return Totals{sum.FloatString(places), in.FloatString(places), out.FloatString(places)}, found
 }
 
+func negative(row string, amount money.Amount) bool {
+	before, after, _ := strings.Cut(row, amount.Text)
+	return minus().MatchString(before) || debit().MatchString(after) || strings.HasSuffix(before, "(") && strings.HasPrefix(after, ")")
+}
+
 func amountIn(row string, priced bool) (money.Amount, bool) {
 	if prices := money.Find(row); len(prices) > 0 {
 		return prices[0], true
 	}
 	if number := alone().FindStringSubmatch(row); number != nil && !priced {
-		return money.Parse(number[1])
+		return money.Parse(number[1] + number[2])
 	}
 	return money.Amount{}, false
 }

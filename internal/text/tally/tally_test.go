@@ -14,6 +14,10 @@ func TestAddReadsAmountsAsAppsWriteThem(t *testing.T) {
 		{[]string{"Loyer 1 234,56 €", "Pain –2,44 EUR"}, Totals{"1232.12", "1234.56", "2.44"}},
 		{[]string{"3 Oct 2026 $5", "Table 12 $7"}, Totals{"12", "12", "0"}},
 		{[]string{"家賃 3万円", "茶 ３００円"}, Totals{"30300", "30300", "0"}},
+		{[]string{"Fee ($5.00)", "Fee $(1.00)", "Bus $2.00-", "Tea $3.00 DR", "Pay $20.00 CR", "$4.00 Dr. Lee"}, Totals{"13.00", "24.00", "11.00"}},
+		{[]string{"Rent ₹500.00 Dr 3 Oct", "Pay ₹900.00 Cr"}, Totals{"400.00", "900.00", "500.00"}},
+		{[]string{"Fee (5.00)", "Bus 2.00-", "Tea 3.00 DR", "Pay 20.00"}, Totals{"10.00", "20.00", "10.00"}},
+		{[]string{"Brot € 5,-", "Tee 2€50"}, Totals{"7.5", "7.5", "0.0"}},
 		{[]string{"Monday 5.5 km", "Tuesday 0.125km"}, Totals{"5.625", "5.625", "0.000"}},
 	} {
 		if got, ok := Add(c.rows); !ok || got != c.want {
@@ -23,7 +27,7 @@ func TestAddReadsAmountsAsAppsWriteThem(t *testing.T) {
 }
 
 func TestAddRefusesWhatCouldBeAddedInSeveralWays(t *testing.T) {
-	for _, rows := range [][]string{{"$5", "€5"}, {"R$5", "$5"}, {"3 Oct 12 km"}, {"Alice", "Bob"}, nil} {
+	for _, rows := range [][]string{{"$5", "€5"}, {"R$5", "$5"}, {"3 Oct 12 km"}, {"Alice", "Bob"}, {"₹2 Cr", "₹5"}, nil} {
 		if got, ok := Add(rows); ok {
 			t.Errorf("%q: got %+v", rows, got)
 		}
