@@ -40,16 +40,17 @@ type Span struct {
 }
 
 var (
-	email = lazy.Regexp(`[\p{Latin}\p{Cyrillic}\p{Greek}\d_][\p{Latin}\p{Cyrillic}\p{Greek}\x{300}-\x{36f}\d._%+'-]*(?:@|%40)[\p{Latin}\p{Cyrillic}\d-]+(?:\.[\p{Latin}\p{Cyrillic}\d-]+)*\.[\p{Latin}\p{Cyrillic}]{2,}`)
-	iban  = lazy.Regexp(`\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b|\b[a-z]{2}\d\d ?[a-z\d]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?\b`)
+	email = lazy.Regexp(`(?:[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Arabic}\p{Hebrew}\p{Devanagari}\p{Thai}]+|` +
+		`[\p{Latin}\p{Cyrillic}\p{Greek}\d_][\p{Latin}\p{Cyrillic}\p{Greek}\x{300}-\x{36f}\d._%+'-]*)(?:@|%40)[\p{Latin}\p{Cyrillic}\d-]+(?:\.[\p{Latin}\p{Cyrillic}\d-]+)*\.[\p{Latin}\p{Cyrillic}]{2,}`)
+	iban = lazy.Regexp(`\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b|\b[a-z]{2}\d\d ?[a-z\d]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?\b`)
 	// The United States, Brazil, Britain, Spain, India, China, Italy and Mexico, then
 	// the many that put a letter before or after a long number.
 	national = lazy.Regexp(`\b(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|\d\d\.\d{3}\.\d{3}/\d{4}-\d\d|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ\d]\d{7}-?[A-Z]|` +
 		`[A-Z]{5}\d{4}[A-Z]|\d{17}[\dXx]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d|` +
 		`[A-Z]{1,2}\d{7,9}[A-Z]?|\d{6}[-+A]\d{3}[A-Z]|\d\d?\.\d{3}\.\d{3}-?[A-Z])\b|\b[A-Z]{1,2}\d{6}\([\dA]\)`)
 	digits = lazy.Regexp(`(?:\+\d{1,3} ?(?:\(0\) ?)?\d{1,5} ?/ ?|\+ ?|\b0\d{2,4} ?/ ?)?(?:\(\d+\)[ .-]?)?\d+(?:(?:[ .-]| ?\(\d+\)[ .-]?)\d+)*`)
-	// Groups of four with a dot, a spaced dash or a line break between them.
-	grouped = lazy.Regexp(`\b\d{4}(?: ?[\x01\n-] ?\d{4}){3}\b`)
+	// Groups of four with a dot, a spaced dash, an underscore or a line break between them.
+	grouped = lazy.Regexp(`\b\d{4}(?: ?[\x01\n-] ?\d{4}){3}\b|\d{4}(?:_\d{4}){3}\d*|\d{4}_\d{6}_\d{4,}`)
 	// A spaced dash is otherwise a range.
 	dashed = lazy.Regexp(`\b\d{3} - \d{3} - \d{4}\b`)
 	// A screen reader is given a number digit by digit, so that it isn't read as billions.
@@ -60,15 +61,23 @@ var (
 	// What looks like a long number and isn't one.
 	ordinary = lazy.Regexp(`\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d(?:T\d\d:\d\d(?::\d\d)?Z?)?|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-2]?\d:[0-5]\d(?::[0-5]\d)?|` +
 		`(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?(?: \d\d?,?)? (?:19|20)\d\d)\b|(?:19|20)\d\d[年년]`)
-	decimal = lazy.Regexp(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$|^\d{1,4}\.\d\d[ -]\d{1,4}\.\d\d$`)
-	// Three digits are a code only straight after their name.
-	cvv = lazy.Regexp(`(?i)\b(?:cvv|cvc|csc)2?\b[ :]{0,3}(?:is )?(\d{3})\b`)
+	decimal = lazy.Regexp(`^\d+\.\d+$|^\d{1,3}(\.\d{3})+$|^\d{1,3}(\.\d{1,3}){2,3}$|^(19|20)\d\d ?- ?(19|20)\d\d$|^\d{1,4}\.\d\d[ -]\d{1,4}\.\d\d$|` +
+		`^\d{1,3}\.\d\.\d{1,5}\.\d{1,3}$`)
+	// Only a whole number is a date with spaces, since the end of a phone number can look the same.
+	spacedDate = lazy.Regexp(`^(?:(?:[0-2]?\d|3[01]) (?:0?[1-9]|1[0-2]) (?:19|20)\d\d|(?:19|20)\d\d (?:0[1-9]|1[0-2]) (?:[0-2]\d|3[01]))$`)
+	// A number with a decimal comma, of which digits matches only the whole part.
+	withCents = lazy.Regexp(`^[1-9]\d{0,2}(?: ?\d{3}){1,2},\d\d(?:$|[^\d,])`)
+	halves    = lazy.Regexp(`^\d{3}\.\d{3}$`)
+	// Three digits, or capitals with no digit, are a code only straight after their name.
+	cvv      = lazy.Regexp(`(?i)\b(?:cvv|cvc|csc)2?\b[ :]{0,3}(?:is )?(\d{3})\b`)
+	lettered = lazy.Regexp(`\b(?:[Cc]ode|OTP)(?: is:?| ?:) ?([A-Z]{5,8})\b`)
 )
 
 // Find returns the personal data in text, in order. Caption is the text that
 // introduces it on the screen, if any: "482913" alone is only a number.
 func Find(text, caption string) []Span {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r == '@' || r == '＠' || unicode.IsDigit(r) }) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r == '@' || r == '＠' || unicode.IsDigit(r) }) &&
+		!strings.Contains(text, "ode") && !strings.Contains(text, "OTP") {
 		return nil
 	}
 	plain, at := flatten(text)
@@ -76,6 +85,11 @@ func Find(text, caption string) []Span {
 	add := func(from, to int, sort Sort) {
 		spans = append(spans, Span{at[from], end(text, at[to-1]), sort})
 		plain = plain[:from] + strings.Repeat("\x00", to-from) + plain[to:]
+	}
+	for _, m := range ibanStart().FindAllStringIndex(plain, -1) {
+		if size := checkedIBAN(plain[m[0]:]); size > 0 && !strings.HasPrefix(plain[m[0]+size:], "@") {
+			add(m[0], m[0]+size, Account)
+		}
 	}
 	for _, form := range []struct {
 		find func() *regexp.Regexp
@@ -88,7 +102,7 @@ func Find(text, caption string) []Span {
 		}
 	}
 	plain = ordinary().ReplaceAllStringFunc(plain, func(s string) string { return strings.Repeat("\x00", len(s)) })
-	for _, m := range cvv().FindAllStringSubmatchIndex(plain, -1) {
+	for _, m := range slices.Concat(cvv().FindAllStringSubmatchIndex(plain, -1), lettered().FindAllStringSubmatchIndex(plain, -1)) {
 		add(m[2], m[3], Code)
 	}
 	introduced := introduction(text, caption)
@@ -112,7 +126,8 @@ var wordy = lazy.Regexp(`^[A-Za-z]*[a-z]\d+$|^[A-Za-z]+(?:-\d+|\d{6,})$|^\d+-?[A
 
 // scrambled reports whether a word mixes letters and digits as a code does.
 func scrambled(word string) bool {
-	return len(word) >= 5 && len(word) <= 24 && count(word) >= 2 && strings.ContainsFunc(word, unicode.IsLetter) && !wordy().MatchString(word)
+	mixes := count(word) >= 2 || count(word) == 1 && word == strings.ToUpper(word) && !strings.Contains(word, "-")
+	return len(word) >= 5 && len(word) <= 24 && mixes && strings.ContainsFunc(word, unicode.IsLetter) && !wordy().MatchString(word)
 }
 
 // introduction returns a function that says, reading the words at most once,
@@ -136,16 +151,20 @@ func introduction(text, caption string) func() Sort {
 func number(plain string, from, to int, introduced func() Sort) Sort {
 	text := plain[from:to]
 	n := count(text)
-	if n < 4 || priced(plain, from, to) || series(text) {
+	if n < 4 || priced(plain, from, to) || priceRange(plain, from, to) || series(text) {
 		return ""
 	}
 	switch {
 	case isCard(text):
 		return Card
+	case halves().MatchString(text) && introduced() == Code:
+		return Code
 	case decimal().MatchString(text) && (n < 9 || strings.Count(text, ".") != 2):
 		return ""
 	case n <= 8 && text[0] != '+' && introduced() == Code:
 		return Code
+	case withCents().MatchString(plain[from:]), spacedDate().MatchString(text) && introduced() == "":
+		return ""
 	case n > 15 || n > 12 && text[0] != '+':
 		return Account
 	case n >= 7:
@@ -179,6 +198,15 @@ func priced(plain string, from, to int) bool {
 	}
 	around := strings.ToValidUTF8(plain[max(0, from-5):min(len(plain), to+16)], "")
 	return slices.ContainsFunc(money.Find(around), func(a money.Amount) bool { return strings.Contains(a.Text, plain[from:to]) })
+}
+
+// priceRange reports whether the number at a place is two sums with one currency, as in $1000-2000.
+func priceRange(plain string, from, to int) bool {
+	first, second, _ := strings.Cut(plain[from:to], "-")
+	low, _ := money.Parse(first)
+	high, _ := money.Parse(second)
+	return low.Value > 0 && low.Value < high.Value && high.Value <= 100*low.Value && first[0] != '0' && second[0] != '0' &&
+		(priced(plain, from, from+len(first)) || priced(plain, to-len(second), to))
 }
 
 // HasCard reports whether text holds a payment card's number.
