@@ -24,12 +24,16 @@ func JudgeLines(a lowlevel.Action, on perception.Screen, lines []ocr.Line, blind
 	root := &node{App: on.App, Bounds: image.Rect(0, 0, on.Width, on.Height)}
 	read := perception.Screen{App: on.App, Width: on.Width, Height: on.Height, Tree: root}
 	var under, legible bool
+	unpriced := !slices.ContainsFunc(lines, func(line ocr.Line) bool { return priced(line.Text) })
 	for _, line := range lines {
 		// A button reaches well beyond its words.
 		h := line.Bounds.Dy()
 		n := &node{App: on.App, Text: line.Text, Bounds: line.Bounds.Inset(-h), Parent: root}
 		hit := a.At.In(n.Bounds)
-		if p := lexicon.Read(line.Text); hit || p.Is(lexicon.Refuse|lexicon.Affirm) {
+		p := lexicon.Read(line.Text)
+		// A question stands above its answer, so "Subscribe" far below the finger is another button.
+		offer := unpriced && p.Plain() && p.Commands() == lexicon.Pay && (line.Bounds.Min.Y-a.At.Y)*2 > on.Height
+		if hit || offer || p.Is(lexicon.Refuse|lexicon.Affirm) {
 			n.Class, n.Clickable = "Button", true
 		}
 		trusted := line.Confidence >= sure && lettered(line.Text)
