@@ -14,6 +14,7 @@ import (
 	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/rewrite"
 	"github.com/tapir/tapir/internal/text/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -123,7 +124,7 @@ func (r *run) take(ctx context.Context, subgoal lowlevel.Subgoal) (highlevel.Ste
 	event := Event{Type: "step", Subgoal: shown, Value: s.Value, Failure: s.Failure, Seconds: since(started), Screen: &after}
 	event.Skipped = err == nil && s.Failure != "" && subgoal.Optional
 	if len(s.Actions) > 0 {
-		event.Change = s.Change.String()
+		event.Change = rewrite.Func(r.scrub).Change(s.Change).String() // which cuts texts short
 	}
 	r.emit(ctx, event)
 	return s, cmp.Or(err, r.record.err)

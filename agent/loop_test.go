@@ -313,3 +313,12 @@ func TestAFilledFieldKeepsTheNameThatItWasFilledBy(t *testing.T) {
 		t.Errorf("read %q", result.Answer)
 	}
 }
+
+func TestALongPasswordIsScrubbedBeforeAChangeIsCutShort(t *testing.T) {
+	password := strings.Repeat("hunter-two ", 7) + "end"
+	r := newRig(t, nil, agent.Options{Allow: []lowlevel.Kind{lowlevel.Secret}})
+	r.ends(agent.Done, subgoals("open Bank", `type "`+password+`" into "Password"`, "open Notes", `tap "New note"`, `type "`+password+`" into "Title"`))
+	if kept := asJSON(r.events); strings.Contains(kept, "hunter") {
+		t.Errorf("a part of the password is in\n%s", kept)
+	}
+}

@@ -151,3 +151,15 @@ func TestACardNumberInSeveralViewsIsHidden(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuestionIsNotCutInsideAValue(t *testing.T) {
+	home := policyHome(t, "hide: [Ada Lovelace]")
+	for _, value := range []string{"+44 20 7946 0958", "4111 1111 1111 1111", "lovelace@example.org", "Ada Lovelace", "hunter2-Zq9"} {
+		for shown := 4; shown < len(value)-1; shown++ {
+			b := newBench(t, page("a", "[Delete "+strings.Repeat("x", labelLimit-shown-9)+" "+value+" for good]"), Options{Home: home}, yes)
+			if got := b.passes(tapRow(0)).Action; !strings.HasSuffix(got, `x…"`) {
+				t.Errorf("asked about %s", got)
+			}
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/gate/hazard"
+	"github.com/tapir/tapir/internal/gate/personal"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -97,33 +98,32 @@ func (m matter) sameTarget(other matter) bool {
 
 // question words a finding. Everything in it is safe to print.
 func (g *Gate) question(a lowlevel.Action, f hazard.Finding, on perception.Screen) Question {
-	safe := func(text string, limit int) string { return fold.Clip(fold.Clean(g.Scrub(text)), limit) }
 	app := cmp.Or(f.App, on.App)
 	q := Question{
-		Kinds: f.Kinds(), App: fold.Clean(app), AppLabel: safe(g.options.Apps[app], labelLimit), Bounds: f.Bounds, Screen: on,
-		Amount: safe(f.Amount.Text, labelLimit), Recipient: safe(f.Recipient, textLimit), Text: safe(cmp.Or(f.Text, f.Item), textLimit),
+		Kinds: f.Kinds(), App: fold.Clean(app), AppLabel: g.excerpt(g.options.Apps[app], labelLimit), Bounds: f.Bounds, Screen: on,
+		Amount: g.excerpt(f.Amount.Text, labelLimit), Recipient: g.excerpt(f.Recipient, textLimit), Text: g.excerpt(cmp.Or(f.Text, f.Item), textLimit),
 	}
 	target := ""
 	if f.Label != "" {
-		target = fold.Quote(g.Scrub(f.Label), labelLimit)
+		target = fold.Quote(g.excerpt(f.Label, labelLimit), 0)
 	}
 	switch a.Verb {
 	case lowlevel.Type:
 		q.Action = "type " + typedAs(a, f) + " into " + cmp.Or(target, "the field")
 		if !f.Secret {
-			q.Text = safe(a.Text, textLimit)
+			q.Text = g.excerpt(a.Text, textLimit)
 		}
 	case lowlevel.Key:
-		if q.Action = "press " + safe(a.Text, labelLimit); target != "" {
+		if q.Action = "press " + g.excerpt(a.Text, labelLimit); target != "" {
 			q.Action += " on " + target
 		}
 	case lowlevel.Open:
-		q.Action = "open " + fold.Quote(g.Scrub(f.Label), textLimit)
+		q.Action = "open " + fold.Quote(g.excerpt(f.Label, textLimit), 0)
 		if a.Intent != nil || hazard.IsLink(a.Text) {
 			q.App, q.AppLabel = "", handler(f)
 		}
 	default:
-		q.Action = strings.ReplaceAll(safe(string(a.Verb), labelLimit), "_", "-") + " " + cmp.Or(target, fmt.Sprint("at ", a.At))
+		q.Action = strings.ReplaceAll(g.excerpt(string(a.Verb), labelLimit), "_", "-") + " " + cmp.Or(target, fmt.Sprint("at ", a.At))
 	}
 	if f.Amount.Text != "" && f.Most.Text == "" {
 		q.Warning = "The screen doesn't make the whole sum clear, so it may be larger."
@@ -135,6 +135,30 @@ func (g *Gate) question(a lowlevel.Action, f hazard.Finding, on perception.Scree
 		}
 	}
 	return q
+}
+
+// excerpt makes text safe to print, and cuts it to limit characters. A mask would
+// not know half a value, so the cut falls neither in one nor in a word that may be one.
+func (g *Gate) excerpt(text string, limit int) string {
+	const longestWord = 64
+	text = fold.Clean(g.Scrub(text))
+	start := fold.Clip(text, limit)
+	if start == text {
+		return text
+	}
+	cut := len(start) - len("…")
+	if space := strings.LastIndexByte(text[:cut+1], ' '); space > 0 && cut-space <= longestWord {
+		cut = space
+	}
+	values := g.trail.find(text, "")
+	slices.SortFunc(values, func(a, b personal.Span) int { return b.Start - a.Start })
+	for _, v := range values {
+		// A very long one would leave the user nothing to judge by.
+		if v.Start < cut && cut < v.End && cut-v.Start <= longestWord {
+			cut = v.Start
+		}
+	}
+	return strings.TrimSpace(text[:cut]) + "…"
 }
 
 // handler says what a link is for. The phone picks its app, which is seldom the one in front.

@@ -28,9 +28,14 @@ func (f Func) State(s highlevel.State, screen perception.Screen) highlevel.State
 func (f Func) Step(s highlevel.Step) highlevel.Step {
 	s.Before, s.After = f.Screen(s.Before), f.Screen(s.After)
 	s.Subgoal, s.Actions, s.Target = f.Subgoal(s.Subgoal), Each(s.Actions, f.Action), f.Selector(s.Target)
-	s.Value, s.Failure = f(s.Value), f(s.Failure)
-	s.Change.Added, s.Change.Removed, s.Change.Altered = Each(s.Change.Added, f), Each(s.Change.Removed, f), Each(s.Change.Altered, f)
+	s.Value, s.Failure, s.Change = f(s.Value), f(s.Failure), f.Change(s.Change)
 	return s
+}
+
+// Change rewrites what a step changed.
+func (f Func) Change(c perception.Change) perception.Change {
+	c.Added, c.Removed, c.Altered = Each(c.Added, f), Each(c.Removed, f), Each(c.Altered, f)
+	return c
 }
 
 // Screen rewrites a screen, and drops its image.
