@@ -54,9 +54,6 @@ func (a *Agent) assemble(ctx context.Context, settings config.Config) (err error
 		return err
 	}
 	a.device, err = openDevice(ctx, a.options)
-	if wrap := a.options.Own.WrapPhone; wrap != nil && err == nil {
-		a.device.Phone = wrap(a.device.Phone)
-	}
 	return err
 }
 
@@ -66,6 +63,9 @@ func (a *Agent) Look(ctx context.Context, want perception.Want) (perception.Scre
 		return perception.Screen{}, errBusy()
 	}
 	defer a.busy.Unlock()
+	if err := a.device.refind(ctx); err != nil {
+		return perception.Screen{}, err
+	}
 	o := a.gateOptions()
 	o.Secrets = a.secrets
 	err := a.device.free()

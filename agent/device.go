@@ -14,6 +14,7 @@ import (
 // device is the phone behind the gate.
 type device struct {
 	privacy.Phone
+	options Options
 	name    string
 	android *target.Phone     // nil if the phone is the caller's own
 	notify  func(string)      // tells the run in progress of a long wait
@@ -28,30 +29,64 @@ type facts struct {
 	labels   map[string]string // of apps, by package
 }
 
-func openDevice(ctx context.Context, o Options) (d *device, err error) {
-	if o.Own.Phone != nil {
-		return &device{Phone: o.Own.Phone, name: o.Device, given: facts{Facts: o.Own.Facts, emulator: o.Own.Emulator}}, nil
+func openDevice(ctx context.Context, o Options) (*device, error) {
+	d := &device{options: o}
+	if o.Own.Phone == nil {
+		return d, d.connect(ctx)
 	}
-	d = &device{}
-	notify := func(message string) {
-		if d.notify != nil {
-			d.notify(message)
-		}
+	d.given = facts{Facts: o.Own.Facts, emulator: o.Own.Emulator}
+	d.use(o.Own.Phone, o.Device)
+	return d, nil
+}
+
+func (d *device) use(p privacy.Phone, name string) {
+	if wrap := d.options.Own.WrapPhone; wrap != nil {
+		p = wrap(p)
 	}
-	d.android, err = target.Open(ctx, phone.Options{
-		Serial: o.Device, Server: o.Server, Dial: o.Own.Dial, Home: o.Home, Helper: o.Helper, NoDump: o.Undisturbed, Notify: notify,
+	d.Phone, d.name, d.labels = p, name, nil
+}
+
+// connect opens the phone that the options mean now, in place of any earlier one.
+func (d *device) connect(ctx context.Context) error {
+	o := d.options
+	android, err := target.Open(ctx, phone.Options{
+		Serial: o.Device, Server: o.Server, Dial: o.Own.Dial, Home: o.Home, Helper: o.Helper, NoDump: o.Undisturbed, Notify: d.tell,
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	d.Phone, d.name = d.android, d.android.Serial()
-	return d, nil
+	err = d.close()
+	d.android = android
+	d.use(android, android.Serial())
+	return err
+}
+
+func (d *device) tell(message string) {
+	if d.notify != nil {
+		d.notify(message)
+	}
+}
+
+// refind chooses again if nobody named the phone and another has taken its
+// place, as when its Wi-Fi port changes. It is never called within a run.
+func (d *device) refind(ctx context.Context) error {
+	if d.android == nil || d.options.Device != "" || !d.android.Replaced(ctx) {
+		return nil
+	}
+	if err := d.connect(ctx); err != nil {
+		return err
+	}
+	d.tell("The phone that was in use is gone: using the only one that is connected.")
+	return nil
 }
 
 // begin takes the phone for a run.
 func (d *device) begin(ctx context.Context, instruction string) (end func(), err error) {
 	if d.android == nil {
 		return func() {}, nil
+	}
+	if err := d.refind(ctx); err != nil {
+		return nil, err
 	}
 	if v := d.android.Virtual; v != nil && v.Player != nil && !v.Player.Begin(instruction) && instruction != "" {
 		d.notify(fmt.Sprintf("No recording has this instruction: playing the one of %q.", v.Player.Score().Episode.Instruction))

@@ -64,6 +64,7 @@ type caller struct {
 type setup struct {
 	agent.Options
 	phone    *simtest.Phone
+	unnamed  bool // the server is to find the phone
 	protocol string
 	manual   bool // round trips are left to the test
 	answer   func(context.Context) *sdk.ElicitResult
@@ -85,6 +86,10 @@ func connect(t *testing.T, s setup) *caller {
 		c.Phone = simtest.New(t)
 	}
 	s.Server, s.Device, s.Home, s.Model = c.Addr, c.Serial, t.TempDir(), "builtin"
+	if s.unnamed {
+		t.Setenv("ANDROID_SERIAL", "")
+		s.Device = ""
+	}
 	near, far := sdk.NewInMemoryTransports()
 	var serving sync.WaitGroup
 	ctx, cancel := context.WithCancel(t.Context())
@@ -363,6 +368,22 @@ func TestThePhoneMayComeAfterTheServer(t *testing.T) {
 	}
 	p.Server.SetState(p.Serial, "device")
 	c.gets("Clock", "screen", nil)
+}
+
+func TestAnUnnamedPhoneIsFoundAgainUnderAnotherSerial(t *testing.T) {
+	p := simtest.Direct(t, android.Options{Serial: "192.0.2.1:41234"})
+	c := connect(t, setup{phone: p, unnamed: true})
+	placeholder := c.gets(`\[PHONE_\d+\]`, "do", steps("open Contacts", `tap "Alice Martin"`, `read "Mobile"`))
+
+	p.Another(android.Options{Serial: "cabled"})
+	p.Another(android.Options{Serial: "spare"})
+	c.gets("Alice Martin", "screen", nil) // others don't displace a phone that is there
+	p.Server.SetState(p.Serial, "offline")
+	c.gets("more than one phone", "screen", nil)
+
+	p.Server.Unplug("spare")
+	c.gets("Clock", "screen", nil)
+	c.gets("Outcome: done", "do", steps("open Contacts", `tap "Alice Martin"`, `expect "`+placeholder+`"`))
 }
 
 func TestLocalOnlyRefusesTheCaller(t *testing.T) {

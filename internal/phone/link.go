@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/tapir/tapir/adb"
@@ -41,6 +42,17 @@ func (l link) state(ctx context.Context) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// Replaced reports whether the phone has left its ADB server, or is offline
+// there, while another is usable. With no other, it is worth waiting for.
+func (p *Phone) Replaced(ctx context.Context) bool {
+	if p.host != nil {
+		return false
+	}
+	list, _ := p.link.client.Devices(ctx) // the next command reports a server that is down
+	there := slices.ContainsFunc(list, func(d adb.Listing) bool { return d.Serial == p.link.serial && d.State != "offline" })
+	return !there && slices.ContainsFunc(list, func(d adb.Listing) bool { return d.State == usable })
 }
 
 // await waits for the phone to be usable, calling slow once if it isn't at first.
