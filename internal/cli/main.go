@@ -21,13 +21,12 @@ import (
 
 // Main runs a command line, and returns its exit code.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
 	lipgloss.EnableLegacyWindowsANSI(os.Stdout)
 	lipgloss.EnableLegacyWindowsANSI(os.Stderr)
 
 	a := &app{in: newLineReader(os.Stdin), out: os.Stdout, errOut: os.Stderr, interactive: isTerminal(os.Stdin), watched: isCapable(os.Stderr)}
+	ctx, stop := a.untilSignalled()
+	defer stop()
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
 	if !isTerminal(os.Stdout) {
@@ -58,14 +57,6 @@ func (a *app) execute(ctx context.Context, args []string) error {
 		return err
 	}
 	return misused(cmd, args, err)
-}
-
-// stopSignals leaves out a hang-up that nohup has asked to be ignored.
-func stopSignals() []os.Signal {
-	if signal.Ignored(syscall.SIGHUP) {
-		return []os.Signal{os.Interrupt, syscall.SIGTERM}
-	}
-	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 // output stops the command, as Ctrl-C would, once what it prints reaches nobody.

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -14,6 +16,8 @@ type app struct {
 	out, errOut io.Writer
 	interactive bool // a person is at the keyboard
 	watched     bool // errOut is a terminal that can redraw a line
+
+	stopTurn atomic.Pointer[context.CancelFunc] // set while a conversation has a run
 
 	device  string
 	json    bool

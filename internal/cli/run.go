@@ -88,7 +88,7 @@ func (a *app) converse(ctx context.Context, flags *agentFlags) (err error) {
 		return a.failedToStart(err)
 	}
 	defer func() { err = cmp.Or(err, ag.Close()) }()
-	fmt.Fprintln(a.errOut, paint(a.errOut, faint, "Say what to do on the phone. Ctrl-D leaves."))
+	fmt.Fprintln(a.errOut, paint(a.errOut, faint, "Say what to do on the phone. Ctrl-C stops a run, and Ctrl-D leaves."))
 	var earlier []string
 	for {
 		fmt.Fprint(a.errOut, "\n"+paint(a.errOut, strong, ">")+" ")
@@ -102,9 +102,9 @@ func (a *app) converse(ctx context.Context, flags *agentFlags) (err error) {
 		case instruction == "":
 			continue
 		}
-		result, err := a.runLive(ctx, ag, agent.Task{Instruction: instruction, Earlier: earlier})
-		if result.Outcome == agent.Cancelled {
-			return exitFor(result)
+		result, err := a.takeTurn(ctx, ag, agent.Task{Instruction: instruction, Earlier: earlier})
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		if err != nil {
 			a.complain(err)
@@ -112,4 +112,13 @@ func (a *app) converse(ctx context.Context, flags *agentFlags) (err error) {
 		}
 		earlier = present.Recap(earlier, instruction, result)
 	}
+}
+
+// takeTurn runs a task that Ctrl-C stops without ending the command.
+func (a *app) takeTurn(ctx context.Context, ag *agent.Agent, task agent.Task) (agent.Result, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	a.stopTurn.Store(&stop)
+	defer a.stopTurn.Store(nil)
+	return a.runLive(ctx, ag, task)
 }
