@@ -106,6 +106,9 @@ func (r *run) take(ctx context.Context, subgoal lowlevel.Subgoal) (highlevel.Ste
 
 	s := highlevel.Step{Subgoal: subgoal}
 	err := r.pursue(ctx, &s)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+		err = context.Cause(ctx) // which names the limit
+	}
 	if err != nil {
 		s.Failure, _, _ = strings.Cut(r.scrub(err.Error()), "\n  ")
 	}
