@@ -71,7 +71,11 @@ func (m *ModelActor) Ground(ctx context.Context, a Attempt) (Move, error) {
 		switch {
 		case err != nil:
 			return Move{}, err
-		case call.Verb == dialect.GiveUp:
+		case call.Verb == dialect.Ask && m.options.Whole: // otherwise a planner hears of it, and can ask
+			gaveUp = problem.New(problem.Declined, "the action model needs the user: %.200s", cmp.Or(call.Text, "it gave no reason")).
+				Try("Put the answer in the instruction, or do that part by hand, then run this again.")
+			return Move{}, nil
+		case call.Verb == dialect.GiveUp, call.Verb == dialect.Ask:
 			gaveUp = Failure(fmt.Sprintf("the action model can't do it on this screen: %.200s", cmp.Or(call.Text, "it gave no reason")))
 			return Move{}, nil
 		case call.Verb == dialect.Finish:

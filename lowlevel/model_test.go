@@ -219,6 +219,23 @@ func TestAModelWithTheWholeInstructionGoesOnUntilItFinishes(t *testing.T) {
 	}
 }
 
+func TestAModelThatCallsForTheUserIsDeclinedIfNoPlannerCanAsk(t *testing.T) {
+	for profile, reply := range map[string]string{
+		"ui-tars": "Action: call_user(content='Which Bob?')",
+		"autoglm": `do(action="Take_over", message="Which Bob?")`,
+		"mai-ui":  `<tool_call>{"name":"mobile_use","arguments":{"action":"ask_user","text":"Which Bob?"}}</tool_call>`,
+	} {
+		attempt := lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: "text Bob"}, Screen: modelScreen(t)}
+		attempt.Screen.Image = image.NewRGBA(image.Rect(0, 0, 56, 112))
+		for whole, want := range map[bool]problem.Class{true: problem.Declined, false: problem.Unknown} {
+			_, err := modelActor(t, lowlevel.ModelOptions{Profile: profile, Whole: whole}, reply).Ground(t.Context(), attempt)
+			if err == nil || problem.ClassOf(err) != want || !strings.Contains(err.Error(), "Which Bob?") {
+				t.Errorf("%s, whole %t: %v", profile, whole, err)
+			}
+		}
+	}
+}
+
 func TestALocatingModelTakesItsVerbFromTheSubgoal(t *testing.T) {
 	screen := perception.Screen{Width: 1344, Height: 2688, Image: image.NewRGBA(image.Rect(0, 0, 672, 1344))} // a size that is sent as it is
 	move, err := modelActor(t, lowlevel.ModelOptions{Profile: "gta1"}, "(50,100)").

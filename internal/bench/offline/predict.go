@@ -8,6 +8,7 @@ import (
 	"github.com/tapir/tapir/internal/bench/aitw"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -78,7 +79,7 @@ func (p *predictor) alone(ctx context.Context, s aitw.Step) aitw.Action {
 	move, err := p.hands.Ground(ctx, lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: p.state.Instruction}, Screen: p.state.Screen, Tried: p.tried})
 	_, failed := errors.AsType[lowlevel.Failure](err)
 	switch {
-	case failed && move.ByModel:
+	case failed && move.ByModel, problem.ClassOf(err) == problem.Declined:
 		return aitw.Action{Kind: aitw.Impossible}
 	case err != nil:
 		return aitw.Action{}

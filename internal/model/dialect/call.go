@@ -31,7 +31,8 @@ const (
 	Wait      Verb = "wait"
 
 	Finish Verb = "finish"  // Text is its answer, if any
-	GiveUp Verb = "give_up" // not on this screen, or it wants the user; Text says why
+	GiveUp Verb = "give_up" // not on this screen; Text says why
+	Ask    Verb = "ask"     // it wants the user; Text says what for
 )
 
 // Call is what a reply states, in any dialect.

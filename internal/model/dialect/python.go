@@ -86,7 +86,7 @@ func readTars(text string) (Call, error) {
 	case "finished":
 		c = Call{Verb: Finish, Text: args["content"]}
 	case "call_user":
-		c = Call{Verb: GiveUp, Text: args["content"]}
+		c = Call{Verb: Ask, Text: args["content"]}
 	default:
 		return Call{}, unknown(name)
 	}
@@ -128,7 +128,7 @@ func readGLM(text string) (Call, error) {
 	case "wait":
 		c = Call{Verb: Wait, Duration: seconds(args["duration"])}
 	case "take_over", "interact":
-		c = Call{Verb: GiveUp, Text: args["message"]}
+		c = Call{Verb: Ask, Text: args["message"]}
 	default:
 		return Call{}, unknown(action)
 	}

@@ -50,7 +50,9 @@ func readToolCall(text string) (Call, error) {
 		c = Call{Verb: Finish, Text: args["text"]}
 	case "terminate":
 		return terminate(args)
-	case "interact", "ask_user", "none":
+	case "interact", "ask_user":
+		c = Call{Verb: Ask, Text: args["text"]}
+	case "none":
 		c = Call{Verb: GiveUp, Text: args["text"]}
 	default:
 		return Call{}, unknown(action)
