@@ -99,13 +99,13 @@ func (b *search) look() Plan {
 	found, on := b.matches()
 	switch {
 	case len(found) > 1:
-		return giveUp("%d things here are called %s, and the instruction doesn't say which", len(found), fold.Quote(found[0].Title(), 60))
+		return giveUp("%d things here are called %s, and the instruction doesn't say which", len(found), fold.Excerpt(found[0].Title(), 60))
 	case len(found) == 0 || b.tabFirst():
 		return b.wander()
 	}
 	switch e := found[0]; {
 	case e.Disabled:
-		return b.fail("%s is disabled", fold.Quote(e.Title(), 60))
+		return b.fail("%s is disabled", fold.Excerpt(e.Title(), 60))
 	case e.Checkable && on != "":
 		return b.turn(e, on)
 	case b.goal.Choice:

@@ -29,7 +29,7 @@ func (b *search) change(row perception.Element) Plan {
 // set leaves a slider, a wheel, a drop-down or a field to the actor, which reads it back.
 func (b *search) set(control perception.Element, before perception.Screen) Plan {
 	if control.Role == perception.Slider && !sliderValue.MatchString(b.goal.Value) {
-		return giveUp("%s is not a value for a slider", fold.Quote(b.goal.Value, 60))
+		return giveUp("%s is not a value for a slider", fold.Excerpt(b.goal.Value, 60))
 	}
 	return b.must(b.aimed(step.Step{Verb: step.Set, Text: b.goal.Value}, control), func() Plan {
 		return b.commit(before, func() Plan { return b.done("%s is %s", b.goal.Name, b.goal.Value) })
@@ -73,10 +73,10 @@ func (b *search) choose(row perception.Element, before perception.Screen, first 
 	case len(choices) > 1 && len(choices) >= len(controls)-2:
 		var titles []string
 		for _, e := range choices[:min(len(choices), 8)] {
-			titles = append(titles, fold.Quote(e.Title(), 30))
+			titles = append(titles, fold.Excerpt(e.Title(), 30))
 		}
 		return b.must(lowlevel.Subgoal{Text: "press back"}, func() Plan {
-			return b.fail("%s offers %s, but not %s", fold.Quote(row.Title(), 60), strings.Join(titles, ", "), fold.Quote(b.goal.Value, 60))
+			return b.fail("%s offers %s, but not %s", fold.Excerpt(row.Title(), 60), strings.Join(titles, ", "), fold.Excerpt(b.goal.Value, 60))
 		})
 	}
 	return b.look()
@@ -116,7 +116,7 @@ func (b *search) pick(picks []perception.Element, row perception.Element, before
 		case len(now) == len(picks) && chosen(now[i]):
 			return b.pick(now, row, before)
 		case now != nil || i < len(picks)-1 || slices.ContainsFunc(rows, func(e perception.Element) bool { return len(e.Parts) > 1 }):
-			return b.fail("%s was tapped, but didn't take effect", fold.Quote(picks[i].Title(), 60))
+			return b.fail("%s was tapped, but didn't take effect", fold.Excerpt(picks[i].Title(), 60))
 		case picks[i].Checkable && b.Screen.App == before.App && b.returned():
 			// A single-choice dialog closes by itself only when it has taken a choice.
 			return done()
@@ -139,7 +139,7 @@ func (b *search) commit(before perception.Screen, then func() Plan) Plan {
 	press := func(e perception.Element, then func() Plan) Plan {
 		return b.must(b.aimed(step.Step{Verb: step.Tap}, e), func() Plan {
 			if b.Steps[len(b.Steps)-1].Change.None() {
-				return b.fail("%s did nothing", fold.Quote(e.Label, 30))
+				return b.fail("%s did nothing", fold.Excerpt(e.Label, 30))
 			}
 			return then()
 		})
@@ -152,7 +152,7 @@ func (b *search) commit(before perception.Screen, then func() Plan) Plan {
 		case len(b.trail) > 1 || len(before.Find(perception.Selector{Label: e.Label, Exact: true})) == 0:
 			return press(e, then)
 		}
-		return b.fail("the change is made but not saved: %s would also save what was on this page before", fold.Quote(e.Label, 30))
+		return b.fail("the change is made but not saved: %s would also save what was on this page before", fold.Excerpt(e.Label, 30))
 	}
 	if ok, dialog := b.button("confirm"); dialog && len(b.trail) > 1 {
 		return press(ok, save)

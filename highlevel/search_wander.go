@@ -225,5 +225,5 @@ func (b *search) elsewhere() Plan {
 }
 
 func (b *search) notFound() Plan {
-	return giveUp("found no setting or page called %s, and changed nothing", fold.Quote(b.goal.Name, 80))
+	return giveUp("found no setting or page called %s, and changed nothing", fold.Excerpt(b.goal.Name, 80))
 }

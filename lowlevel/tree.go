@@ -42,7 +42,7 @@ func (t treeActor) Ground(ctx context.Context, a Attempt) (Move, error) {
 	parsed, err := step.Parse(a.Subgoal.Text, a.Subgoal.Values)
 	if err != nil {
 		return t.delegate(ctx, a, unsettledf(`%s is not in the step language (tap "OK", type "Hi" into "Message", scroll down), and other wording needs a model`,
-			excerpt(a.Subgoal.Text, 80)))
+			fold.Excerpt(a.Subgoal.Text, 80)))
 	}
 	g := grounding{Step: parsed, hint: a.Subgoal.Hint, optional: a.Subgoal.Optional, screen: completed(a.Screen)}
 	for _, try := range a.Tried {

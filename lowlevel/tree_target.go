@@ -3,7 +3,6 @@ package lowlevel
 import (
 	"fmt"
 	"image"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -258,7 +257,7 @@ func (g grounding) shown() string {
 	}
 	var titles []string
 	for _, e := range g.screen.Elements {
-		if title := excerpt(e.Title(), 30); e.Label != "" && !slices.Contains(titles, title) {
+		if title := fold.Excerpt(e.Title(), 30); e.Label != "" && !slices.Contains(titles, title) {
 			titles = append(titles, title)
 		}
 	}
@@ -282,19 +281,7 @@ func describe(e perception.Element) string {
 	return "an unlabelled " + string(e.Role)
 }
 
-func quoted(text string) string { return excerpt(text, 60) }
-
-var brokenOff = regexp.MustCompile(`(?:[!-~]*\pN[!-~]* ?)*[!-~]*…$`)
-
-// excerpt quotes the start of a text, but no piece of a number or an address,
-// which the mask would not know for what it is.
-func excerpt(text string, limit int) string {
-	text = fold.Clean(text)
-	if start := fold.Clip(text, limit); start != text {
-		text = strings.TrimSpace(brokenOff.ReplaceAllString(start, "")) + "…"
-	}
-	return fold.Quote(text, 0)
-}
+func quoted(text string) string { return fold.Excerpt(text, 60) }
 
 func keep(elements []perception.Element, wanted func(perception.Element) bool) []perception.Element {
 	return slices.DeleteFunc(slices.Clone(elements), func(e perception.Element) bool { return !wanted(e) })

@@ -137,7 +137,7 @@ func (r *Replayer) setback(change perception.Change) string {
 			}
 		}
 		if said := wording.Setbacks.Find(words); said != nil {
-			return "it was made, but the screen says " + fold.Quote(said.In(line), 60)
+			return "it was made, but the screen says " + fold.Excerpt(said.In(line), 60)
 		}
 	}
 	return ""
@@ -274,7 +274,7 @@ func (r *Replayer) mishit(st Step, title string) string {
 	}
 	final := slices.ContainsFunc(r.sop.Steps, func(st Step) bool { return irreversible(st.Kinds) })
 	if !names(title, want) || final && amongOthers(title, want) {
-		return fmt.Sprintf("%s is only mentioned in %s", fold.Quote(want, 60), fold.Quote(title, 60))
+		return fmt.Sprintf("%s is only mentioned in %s", fold.Excerpt(want, 60), fold.Excerpt(title, 60))
 	}
 	return ""
 }

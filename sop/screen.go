@@ -203,7 +203,7 @@ func glance(screen perception.Screen) string {
 	var labels []string
 	for _, e := range content(screen) {
 		if e.Label != "" {
-			labels = append(labels, fold.Quote(e.Title(), 30))
+			labels = append(labels, fold.Excerpt(e.Title(), 30))
 		}
 	}
 	if len(labels) > most {
