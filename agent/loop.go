@@ -37,6 +37,7 @@ func (r *run) loop(ctx context.Context) error {
 		case highlevel.Done:
 			var believed bool
 			if believed, err = r.judge(ctx, plan); believed {
+				r.recall.evidence = plan.Evidence
 				return nil
 			}
 		case highlevel.GiveUp:

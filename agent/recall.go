@@ -26,6 +26,8 @@ type recall struct {
 
 	replay *sop.Replayer // nil unless an SOP leads the run
 	sop    memory.Stored // that SOP; it has no version if it isn't in the store
+
+	evidence []lowlevel.Subgoal // on which the run's success was believed
 }
 
 // newRecall looks for an SOP that fits the task. The thinker is nil if there is no model.
@@ -105,14 +107,15 @@ func (c *recall) actor(actor lowlevel.Actor) lowlevel.Actor {
 	return c.replay.Actor(actor)
 }
 
-// finish learns from the run, and fills in the result's SOP and Repaired.
-func (c *recall) finish(ctx context.Context, state highlevel.State, result *Result) error {
+// finish learns from the run, and fills in the result's SOP and Repaired. Scrub takes
+// out of a text the passwords that the run knows of.
+func (c *recall) finish(ctx context.Context, state highlevel.State, result *Result, scrub func(string) string) error {
 	asked := len(state.Earlier) > len(c.task.Earlier)
 	if c.replay == nil {
 		if !c.learns || asked || result.Outcome != Done || spelledOut(state) {
 			return nil
 		}
-		return c.learn(ctx, state, result)
+		return c.learn(ctx, state, result, scrub)
 	}
 	report := c.replay.Report()
 	result.SOP, result.Repaired = c.sop.SOP.Name, append(result.Repaired, report.Repaired...)
@@ -143,8 +146,11 @@ func (c *recall) finish(ctx context.Context, state highlevel.State, result *Resu
 	return c.store.CountSOP(ctx, result.SOP, false)
 }
 
-func (c *recall) learn(ctx context.Context, state highlevel.State, result *Result) error {
-	learned, err := sop.Learn(sop.Run{Instruction: state.Instruction, Steps: state.Steps, Answer: result.Answer})
+func (c *recall) learn(ctx context.Context, state highlevel.State, result *Result, scrub func(string) string) error {
+	learned, err := sop.Learn(sop.Run{Instruction: state.Instruction, Steps: state.Steps, Answer: result.Answer, Evidence: c.evidence})
+	if err == nil && scrub(learned.Instruction) != learned.Instruction {
+		err = errors.New("the instruction holds a secret")
+	}
 	if err == nil && len(c.task.Earlier) > 0 && !standsAlone(learned) {
 		err = errors.New("the instruction leans on the conversation")
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tapir/tapir/internal/bench/demo"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/sop"
 )
 
 func demoTask(t testing.TB, name string) demo.Task {
@@ -192,12 +193,16 @@ func TestAContactWhoDoesNotExistIsNoFaultOfTheSOP(t *testing.T) {
 }
 
 func TestARepairNeverSendsTwice(t *testing.T) {
-	for name, again := range map[string]string{"button": `tap "Send SMS"`, "enter": "press enter"} {
+	for name, again := range map[string]string{"button": `tap "Send SMS"`, "enter": "press enter", "check": `tap "Send SMS"`} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			l := learned(t, "send-message")
 			s := l.sops()[0]
-			s.SOP.End.Shows = []string{"A receipt that this app no longer shows"}
+			if name == "check" {
+				s.SOP.Steps = append(s.SOP.Steps, sop.Step{Do: `expect "A receipt that this app no longer shows"`})
+			} else {
+				s.SOP.End.Shows = []string{"A receipt that this app no longer shows"}
+			}
 			if _, err := l.store().SaveSOP(t.Context(), s, memory.SaveOptions{Replace: true}); err != nil {
 				t.Fatal(err)
 			}
@@ -206,6 +211,34 @@ func TestARepairNeverSendsTwice(t *testing.T) {
 				t.Errorf("%d messages were sent\n%s", sent, l.story())
 			}
 		})
+	}
+}
+
+func TestAReplayWhoseSaveLosesTheContactIsNotDone(t *testing.T) {
+	t.Parallel()
+	l := learned(t, "add-contact").on(nil, apps.Options{})
+	if l.ends(agent.Done, "add Ada to my contacts with number 123"); l.log[len(l.log)-1] != `expect "Ada"` {
+		t.Fatalf("it didn't end on its evidence:\n%s", l.story())
+	}
+	// With no Save, and no last screen to miss, only the evidence can tell.
+	s := l.sops()[0]
+	s.SOP.Steps[len(s.SOP.Steps)-2], s.SOP.End = sop.Step{Do: "press back"}, sop.Screen{}
+	if _, err := l.store().SaveSOP(t.Context(), s, memory.SaveOptions{Replace: true}); err != nil {
+		t.Fatal(err)
+	}
+	if result := l.ends(agent.Failed, "add Grace to my contacts with number 456"); !strings.Contains(result.Reason, `expect "Grace"`) {
+		t.Errorf("the reason is %q", result.Reason)
+	}
+}
+
+func TestAPasswordThatWasNeverTypedTeachesNothing(t *testing.T) {
+	t.Parallel()
+	l, steps := newLearner(t), []string{"open Settings", `tap "Display"`, `turn on "Dark theme"`}
+	l.on(nil, apps.Options{}).ends(agent.Done, "with password hunter2 turn on dark theme", planAct(steps...), planDone("Dark theme", ""))
+	l.on(nil, apps.Options{}).ends(agent.Done, "use swordfish to turn on dark theme",
+		planAct(`type "swordfish" into "Password"`), planAct(steps...), planDone("Dark theme", ""))
+	if len(l.sops()) > 0 {
+		t.Errorf("it learned:\n%s", l.story())
 	}
 }
 
@@ -237,7 +270,7 @@ func TestDetoursAndRetriesAreNotLearned(t *testing.T) {
 	for _, st := range l.sops()[0].SOP.Steps {
 		got = append(got, st.Do)
 	}
-	if want := []string{`open "Settings"`, `tap "Display"`, `turn on "Dark theme"`}; !slices.Equal(got, want) {
+	if want := []string{`open "Settings"`, `tap "Display"`, `turn on "Dark theme"`, `expect "Dark theme" on`}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

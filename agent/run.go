@@ -175,7 +175,7 @@ func (r *run) finish(ctx context.Context, err error) Result {
 		result.Answer = ""
 	}
 	result.Answer = r.scrub(result.Answer)
-	if err := r.recall.finish(ctx, r.state, result); err != nil {
+	if err := r.recall.finish(ctx, r.state, result, r.scrub); err != nil {
 		r.emit(ctx, Event{Type: "notice", Message: "The SOP could not be saved: " + err.Error()})
 	}
 	r.erasePasswords(ctx)

@@ -99,7 +99,8 @@ func (r *Replayer) resume(screen perception.Screen) bool {
 		did := st.parsed(r.values)
 		ready := r.visible(i, screen) || i == fix.to && i > fix.from && (did.Target == "" || len(st.Screen.Shows) > 0)
 		stuck := i == fix.from && samePage(screen, fix.screen)
-		if ready && !stuck && !r.repeats(st.subgoal(r.values), screen) && r.misfit(i, screen, true) == "" {
+		early := i >= checksFrom(r.sop.Steps) && !r.ended(screen)
+		if ready && !stuck && !early && !r.repeats(st.subgoal(r.values), screen) && r.misfit(i, screen, true) == "" {
 			fix.to, fix.resumed = i, true
 			r.next, r.healing, r.entry = i-1, false, nil
 			r.pass()
@@ -208,7 +209,7 @@ func (r *Replayer) Healed(state highlevel.State) (SOP, bool) {
 	for _, fix := range slices.Backward(r.repairs) {
 		l := newLearner(state.Instruction, fix.steps)
 		if !fix.resumed {
-			fix.to = len(r.sop.Steps)
+			fix.to = r.holdingFrom(fix.from, state.Screen)
 		}
 		patch, ok := r.patch(l, fix)
 		if !ok {
@@ -228,6 +229,16 @@ func (r *Replayer) Healed(state highlevel.State) (SOP, bool) {
 		s.Steps = slices.Replace(s.Steps, fix.from, min(fix.to, len(s.Steps)), patch...)
 	}
 	return s, len(r.repairs) > 0 && s.Check() == nil
+}
+
+// holdingFrom returns where the closing checks begin that hold on a screen, at step
+// from or later. A repair that ran to the end leaves those in place.
+func (r *Replayer) holdingFrom(from int, screen perception.Screen) int {
+	i := len(r.sop.Steps)
+	for i > max(from, checksFrom(r.sop.Steps)) && lowlevel.Check(r.sop.Steps[i-1].subgoal(r.values), screen) == nil {
+		i--
+	}
+	return i
 }
 
 // patch learns the steps of a repair. They must use the values, do the sensitive

@@ -20,6 +20,10 @@ type Run struct {
 	Instruction string
 	Steps       []highlevel.Step // all of them, with the failures and detours
 	Answer      string           // what the user was told, if anything
+
+	// Evidence is the expect steps that showed it to have worked. The SOP ends on
+	// those that will hold for other values too.
+	Evidence []lowlevel.Subgoal
 }
 
 // Learn makes an SOP of a run. One that isn't safe to replay has GuideOnly set.
@@ -42,7 +46,10 @@ func Learn(run Run) (SOP, error) {
 	l.vouch(s)
 	s.Name = cmp.Or(slug(wording.SplitPattern(s.Instruction).Bare(), "-", 48), "sop")
 	s.GuideOnly = cmp.Or(l.doubt, l.choice(), halfDone(steps))
-	if l.betrays(&s, steps) {
+	if s.GuideOnly == "" {
+		s.Steps = l.withChecks(s.Steps, run.Evidence)
+	}
+	if l.betrays(&s, steps) || spellsSecret(s.Instruction, steps) {
 		return SOP{}, errors.New("the SOP would hold a secret")
 	}
 	return s, s.Check()
@@ -64,34 +71,6 @@ func newLearner(instruction string, steps []highlevel.Step) *learner {
 }
 
 func (l *learner) doubts(why string) { l.doubt = cmp.Or(l.doubt, why) }
-
-// betrays reports whether s holds a password or a code that the run entered. One
-// from the instruction may be a parameter, which then keeps no sample of it.
-func (l *learner) betrays(s *SOP, steps []highlevel.Step) bool {
-	for _, made := range steps {
-		m := newMove(made)
-		if !m.hit.Password && !slices.Contains(m.Kinds, lowlevel.Secret) {
-			continue
-		}
-		if len(m.typed()) == 0 && digits(m.Target.Label) != "" {
-			return true // a PIN, key by key
-		}
-		for _, typed := range m.typed() {
-			if typed.Text == "" || slices.Equal(typed.Secrets, [][2]int{{0, len(typed.Text)}}) {
-				continue
-			}
-			if at := slices.IndexFunc(l.values, func(v value) bool { return v.text == typed.Text }); at < 0 {
-				return true
-			} else if _, ok := s.Parameters[l.values[at].name]; ok {
-				s.Parameters[l.values[at].name] = Param{Type: typeText}
-			}
-			if strings.Contains(fill(s.Instruction, nil), typed.Text) || strings.Contains(string(s.YAML()), typed.Text) {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 func endsInterruption(s highlevel.Step) bool {
 	return interruption.Is(s.Before) && !interruption.Is(s.After)

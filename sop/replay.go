@@ -207,6 +207,8 @@ func (r *Replayer) needless(screen perception.Screen) bool {
 	case opensApp(did) || did.Verb == step.Press && did.Text == "home":
 		following := r.sop.Steps[min(r.next+1, len(r.sop.Steps)-1)].Screen
 		return following.App != "" && following.App == screen.App && (opensApp(did) || r.next == 0 && r.visible(1, screen))
+	case r.next >= checksFrom(r.sop.Steps) && r.lacks(st) == "" && len(st.uses()) > 0 && did.State == "" && strings.TrimSpace(did.Target) == "":
+		return true // A value that was left empty has nothing to show.
 	case st.Optional:
 		return r.lacks(st) != "" || did.Target != "" && (!r.visible(r.next, screen) || st.Screen.share(screen, r.values) < alike)
 	}
@@ -294,7 +296,7 @@ func amongOthers(title, name string) bool {
 // ended reports whether the last screen fits the learned one, and no worse than
 // it fits the page that the last step should have left.
 func (r *Replayer) ended(screen perception.Screen) bool {
-	last := r.sop.Steps[len(r.sop.Steps)-1]
+	last := r.sop.Steps[checksFrom(r.sop.Steps)-1]
 	share := r.sop.End.share(screen, r.values)
 	if len(r.sop.End.Shows) == 0 || len(last.Screen.Shows) == 0 || last.parsed(nil).Observes() {
 		return share >= alike
