@@ -97,7 +97,9 @@ var modelFaults = []fault{
 
 var hostFaults = []fault{
 	{"full disk", anyMoment, true, func(t *trial, _ *rand.Rand) {
-		t.recorded = len(t.events)
+		if t.recorded < 0 { // it may strike twice, and the disk has been full since the first
+			t.recorded = len(t.events)
+		}
 		limitFiles(0)
 	}},
 	{"stop", anyMoment, false, func(t *trial, _ *rand.Rand) {
