@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/phone/launcher"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/step"
@@ -163,7 +164,7 @@ func touched(s highlevel.Step) bool {
 }
 
 func irreversible(kinds []lowlevel.Kind) bool {
-	return slices.Contains(kinds, lowlevel.Pay) || slices.Contains(kinds, lowlevel.Send) || slices.Contains(kinds, lowlevel.Delete)
+	return slices.ContainsFunc(kinds, hazard.Final)
 }
 
 func opening(app string) lowlevel.Subgoal { return lowlevel.Subgoal{Text: "open " + step.Quote(app)} }

@@ -5,22 +5,23 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
 var (
 	// A phone number, a card, a date, an IBAN or a postcode.
-	groupable   = regexp.MustCompile(`^\+?\(?\d[\d ()/-]*$|^[A-Z]{1,2}\d[A-Z\d ]*$`)
+	groupable   = lazy.Regexp(`^\+?\(?\d[\d ()/-]*$|^[A-Z]{1,2}\d[A-Z\d ]*$`)
 	separators  = strings.NewReplacer(" ", "", "(", "", ")", "", "-", "", "/", "")
-	dottedDate  = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
-	countryCode = regexp.MustCompile(`^\+\d{1,3} `)
-	currency    = regexp.MustCompile(`^([A-Z]{0,2}\p{Sc}|[A-Z]{3}) ?| ?(\p{Sc}|[A-Z]{3})$`)
+	dottedDate  = lazy.Regexp(`^\d+\.\d+\.\d+$`)
+	countryCode = lazy.Regexp(`^\+\d{1,3} `)
+	currency    = lazy.Regexp(`^([A-Z]{0,2}\p{Sc}|[A-Z]{3}) ?| ?(\p{Sc}|[A-Z]{3})$`)
 	// A lone point before three digits is never taken to mark thousands.
-	amounts = []*regexp.Regexp{
-		regexp.MustCompile(`^(\d+|\d{1,3}(?:(?:,\d\d)*[, '’]\d{3})+)(?:\.(\d+))?$`),
-		regexp.MustCompile(`^(\d+|\d{1,3}(?:[. ]\d{3})+),(\d\d?)$`),
+	amounts = []func() *regexp.Regexp{
+		lazy.Regexp(`^(\d+|\d{1,3}(?:(?:,\d\d)*[, '’]\d{3})+)(?:\.(\d+))?$`),
+		lazy.Regexp(`^(\d+|\d{1,3}(?:[. ]\d{3})+),(\d\d?)$`),
 	}
-	plainAmount = regexp.MustCompile(`^(\d+)(?:\.(\d+)|,(\d\d?))?$`)
+	plainAmount = lazy.Regexp(`^(\d+)(?:\.(\d+)|,(\d\d?))?$`)
 )
 
 // reformatted reports whether got is want as a field for a phone number, card,
@@ -30,27 +31,27 @@ func reformatted(got, want string) bool {
 		return true
 	}
 	got = fold.Clean(got) // of direction marks and unbreakable spaces
-	if sameAmount(currency.ReplaceAllString(got, ""), want) {
+	if sameAmount(currency().ReplaceAllString(got, ""), want) {
 		return true
 	}
-	if !groupable.MatchString(want) || strings.HasPrefix(got, "-") {
+	if !groupable().MatchString(want) || strings.HasPrefix(got, "-") {
 		return false
 	}
-	if dottedDate.MatchString(got) {
+	if dottedDate().MatchString(got) {
 		got = strings.ReplaceAll(got, ".", "")
 	}
 	want = separators.Replace(want)
-	return separators.Replace(got) == want || separators.Replace(countryCode.ReplaceAllString(got, "")) == want
+	return separators.Replace(got) == want || separators.Replace(countryCode().ReplaceAllString(got, "")) == want
 }
 
 func sameAmount(got, want string) bool {
-	typed := plainAmount.FindStringSubmatch(want)
+	typed := plainAmount().FindStringSubmatch(want)
 	if typed == nil {
 		return false
 	}
 	fraction := typed[2] + typed[3]
 	for _, form := range amounts {
-		if shown := form.FindStringSubmatch(got); shown != nil && (len(shown[2]) <= 2 || shown[2] == fraction) {
+		if shown := form().FindStringSubmatch(got); shown != nil && (len(shown[2]) <= 2 || shown[2] == fraction) {
 			whole := strings.Join(strings.FieldsFunc(shown[1], func(r rune) bool { return !unicode.IsDigit(r) }), "")
 			return whole == typed[1] && strings.TrimRight(shown[2], "0") == strings.TrimRight(fraction, "0")
 		}

@@ -85,7 +85,11 @@ func (s Suite) Start(ctx context.Context, task farm.Task, device farm.Device) (f
 }
 
 func (s Suite) openJudge(ctx context.Context, o agent.Options) (*meter.Model, error) {
-	judge, err := meter.Open(ctx, s.Judge, o)
+	choice, err := meter.Choose(o)
+	if err != nil {
+		return nil, err
+	}
+	judge, err := meter.Open(ctx, choice, s.Judge, o.Own)
 	if err == nil && (judge == nil || !judge.Traits.Vision) {
 		err = problem.New(problem.Usage, "the judge %s can't see", s.Judge).Try("Name a vision model with --judge, or set vision: true for it in config.yaml.")
 	}

@@ -27,19 +27,15 @@ func Choose(o agent.Options) (minds.Choice, error) {
 	}), err
 }
 
-// Open takes a name as for --model, under the options' home, cap on calls and
-// ban on remote models. It returns nil for builtin and none.
-func Open(ctx context.Context, name string, o agent.Options) (*Model, error) {
-	choice, err := Choose(o)
-	if err != nil {
-		return nil, err
-	}
+// Open takes a name as for --model, under the choice's ban on remote models and
+// the parts' cap on calls. It returns nil for builtin and none.
+func Open(ctx context.Context, choice minds.Choice, name string, own agent.Parts) (*Model, error) {
 	reached, err := choice.Open(ctx, name)
 	if reached.Model == nil {
 		return nil, err
 	}
-	if o.Own.WrapModel != nil {
-		reached.Model = o.Own.WrapModel(reached.Model)
+	if own.WrapModel != nil {
+		reached.Model = own.WrapModel(reached.Model)
 	}
 	m := &Model{Reached: reached}
 	m.Model = counted{reached.Model, m}

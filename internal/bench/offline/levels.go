@@ -34,10 +34,10 @@ func openLevels(ctx context.Context, task farm.Task, o agent.Options) (l *levels
 	if planner == "" || actor == "" || actor == config.None || actor == config.Builtin && (planner == config.None || l.alwaysAsk) {
 		return nil, problem.New(problem.Usage, "this suite needs a model to be named").Try("Give --model, or --planner and --actor.")
 	}
-	if l.planner, err = meter.Open(ctx, planner, o); err != nil {
+	if l.planner, err = meter.Open(ctx, names, planner, o.Own); err != nil {
 		return nil, err
 	}
-	l.actor, err = meter.Open(ctx, actor, o)
+	l.actor, err = meter.Open(ctx, names, actor, o.Own)
 	return l, err
 }
 

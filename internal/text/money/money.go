@@ -68,7 +68,7 @@ func Find(text string) []Amount {
 		if at == nil {
 			break
 		}
-		m := price().FindStringSubmatch(text)
+		m := groups(text, at)
 		sign := at[12]
 		if sign > 0 && belongsToNext(text, sign, value(m[4])*factor(m[5])) {
 			text = text[sign:]
@@ -93,6 +93,17 @@ func Find(text string) []Amount {
 		}
 	}
 	return found
+}
+
+// groups returns the texts of a match that was found by its indexes.
+func groups(text string, at []int) []string {
+	m := make([]string, len(at)/2)
+	for i := range m {
+		if at[2*i] >= 0 {
+			m[i] = text[at[2*i]:at[2*i+1]]
+		}
+	}
+	return m
 }
 
 // amount reads a match of price.
