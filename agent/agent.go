@@ -8,10 +8,10 @@ import (
 	"sync"
 
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/gate/keyring"
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/review"
+	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -15,12 +15,12 @@ const ownName = "own"
 
 // levels are the models of the planner, the actor and the reviewer. Each is nil if there is none.
 type levels struct {
-	minds.Choice
-	planner, actor, reviewer *minds.Mind
+	modelchoice.Choice
+	planner, actor, reviewer *modelchoice.Mind
 }
 
 func chooseLevels(ctx context.Context, o Options, settings config.Config) (l levels, err error) {
-	l.Choice = minds.Choose(settings, minds.Wish{
+	l.Choice = modelchoice.Choose(settings, modelchoice.Wish{
 		Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer,
 		Edge: o.Edge, LocalOnly: o.LocalOnly, AlwaysAskActor: o.AlwaysAskActor,
 	})
@@ -28,7 +28,7 @@ func chooseLevels(ctx context.Context, o Options, settings config.Config) (l lev
 	case l.Actor == config.None:
 		return l, problem.New(problem.Usage, "only the planner can be none").Try("Use --planner none with --actor MODEL, or --actor builtin for no action model.")
 	case l.LocalOnly && !own.Traits.Local && (own.Model != nil || own.Planner != nil || own.Actor != nil):
-		return l, minds.Refuse(cmp.Or(own.Traits.Name, "the program's own model, planner or actor"))
+		return l, modelchoice.Refuse(cmp.Or(own.Traits.Name, "the program's own model, planner or actor"))
 	case own.Model != nil:
 		l.useOwnModel(own)
 	case own.Planner != nil:
@@ -69,7 +69,7 @@ func (l *levels) chooseReviewer(ctx context.Context) (err error) {
 	case "":
 		l.reviewer = cmp.Or(l.planner, l.actor)
 	case config.Builtin:
-		return minds.ErrCannotReview
+		return modelchoice.ErrCannotReview
 	default:
 		l.reviewer, err = l.mind(ctx, l.Reviewer)
 	}
@@ -77,7 +77,7 @@ func (l *levels) chooseReviewer(ctx context.Context) (err error) {
 }
 
 func (l *levels) useOwnModel(parts Parts) {
-	own, name := minds.Of(parts.Model, parts.Traits), cmp.Or(parts.Traits.Name, ownName)
+	own, name := modelchoice.Of(parts.Model, parts.Traits), cmp.Or(parts.Traits.Name, ownName)
 	if l.Planner != config.None {
 		l.planner, l.Planner = own, name
 	}
@@ -97,10 +97,10 @@ func (l *levels) lookUp(ctx context.Context) (err error) {
 
 // mind refuses a remote model as early as it can. One whose server is down is
 // checked when it is first needed, since a replay may never need it.
-func (l *levels) mind(ctx context.Context, name string) (*minds.Mind, error) {
+func (l *levels) mind(ctx context.Context, name string) (*modelchoice.Mind, error) {
 	m, err := l.Mind(name)
 	if m != nil && l.LocalOnly {
-		if _, err := m.Reach(ctx, nil); errors.Is(err, minds.ErrRemote) {
+		if _, err := m.Reach(ctx, nil); errors.Is(err, modelchoice.ErrRemote) {
 			return nil, err
 		}
 	}

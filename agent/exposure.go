@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/phone/launcher"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/redact/personal"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -113,8 +113,8 @@ func (r *run) noteExposure(ctx context.Context, screen perception.Screen) error 
 func (r *run) mayGoRemote() bool {
 	own := r.options.Own
 	ownRemote := !own.Traits.Local && (own.Planner != nil || own.Actor != nil)
-	remote := func(m *minds.Mind) bool { return m != nil && m.MayBeRemote() }
-	mayAsk := ownRemote || slices.ContainsFunc([]*minds.Mind{r.levels.planner, r.levels.actor, r.levels.reviewer}, remote)
+	remote := func(m *modelchoice.Mind) bool { return m != nil && m.MayBeRemote() }
+	mayAsk := ownRemote || slices.ContainsFunc([]*modelchoice.Mind{r.levels.planner, r.levels.actor, r.levels.reviewer}, remote)
 	return r.task.guest != nil || mayAsk && !r.unguarded
 }
 

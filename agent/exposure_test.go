@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/test/modeltest"

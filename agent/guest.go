@@ -4,11 +4,11 @@ import (
 	"context"
 	"maps"
 
-	"github.com/tapir/tapir/internal/gate/keyring"
-	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
+	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
@@ -40,7 +40,7 @@ type Guest struct {
 // Guest starts a conversation with a remote model.
 func (a *Agent) Guest() (*Guest, error) {
 	if a.levels.LocalOnly {
-		return nil, problem.New(problem.Usage, "the caller counts as a remote model, and %w", minds.ErrRemote).
+		return nil, problem.New(problem.Usage, "the caller counts as a remote model, and %w", modelchoice.ErrRemote).
 			Try("Leave out --local-only and --edge, and local_only and edge in config.yaml.")
 	}
 	g := &Guest{agent: a, values: map[string]string{}}

@@ -9,7 +9,7 @@ import (
 	"github.com/tapir/tapir/internal/phone/launcher"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/personal"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/sop"
 )

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/privacy"
 )

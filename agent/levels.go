@@ -7,7 +7,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 )
@@ -119,7 +119,7 @@ func (r *run) modelActor(ctx context.Context) (lowlevel.Actor, models.Traits, er
 }
 
 // warm has the server load a model. A failure is left for the first request to report.
-func warm(ctx context.Context, m *minds.Mind) {
+func warm(ctx context.Context, m *modelchoice.Mind) {
 	model, err := m.Reach(ctx, nil)
 	if err == nil {
 		err = model.Warm(ctx)

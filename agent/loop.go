@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/redact/personal"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
+	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"

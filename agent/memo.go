@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
 )

@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 )
 
 // metered is a model as one run uses it: within its budget, counted and audited.
 type metered struct {
-	minds.Reached
+	modelchoice.Reached
 	run      *run
 	role     string
 	patience time.Duration // for one request; 0 leaves that to the provider
@@ -31,7 +31,7 @@ type exchange struct {
 }
 
 // meter reaches a model for a role in this run.
-func (r *run) meter(ctx context.Context, m *minds.Mind, role string) (metered, error) {
+func (r *run) meter(ctx context.Context, m *modelchoice.Mind, role string) (metered, error) {
 	reached, err := m.Reach(ctx, r.options.Pull)
 	if wrap := r.options.Own.WrapModel; wrap != nil && err == nil {
 		reached.Model = wrap(reached.Model)
@@ -40,7 +40,7 @@ func (r *run) meter(ctx context.Context, m *minds.Mind, role string) (metered, e
 }
 
 // reach returns a level's model, metered.
-func (r *run) reach(ctx context.Context, m *minds.Mind, role string) (minds.Reached, error) {
+func (r *run) reach(ctx context.Context, m *modelchoice.Mind, role string) (modelchoice.Reached, error) {
 	model, err := r.meter(ctx, m, role)
 	reached := model.Reached
 	reached.Model = model

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"

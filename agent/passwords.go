@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/gate/secret"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/redact/personal"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/bench/demo"
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
+	"github.com/tapir/tapir/internal/lab/demo"
 	"github.com/tapir/tapir/internal/review"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"

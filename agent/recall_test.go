@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/bench/demo"
+	"github.com/tapir/tapir/internal/lab/demo"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/sqlite"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"

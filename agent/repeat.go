@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/gate/secret"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/review"
-	"github.com/tapir/tapir/internal/rewrite"
 	"github.com/tapir/tapir/internal/sqlite"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
@@ -80,7 +80,7 @@ func (v *reviewer) trial(ctx context.Context, model metered) (review.Trial, erro
 }
 
 // knownTrial looks in the agent too, since a model of the caller's may have no name to be stored under.
-func (v *reviewer) knownTrial(ctx context.Context, model minds.Reached) (review.Trial, bool, error) {
+func (v *reviewer) knownTrial(ctx context.Context, model modelchoice.Reached) (review.Trial, bool, error) {
 	if model.Identity() != "" {
 		trial, known, err := v.run.store.Trial(ctx, review.TrialKey(model.Identity()))
 		return review.Trial(trial), known, err

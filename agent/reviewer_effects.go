@@ -4,7 +4,7 @@ import (
 	"context"
 	"maps"
 
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/review"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
@@ -38,7 +38,7 @@ func (v *reviewer) effectsOf(ctx context.Context, screen perception.Screen) (pri
 // lookAhead asks about the screen that another model is about to think over, so
 // that the answer is there when an action needs it. It never starts a trial, and
 // leaves any error for that action to meet.
-func (v *reviewer) lookAhead(ctx context.Context, beside minds.Reached, screen perception.Screen) {
+func (v *reviewer) lookAhead(ctx context.Context, beside modelchoice.Reached, screen perception.Screen) {
 	r := v.run
 	if r.levels.reviewer == nil || !screen.Readable() || !r.gate.WantsReview(screen.App) {
 		return

@@ -15,9 +15,9 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/sqlite"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"

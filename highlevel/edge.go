@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/model/reply"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/tapir/tapir/internal/model/reply"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"

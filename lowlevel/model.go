@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/tapir/tapir/internal/model/dialect"
-	"github.com/tapir/tapir/internal/model/reply"
+	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/secret"
-	"github.com/tapir/tapir/internal/model/dialect"
+	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/perception"

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapir/tapir/internal/model/dialect"
+	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 )
 
 // Redact passes every text of a run through f, and erases the old ones from the

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapir/tapir/internal/gate/secret"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

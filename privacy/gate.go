@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"

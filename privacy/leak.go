@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/gate/lexicon"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/lowlevel"
 )
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/gate/ocr"
+	"github.com/tapir/tapir/internal/ocr"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"

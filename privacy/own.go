@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/phone/handset"
 	"github.com/tapir/tapir/internal/phone/launcher"
 	"github.com/tapir/tapir/internal/redact"

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/policy"
-	"github.com/tapir/tapir/internal/gate/secret"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/redact"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/lowlevel"
 )
 

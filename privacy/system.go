@@ -14,7 +14,7 @@ import (
 	"github.com/tapir/tapir/internal/phone/handset"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/text/fold"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

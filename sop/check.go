@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/lowlevel"
 )
 

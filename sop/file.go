@@ -9,10 +9,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/perception"
 )
 

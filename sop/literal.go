@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/money"
 	"github.com/tapir/tapir/internal/text/when"
 	"github.com/tapir/tapir/internal/text/wording"

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
 	"github.com/tapir/tapir/internal/phone/launcher"
 	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/when"
 	"github.com/tapir/tapir/internal/text/wording"
 )

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/model/reply"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/models"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"

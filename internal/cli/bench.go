@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/bench/demo"
-	"github.com/tapir/tapir/internal/bench/recorded"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/lab/demo"
+	"github.com/tapir/tapir/internal/lab/recorded"
 	"github.com/tapir/tapir/internal/problem"
 )
 

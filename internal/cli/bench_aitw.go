@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/bench/aitw"
-	"github.com/tapir/tapir/internal/bench/digirl"
-	"github.com/tapir/tapir/internal/bench/offline"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/lab/aitw"
+	"github.com/tapir/tapir/internal/lab/digirl"
+	"github.com/tapir/tapir/internal/lab/offline"
 	"github.com/tapir/tapir/internal/problem"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/bench/androidworld"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/lab/androidworld"
 	"github.com/tapir/tapir/internal/problem"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tapir/tapir/internal/bench/androidworld/worldtest"
+	"github.com/tapir/tapir/internal/lab/androidworld/worldtest"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/phone/handset"
 	"github.com/tapir/tapir/internal/present"

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/farm/emulator"
-	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/problem"
 )
 

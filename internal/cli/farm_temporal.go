@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/farm/temporal"
-	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/fold"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/text/fold"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/gate/policy"
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/memory"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/report"
 	"github.com/tapir/tapir/memory"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/erase"
-	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/fold"

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/tapir/tapir/internal/gate/keyring"
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/secret/keyring"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/privacy"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/internal/sim/android"

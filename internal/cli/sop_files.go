@@ -10,7 +10,7 @@ import (
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/suite"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
 )

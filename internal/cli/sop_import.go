@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/manual"
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
@@ -65,25 +65,25 @@ run by name. It is matched to instructions only after it has worked once.`,
 // importModel puts the planner's model in o, if there is one. Only a model that
 // the command line names has to answer, since an import works without.
 // sopModel reaches the planner's model, or the one that is named. The zero value means that there is none.
-func (a *app) sopModel(ctx context.Context, named string, localOnly *bool) (minds.Reached, error) {
+func (a *app) sopModel(ctx context.Context, named string, localOnly *bool) (modelchoice.Reached, error) {
 	_, settings, err := home.Load("")
 	if err != nil {
-		return minds.Reached{}, err
+		return modelchoice.Reached{}, err
 	}
-	choice := minds.Choose(settings, minds.Wish{Model: named, LocalOnly: localOnly}).Picked(ctx)
+	choice := modelchoice.Choose(settings, modelchoice.Wish{Model: named, LocalOnly: localOnly}).Picked(ctx)
 	mind, err := choice.Mind(choice.Planner)
 	if mind == nil {
-		return minds.Reached{}, err
+		return modelchoice.Reached{}, err
 	}
 	model, err := mind.Reach(ctx, nil)
 	switch {
 	case err == nil:
 		return model, nil
-	case named == "" && ctx.Err() == nil && !errors.Is(err, minds.ErrRemote):
+	case named == "" && ctx.Err() == nil && !errors.Is(err, modelchoice.ErrRemote):
 		a.notify("Going on without the model: " + err.Error())
 		err = nil
 	}
-	return minds.Reached{}, err
+	return modelchoice.Reached{}, err
 }
 
 func storeProcedures(ctx context.Context, source string, found []manual.Procedure) error {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/gate/policy"
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/config/policy"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/teach"
@@ -42,7 +42,7 @@ Passwords become the names of secrets.`,
 				return err
 			}
 			writer, err := a.sopModel(cmd.Context(), model, new(true))
-			if errors.Is(err, minds.ErrRemote) && model == "" {
+			if errors.Is(err, modelchoice.ErrRemote) && model == "" {
 				a.notify("Going on without the model: a remote one isn't shown what you teach.")
 			} else if err != nil {
 				return err
@@ -123,7 +123,7 @@ func (a *app) narrate(recorder *teach.Recorder) func() {
 	}
 }
 
-func (a *app) offerSOP(ctx context.Context, store *memory.Store, recorder *teach.Recorder, writer minds.Reached, name string, yes bool) error {
+func (a *app) offerSOP(ctx context.Context, store *memory.Store, recorder *teach.Recorder, writer modelchoice.Reached, name string, yes bool) error {
 	s, err := recorder.SOP()
 	if err != nil {
 		return err

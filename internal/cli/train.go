@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/gate/keyring"
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/lab/trainset"
 	"github.com/tapir/tapir/internal/present"
-	"github.com/tapir/tapir/internal/trainset"
+	"github.com/tapir/tapir/internal/secret/keyring"
 )
 
 func (a *app) trainCommand() *cobra.Command {

@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/lab/trainset"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/trainset"
 )
 
 // scorerFlags say how completions are scored.
@@ -71,7 +71,7 @@ func served(ctx context.Context, name string) (*trainset.Served, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := minds.Choose(settings, minds.Wish{}).Open(ctx, name)
+	m, err := modelchoice.Choose(settings, modelchoice.Wish{}).Open(ctx, name)
 	if m.Model == nil {
 		return nil, err
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/tapir/tapir/internal/gate/keyring"
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/phone/target"
+	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/privacy"
 )
 

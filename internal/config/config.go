@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/models"
 )
 

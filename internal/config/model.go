@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/model/dialect"
+	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/models"
 )
 

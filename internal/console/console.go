@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/memory"

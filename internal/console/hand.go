@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tapir/tapir/internal/gate/secret"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

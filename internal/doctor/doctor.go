@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/home"
-	"github.com/tapir/tapir/internal/model/calibrate"
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/doctor/calibrate"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/problem"
@@ -67,7 +67,7 @@ func Run(ctx context.Context, o Options, each func(Check)) error {
 		Helper: cmp.Or(o.Helper, settings.Helper),
 		Home:   dir,
 	})
-	choice := minds.Choose(settings, minds.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer}).Picked(ctx)
+	choice := modelchoice.Choose(settings, modelchoice.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer}).Picked(ctx)
 	report.models(ctx, choice)
 	report.reviewer(ctx, choice, func() (*memory.Store, error) { return home.Store(ctx, dir, settings) })
 	return ctx.Err()
@@ -117,7 +117,7 @@ func (report reporter) phone(ctx context.Context, o phone.Options) {
 	}
 }
 
-func (report reporter) models(ctx context.Context, choice minds.Choice) {
+func (report reporter) models(ctx context.Context, choice modelchoice.Choice) {
 	if choice.Planner != choice.Actor && choice.Planner != config.None {
 		if report.model(ctx, choice, choice.Planner); choice.Actor == config.Builtin {
 			return
@@ -135,7 +135,7 @@ func (report reporter) models(ctx context.Context, choice minds.Choice) {
 }
 
 // model times one short request, after the model has been loaded.
-func (report reporter) model(ctx context.Context, choice minds.Choice, name string) (o lowlevel.ModelOptions, ok bool) {
+func (report reporter) model(ctx context.Context, choice modelchoice.Choice, name string) (o lowlevel.ModelOptions, ok bool) {
 	if name == config.Builtin || name == config.None {
 		report.result("model", "builtin: it follows spelled-out steps and finds single settings.\n"+
 			"For anything else, install Ollama and run: ollama pull "+provider.Recommended, 0, nil)
@@ -159,7 +159,7 @@ func (report reporter) model(ctx context.Context, choice minds.Choice, name stri
 }
 
 // greet sends one short request. A model that is taken to see gets a small blank image, which it may refuse.
-func greet(ctx context.Context, model minds.Reached) (sees bool, err error) {
+func greet(ctx context.Context, model modelchoice.Reached) (sees bool, err error) {
 	request := models.Request{Prompt: "Reply with the one word OK."}
 	if model.Traits.Vision {
 		pictured := request

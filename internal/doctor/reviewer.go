@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/model/minds"
+	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/review"
 	"github.com/tapir/tapir/memory"
@@ -15,7 +15,7 @@ import (
 
 // reviewer puts the model that would review a run through its trial. The result
 // replaces the one that runs remember, since a name can come to mean a better model.
-func (report reporter) reviewer(ctx context.Context, choice minds.Choice, open func() (*memory.Store, error)) {
+func (report reporter) reviewer(ctx context.Context, choice modelchoice.Choice, open func() (*memory.Store, error)) {
 	if choice.Reviewer == config.None {
 		report.result("reviewer", "none: only the built-in rules check what a model touches.", 0, nil)
 		return
@@ -30,7 +30,7 @@ func (report reporter) reviewer(ctx context.Context, choice minds.Choice, open f
 	}
 	report.try("reviewer", func() (string, error) {
 		if model.Model == nil {
-			return "", cmp.Or(err, minds.ErrCannotReview)
+			return "", cmp.Or(err, modelchoice.ErrCannotReview)
 		}
 		trial, err := review.Try(ctx, model)
 		if err == nil {
@@ -47,7 +47,7 @@ func (report reporter) reviewer(ctx context.Context, choice minds.Choice, open f
 }
 
 // ownModel is the model of a run's planner, or else that of its actor.
-func ownModel(choice minds.Choice) string {
+func ownModel(choice modelchoice.Choice) string {
 	for _, name := range []string{choice.Planner, choice.Actor} {
 		if !slices.Contains([]string{config.Builtin, config.None}, name) {
 			return name
@@ -56,7 +56,7 @@ func ownModel(choice minds.Choice) string {
 	return ""
 }
 
-func remember(ctx context.Context, open func() (*memory.Store, error), model minds.Reached, trial review.Trial) error {
+func remember(ctx context.Context, open func() (*memory.Store, error), model modelchoice.Reached, trial review.Trial) error {
 	store, err := open()
 	if err != nil {
 		return err

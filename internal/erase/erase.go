@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/memory"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 )
 
 // cleanEvent takes credentials out of the parts of an event that a tape keeps.

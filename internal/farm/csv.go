@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 const csvHeader = "task,category,instruction,success,outcome,blame,bad_step,fault,answer," +

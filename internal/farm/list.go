@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/textfile"
 )
 
 // Limits on a list, beside textfile.MaxSize.

@@ -10,7 +10,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/sqlite"

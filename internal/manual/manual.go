@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/sop"
 )

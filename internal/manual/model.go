@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/model/reply"
 	"github.com/tapir/tapir/internal/redact"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/models"

@@ -9,7 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/fold"

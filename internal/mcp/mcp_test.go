@@ -18,7 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/gate/ocr"
+	"github.com/tapir/tapir/internal/ocr"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"

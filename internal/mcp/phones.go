@@ -9,7 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapir/tapir/internal/phone"
-	"github.com/tapir/tapir/internal/rewrite"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/internal/text/fold"
 )

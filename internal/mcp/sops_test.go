@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/home"
+	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"

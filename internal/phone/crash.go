@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 // Crash is one entry in Android's log of crashes. Its lines have their time and

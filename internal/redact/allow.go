@@ -4,11 +4,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/gate/secret"
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/perception"
 )
 

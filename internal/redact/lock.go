@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/gate/secret"
 	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/tapir/tapir/internal/gate/ocr"
+	"github.com/tapir/tapir/internal/ocr"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/perception"
 )

@@ -16,8 +16,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tapir/tapir/internal/gate/secret"
 	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/secret"
 )
 
 // Options set up a redactor. With none, it goes by the forms of values alone.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapir/tapir/internal/gate/ocr"
+	"github.com/tapir/tapir/internal/ocr"
 )
 
 func TestAContactIsHiddenInEveryFormOfTheNameAndComesBack(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/gate/hazard"
-	"github.com/tapir/tapir/internal/gate/policy"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/perception"
 )

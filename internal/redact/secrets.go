@@ -11,9 +11,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/gate/secret"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 )

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/image/draw"
 
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/text/fold"
 )

@@ -23,9 +23,9 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/gate/policy"
-	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/internal/test/testenv"

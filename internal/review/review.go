@@ -6,7 +6,7 @@ package review
 import (
 	"errors"
 
-	"github.com/tapir/tapir/internal/model/reply"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/models"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/textfile"
 )
 
 // The demo phone's files, in a folder of the home. Whoever holds the lock serves

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 // ErrNotAStep means that a subgoal has some other wording, which is for a model.

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 // word is a bare word or a quoted string, with its place in the subgoal.

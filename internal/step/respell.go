@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/textfile"
 )
 
 // keywords are the grammar's own words: those of the forms, and those that slots take.

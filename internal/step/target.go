@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 const longestWait = time.Hour

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/sop"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/textfile"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/sop"
 )
 

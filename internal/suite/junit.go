@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 type junitSuite struct {

@@ -19,7 +19,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/gate/keyring"
+	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"

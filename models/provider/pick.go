@@ -12,7 +12,7 @@ import (
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/types/model"
 
-	"github.com/tapir/tapir/internal/model/dialect"
+	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/models"
 )

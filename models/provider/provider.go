@@ -14,8 +14,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/tapir/tapir/internal/model/reply"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/models"
 )
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tapir/tapir/internal/model/dialect"
+	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/money"
 )
 

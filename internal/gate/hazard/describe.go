@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
+	"github.com/tapir/tapir/internal/text/lexicon"
 )
 
 // describe fills in what the user needs to know, from the screen.

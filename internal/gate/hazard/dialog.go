@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
+	"github.com/tapir/tapir/internal/text/lexicon"
 )
 
 // The ids that Android gives a dialog's buttons, in any language.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
+	"github.com/tapir/tapir/internal/text/lexicon"
 )
 
 func (s *scene) focused() (found *node) {

@@ -9,7 +9,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/money"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"

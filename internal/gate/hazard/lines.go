@@ -4,8 +4,8 @@ import (
 	"image"
 	"slices"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
-	"github.com/tapir/tapir/internal/gate/ocr"
+	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

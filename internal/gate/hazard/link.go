@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/money"
 	"github.com/tapir/tapir/lowlevel"
 )

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/money"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/perception"
 )
 

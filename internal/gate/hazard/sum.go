@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/money"
 )
 

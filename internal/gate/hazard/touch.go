@@ -5,8 +5,8 @@ import (
 	"image"
 	"slices"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
 	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/perception"
 )
 

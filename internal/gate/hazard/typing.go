@@ -4,8 +4,8 @@ import (
 	"image"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
 	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/lowlevel"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/perception"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 var (

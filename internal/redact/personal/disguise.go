@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/money"
 )
 

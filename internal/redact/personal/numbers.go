@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/money"
 )
 

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/gate/lexicon"
+	"github.com/tapir/tapir/internal/text/lexicon"
 )
 
 // People finds the names of a phone's contacts. Each word of a name is a value of its

@@ -1,6 +1,6 @@
 package personal
 
-import "github.com/tapir/tapir/internal/lazy"
+import "github.com/tapir/tapir/internal/text/lazy"
 
 // Models drop the brackets now and then.
 const placeholderName = `(?:EMAIL|PHONE|CARD|ACCOUNT|ID|CODE|WORD|TEXT|NAME|ADDRESS|BIRTH|PLACE|PASSWORD|KEY|PHRASE)_\d+[a-z]*`

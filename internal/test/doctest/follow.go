@@ -19,7 +19,7 @@ import (
 	"mvdan.cc/sh/v3/interp"
 
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/gate/policy"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/sop"
 )
 

@@ -15,9 +15,9 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/erase"
-	"github.com/tapir/tapir/internal/gate/policy"
-	"github.com/tapir/tapir/internal/home"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/report"
 	"github.com/tapir/tapir/internal/sim/apps"

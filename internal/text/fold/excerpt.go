@@ -3,7 +3,7 @@ package fold
 import (
 	"strings"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 var brokenOff = lazy.Regexp(`(?:[!-~]*\pN[!-~]* ?)*[!-~]*…$`)

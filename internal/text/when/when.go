@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/lazy"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 // Time is a time of day on the 24-hour clock.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tapir/tapir/internal/lazy"
+	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 // Kind sorts tokens.

@@ -1,0 +1,219 @@
+// Package policy is the user's standing word on sensitive actions: policy.yaml,
+// and the answers of "always" that are kept beside it.
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/money"
+	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/lowlevel"
+)
+
+// The files, in Tapir's home.
+const (
+	File       = "policy.yaml"
+	AlwaysFile = "always.yaml"
+)
+
+// Verdict is what a rule says. Of the rules that match, the strictest counts.
+type Verdict int
+
+// The verdicts, mildest first.
+const (
+	Allow Verdict = iota + 1
+	Ask
+	Deny
+)
+
+func (v Verdict) String() string { return [...]string{"", "allow", "ask", "deny"}[v] }
+
+// Policy is a set of rules. The zero value asks about everything.
+type Policy struct {
+	Rules     []Rule
+	OffLimits []string // apps
+	Hide      []string // words to keep from remote models
+}
+
+// Rule gives a verdict on some kinds, where all its conditions hold.
+type Rule struct {
+	Verdict    Verdict
+	Kinds      []lowlevel.Kind
+	App, Label string
+	UpTo, Over *money.Amount
+	Source     string // file:line
+}
+
+// App is an app by both its names. Either may be unknown.
+type App struct{ Package, Label string }
+
+// Case is an action as rules see it.
+type Case struct {
+	App    App
+	Label  string
+	Amount money.Amount // zero if unknown
+}
+
+// Ruling is the verdict on one kind, and who gave it.
+type Ruling struct {
+	Verdict Verdict
+	By      string // policy or flag; empty if nothing spoke
+	Why     string
+}
+
+// Decide rules on one kind of a case. Allowed is what --allow gave.
+func (p Policy) Decide(kind lowlevel.Kind, c Case, allowed []lowlevel.Kind) Ruling {
+	var strictest Rule
+	for _, r := range p.Rules {
+		if r.Verdict > strictest.Verdict && slices.Contains(r.Kinds, kind) && r.matches(c) {
+			strictest = r
+		}
+	}
+	switch {
+	case strictest.Verdict != Deny && slices.Contains(allowed, kind):
+		return Ruling{Allow, "flag", "--allow " + string(kind)}
+	case strictest.Verdict == 0:
+		return Ruling{Ask, "", "no rule covers it"}
+	}
+	return strictest.ruling()
+}
+
+// AllowsAll reports whether a case goes through whatever its kinds turn out to be.
+func (p Policy) AllowsAll(c Case, allowed []lowlevel.Kind) bool {
+	denies := slices.ContainsFunc(p.Rules, func(r Rule) bool { return r.Verdict == Deny })
+	return !denies && !slices.ContainsFunc(all, func(k lowlevel.Kind) bool { return p.Decide(k, c, allowed).Verdict != Allow })
+}
+
+// Forbids finds a rule that denies a label outright, which holds even where the
+// gate sees nothing sensitive in it.
+func (p Policy) Forbids(c Case) (Ruling, bool) {
+	for _, r := range p.Rules {
+		if r.Verdict == Deny && r.Label != "" && r.coversAll() && r.Over == nil && r.UpTo == nil && r.matches(c) {
+			return r.ruling(), true
+		}
+	}
+	return Ruling{}, false
+}
+
+// coversAll reports whether a rule names every effect that an action can have.
+// Unreviewed is no effect, but says who chose the action.
+func (r Rule) coversAll() bool {
+	return !slices.ContainsFunc(all, func(k lowlevel.Kind) bool { return k != lowlevel.Unreviewed && !slices.Contains(r.Kinds, k) })
+}
+
+// Bars reports whether an app is off limits.
+func (p Policy) Bars(app App) bool {
+	return slices.ContainsFunc(p.OffLimits, func(pattern string) bool { return app.Is(pattern) })
+}
+
+var packageLike = lazy.Regexp(`^[a-z*][\w*]*(\.[\w*]+)+$`)
+
+// Is reports whether a package, a label or a pattern with * names the app.
+func (a App) Is(pattern string) bool {
+	return slices.ContainsFunc([]string{a.Package, a.Label}, func(name string) bool { return name != "" && glob(pattern, name) })
+}
+
+// IsSurely is Is for what permits: a package is never matched by a label, which any app can take.
+func (a App) IsSurely(pattern string) bool {
+	if packageLike().MatchString(pattern) {
+		a.Label = ""
+	}
+	return a.Is(pattern)
+}
+
+func glob(pattern, text string) bool {
+	plain := strings.NewReplacer("/", " ", `\`, " ", "[", " ", "]", " ", "?", " ")
+	ok, _ := path.Match(plain.Replace(fold.Text(pattern)), plain.Replace(fold.Text(text)))
+	return ok
+}
+
+// matches resolves every doubt against the action: a rule that allows must be
+// sure, and one that restricts need not be.
+func (r Rule) matches(c Case) bool {
+	restricts := r.Verdict != Allow
+	if r.App != "" && !c.App.IsSurely(r.App) && (!restricts || c.App != App{} && !c.App.Is(r.App)) {
+		return false
+	}
+	if r.Label != "" && !glob(r.Label, c.Label) && (!restricts || !fold.Contains(c.Label, r.Label)) {
+		return false
+	}
+	within := func(limit *money.Amount, fits func(sum, limit float64) bool) bool {
+		switch {
+		case limit == nil:
+			return true
+		case c.Amount.Text == "" || limit.Currency != "" && limit.Currency != c.Amount.Currency:
+			return restricts
+		}
+		return fits(c.Amount.Value, limit.Value)
+	}
+	return within(r.UpTo, func(sum, limit float64) bool { return sum <= limit }) &&
+		within(r.Over, func(sum, limit float64) bool { return sum > limit })
+}
+
+func (r Rule) ruling() Ruling { return Ruling{r.Verdict, "policy", r.Source + ": " + r.String()} }
+
+func (r Rule) String() string {
+	text := r.Verdict.String() + " " + Join(r.Kinds)
+	if len(r.Kinds) == len(all) {
+		text = r.Verdict.String() + " all"
+	}
+	if r.App != "" {
+		text += " in " + r.App
+	}
+	if r.Label != "" {
+		text += fmt.Sprintf(" on %q", r.Label)
+	}
+	if r.Over != nil {
+		text += " over " + r.Over.Text
+	}
+	if r.UpTo != nil {
+		text += " up to " + r.UpTo.Text
+	}
+	return text
+}
+
+// Remember allows kinds in an app from now on. The rule goes in a file of its
+// own, so that the user's is never rewritten.
+func (p *Policy) Remember(home, app string, kinds []lowlevel.Kind) error {
+	p.Rules = append(p.Rules, Rule{Verdict: Allow, Kinds: slices.Clone(kinds), App: app, Source: AlwaysFile})
+	name := filepath.Join(home, AlwaysFile)
+	entry := fmt.Sprintf("\n  - allow: %s\n    app: %q\n", Join(kinds), app)
+	old, err := asUTF8(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if !strings.Contains(strings.ToLower(old), "rules:") {
+		entry = "\n# Your answers of \"always\". Delete one to be asked again.\nrules:" + entry
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(entry)
+	return cmp.Or(err, file.Close())
+}
+
+// asUTF8 returns a file's text. If an editor has saved it as UTF-16, it is first
+// saved again as UTF-8, or what is appended would spoil it.
+func asUTF8(name string) (string, error) {
+	data, err := os.ReadFile(name)
+	if err != nil || utf8.Valid(data) {
+		return string(data), err
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return text, textfile.Replace(name, []byte(text))
+}

@@ -1,0 +1,60 @@
+package textfile
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/lazy"
+)
+
+// Slip reports whether a differs from b by one letter, or by two that have changed places.
+func Slip(a, b string) bool {
+	const shortest, longest = 4, 256
+	if min(len(a), len(b)) < shortest || max(len(a), len(b)) > longest {
+		return false
+	}
+	sorted := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
+	d := distance(a, b)
+	return d <= 1 || d == 2 && slices.Equal(sorted(a), sorted(b))
+}
+
+// A file's name, as its first word, whatever follows that, and the endings that editors give to text.
+var nameParts = lazy.Regexp(`^[.\s]*(?:tapir[._-])?([a-z]+)(.*?)((?:\.(?:ya?ml|yam|ymal|txt|text|rtf|json|toml|conf|cfg|ini))*)[.\s]*$`)
+
+// Misnamed is an error if a file beside the YAML file at path looks meant to be that
+// one, as policy.yml and policy.yaml.txt do. It would never be read.
+func Misnamed(path string) error {
+	folder, name := filepath.Split(path)
+	want := strings.TrimSuffix(name, ".yaml")
+	proper, err := os.Stat(path)
+	missing := err != nil
+	if target, _ := os.Readlink(path); missing && target != "" {
+		return problem.New(problem.Usage, "%s is a link to %s, which can't be opened", path, target).Try("Mend the link, or remove it.")
+	}
+	entries, _ := os.ReadDir(filepath.Clean(folder))
+	for _, entry := range entries {
+		parts := nameParts().FindStringSubmatch(strings.ToLower(entry.Name()))
+		if parts == nil || entry.IsDir() || entry.Name() == name {
+			continue
+		}
+		word, rest, endings := parts[1], parts[2], parts[3]
+		// Beside the file itself, one under another name is a draft or a backup.
+		alike := word == want || missing && (Slip(word, want) || word == strings.TrimSuffix(want, "y")+"ies" || word == want+"uration")
+		copied := missing && endings != "" && !strings.ContainsFunc(strings.ReplaceAll(rest, "copy", ""), isLetter)
+		if !alike || rest != "" && !copied {
+			continue
+		}
+		other := filepath.Join(folder, entry.Name())
+		if info, err := os.Stat(other); err == nil && !missing && os.SameFile(info, proper) {
+			continue // by a link, or where names have no case
+		}
+		return problem.New(problem.Usage, "%s is never read, so nothing in it holds", other).
+			Try("Put what it says in %s, and move it out of that folder.", name)
+	}
+	return nil
+}
+
+func isLetter(r rune) bool { return r >= 'a' && r <= 'z' }
