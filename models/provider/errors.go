@@ -45,12 +45,12 @@ func (e *statusError) invalid() bool {
 
 // unknownShape is the error for a success whose body is not what was asked for. A gateway
 // that has already sent status 200 reports its upstream's failure so, with the true status in it.
-func unknownShape(body, wanted string) error {
+func unknownShape(body []byte, wanted string) error {
 	var inside struct{ Error struct{ Code int } }
-	if json.Unmarshal([]byte(body), &inside) == nil && inside.Error.Code >= http.StatusBadRequest && inside.Error.Code < 600 {
-		return &statusError{status: inside.Error.Code, message: messageIn([]byte(body))}
+	if json.Unmarshal(body, &inside) == nil && inside.Error.Code >= http.StatusBadRequest && inside.Error.Code < 600 {
+		return &statusError{status: inside.Error.Code, message: messageIn(body)}
 	}
-	return fmt.Errorf("its answer is of an unknown shape, not %s: %s", wanted, messageIn([]byte(body)))
+	return fmt.Errorf("its answer is of an unknown shape, not %s: %s", wanted, messageIn(body))
 }
 
 // trouble is a refusal that neither waiting nor stepping down will mend.
@@ -109,7 +109,7 @@ func messageIn(body []byte) string {
 	return cmp.Or(nested.Error.Message, flat.Error, flat.Message, flat.Detail, string(body))
 }
 
-// explain turns a library's error into one for the user. It keeps none of the
+// explain turns a request's error into one for the user. It keeps none of the
 // original, which may quote the key.
 func (c *Client) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {

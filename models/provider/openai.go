@@ -4,34 +4,23 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"regexp"
 	"strings"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/shared"
 
 	"github.com/tapir/tapir/models"
 )
 
+// openAI speaks OpenAI's chat completions, as most other servers do too.
 type openAI struct {
-	api      openai.ChatCompletionService
+	server   server
 	name     string
 	official bool
 }
 
-// newOpenAI makes the one service and not a whole client, which would take
-// OpenAI's keys and headers from the environment to any server.
 func newOpenAI(s server, name string) *openAI {
-	return &openAI{name: name, official: s.url.Hostname() == "api.openai.com", api: openai.NewChatCompletionService(
-		option.WithBaseURL(s.url.String()),
-		option.WithHTTPClient(&http.Client{Transport: transport{bearer: s.key}}),
-		option.WithMaxRetries(0),
-	)}
+	return &openAI{server: s, name: name, official: s.url.Hostname() == "api.openai.com"}
 }
 
 // vLLM turns a model's thinking on for any effort but none, so none is tried first.
@@ -43,82 +32,114 @@ func (o *openAI) features() features {
 	return schema | jsonMode | temperature | usualCap | noEffort | lowEffort
 }
 
+// completion is what Tapir reads of a chat completion.
+type completion struct {
+	Choices []struct {
+		Message      *completionMessage
+		FinishReason string `json:"finish_reason"`
+	}
+	Usage struct {
+		Prompt     int `json:"prompt_tokens"`
+		Completion int `json:"completion_tokens"`
+		Total      int `json:"total_tokens"`
+		Details    struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
+	}
+}
+
+type completionMessage struct {
+	Content   json.RawMessage
+	Refusal   string
+	ToolCalls []struct {
+		Function struct {
+			Name      string
+			Arguments json.RawMessage
+		}
+	} `json:"tool_calls"`
+}
+
 func (o *openAI) chat(ctx context.Context, q question) (answer, error) {
-	completion, err := o.api.New(ctx, o.params(q), option.WithJSONSet("stream", false)) // some gateways stream unless told not to
+	var reply completion
+	body, err := post(ctx, transport{bearer: o.server.key}, o.server.url.JoinPath("chat/completions"), nil, o.request(q), &reply)
 	if err != nil {
 		return answer{}, err
 	}
-	if completion == nil {
-		return answer{}, errors.New("the reply is empty")
+	if len(reply.Choices) == 0 {
+		return answer{}, unknownShape(body, "a chat completion")
 	}
-	if len(completion.Choices) == 0 {
-		return answer{}, unknownShape(completion.RawJSON(), "a chat completion")
+	choice, used := reply.Choices[0], reply.Usage
+	got := answer{Reply: models.Reply{Cut: choice.FinishReason == "length"}}
+	got.InputTokens, got.cacheRead = used.Prompt, min(used.Details.Cached, used.Prompt)
+	got.OutputTokens = max(used.Completion, used.Total-used.Prompt)     // Gemini counts thinking in the total only
+	refused := strings.HasPrefix(choice.FinishReason, "content_filter") // Gemini adds which
+	if choice.Message != nil {
+		got.Text = choice.Message.text()
+		refused = refused || choice.Message.Refusal != ""
 	}
-	choice, used := completion.Choices[0], completion.Usage
-	got := answer{Reply: models.Reply{Text: spokenIn(choice.Message), Cut: choice.FinishReason == "length"}}
-	for _, call := range choice.Message.ToolCalls {
-		got.Text += toolCall(call.Function.Name, call.Function.Arguments)
-	}
-	got.InputTokens, got.cacheRead = int(used.PromptTokens), int(min(used.PromptTokensDetails.CachedTokens, used.PromptTokens))
-	// Gemini counts thinking in the total only.
-	got.OutputTokens = int(max(used.CompletionTokens, used.TotalTokens-used.PromptTokens))
 	switch {
-	case choice.Message.Refusal != "" || strings.HasPrefix(choice.FinishReason, "content_filter"): // Gemini adds which
+	case refused:
 		return got, declined(o.name, "")
 	case choice.FinishReason == "error" || choice.FinishReason == "abort": // OpenRouter's and vLLM's, with the text so far
 		return got, fmt.Errorf("the reply stopped half way: %w", io.ErrUnexpectedEOF)
-	case !choice.JSON.Message.Valid() && !got.Cut: // Gemini has no message when thinking took the whole cap
-		return got, unknownShape(choice.RawJSON(), "a chat completion")
+	case choice.Message == nil && !got.Cut: // Gemini has no message when thinking took the whole cap
+		return got, unknownShape(body, "a chat completion")
 	}
 	return got, nil
 }
 
-// spokenIn also reads content that is a list of parts, as Mistral's reasoning models send.
-func spokenIn(message openai.ChatCompletionMessage) (text string) {
-	var parts []struct{ Type, Text string }
-	if json.Unmarshal([]byte(message.JSON.Content.Raw()), &parts) != nil {
-		return message.Content
+// text is what the model wrote, with any tool calls written back.
+func (m *completionMessage) text() string {
+	var text string
+	if json.Unmarshal(m.Content, &text) != nil {
+		var blocks []block // Mistral's reasoning models send a list
+		_ = json.Unmarshal(m.Content, &blocks)
+		text = textOf(blocks)
 	}
-	for _, part := range parts {
-		if part.Type == "text" {
-			text += part.Text
+	for _, call := range m.ToolCalls {
+		var arguments string
+		if json.Unmarshal(call.Function.Arguments, &arguments) != nil { // some servers send the object, not its text
+			arguments = string(call.Function.Arguments)
 		}
+		text += toolCall(call.Function.Name, arguments)
 	}
 	return text
 }
 
-func (o *openAI) params(q question) openai.ChatCompletionNewParams {
-	p := openai.ChatCompletionNewParams{Model: o.name, ReasoningEffort: shared.ReasoningEffort(q.effort())}
+func (o *openAI) request(q question) object {
+	var messages []object
 	if q.System != "" {
-		p.Messages = append(p.Messages, openai.SystemMessage(q.System))
+		messages = append(messages, object{"role": "system", "content": q.System})
 	}
-	user := openai.UserMessage(q.Prompt)
+	user := object{"role": "user", "content": q.Prompt}
 	if q.jpeg != nil {
-		user = openai.UserMessage([]openai.ChatCompletionContentPartUnionParam{
-			openai.TextContentPart(q.Prompt),
-			openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(q.jpeg)}),
-		})
+		user["content"] = []object{
+			{"type": "text", "text": q.Prompt},
+			{"type": "image_url", "image_url": object{"url": "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(q.jpeg)}},
+		}
 	}
-	p.Messages = append(p.Messages, user)
+	// Some gateways stream unless told not to.
+	r := object{"model": o.name, "messages": append(messages, user), "stream": false}
 
+	if effort := q.effort(); effort != "" {
+		r["reasoning_effort"] = effort
+	}
 	if o.official { // newer accounts keep every prompt unless told not to; other servers refuse the field
-		p.Store = openai.Bool(false)
+		r["store"] = false
 	}
 	// OpenAI's reasoning models refuse max_tokens; many other servers know nothing else.
 	if o.official == (q.use&usualCap != 0) {
-		p.MaxCompletionTokens = openai.Int(int64(q.MaxTokens))
+		r["max_completion_tokens"] = q.MaxTokens
 	} else {
-		p.MaxTokens = openai.Int(int64(q.MaxTokens))
+		r["max_tokens"] = q.MaxTokens
 	}
 	if q.use&temperature != 0 {
-		p.Temperature = openai.Float(0)
+		r["temperature"] = 0
 	}
 	if q.use&schema != 0 {
-		p.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "reply", Strict: openai.Bool(true), Schema: q.Schema},
-		}
+		r["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "strict": true, "schema": q.Schema}}
 	} else if q.use&jsonMode != 0 {
-		p.ResponseFormat.OfJSONObject = &shared.ResponseFormatJSONObjectParam{}
+		r["response_format"] = object{"type": "json_object"}
 	}
-	return p
+	return r
 }

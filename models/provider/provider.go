@@ -1,5 +1,8 @@
 // Package provider reaches Ollama, OpenAI-compatible servers, Gemini and
-// Anthropic, each through its maker's library, as a [models.Model].
+// Anthropic, as a [models.Model].
+//
+// Ollama is reached through its own library. The others take one request each, which
+// is made here: their makers' libraries tripled the time to build Tapir.
 package provider
 
 import (

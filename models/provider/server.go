@@ -1,12 +1,8 @@
 package provider
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"io"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -72,45 +68,4 @@ func locate(spec models.Spec) (server, error) {
 func (s server) loopback() bool {
 	host := s.url.Hostname()
 	return host == "localhost" || net.ParseIP(host).IsLoopback()
-}
-
-// maxBody bounds a response, except the stream of a pull's progress.
-const maxBody = 16 << 20
-
-// transport makes every library fail alike: any status but success is a
-// *statusError. That includes redirects, which could carry a local model's
-// prompt off the machine.
-type transport struct{ bearer string }
-
-func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
-	if t.bearer != "" {
-		r = r.Clone(r.Context())
-		r.Header.Set("Authorization", "Bearer "+t.bearer)
-	}
-	response, err := http.DefaultTransport.RoundTrip(r)
-	if err != nil {
-		return nil, err
-	}
-	succeeded := response.StatusCode < http.StatusMultipleChoices
-	if succeeded && strings.HasSuffix(r.URL.Path, "/api/pull") {
-		return response, nil
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBody))
-	if !succeeded { // the status is the news; the body is a bonus
-		return nil, &statusError{status: response.StatusCode, message: messageIn(body), header: response.Header}
-	}
-	if err != nil {
-		return nil, err
-	}
-	// Ollama's library reads JSON by the line, and the others only if it is
-	// labelled. Small servers and proxies see to neither.
-	var line bytes.Buffer
-	if json.Compact(&line, body) == nil {
-		body = line.Bytes()
-		response.Header.Set("Content-Type", "application/json")
-	}
-	plain := *response
-	plain.Body, plain.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	return &plain, nil
 }
