@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 )
 
 // object is JSON to send. A schema inside it stays raw, since a model writes its

@@ -126,7 +126,7 @@ func TestOnlyOpenAIIsToldToStoreNothingAndNewerGeminisKeepTheirTemperature(t *te
 		{"openrouter.ai", "google/gemini-3.1-pro", false, false},
 	} {
 		o := newOpenAI(server{url: &url.URL{Scheme: "https", Host: c.host}}, c.name)
-		body, err := json.Marshal(o.params(question{Request: asked, use: o.features()}))
+		body, err := json.Marshal(o.request(question{Request: asked, use: o.features()}))
 		if err != nil || strings.Contains(string(body), `"store":false`) != c.store || strings.Contains(string(body), `"temperature"`) != c.temperature {
 			t.Errorf("%+v: %s, %v", c, body, err)
 		}
