@@ -15,7 +15,7 @@ edge:
 edge-test: edge
 	go test -count=1 -tags edge -run UnderQemu ./internal/phone/handset
 
-# Installs the binary and its shell completions. See docs/install.md.
+# Installs the binary and its shell completions. See docs/guide/install.md.
 install: build
 	packaging/install.sh bin/tapir '$(DESTDIR)$(PREFIX)'
 
@@ -37,7 +37,7 @@ PACKAGES ?= ./...
 race:
 	go test -race -timeout 40m $(PACKAGES)
 
-# Runs each fuzzer whose folder or name matches FUZZ for FUZZTIME. See docs/limits.md.
+# Runs each fuzzer whose folder or name matches FUZZ for FUZZTIME.
 FUZZ ?= .
 FUZZTIME ?= 10s
 fuzz:
@@ -54,7 +54,7 @@ TRAIN_PYTHON ?= python3
 train-test: build
 	cd train && TAPIR_TEST_BINARY='$(CURDIR)/bin/tapir' '$(TRAIN_PYTHON)' -m pytest -q
 
-# Makes 2,200 runs with faults at random points. See docs/reliability.md.
+# Makes 2,200 runs with faults at random points. See docs/evaluation.md.
 SEEDS ?= 1 2 3 4
 soak:
 	for seed in $(SEEDS); do go test ./internal/test/soak -v -timeout 1h -run Faults -runs 500 -seed $$seed || exit; done
@@ -76,6 +76,6 @@ helper:
 helper-test:
 	helper/build.sh test
 
-# Races Tapir against two other agents, in about 13 minutes. See docs/performance.md.
+# Races Tapir against two other agents, in about 13 minutes. See docs/evaluation.md.
 bench: build
 	go run ./internal/test/race

@@ -60,7 +60,7 @@ func (t Task) Check() error {
 		return problem.New(problem.Usage, "the instruction is empty").Try(`Say what to do, such as: tapir run "turn on dark theme"`)
 	}
 	if _, err := step.NewCursor(t.Subgoals); err != nil {
-		return problem.New(problem.Usage, "%w", err).Try("Nothing was done. The forms of steps are in docs/steps.md.")
+		return problem.New(problem.Usage, "%w", err).Try("Nothing was done. The forms of steps are in docs/reference/steps.md.")
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ licences() {
 			continue
 		fi
 		echo "$module is linked in, and states no licence." | tee -a "$1/UNSTATED" >&2
-		# Temporal's API needs this one, a single generated file. docs/install.md tells of it.
+		# Temporal's API needs this one, a single generated file. docs/guide/install.md tells of it.
 		[ "$module" = github.com/nexus-rpc/nexus-proto-annotations ] || exit 1
 	done
 	if grep -rl '^ *GNU AFFERO GENERAL PUBLIC LICENSE' "$1" >&2; then

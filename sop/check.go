@@ -58,7 +58,7 @@ func (s SOP) fault() (at place, err *problem.Error) {
 	}
 	_, unbalanced := s.cursor()
 	if bad, ok := errors.AsType[*step.LineError](unbalanced); ok {
-		return place{step: bad.Index + 1}, mistake("%w", bad).Try("See docs/steps.md.")
+		return place{step: bad.Index + 1}, mistake("%w", bad).Try("See docs/reference/steps.md.")
 	}
 	return place{}, nil
 }

@@ -86,7 +86,7 @@ func TestABareTagIsToldTheForms(t *testing.T) {
 }
 
 func TestTheManualsExamplesLoad(t *testing.T) {
-	for _, page := range []string{"config.md", "models.md"} {
+	for _, page := range []string{"reference/config.md", "guide/model.md"} {
 		text, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", page))
 		examples := regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllSubmatch(text, -1)
 		if len(examples) == 0 {

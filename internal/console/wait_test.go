@@ -42,7 +42,7 @@ func TestAClientThatStopsWaitingStopsItsRun(t *testing.T) {
 
 // The TypeScript has no annotations, so any Node runs it.
 func TestTheManualsProgramsReadAValue(t *testing.T) {
-	page, err := os.ReadFile("../../docs/console.md")
+	page, err := os.ReadFile("../../docs/reference/apis.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -113,7 +113,7 @@ func (e Episode) ReadFile(name string) ([]byte, error) {
 
 func bad(dir string, err error) error {
 	return problem.New(problem.Usage, "the recording in %s can't be used: %w", dir, err).
-		Try("docs/virtual-phone.md describes the format.")
+		Try("docs/reference/files.md describes the format.")
 }
 
 // Load reads the episode in dir, though not its screens.

@@ -10,7 +10,7 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// docs/virtual-phone.md shows this test.
+// docs/architecture.md shows this test.
 func TestAnInjectedFaultShowsInThePhonesState(t *testing.T) {
 	p := simtest.New(t)
 	p.Inject(func(f *android.Faults) { f.BurstLimit = 5 })

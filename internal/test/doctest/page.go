@@ -44,7 +44,7 @@ type block struct {
 
 // Pages reads every Markdown file in the root, docs, train and helper.
 func (m Manual) Pages() (pages []Page, err error) {
-	for _, pattern := range []string{"*.md", "docs/*.md", "train/*.md", "helper/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "train/*.md", "helper/*.md"} {
 		paths, err := fs.Glob(os.DirFS(m.Root), pattern)
 		if err != nil {
 			return nil, err

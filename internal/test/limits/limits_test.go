@@ -35,7 +35,7 @@ type excess struct {
 	file, content string
 	size          int64  // if set, the file is made this long with zeros
 	says          string // the refusal
-	stated        string // the limit in docs/limits.md
+	stated        string // the limit in docs/reference/files.md
 }
 
 func (e excess) save(t testing.TB) string {
@@ -84,7 +84,7 @@ func excesses() map[string]excess {
 }
 
 func TestJustPastAStatedLimitTheRefusalNamesIt(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "limits.md"))
+	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "reference", "files.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

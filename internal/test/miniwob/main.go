@@ -1,5 +1,6 @@
 // Miniwob runs Tapir on MiniWoB++, in Chromium as a virtual phone's display, and
-// scores each task by its page's own reward. See docs/virtual-phone.md.
+// scores each task by its page's own reward. Input is by touch, so pages that
+// listen only for a mouse's drag can't be solved.
 //
 //	go run ./internal/test/miniwob -model PROVIDER:NAME -seeds 1,2 [TASK...]
 package main

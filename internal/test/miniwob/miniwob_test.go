@@ -30,7 +30,7 @@ var solutions = map[string][]string{
 func pagesAndBrowser(t *testing.T) (string, *webview.Browser) {
 	pages := os.Getenv(pagesVariable)
 	if pages == "" {
-		testenv.Missing(t, "MiniWoB++'s pages in "+pagesVariable+"; see docs/virtual-phone.md")
+		testenv.Missing(t, "MiniWoB++'s pages in "+pagesVariable+": html/miniwob in PyPI's miniwob")
 	}
 	browser, err := webview.Launch(testenv.Program(t, "chromium"))
 	if err != nil {

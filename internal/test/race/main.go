@@ -1,6 +1,6 @@
 // Race runs Tapir and two other phone agents over one course: the same virtual
 // phone behind the real adb server, the same scripted moves, and the same model
-// delay. It prints the tables of docs/performance.md.
+// delay. Its figures are in docs/evaluation.md.
 package main
 
 import (

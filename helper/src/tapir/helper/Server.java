@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.json.JSONException;
 import org.json.JSONObject;
 
-/** Answers requests, one at a time. docs/helper.md describes them. */
+/** Answers requests, one at a time. helper/README.md describes them. */
 final class Server {
     static final int PROTOCOL = 1;
 
