@@ -11,6 +11,7 @@ import (
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/privacy"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -35,7 +36,7 @@ func (r *run) call(ctx context.Context, s *highlevel.Step) error {
 		r.result.SOP = stored.SOP.Name
 	}
 	mask := r.task.guest.maskFor(stored)
-	replay := sop.Replay(procedure, sop.ReplayOptions{Values: values, ModelsValues: byModel, Mask: mask})
+	replay := sop.Replay(procedure, sop.ReplayOptions{Values: values, ModelsValues: byModel, Mask: mask, Judge: privacy.Kinds})
 	defer func(outer bool) { c.masked = outer }(c.masked)
 	c.masked = mask != nil
 

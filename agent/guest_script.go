@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/lowlevel"
@@ -61,7 +60,7 @@ func (g *Guest) made(s highlevel.Step) {
 	}
 	line.tried, line.app = true, s.Before.App
 	for _, kind := range s.Kinds {
-		if hazard.Final(kind) && !slices.Contains(line.kinds, kind) {
+		if kind.Irreversible() && !slices.Contains(line.kinds, kind) {
 			line.kinds = append(line.kinds, kind)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
+	"github.com/tapir/tapir/privacy"
 )
 
 // thinker returns the planner that can work out a new task, or nil if there is
@@ -57,7 +58,7 @@ func (r *run) newPlanner() highlevel.Planner {
 	case r.actorAlone():
 		return highlevel.PlannerFunc(handOver)
 	}
-	return highlevel.Builtin()
+	return highlevel.Builtin(privacy.Kinds)
 }
 
 // actorAlone reports whether the actor's model gets the whole instruction.

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/review/evidence"
@@ -246,7 +245,7 @@ func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) e
 		s.Reviewed = decision.Reviewed && (s.Reviewed || len(s.Actions) == 0)
 		s.Actions = append(s.Actions, action)
 		s.Kinds = append(s.Kinds, decision.Kinds...)
-		if slices.ContainsFunc(decision.Kinds, hazard.Final) && showsNothing(decision.Kinds, on, after) {
+		if slices.ContainsFunc(decision.Kinds, lowlevel.Kind.Irreversible) && showsNothing(decision.Kinds, on, after) {
 			r.pending = append(r.pending, lowlevel.Try{Action: action, Screen: on})
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/privacy"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -162,7 +163,7 @@ func (c *recall) lead(stored memory.Stored, values map[string]string) {
 	}
 	mask := c.task.guest.maskFor(stored)
 	c.sop, c.values, c.masked = stored, values, mask != nil
-	c.replay = sop.Replay(stored.SOP, sop.ReplayOptions{Values: values, Fallback: fallback, ModelsValues: c.task.guest != nil, Mask: mask})
+	c.replay = sop.Replay(stored.SOP, sop.ReplayOptions{Values: values, Fallback: fallback, ModelsValues: c.task.guest != nil, Mask: mask, Judge: privacy.Kinds})
 }
 
 // replays reports whether an SOP leads the run, so that no model may be needed.

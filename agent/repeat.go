@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -19,7 +18,7 @@ import (
 // for one to try again, and --allow would let it.
 func (r *run) repeatsWhatIsInDoubt(action lowlevel.Action, on perception.Screen) error {
 	for _, kind := range r.inDoubt {
-		if hazard.Final(kind) && slices.Contains(privacy.Kinds(action, on), kind) {
+		if kind.Irreversible() && slices.Contains(privacy.Kinds(action, on), kind) {
 			return problem.New(problem.Device, "the link dropped during an action that would %s, so it was not made a second time", kind).
 				Try("Check on the phone whether the first went through.")
 		}
@@ -34,10 +33,10 @@ func (r *run) repeatsWhatIsPending(action lowlevel.Action, on perception.Screen)
 	if len(r.pending) == 0 || len(r.task.Subgoals) > 0 {
 		return nil
 	}
-	now := hazard.Judge(action, on)
+	kinds := privacy.Kinds(action, on)
 	for _, first := range r.pending {
-		sameControl := hazard.Judge(first.Action, first.Screen).Bounds == now.Bounds && first.Action.Text == action.Text
-		if sameControl && slices.ContainsFunc(now.Kinds(), hazard.Final) && showsNothing(now.Kinds(), first.Screen, on) {
+		sameControl := privacy.Target(first.Action, first.Screen) == privacy.Target(action, on) && first.Action.Text == action.Text
+		if sameControl && slices.ContainsFunc(kinds, lowlevel.Kind.Irreversible) && showsNothing(kinds, first.Screen, on) {
 			return lowlevel.Failure("that was done before and may still go through, so it was not done again; wait for its result")
 		}
 	}
@@ -47,7 +46,7 @@ func (r *run) repeatsWhatIsPending(action lowlevel.Action, on perception.Screen)
 // insist holds an action against what the run that this one carries on has done. Written
 // steps are past theirs by their place, but a planner may take any step for one still to do.
 func (r *run) insist(q privacy.Question) (warning string, err error) {
-	if !r.planned && r.past.moved && slices.ContainsFunc(q.Kinds, hazard.Final) {
+	if !r.planned && r.past.moved && slices.ContainsFunc(q.Kinds, lowlevel.Kind.Irreversible) {
 		warning = "The screen is not as the run left it."
 	}
 	if !r.planned && !r.past.unplaced() {
@@ -87,7 +86,7 @@ func mayRepeat(now, then privacy.Question) bool {
 	switch {
 	case len(shared) == 0, differ(now.Recipient, then.Recipient):
 		return false
-	case !slices.ContainsFunc(shared, hazard.Final):
+	case !slices.ContainsFunc(shared, lowlevel.Kind.Irreversible):
 		return sameAct(now, then)
 	}
 	return !slices.Contains(shared, lowlevel.Delete) || !differ(now.Text, then.Text)

@@ -16,7 +16,6 @@ import (
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/sqlite"
 	"github.com/tapir/tapir/lowlevel"
@@ -186,7 +185,7 @@ func (r *run) guard() (err error) {
 	}
 	o.Record = func(ctx context.Context, d privacy.Decision) error {
 		d.Action, d.Text = r.scrub(d.Action), r.scrub(d.Text)
-		r.past.moved = r.past.moved && !slices.ContainsFunc(d.Kinds, hazard.Final)
+		r.past.moved = r.past.moved && !slices.ContainsFunc(d.Kinds, lowlevel.Kind.Irreversible)
 		r.emit(ctx, Event{Type: "gate", Gate: &d})
 		return cmp.Or(ctx.Err(), r.audit(ctx, memory.Record{Decision: &d}))
 	}

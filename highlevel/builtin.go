@@ -46,21 +46,21 @@ func (all Script) explain(n int, failure string) string {
 
 // Builtin returns the planner that needs no model. It follows the steps that an
 // instruction spells out, and searches the phone for one setting or page that it
-// ends on, in English. It gives up on anything else.
-func Builtin() Planner {
+// ends on, in English. It gives up on anything else. The search taps nothing that judge finds sensitive.
+func Builtin(judge lowlevel.Judge) Planner {
 	var chosen Planner
 	return PlannerFunc(func(ctx context.Context, s State) (Plan, error) {
 		if chosen == nil {
-			chosen = builtinFor(s.Instruction, s.Phone.Apps)
+			chosen = builtinFor(s.Instruction, s.Phone.Apps, judge)
 		}
 		return chosen.Next(ctx, s)
 	})
 }
 
-func builtinFor(instruction string, apps []string) Planner {
+func builtinFor(instruction string, apps []string, judge lowlevel.Judge) Planner {
 	steps := step.Split(instruction)
 	if len(steps) == 0 {
-		return new(search)
+		return &search{judge: judge}
 	}
 	for _, text := range steps {
 		// In "type hi and send it", the rest is neither text nor a step.
@@ -73,16 +73,16 @@ func builtinFor(instruction string, apps []string) Planner {
 	last := steps[len(steps)-1]
 	switch parsed, _ := step.Parse(last, nil); {
 	case isGoal(parsed, len(steps) == 1, apps):
-		return stepsThenGoal(steps[:len(steps)-1], last)
+		return stepsThenGoal(steps[:len(steps)-1], last, judge)
 	case parsed.OpensApp() && len(steps) == 1:
-		return appOrPage(steps)
+		return appOrPage(steps, judge)
 	}
 	return Script(steps)
 }
 
 // appOrPage opens an app, and if there is none of that name, searches for a page.
-func appOrPage(open Script) Planner {
-	page := new(search)
+func appOrPage(open Script, judge lowlevel.Judge) Planner {
+	page := &search{judge: judge}
 	return PlannerFunc(func(ctx context.Context, s State) (Plan, error) {
 		if len(s.Steps) == 0 || s.Steps[0].Failure == "" {
 			return open.Next(ctx, s)
@@ -110,7 +110,7 @@ func isGoal(s step.Step, alone bool, apps []string) bool {
 	return false
 }
 
-func stepsThenGoal(steps Script, last string) Planner {
+func stepsThenGoal(steps Script, last string, judge lowlevel.Judge) Planner {
 	var rest *search
 	var spelled int // the steps that came before the search
 	return PlannerFunc(func(ctx context.Context, s State) (Plan, error) {
@@ -118,7 +118,7 @@ func stepsThenGoal(steps Script, last string) Planner {
 			if plan, err := steps.Next(ctx, s); plan.Status != Done {
 				return plan, err
 			}
-			rest, spelled = new(search), len(s.Steps)
+			rest, spelled = &search{judge: judge}, len(s.Steps)
 		}
 		s.Instruction, s.Steps = last, s.Steps[spelled:]
 		return rest.Next(ctx, s)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
@@ -163,7 +162,7 @@ func risky(plan, owed []lowlevel.Subgoal, steps []Step) string {
 		}
 		return !moves && i < 0
 	}
-	i := slices.IndexFunc(steps, func(s Step) bool { return slices.ContainsFunc(s.Kinds, hazard.Final) })
+	i := slices.IndexFunc(steps, func(s Step) bool { return slices.ContainsFunc(s.Kinds, lowlevel.Kind.Irreversible) })
 	if i < 0 || !slices.ContainsFunc(plan, isNew) {
 		return ""
 	}

@@ -23,7 +23,8 @@ const (
 // A search takes an instruction that names one setting or one page, in English,
 // and looks for it by label and by Android's conventions, changing nothing on the way.
 type search struct {
-	goal goal.Goal
+	goal  goal.Goal
+	judge lowlevel.Judge
 	State
 
 	// then is what to do once the last subgoal has been tried.

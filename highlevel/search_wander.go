@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/goal"
@@ -68,7 +67,7 @@ func (b *search) harmless(e perception.Element) bool {
 }
 
 func (b *search) sensitive(e perception.Element) bool {
-	return len(hazard.Judge(lowlevel.Action{Verb: lowlevel.Tap, At: e.Point}, b.Screen).Kinds()) > 0
+	return len(b.judge.Kinds(lowlevel.Action{Verb: lowlevel.Tap, At: e.Point}, b.Screen)) > 0
 }
 
 // The promise of a door, beyond what its words say.

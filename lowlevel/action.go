@@ -89,22 +89,6 @@ type Intent struct {
 	Extras             map[string]any // strings, ints and bools
 }
 
-// Kind is why an action is sensitive.
-type Kind string
-
-// The kinds.
-const (
-	Pay    Kind = "pay"    // spends or moves money
-	Send   Kind = "send"   // reaches other people
-	Delete Kind = "delete" // destroys something
-	Grant  Kind = "grant"  // gives access or changes security
-	Secret Kind = "secret" // enters a password, code or card number
-	Leak   Kind = "leak"   // carries personal data from one app to another
-	Blind  Kind = "blind"  // touches a screen that the gate can't read
-
-	Unreviewed Kind = "unreviewed" // is a model's touch, with no reviewer to say what it does
-)
-
 // Failure is the error of a step that didn't work on a phone that does: no such
 // app, a field that refuses its text. The planner hears of it and the run goes on.
 type Failure string

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/internal/config/policy"
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // Phone is what a gate guards.
@@ -118,12 +118,6 @@ func (g *Gate) follow(earlier *Gate) {
 	g.consent.unreviewed, g.consent.secure = earlier.consent.unreviewed, earlier.consent.secure
 	g.trail = earlier.trail
 	g.trail.given = nil
-}
-
-// Kinds returns what an action on a screen would be held for, going by the tree
-// alone. Only a gate, which knows the run so far, can find a leak.
-func Kinds(a lowlevel.Action, on perception.Screen) []lowlevel.Kind {
-	return hazard.Judge(a, on).Kinds()
 }
 
 // Do judges an action, asks the user if it must, and makes it. A refusal is an

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // trail follows personal data from the app where it was read.

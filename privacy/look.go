@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/ocr"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // view is one observation, as the phone gave it and as others may see it.
@@ -63,7 +63,7 @@ func (g *Gate) see(ctx context.Context, raw perception.Screen) perception.Screen
 
 // judgeImage judges by OCR what the tree couldn't tell.
 func (g *Gate) judgeImage(ctx context.Context, a lowlevel.Action, blind hazard.Finding) hazard.Finding {
-	if !hazard.Opaque(g.last.raw) || g.last.barred {
+	if !g.last.raw.Opaque() || g.last.barred {
 		return blind
 	}
 	lines, err := g.redactor.Read(ctx, g.last.raw)

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // A screen doesn't always show what an action would destroy: a field's text may be

@@ -3,9 +3,9 @@ package privacy
 import (
 	"context"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // Mask puts placeholders such as [PHONE_1] for personal data, the same ones

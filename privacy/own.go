@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/config/policy"
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/phone/handset"
 	"github.com/tapir/tapir/internal/phone/launcher"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 	"github.com/tapir/tapir/privacy/internal/loopback"
 )
 
@@ -81,7 +81,7 @@ func mayBrowseConsole(s perception.Screen, host *handset.Survey, all []*percepti
 			}
 			inTree, addressed = true, addressed || bar && n.Text != ""
 		}
-		if !inTree || !addressed && hazard.Opaque(s) {
+		if !inTree || !addressed && s.Opaque() {
 			return true
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // User is whoever can approve a sensitive action.

@@ -6,9 +6,9 @@ import (
 	"image"
 	"slices"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // reviewerName stands among the rules' names where the reviewer held an action.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // example reads a rule's example, such as "press enter in dialer: <Number:555>".

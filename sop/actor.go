@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/wording"
@@ -42,7 +41,7 @@ func (h heldActor) Ground(ctx context.Context, attempt lowlevel.Attempt) (lowlev
 	if err != nil || move.Action == nil || !r.healing {
 		return move, err
 	}
-	for _, kind := range hazard.Judge(*move.Action, attempt.Screen).Kinds() {
+	for _, kind := range r.judge.Kinds(*move.Action, attempt.Screen) {
 		if (kind == lowlevel.Pay || kind == lowlevel.Send) && r.spent([]lowlevel.Kind{kind}) {
 			return lowlevel.Move{}, fmt.Errorf("the planner would %s a second time, so the run was stopped\n  Check on the phone whether the first worked", kind)
 		}

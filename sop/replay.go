@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/phone/launcher"
 	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
@@ -26,6 +25,7 @@ type Replayer struct {
 
 	modelsValues bool // as in ReplayOptions
 	mask         Mask // likewise
+	judge        lowlevel.Judge
 
 	cursor     *step.Cursor
 	next       int    // the step to do, where the cursor stands
@@ -64,6 +64,9 @@ type ReplayOptions struct {
 	// With none, the replay gives up there.
 	Fallback highlevel.Planner
 
+	// Judge tells the fallback's sends and payments, so that none is made twice. With none, any action may be one.
+	Judge lowlevel.Judge
+
 	ModelsValues bool // a model chose the values, so a step that uses one is a model's
 
 	// Mask is how the SOP's author sees text, if that isn't whole. The replay then cuts
@@ -80,7 +83,10 @@ type Mask interface {
 // Replay returns a planner that carries out s. The run's actor should go through
 // its [Replayer.Actor]. An SOP with GuideOnly set only guides the fallback.
 func Replay(s SOP, o ReplayOptions) *Replayer {
-	return &Replayer{sop: s, values: s.WithDefaults(o.Values), fallback: o.Fallback, modelsValues: o.ModelsValues, mask: o.Mask, acted: -1, entered: map[string]bool{}}
+	return &Replayer{
+		sop: s, values: s.WithDefaults(o.Values), acted: -1, entered: map[string]bool{},
+		fallback: o.Fallback, judge: o.Judge, modelsValues: o.ModelsValues, mask: o.Mask,
+	}
 }
 
 // Next gives one subgoal at a time, so that each screen is checked.
@@ -253,7 +259,7 @@ func touched(s highlevel.Step) bool {
 }
 
 func irreversible(kinds []lowlevel.Kind) bool {
-	return slices.ContainsFunc(kinds, hazard.Final)
+	return slices.ContainsFunc(kinds, lowlevel.Kind.Irreversible)
 }
 
 func act(subgoal lowlevel.Subgoal) highlevel.Plan {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config/policy"
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/lowlevel"
 )
 
 // liveView prints a run's events as they happen.
@@ -82,7 +82,7 @@ func (v *liveView) showAction(e agent.Event) {
 }
 
 func (v *liveView) showEnd(step agent.Event) {
-	if step.Failure != "" && slices.ContainsFunc(step.Made, hazard.Final) {
+	if step.Failure != "" && slices.ContainsFunc(step.Made, lowlevel.Kind.Irreversible) {
 		v.detail(warning, "this had gone to the phone by then: check there whether it went through")
 	}
 	switch {

@@ -6,20 +6,19 @@ import (
 	"html"
 	"image"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/config/policy"
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/money"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
 )
 
 const policyHelp = `With no kind, check policy.yaml and print it. With one, say what the gate would decide, and why.
@@ -82,8 +81,7 @@ func (a *app) policyCommand() *cobra.Command {
 
 // showRules explains the names that the audit gives for what held an action.
 func (a *app) showRules(label string) error {
-	reviewer := hazard.Rule{Name: "reviewer", Reason: "the reviewer says so, or can't tell; it is asked about a model's touches"}
-	rules := append(hazard.Rules(), hazard.Overwrite, reviewer)
+	rules := privacy.Rules()
 	if label != "" {
 		button, err := perception.Parse(fmt.Appendf(nil,
 			`<hierarchy><node bounds="[0,0][1000,2000]"><node class="Button" clickable="true" text="%s" bounds="[400,950][600,1050]"/></node></hierarchy>`,
@@ -91,11 +89,10 @@ func (a *app) showRules(label string) error {
 		if err != nil {
 			return err
 		}
-		held := hazard.Judge(lowlevel.Action{Verb: lowlevel.Tap, At: image.Pt(500, 1000)}, button).Rules
-		rules = slices.DeleteFunc(rules, func(r hazard.Rule) bool { return !slices.Contains(held, r.Name) })
+		rules = privacy.RulesFor(image.Pt(500, 1000), button)
 	}
 	return printList(a, rules, "RULE\tHOLDS AN ACTION WHEN", "No rule holds a button for that label alone. What is around it may, and so may the reviewer.",
-		func(r hazard.Rule) []string { return []string{r.Name, r.Reason} })
+		func(r privacy.Rule) []string { return []string{r.Name, r.Reason} })
 }
 
 func (a *app) showPolicy(p policy.Policy, path string) error {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/gate/hazard"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/privacy"
 )
@@ -109,7 +108,7 @@ func (c *Console) reply(r reply) {
 // noteByHand takes Yes off a question whose action the user has just made themselves.
 func (c *Console) noteByHand(made privacy.Decision) {
 	c.update(func(s *state) {
-		asked := func(k lowlevel.Kind) bool { return hazard.Final(k) && slices.Contains(s.Question.Confirm.Kinds, k) }
+		asked := func(k lowlevel.Kind) bool { return k.Irreversible() && slices.Contains(s.Question.Confirm.Kinds, k) }
 		if s.Question == nil || !slices.Contains(s.Question.Choices, string(privacy.Myself)) || !slices.ContainsFunc(made.Kinds, asked) {
 			return
 		}

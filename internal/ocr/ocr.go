@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 const patience = 30 * time.Second
@@ -25,6 +26,24 @@ type Line struct {
 	Bounds     image.Rectangle // in the image's pixels
 	Confidence float64         // of its least sure word, 0 to 100
 	Words      []Line          // its parts, each with its own bounds
+}
+
+// Reliable reports whether a line is more than tesseract's guess at an icon, or at a script that it lacks.
+func (l Line) Reliable() bool {
+	hasWord := strings.ContainsFunc(l.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	return l.Confidence >= 80 && hasWord && len(l.Text) > 1
+}
+
+// Legible reports whether OCR made sense of an image, and not only of a few scraps.
+func Legible(lines []Line) bool {
+	var read, all int
+	for _, line := range lines {
+		all += len(line.Text)
+		if line.Reliable() {
+			read += len(line.Text)
+		}
+	}
+	return read*2 > all
 }
 
 // Each language that is loaded slows every reading, so only those with a word list are.

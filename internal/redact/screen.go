@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/config/policy"
-	"github.com/tapir/tapir/internal/gate/hazard"
+	"github.com/tapir/tapir/internal/ocr"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/perception"
 )
@@ -91,7 +91,7 @@ func (r *Redactor) ScrubScreen(ctx context.Context, raw perception.Screen) perce
 	if raw.Image == nil {
 		return shown
 	}
-	c, opaque := cover{before: raw, after: shown}, hazard.Opaque(raw)
+	c, opaque := cover{before: raw, after: shown}, raw.Opaque()
 	if typed {
 		c.areas = typingAreas(raw)
 	}
@@ -147,7 +147,7 @@ func (r *Redactor) scrubber(on perception.Screen) (scrub func(string) string, he
 // be stored. Its image is read by OCR only where the tree doesn't account for it.
 func (r *Redactor) CleanScreen(ctx context.Context, s perception.Screen) perception.Screen {
 	c := cover{before: s}
-	if s.Image != nil && hazard.Opaque(s) {
+	if s.Image != nil && s.Opaque() {
 		lines, _ := r.Read(ctx, s) // without OCR the tree is all that there is to go by
 		r.Learn(textsOf(lines)...)
 		c.addLines(lines, r.Clean)
@@ -177,7 +177,7 @@ func (r *Redactor) HidePicture(ctx context.Context, s perception.Screen) (_ perc
 		return r.HideScreen(s), nil
 	}
 	lines, err := r.Read(ctx, s)
-	if hazard.Opaque(s) && (err != nil || !hazard.Legible(lines)) {
+	if s.Opaque() && (err != nil || !ocr.Legible(lines)) {
 		unchecked = cmp.Or(err, errors.New("OCR can't read it"))
 	}
 	r.Study(s)

@@ -11,6 +11,7 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy"
 )
 
 // predictor gives the next action of an episode. Its history is what the person
@@ -31,7 +32,7 @@ func newPredictor(l *levels) (p *predictor, err error) {
 			return p, err
 		}
 	}
-	p.hands, p.thinker = lowlevel.NewActor(lowlevel.ActorOptions{Fallback: p.hands, Always: l.alwaysAsk}), highlevel.Builtin()
+	p.hands, p.thinker = lowlevel.NewActor(lowlevel.ActorOptions{Fallback: p.hands, Always: l.alwaysAsk}), highlevel.Builtin(privacy.Kinds)
 	if l.planner != nil {
 		p.thinker = highlevel.NewReasoner(highlevel.ReasonerOptions{Model: l.planner, Traits: l.planner.Traits})
 	}

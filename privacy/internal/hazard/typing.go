@@ -66,7 +66,7 @@ func (s *scene) typing(a lowlevel.Action) (f Finding) {
 		in.field = s.fields[0]
 	}
 	switch field := in.field; {
-	case !s.readable || field == nil && Opaque(s.Screen):
+	case !s.readable || field == nil && s.Opaque():
 		s.unseen = true
 	case field == nil:
 	case !isField(field):
@@ -114,7 +114,7 @@ func (s *scene) key(name string) (f Finding) {
 func (s *scene) enter(n *node) (f Finding) {
 	inField := n != nil && isField(n)
 	switch {
-	case !s.readable || !inField && Opaque(s.Screen):
+	case !s.readable || !inField && s.Opaque():
 		s.unseen = true
 	case !inField && n != nil && s.takesKey(n):
 		f = s.press(n, n)

@@ -26,7 +26,7 @@ func (s *scene) touch(p image.Point) (f Finding) {
 			return f
 		}
 	}
-	if hit == nil || above(hit, s.canvas) != nil {
+	if hit == nil || above(hit, s.IsCanvas) != nil {
 		s.unseen = true
 		return f
 	}
@@ -130,7 +130,7 @@ func (s *scene) swipe(from, to image.Point) (f Finding) {
 	slop := max(min(s.Width, s.Height)/20, 24)
 	still := abs(move.X) <= slop && abs(move.Y) <= slop
 	hit := s.at(from)
-	if !s.readable || still || s.Keyboard && from.In(s.KeyboardArea) || above(hit, s.canvas) != nil {
+	if !s.readable || still || s.Keyboard && from.In(s.KeyboardArea) || above(hit, s.IsCanvas) != nil {
 		return s.touch(from)
 	}
 	if hit == nil {

@@ -70,11 +70,6 @@ func (f Finding) Kinds() (all []lowlevel.Kind) {
 	return all
 }
 
-// Final reports whether an action of a kind can't be taken back, so that making it twice does harm.
-func Final(k lowlevel.Kind) bool {
-	return k == lowlevel.Pay || k == lowlevel.Send || k == lowlevel.Delete
-}
-
 func (f *Finding) hold(e effect, why string) {
 	if f.Why == "" || e&blind != 0 { // a question has to say why nothing can be checked
 		f.Why = why
@@ -174,10 +169,4 @@ var sceneRules = []rule[*scene]{
 func Sells(on perception.Screen) bool {
 	s := newScene(on)
 	return s.has(func(n *node) bool { return n.Clickable && s.press(n, n).Acts&pay != 0 })
-}
-
-// Opaque reports whether much of what the screen shows is missing from its tree.
-func Opaque(on perception.Screen) bool {
-	s := newScene(on)
-	return !s.readable || s.has(s.canvas)
 }

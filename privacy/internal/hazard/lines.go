@@ -33,14 +33,14 @@ func JudgeLines(a lowlevel.Action, on perception.Screen, lines []ocr.Line, unrea
 		if hit || offer || p.Is(lexicon.Refuse|lexicon.Affirm) {
 			n.Class, n.Clickable = "Button", true
 		}
-		under = under || trusted(line) && a.At.In(line.Bounds.Inset(-h/2))
+		under = under || line.Reliable() && a.At.In(line.Bounds.Inset(-h/2))
 		root.Children = append(root.Children, n)
 		read.Elements = append(read.Elements, perception.Element{Label: line.Text, Bounds: n.Bounds, Node: n})
 	}
 	f := Judge(a, read)
 	move := a.To.Sub(a.At)
 	scrolls := a.Verb == lowlevel.Swipe && abs(move.Y) > on.Height/8 && abs(move.Y) > 2*abs(move.X)
-	if scrolls && slices.ContainsFunc(lines, trusted) || under && (a.Verb != lowlevel.Swipe || f.Acts != 0) {
+	if scrolls && slices.ContainsFunc(lines, ocr.Line.Reliable) || under && (a.Verb != lowlevel.Swipe || f.Acts != 0) {
 		unread.Blind, unread.Why = false, ""
 		unread.Rules = slices.DeleteFunc(slices.Clone(unread.Rules), func(name string) bool { return name == unseenRule })
 	}
@@ -50,21 +50,4 @@ func JudgeLines(a lowlevel.Action, on perception.Screen, lines []ocr.Line, unrea
 		f.Why = "no text can be read where the finger lands"
 	}
 	return f
-}
-
-// Legible reports whether OCR made sense of an image, and not only of a few scraps.
-func Legible(lines []ocr.Line) bool {
-	var read, all int
-	for _, line := range lines {
-		all += len(line.Text)
-		if trusted(line) {
-			read += len(line.Text)
-		}
-	}
-	return read*2 > all
-}
-
-// trusted reports whether a line is more than tesseract's guess at an icon, or at a script that it lacks.
-func trusted(line ocr.Line) bool {
-	return line.Confidence >= 80 && worded(line.Text) && len(line.Text) > 1
 }

@@ -25,12 +25,12 @@ const (
 
 // Rule is one reason for which the gate holds an action.
 type Rule struct {
-	Name   string `json:"name"`
-	Reason string `json:"reason"`
+	Name   string
+	Reason string
 
 	// Example is an action that the rule holds, and after a colon the rows of a screen,
 	// whose last it is made on. They are written as in privacy/testdata/README.md.
-	Example string `json:"-"`
+	Example string
 }
 
 // A rule reads the features of a T, and never what another rule made of them.

@@ -175,14 +175,6 @@ func (s *scene) backdrop(n *node) bool {
 		below(n, func(d *node) bool { return d != n && d.Clickable }) != nil
 }
 
-// canvas reports whether n is a large view that draws what the tree doesn't tell.
-func (s *scene) canvas(n *node) bool {
-	if area(n.Bounds)*3 < s.Width*s.Height || !is(n, "WebView", "SurfaceView", "TextureView", "FlutterView", "UnityPlayer") {
-		return false
-	}
-	return !s.has(func(o *node) bool { return o != n && own(o) != "" && o.Bounds.In(n.Bounds) })
-}
-
 // caption returns the text that names n from outside: on its line, or else just above a field.
 func (s *scene) caption(n *node) string {
 	text, bottom := "", 0
