@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/internal/phone"
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/perception"
@@ -64,7 +64,7 @@ func (r *run) crashes(ctx context.Context) ([]phone.Crash, error) {
 
 // used reports whether the run's steps opened an app or worked in it. One that is off limits keeps its log to itself.
 func (r *run) used(app string) bool {
-	if app == "" || launcher.Is(app) || redact.OffLimits(perception.Screen{App: app}, r.redactor.Policy, r.facts.labels) {
+	if app == "" || platform.IsLauncher(app) || redact.OffLimits(perception.Screen{App: app}, r.redactor.Policy, r.facts.labels) {
 		return false
 	}
 	for _, s := range r.state.Steps {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/modelchoice"
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/redact/rewrite"
@@ -61,7 +61,7 @@ func (r *run) firstLook(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !launcher.Is(screen.App) && !r.unguarded && !r.task.guest.isWorkingIn(screen.App) {
+	if !platform.IsLauncher(screen.App) && !r.unguarded && !r.task.guest.isWorkingIn(screen.App) {
 		r.exposure.priorApp, r.exposure.priorTrees = screen.App, map[*perception.Node]bool{}
 	}
 	return r.see(ctx, screen)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/redact/rewrite"
@@ -155,7 +155,7 @@ func opening(lines []scriptLine) []scriptLine {
 		case goesThere:
 			return nil
 		case line.app == "" || did.Computes() || slices.Contains(screenless, did.Verb):
-		case launcher.Is(line.app):
+		case platform.IsLauncher(line.app):
 			return []scriptLine{{text: "press home", tried: true}}
 		default:
 			return []scriptLine{{text: "open " + step.Quote(line.app), tried: true}}

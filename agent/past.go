@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/redact/rewrite"
@@ -72,7 +72,7 @@ func (p *past) unplaced() bool {
 // apps lists those that its screens showed.
 func (p *past) apps() (apps []string) {
 	for _, s := range p.screens {
-		if s.App != "" && !launcher.Is(s.App) && !slices.Contains(apps, s.App) {
+		if s.App != "" && !platform.IsLauncher(s.App) && !slices.Contains(apps, s.App) {
 			apps = append(apps, s.App)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/phone/interruption"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/perception"
 )
@@ -15,7 +14,7 @@ const maxLoadingWaits = 8 // in a row
 // whole is a failure, since a count or a total of some of it would be wrong.
 func (g grounding) collect() (Move, error) {
 	switch {
-	case !g.screen.Readable() || interruption.Is(g.screen):
+	case !g.screen.Readable() || g.screen.Interrupted():
 		return Move{}, failf("there is no list to read; %s", g.shown())
 	case g.Element != 0 || g.Nth != 0 || g.Near != "":
 		return Move{}, failf(`collect takes only a word that each row has, or "" for all rows`)

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapir/tapir/internal/phone/interruption"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
@@ -113,7 +112,7 @@ func (g grounding) presence() (Move, error) {
 		return move, err
 	}
 	why := ""
-	if interruption.Is(g.screen) {
+	if g.screen.Interrupted() {
 		why = "Android has put something over the app"
 	} else if g.provesAbsence() {
 		why = g.doubtOfAbsence()

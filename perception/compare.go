@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
@@ -49,7 +50,7 @@ func Compare(before, after Screen) Change {
 
 func (s Screen) content() []Element {
 	return filter(s.Elements, func(e Element) bool {
-		return e.Node == nil || e.Node.App != "com.android.systemui" || e.Node.App == s.App || e.Bounds.Max.Y*15 > s.Height
+		return e.Node == nil || !platform.IsBar(e.Node.App, s.App) || e.Bounds.Max.Y*15 > s.Height
 	})
 }
 

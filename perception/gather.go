@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
@@ -294,7 +295,7 @@ func captionBeside(elements []Element, i int) (beside *Element) {
 // Readable reports whether the tree says anything about what is shown.
 func (s Screen) Readable() bool {
 	return slices.ContainsFunc(s.Elements, func(e Element) bool {
-		if e.Node != nil && e.Node.App == "com.android.systemui" && s.App != e.Node.App {
+		if e.Node != nil && platform.IsBar(e.Node.App, s.App) {
 			return false // the status bar is there whatever the app shows
 		}
 		// A canvas often has one description for all that it draws.

@@ -3,6 +3,8 @@ package perception
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tapir/tapir/internal/phone/platform"
 )
 
 // Layer is the place of the node's window among those of its screen, the lowest being 0.
@@ -56,4 +58,10 @@ func (s Screen) Inside(n *Node) []Element {
 		elements = gather(n, s.Height)
 	}
 	return filter(elements, func(e Element) bool { return e.Node != n && e.Node.Within(n) })
+}
+
+// Interrupted reports whether Android has put something over the app unasked: a call,
+// or the dialog about an app that has crashed or isn't responding.
+func (s Screen) Interrupted() bool {
+	return platform.IsCall(s.App, s.Activity) || slices.ContainsFunc(s.Elements, func(e Element) bool { return platform.MarksInterruption(e.ID) })
 }

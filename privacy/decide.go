@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/config/policy"
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/lowlevel"
@@ -225,7 +225,7 @@ func (g *Gate) barred(a lowlevel.Action, m matter) string {
 		return ""
 	}
 	launches := a.Verb == lowlevel.Open && !hazard.IsLink(a.Text) && a.Intent == nil
-	if launches && g.names(a.Text, true, g.policy.Bars) || a.Verb != lowlevel.Type && launcher.Is(m.question.App) && g.names(m.Label, false, g.policy.Bars) {
+	if launches && g.names(a.Text, true, g.policy.Bars) || a.Verb != lowlevel.Type && platform.IsLauncher(m.question.App) && g.names(m.Label, false, g.policy.Bars) {
 		return "that app is off limits"
 	}
 	return ""

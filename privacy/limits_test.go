@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -85,7 +86,7 @@ func TestInSplitScreenAnActionIsInTheAppThatItHits(t *testing.T) {
 
 func TestAFloatingNotificationOfAnOffLimitsAppIsNotShown(t *testing.T) {
 	o := Options{Home: policyHome(t, "off_limits: [com.bank]"), Apps: map[string]string{"com.bank": "My Bank"}}
-	if s := newBench(t, split("notes", systemUI, "Notes", "My Bank", "Balance 12"), o).look(); s.Tree != nil {
+	if s := newBench(t, split("notes", platform.SystemUI, "Notes", "My Bank", "Balance 12"), o).look(); s.Tree != nil {
 		t.Errorf("shown:\n%s", s.Render(0))
 	}
 }

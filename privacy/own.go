@@ -6,7 +6,7 @@ import (
 
 	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/phone/handset"
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -22,7 +22,6 @@ const (
 	ownTerminal = "Tapir's own terminal"
 	ownConsole  = "Tapir's own console"
 	ownNotice   = "Tapir's own notification"
-	systemUI    = "com.android.systemui"
 )
 
 // ownScreen names what of Tapir's a screen may show, if anything.
@@ -37,9 +36,9 @@ func ownScreen(s perception.Screen) string {
 	switch {
 	case terminal(s.App), slices.ContainsFunc(host.Showing, terminal), anyNode(func(n *perception.Node) bool { return terminal(n.App) }):
 		return ownTerminal
-	case host.Notifications, anyNode(isNotice), s.App == systemUI && !s.Readable():
+	case host.Notifications, anyNode(isNotice), s.App == platform.SystemUI && !s.Readable():
 		return ownNotice
-	case s.App == "", anyNode(isRecents), strings.Contains(s.Activity, "Recents"), launcher.Is(s.App) && !s.Readable():
+	case s.App == "", anyNode(isRecents), platform.IsRecents(s.Activity), platform.IsLauncher(s.App) && !s.Readable():
 		return ownTerminal // among the recent apps, as a picture
 	case anyNode(isConsole), mayBrowseConsole(s, host, all):
 		return ownConsole
@@ -49,12 +48,11 @@ func ownScreen(s perception.Screen) string {
 
 // isNotice also finds ours where Android keeps a history of them.
 func isNotice(n *perception.Node) bool {
-	return strings.Contains(n.Text+n.Description, handset.NoticeTitle) || n.App == systemUI && n.ID == "expandableNotificationRow"
+	return strings.Contains(n.Text+n.Description, handset.NoticeTitle) || platform.MarksNotification(n.App, n.ID)
 }
 
 func isRecents(n *perception.Node) bool {
-	return (launcher.Is(n.App) || n.App == systemUI) && !n.Bounds.Empty() &&
-		(n.ID == "overview_panel" || n.ID == "snapshot" || strings.HasPrefix(n.ID, "recents_") || strings.HasPrefix(n.ID, "task_view"))
+	return !n.Bounds.Empty() && platform.MarksRecents(n.App, n.ID)
 }
 
 // isConsole goes by the page's title, which holds under any address, or none.
@@ -116,7 +114,7 @@ func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
 		return "the screen may show " + g.last.own
 	case (a.Verb == lowlevel.Type || a.Verb == lowlevel.Paste) && slices.Contains(host.Browsers, on.App) && loopback.In(a.Text):
 		return "that address may be " + ownConsole
-	case a.Verb != lowlevel.Type && a.Verb != lowlevel.Swipe && listsApps(on.App) && slices.ContainsFunc(captions(m, on, a), func(name string) bool { return g.names(name, false, terminal) }):
+	case a.Verb != lowlevel.Type && a.Verb != lowlevel.Swipe && platform.ListsApps(on.App) && slices.ContainsFunc(captions(m, on, a), func(name string) bool { return g.names(name, false, terminal) }):
 		return "that app may hold " + ownTerminal
 	}
 	return ""
@@ -135,11 +133,6 @@ func (g *Gate) opensOwn(a lowlevel.Action, host *handset.Survey, terminal func(p
 		return "that app may hold " + ownTerminal
 	}
 	return ""
-}
-
-// listsApps is true of the home screen, the share sheet and Settings, where an app's name leads to it.
-func listsApps(app string) bool {
-	return launcher.Is(app) || app == "android" || app == systemUI || strings.Contains(app, "resolver") || strings.Contains(app, "settings")
 }
 
 // captions are the separate texts of what a touch would hit.

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/phone/interruption"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/wording"
 )
@@ -74,7 +73,7 @@ func (run Run) moves() ([]move, error) {
 }
 
 func endsInterruption(s highlevel.Step) bool {
-	return interruption.Is(s.Before) && !interruption.Is(s.After)
+	return s.Before.Interrupted() && !s.After.Interrupted()
 }
 
 // halfDone reports whether a sensitive step went wrong, and so may or may not be part of the task.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/wording"
@@ -220,7 +220,7 @@ func (m move) clearsAway(greeted bool) bool {
 		return false
 	}
 	closes := wording.Confirmers.Is(label) || wording.Retreats.Is(label) || strings.EqualFold(label, "skip")
-	return wording.Dismissals.Is(label) || strings.Contains(m.Before.App, "permissioncontroller") || greeted && closes && isDialog(m.Before) && !slices.ContainsFunc(m.Before.Elements, isField)
+	return wording.Dismissals.Is(label) || platform.AsksPermission(m.Before.App) || greeted && closes && isDialog(m.Before) && !slices.ContainsFunc(m.Before.Elements, isField)
 }
 
 // markSpare finds the retries and the detours.
@@ -286,7 +286,7 @@ func isSettings(screen perception.Screen) bool {
 // one of the app's controls.
 func (m move) onData() bool {
 	label := m.Target.Label
-	return label != "" && !m.settings && !launcher.Is(m.Before.App) && m.Target.Role != perception.Tab && m.Target.Role != perception.Field &&
+	return label != "" && !m.settings && !platform.IsLauncher(m.Before.App) && m.Target.Role != perception.Tab && m.Target.Role != perception.Field &&
 		!commands(label) && !wording.Confirmers.Is(label) && !wording.Retreats.Is(label) && !wording.Settings.Is(label)
 }
 

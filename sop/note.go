@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/lexicon"
@@ -107,7 +107,7 @@ func (b *notebook) end(last move, values map[string]string) Screen {
 // screen describes a page that the run saw before its step n.
 func (b *notebook) screen(screen perception.Screen, n int, values map[string]string) Screen {
 	s := Screen{App: screen.App}
-	if launcher.Is(screen.App) {
+	if platform.IsLauncher(screen.App) {
 		return s // Its pages are the user's to arrange.
 	}
 	var before perception.Screen
@@ -182,7 +182,7 @@ func opening(first move) []Step {
 	switch {
 	case first.did.Verb == step.Open || first.presses("home") || first.Before.App == "":
 		return nil
-	case launcher.Is(first.Before.App):
+	case platform.IsLauncher(first.Before.App):
 		return []Step{{Do: "press home"}}
 	}
 	return []Step{{Do: "open " + step.Quote(first.Before.App)}}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -209,7 +209,7 @@ func (r *Replayer) takeIn(s highlevel.Step) {
 	switch {
 	case did.OpensApp():
 		r.enter(s.Subgoal, s.After.App)
-	case launcher.Is(s.Before.App) && s.Change.App != "":
+	case platform.IsLauncher(s.Before.App) && s.Change.App != "":
 		r.enter(lowlevel.Subgoal{Text: "open " + step.Quote(s.After.App)}, s.After.App)
 	case !st.Optional && !did.Computes() && did.Verb != step.Wait || irreversible(s.Kinds):
 		r.entry = nil

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
@@ -65,7 +66,7 @@ func marks(screen perception.Screen) map[string][]perception.Element {
 // content leaves out the status and navigation bars.
 func content(screen perception.Screen) []perception.Element {
 	return slices.DeleteFunc(slices.Clone(screen.Elements), func(e perception.Element) bool {
-		return e.Node != nil && e.Node.App == "com.android.systemui" && screen.App != e.Node.App
+		return e.Node != nil && platform.IsBar(e.Node.App, screen.App)
 	})
 }
 

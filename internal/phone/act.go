@@ -11,7 +11,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/phone/interruption"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -62,7 +61,7 @@ const ErrInDoubt lowlevel.Failure = "the link dropped during the action, and the
 func tookEffect(a lowlevel.Action, before, after perception.Screen) bool {
 	change := perception.Compare(withoutFields(before.Rewrite(withoutDigits)), withoutFields(after.Rewrite(withoutDigits)))
 	change.Moved = change.Moved && (a.Verb == lowlevel.Swipe || a.Verb == lowlevel.Drag)
-	return before.Rotation == after.Rotation && before.Readable() == after.Readable() && !interruption.Is(after) && !change.None()
+	return before.Rotation == after.Rotation && before.Readable() == after.Readable() && !after.Interrupted() && !change.None()
 }
 
 // withoutFields leaves out what the helper and a stock dump name differently, since

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -157,7 +158,7 @@ func only[T any](list []T) []T {
 // its maker (org.telegram.messenger is Telegram, and not Messenger), or as one of Android's own.
 func spells(pkg, name string) bool {
 	parts := strings.Split(strings.ToLower(pkg), ".")
-	if strings.HasPrefix(pkg, "com.android.") || strings.HasPrefix(pkg, "com.google.android.") {
+	if platform.IsStock(pkg) {
 		return parts[len(parts)-1] == bare(name)
 	}
 	return len(parts) > 1 && parts[1] == bare(name)
@@ -182,7 +183,7 @@ func (p *Phone) resembles(pkg, name string) bool {
 // names: Google Maps is labelled Maps. Google keeps Chrome under com.android.
 func branded(pkg, label, name string) bool {
 	maker, rest, _ := strings.Cut(name, " ")
-	return bare(rest) == bare(label) && (slices.Contains(strings.Split(pkg, "."), bare(maker)) || bare(maker) == "google" && strings.HasPrefix(pkg, "com.android."))
+	return bare(rest) == bare(label) && (slices.Contains(strings.Split(pkg, "."), bare(maker)) || bare(maker) == "google" && platform.IsAOSP(pkg))
 }
 
 // within reports whether every word of name is a word of label.

@@ -12,7 +12,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/phone/interruption"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -40,7 +39,7 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 		screen.Notes = append(screen.Notes, s)
 		return &screen, nil
 	}
-	if field == nil && interruption.Is(screen) {
+	if field == nil && screen.Interrupted() {
 		return &screen, lowlevel.Failure("a call or a system dialog came to the front, so the text may not have arrived")
 	}
 	if field == nil {

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tapir/tapir/internal/phone/interruption"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -20,7 +19,7 @@ func (p *Phone) bringToFront(ctx context.Context, app launchable, want perceptio
 	}
 	var screen perception.Screen
 	arrived, err := until(ctx, p.limits.leaving, p.limits.poll, func() (_ bool, err error) {
-		if screen, err = p.settle(ctx, want); err != nil || screen.App == app.pkg || interruption.Is(screen) {
+		if screen, err = p.settle(ctx, want); err != nil || screen.App == app.pkg || screen.Interrupted() {
 			return true, err
 		}
 		return p.inTaskOf(ctx, app.pkg, screen.App)
@@ -28,7 +27,7 @@ func (p *Phone) bringToFront(ctx context.Context, app launchable, want perceptio
 	switch name := cmp.Or(p.labels.Of[app.pkg], app.pkg); {
 	case err != nil:
 		return nil, err
-	case arrived && screen.App != app.pkg && interruption.Is(screen):
+	case arrived && screen.App != app.pkg && screen.Interrupted():
 		return &screen, lowlevel.Failure(fmt.Sprintf("%s was started, but a call or a dialog about a crash is in front", name))
 	case !arrived:
 		front := cmp.Or(p.labels.Of[screen.App], screen.App, "nothing")

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/phone/resident"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -55,7 +55,7 @@ func (p *Phone) gestureInput(a lowlevel.Action) helperInput {
 func scrollsList(a lowlevel.Action, on perception.Screen) bool {
 	const flick = 250 * time.Millisecond
 	way := a.To.Sub(a.At)
-	if way.X*way.X > way.Y*way.Y || a.Duration <= flick || launcher.Is(on.App) {
+	if way.X*way.X > way.Y*way.Y || a.Duration <= flick || platform.IsLauncher(on.App) {
 		return false
 	}
 	for n := on.At(a.At); n != nil; n = n.Parent {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapir/tapir/adb"
 	"github.com/tapir/tapir/internal/phone/handset"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -49,11 +50,7 @@ func (s surveyed) passing() bool {
 	return !s.focus.notifies() && (s.Notifications || slices.ContainsFunc(s.Beside, leaving))
 }
 
-// notifies reports whether a window shows notifications. Before Android 11 the
-// status bar does, by growing to fill the screen.
-func (w pane) notifies() bool {
-	return strings.Contains(w.title, "NotificationShade") || strings.Contains(w.title, "HeadsUp") || w.title == "StatusBar" && w.whole
-}
+func (w pane) notifies() bool { return platform.ShowsNotifications(w.title, w.whole) }
 
 const paneLines = `Window #|mCurrentFocus|package=|mAttrs=|Record\{|isVisible=|isOnScreen=|isReadyForDisplay`
 

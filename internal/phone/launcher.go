@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -55,7 +55,7 @@ func (p *Phone) walk(ctx context.Context, wanted func(label string) bool) (*icon
 	if err != nil || !home.Readable() {
 		return nil, err
 	}
-	if !launcher.Is(home.App) && (p.installed == nil || len(p.appsWhere(func(pkg string) bool { return pkg == home.App })) > 0) {
+	if !platform.IsLauncher(home.App) && (p.installed == nil || len(p.appsWhere(func(pkg string) bool { return pkg == home.App })) > 0) {
 		return nil, nil // a pinned app ignores Home, and its controls are no icons to swipe and tap unjudged
 	}
 	at := func(x, y int) image.Point { return image.Pt(home.Width*x/10, home.Height*y/10) }

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"image"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/perception"
 )
@@ -113,7 +113,7 @@ func (p *Phone) observeWindow(ctx context.Context, want perception.Want) (percep
 		if w == p.seen && screen.App == p.seenApp && screen.Rotation == w.rotation {
 			torn = false // they disagreed last time too, as in split screen, so another dump won't help
 		}
-		if systemWindow.MatchString(w.title) || screen.Tree == nil && screen.Image == nil {
+		if platform.IsSystemWindow(w.title) || screen.Tree == nil && screen.Image == nil {
 			woke, err := p.wake(ctx)
 			if err != nil {
 				return perception.Screen{}, err
@@ -147,16 +147,10 @@ func hollow(screen perception.Screen) bool {
 	return screen.Tree != nil && (!screen.Readable() || findNode(screen.Tree, emptyPage) != nil)
 }
 
-const systemUI = "com.android.systemui"
-
-// overApp matches the titles of the system's windows that take the focus, and
-// leave the app beneath as the focused one.
-var overApp = regexp.MustCompile(`^(Application (Error|Not Responding): |NotificationShade)`)
-
 // otherApp reports whether the tree is of another app than the focused window.
 func otherApp(screen perception.Screen, w window) bool {
-	if overApp.MatchString(w.title) {
-		return screen.App != "android" && screen.App != systemUI
+	if platform.IsOverApp(w.title) {
+		return screen.App != platform.Framework && screen.App != platform.SystemUI
 	}
 	return screen.App != "" && strings.Contains(w.title, "/") && screen.App != w.app
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -16,7 +17,7 @@ func (p *Phone) openShade(ctx context.Context, want perception.Want) (*perceptio
 		return nil, err
 	}
 	screen, err := p.settle(ctx, want)
-	if err == nil && screen.App != systemUI && !systemWindow.MatchString(p.seen.title) {
+	if err == nil && screen.App != platform.SystemUI && !platform.IsSystemWindow(p.seen.title) {
 		err = lowlevel.Failure("the notifications didn't open; swipe down from the top of the screen")
 	}
 	return &screen, err

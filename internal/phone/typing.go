@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/adb"
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/phone/resident"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -123,7 +123,7 @@ func (t *typist) findFocus(ctx context.Context, before perception.Screen, sameWi
 	}
 	focused, tapped := focusedField(screen), sameField(screen, t.field)
 	switch {
-	case screen.App != before.App && before.App != "" && (t.field != nil || t.secret || !launcher.Is(before.App)):
+	case screen.App != before.App && before.App != "" && (t.field != nil || t.secret || !platform.IsLauncher(before.App)):
 		// The text was judged for the app that was in front. Only a launcher's search bar may lead to another.
 		return lowlevel.Failure("another app came to the front, so nothing was typed")
 	case focused != nil && tapped != nil && focused != tapped && sameWindow:

@@ -14,7 +14,6 @@ var (
 	// Android 10 and later leave this one true after an unlock.
 	oldLockedLine = regexp.MustCompile(`mDreamingLockscreen=true`)
 	unlockedLine  = regexp.MustCompile(`mIsShowing=false|(?m)^ *showing=false`)
-	systemWindow  = regexp.MustCompile(`^$|NotificationShade|StatusBar|Keyguard|Bouncer|AOD|com\.android\.systemui|[lL]ock[sS]creen`)
 )
 
 func parsePower(text string) (asleep, locked bool) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -35,7 +35,7 @@ func (a *AllowList) Name(text string, people []string) {
 // hasIcon reports whether some words are an app's name, and not a description.
 func (a *AllowList) hasIcon(name string) bool {
 	return len(strings.Fields(name)) == 1 || slices.ContainsFunc(a.screens, func(s perception.Screen) bool {
-		return launcher.Is(s.App) && len(s.Find(perception.Selector{Label: name, Exact: true})) > 0
+		return platform.IsLauncher(s.App) && len(s.Find(perception.Selector{Label: name, Exact: true})) > 0
 	})
 }
 
@@ -81,7 +81,7 @@ func sharesName(words []string, e perception.Element) bool {
 // of a list and plain texts are where an app shows its user's data.
 func isWording(e perception.Element, app string) bool {
 	switch {
-	case launcher.Is(app) || strings.Contains(app, "settings") && e.Role != perception.Text:
+	case platform.IsLauncher(app) || platform.IsSettings(app) && e.Role != perception.Text:
 		return true
 	case e.Role == perception.Field:
 		return e.Label != e.Value

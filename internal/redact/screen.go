@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/perception"
 )
@@ -62,7 +63,7 @@ func OffLimits(s perception.Screen, rules policy.Policy, labels map[string]strin
 	}
 	apps := []string{s.App}
 	// The shade, and a notification that floats over an app, begin with the sender's label.
-	notices := textsByApp(s)["com.android.systemui"]
+	notices := textsByApp(s)[platform.SystemUI]
 	for pkg, label := range labels {
 		if slices.Contains(notices, label) {
 			apps = append(apps, pkg)

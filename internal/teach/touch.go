@@ -5,7 +5,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
@@ -112,7 +112,7 @@ func navigationKey(a act, e perception.Element) string {
 	switch {
 	case !inBar || perception.Compare(s, a.after).None() && s.Keyboard == a.after.Keyboard:
 		return ""
-	case launcher.Is(a.after.App):
+	case platform.IsLauncher(a.after.App):
 		return "home"
 	case along < 0.4 || along > 0.6:
 		return "back"
@@ -136,7 +136,7 @@ func (r *Recorder) press(a act, key string) {
 // launched is the app that a tap on the launcher opened. A widget or a short cut
 // leads to some page of its app, and so stays a tap.
 func (r *Recorder) launched(a act, name string) string {
-	if !launcher.Is(a.before.App) || launcher.Is(a.after.App) || a.after.App == "" {
+	if !platform.IsLauncher(a.before.App) || platform.IsLauncher(a.after.App) || a.after.App == "" {
 		return ""
 	}
 	label := r.options.Apps[a.after.App]
@@ -159,7 +159,7 @@ func (r *Recorder) open(a act, app string) {
 	for len(r.steps) > 0 {
 		last, did := r.last()
 		searching := did.Verb == step.Scroll || did.Verb == step.Tap || did.Verb == step.Type || did.Verb == step.Press
-		if !launcher.Is(last.Before.App) || !searching || len(last.Kinds) > 0 {
+		if !platform.IsLauncher(last.Before.App) || !searching || len(last.Kinds) > 0 {
 			break
 		}
 		r.dropLast()
@@ -191,7 +191,7 @@ func (r *Recorder) drag(a act, e perception.Element) {
 	switch {
 	case from != "" && to != "" && from != to && !change.None() && stayed(a, to):
 		r.record(a, step.Step{Verb: step.Drag, Target: from, Text: to}.String(), e)
-	case from != "" && launcher.Is(a.before.App):
+	case from != "" && platform.IsLauncher(a.before.App):
 		r.describe(a, fmt.Sprintf("move %s to the place %s", step.Quote(from), whereabouts(a.before, a.To)))
 	default:
 		a.Verb = lowlevel.Swipe // a finger that rested before it scrolled
@@ -203,7 +203,7 @@ func (r *Recorder) drag(a act, e perception.Element) {
 func stayed(a act, name string) bool {
 	now := a.after.Find(perception.Selector{Label: name})
 	was := elementAt(a.before, a.To)
-	return len(now) == 1 && now[0].Bounds.Overlaps(was.Bounds.Inset(-was.Bounds.Dy()/2)) || launcher.Is(a.before.App)
+	return len(now) == 1 && now[0].Bounds.Overlaps(was.Bounds.Inset(-was.Bounds.Dy()/2)) || platform.IsLauncher(a.before.App)
 }
 
 // fromEdge reports whether a swipe is the system's Back gesture.
@@ -219,10 +219,10 @@ func (r *Recorder) swipe(a act) {
 	switch {
 	case fromEdge(a) && (!change.None() || a.before.Keyboard):
 		r.press(a, "back")
-	case !sideways && d.Y < 0 && a.At.Y > a.before.Height*95/100 && launcher.Is(a.after.App) && !launcher.Is(a.before.App):
+	case !sideways && d.Y < 0 && a.At.Y > a.before.Height*95/100 && platform.IsLauncher(a.after.App) && !platform.IsLauncher(a.before.App):
 		r.press(a, "home")
 	case change.None() && a.before.Readable():
-	case !sideways && d.Y > 0 && (a.At.Y < a.before.Height/20 || change.App == "com.android.systemui"):
+	case !sideways && d.Y > 0 && (a.At.Y < a.before.Height/20 || change.App == platform.SystemUI):
 		r.describe(a, "swipe down from the top edge of the screen")
 	case r.adjust(a, e):
 	case sideways && e.Role == perception.Switch && nameOf(a.before, e) != "" && len(change.Altered) > 0:

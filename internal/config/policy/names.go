@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/textfile"
@@ -55,7 +56,9 @@ func (p Policy) unmatched(labels map[string]string) []string {
 }
 
 // isPackage counts Android's own, which alone has no dot.
-func isPackage(name string) bool { return name == "android" || packageLike().MatchString(name) }
+func isPackage(name string) bool {
+	return name == platform.Framework || packageLike().MatchString(name)
+}
 
 // Resolves checks that no restriction names an app by a label that the phone has
 // yet to give, since it would then quietly restrict nothing. Labels are by package.
@@ -105,7 +108,7 @@ func resembling(name string, labels map[string]string) string {
 			return part != "" && strings.Contains(" "+spaced.Replace(whole)+" ", " "+spaced.Replace(part)+" ")
 		}
 		activity := strings.HasPrefix(name, other+".") && strings.HasSuffix(name, "activity")
-		if textfile.Slip(name, other) || name != "android" && within(name, other) || activity || !isPackage(name) && within(other, name) {
+		if textfile.Slip(name, other) || name != platform.Framework && within(name, other) || activity || !isPackage(name) && within(other, name) {
 			return pkg
 		}
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
@@ -220,7 +220,7 @@ func (r *reader) follow(turn *Turn, e agent.Event) {
 			r.Labels[r.state.Screen.App] = did.Text
 		}
 		from, to := turn.State.Screen.App, r.state.Screen.App
-		if did.Verb == step.Tap && s.Failure == "" && launcher.Is(from) && to != from && slices.Contains(r.state.Phone.Apps, did.Target) {
+		if did.Verb == step.Tap && s.Failure == "" && platform.IsLauncher(from) && to != from && slices.Contains(r.state.Phone.Apps, did.Target) {
 			r.Labels[to] = did.Target // its icon
 		}
 		if s.Failure != "" || evidence.Futile(*s) && did.Verb != step.Open {

@@ -8,13 +8,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/step"
 )
 
 // atHome tells a home screen from an app that has "launcher" in its package, and a label to open it by.
 func atHome(pkg, label string) bool {
-	return launcher.Is(pkg) && (label == "" || strings.EqualFold(label, pkg))
+	return platform.IsLauncher(pkg) && (label == "" || strings.EqualFold(label, pkg))
 }
 
 // openFirst makes a plan begin from anywhere, as the edge planner is shown no

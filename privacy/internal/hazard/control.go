@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/money"
@@ -103,7 +103,7 @@ func (c *control) readPart() {
 	}
 	byWord := c.says.Is(lexicon.Affirm) || c.says.Opens(lexicon.Affirm) && c.says.Words() <= 4 && !c.row
 	bySign := c.title == "" && (c.id.Has(lexicon.Affirm) || strings.ContainsAny(strings.Join(c.texts, ""), "→⟶⇒➔➜➝➞➡⮕✓✔"))
-	c.agrees = byWord || bySign || c.ID == positiveButton && legible
+	c.agrees = byWord || bySign || c.ID == platform.PositiveButton && legible
 
 	// "Continue with" and "Join" may lead to a plan as well as an account.
 	signsIn := c.says.Has(lexicon.SignIn) && !c.says.Has(lexicon.Affirm) && !c.says.Is(lexicon.Commit)
@@ -153,7 +153,7 @@ func (c *control) mayCommand(text string, leads bool) effect {
 		return 0
 	case c.emptiesField(text):
 		return pay | send | grant
-	case launcher.Is(c.on.App) && !c.button && p.Words() <= 2:
+	case platform.IsLauncher(c.on.App) && !c.button && p.Words() <= 2:
 		return destroy | grant // an app may be called Pay or Call
 	case c.button, icon:
 		return lexicon.Acts

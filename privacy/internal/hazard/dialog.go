@@ -4,13 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/lexicon"
 )
-
-// The ids that Android gives a dialog's buttons, in any language.
-const positiveButton, negativeButton = "button1", "button2"
-
-const statusBar = "com.android.systemui"
 
 // A dialog is the features of the small group of views that a control stands in.
 type dialog struct {
@@ -40,7 +36,7 @@ func (s *scene) dialogOf(c *control) dialog {
 	case c.agrees:
 		d.proposes = told
 	}
-	if asked || d.proposes != 0 || c.ID == positiveButton || d.wayOut && s.says(lexicon.WillDelete, d.texts...) {
+	if asked || d.proposes != 0 || c.ID == platform.PositiveButton || d.wayOut && s.says(lexicon.WillDelete, d.texts...) {
 		d.question = strings.Join(d.texts[:min(len(d.texts), 3)], " ")
 	}
 	return d
@@ -56,14 +52,14 @@ func (s *scene) group(n *node) (largest dialog) {
 		walk(group, func(o *node) bool {
 			text := s.static(o) && !o.Within(n)
 			switch {
-			case o.Bounds.Empty() || o == n || o.App == statusBar && o.App != s.App:
+			case o.Bounds.Empty() || o == n || platform.IsBar(o.App, s.App):
 			case text && s.read(own(o)).Is(lexicon.Refuse):
 				d.wayOut = true
 			case text:
 				d.texts = append(d.texts, own(o))
 			case o.Clickable && !isToggle(o):
 				controls++
-				d.wayOut = d.wayOut || o.ID == negativeButton || slices.ContainsFunc(labels(o), refuses)
+				d.wayOut = d.wayOut || o.ID == platform.NegativeButton || slices.ContainsFunc(labels(o), refuses)
 			}
 			return len(d.texts) <= mostTexts
 		})

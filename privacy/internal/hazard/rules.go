@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/money"
@@ -111,11 +112,10 @@ var (
 	telephone   = lazy.Regexp(`dialer|contacts`)
 	phoneNumber = lazy.Regexp(`^\+?[\d(][\d ()-]{4,}\d(\n|$)`)
 	oneDigit    = lazy.Regexp(`^\d$`)
-	gatekeeper  = lazy.Regexp(`permissioncontroller|packageinstaller|^com\.android\.vpndialogs$|^com\.lbe\.security\.miui$`)
 )
 
 // guardsAccess reports whether the screen is one of Android's for permissions or installing.
-func (s *scene) guardsAccess() bool { return gatekeeper().MatchString(s.App) }
+func (s *scene) guardsAccess() bool { return platform.GuardsAccess(s.App) }
 
 // unexplained reports whether c does something that neither it nor its dialog names.
 func (c *control) unexplained() bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/money"
@@ -73,7 +74,7 @@ func (s *scene) oneItem(lines []line) (one bool) {
 		switch {
 		case priced(l.text) && qualified(l.text), s.says(lexicon.Total|lexicon.Recurring, l.text):
 			return false
-		case count == "" || priced(l.text) || l.App == statusBar || s.read(l.text).Words() > 1:
+		case count == "" || priced(l.text) || l.App == platform.SystemUI || s.read(l.text).Words() > 1:
 		case count != "1":
 			return false
 		default:
@@ -188,7 +189,7 @@ func (s *scene) reckonText(lines []line, i int, r *reckoning) {
 		r.doubt = r.doubt || !valued
 	case len(sums) == 0:
 		chosen := s.static(lines[i].node) || above(lines[i].node, isPicker) != nil // and not a key that could be pressed
-		r.counted = r.counted || quantity().MatchString(text) && lines[i].App != statusBar && chosen
+		r.counted = r.counted || quantity().MatchString(text) && lines[i].App != platform.SystemUI && chosen
 	case !total && caption.Has(lexicon.Extra):
 		r.extras = append(r.extras, sums...)
 	case total || amount:

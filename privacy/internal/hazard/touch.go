@@ -5,7 +5,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/tapir/tapir/internal/phone/launcher"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/perception"
 )
@@ -98,7 +98,7 @@ var strokeRules = []rule[stroke]{
 	{Rule{"drop-on-bin", "it is dropped on the bin", "drag: [Maps] | Weather | Trash"}, dropsOnBin},
 	// Launchers show Remove and Uninstall at the top only once the drag has begun.
 	{Rule{"drop-at-top", "a launcher removes what is dragged to its top edge", "drag up in launcher: Weather | News | [Maps]"},
-		func(k stroke) effect { return when(k.toTop && launcher.Is(k.on.App), destroy) }},
+		func(k stroke) effect { return when(k.toTop && platform.IsLauncher(k.on.App), destroy) }},
 }
 
 func slides(k stroke) (acts effect) {
