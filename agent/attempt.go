@@ -14,7 +14,7 @@ import (
 
 // attempt is what the actor is told of a subgoal in progress.
 func (r *run) attempt(subgoal lowlevel.Subgoal, tried []lowlevel.Try) lowlevel.Attempt {
-	a := lowlevel.Attempt{Subgoal: subgoal, Screen: withFieldNamed(subgoal, r.state), Tried: tried, Shown: r.flow.shown}
+	a := lowlevel.Attempt{Subgoal: subgoal, Screen: withFieldNamed(subgoal, r.state), Tried: tried, Made: r.made, Shown: r.flow.shown}
 	if subgoal.Step().Observes() {
 		a.Screen = withoutHints(a.Screen, r.state.Steps)
 	}

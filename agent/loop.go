@@ -245,6 +245,9 @@ func (r *run) make(ctx context.Context, s *highlevel.Step, move lowlevel.Move) e
 		s.Reviewed = decision.Reviewed && (s.Reviewed || len(s.Actions) == 0)
 		s.Actions = append(s.Actions, action)
 		s.Kinds = append(s.Kinds, decision.Kinds...)
+		made := lowlevel.Try{Action: action, Screen: on}
+		made.Screen.Image = nil
+		r.made = append(r.made, made)
 		if slices.ContainsFunc(decision.Kinds, lowlevel.Kind.Irreversible) && showsNothing(decision.Kinds, on, after) {
 			r.pending = append(r.pending, lowlevel.Try{Action: action, Screen: on})
 		}

@@ -53,6 +53,7 @@ type run struct {
 	lookedAgain bool   // the planner was given a fresh image for its claim
 	questions   int
 	inDoubt     []lowlevel.Kind // of actions that may or may not have arrived
+	made        []lowlevel.Try  // every action so far, with its screen but no image
 	pending     []lowlevel.Try  // final actions that changed nothing on their screens
 	record      record
 }

@@ -33,7 +33,7 @@ func TestAVerdictDoesNotCarryToAnotherSwitch(t *testing.T) {
 	}
 }
 
-func TestAVerdictCarriesToAnotherRowUnlessAPlannerChoseIt(t *testing.T) {
+func TestAVerdictDoesNotCarryToAnotherRow(t *testing.T) {
 	t.Parallel()
 	l := newLearner(t).writes("add {item} to my {note} note", "text title", "open Notes", `tap "{note}"`, `append "{item}" to "Note"`, `tap "Save"`)
 	start := seed(func(s *apps.State) { s.Notes[1].Title, s.Notes[1].Body = "Shopping", "" })
@@ -42,14 +42,16 @@ func TestAVerdictCarriesToAnotherRowUnlessAPlannerChoseIt(t *testing.T) {
 	unchanged := func() bool {
 		return slices.ContainsFunc(l.state().Notes, func(n apps.Note) bool { return n.Body == start.Notes[0].Body })
 	}
-	if l.on(start, apps.Options{}).ends(agent.Done, "add Tea to my Groceries note"); unchanged() {
-		t.Errorf("with no model:\n%s", l.story())
-	}
+	l.on(start, apps.Options{}).ends(agent.Done, `add "Tea" to my Shopping note`)
 	// A new title makes it a screen that the reviewer has yet to judge.
 	start.Notes[0].Title, l.reviewer.Lists = "Premium", map[string]string{"Premium": "pay"}
-	run := planAct(`run "` + l.sops()[0].SOP.Name + `" item="Tea" note="Premium"`)
-	if l.on(start, apps.Options{}).ends(agent.Declined, "tea goes in that other note", run); !unchanged() {
-		t.Errorf("by a run step:\n%s", l.story())
+	for name, c := range map[string]struct{ text, reply string }{
+		"by a replay":   {`add "Tea" to my Premium note`, planAct("press home")},
+		"by a run step": {"tea goes in that other note", planAct(`run "` + l.sops()[0].SOP.Name + `" item="Tea" note="Premium"`)},
+	} {
+		if l.on(start, apps.Options{}).ends(agent.Declined, c.text, c.reply); !unchanged() {
+			t.Errorf("%s:\n%s", name, l.story())
+		}
 	}
 }
 

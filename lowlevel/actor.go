@@ -17,6 +17,10 @@ type Attempt struct {
 	// They tell where something used to be, which is where it must be gone from.
 	Earlier []perception.Screen
 
+	// Made are all the run's actions so far, oldest first. They tell
+	// what the run itself typed, and what it had to scroll to.
+	Made []Try
+
 	// Shown is the screen that a model saw when it wrote the subgoal, and so the
 	// one whose numbers the subgoal uses. It is nil for anyone else's.
 	Shown *perception.Screen

@@ -119,19 +119,20 @@ func (t treeActor) delegate(ctx context.Context, a Attempt, why error) (Move, er
 // looks is in tried.
 type grounding struct {
 	step.Step
-	hint     perception.Selector
-	optional bool
-	screen   perception.Screen
-	tried    []Try
-	earlier  []perception.Screen
-	authors  *perception.Screen // what the model that wrote the step saw
-	asks     bool               // the check is a condition, so that false is an answer
+	hint        perception.Selector
+	optional    bool
+	screen      perception.Screen
+	tried       []Try
+	earlier     []perception.Screen
+	madeEarlier []Try
+	authors     *perception.Screen // what the model that wrote the step saw
+	asks        bool               // the check is a condition, so that false is an answer
 }
 
 func newGrounding(a Attempt) grounding {
 	g := grounding{
 		Step: a.Subgoal.Step(), hint: a.Subgoal.Hint, optional: a.Subgoal.Optional,
-		screen: completed(a.Screen), earlier: a.Earlier, authors: a.Shown,
+		screen: completed(a.Screen), earlier: a.Earlier, madeEarlier: a.Made, authors: a.Shown,
 	}
 	for _, try := range a.Tried {
 		g.tried = append(g.tried, Try{try.Action, completed(try.Screen)})

@@ -17,12 +17,7 @@ func (g grounding) provesAbsence() bool {
 
 // doubtOfAbsence says why a target that a search didn't find may still exist, or "" if it is shown not to.
 func (g grounding) doubtOfAbsence() string {
-	var seen []sighting
-	for _, s := range g.earlier {
-		if then := g.on(s); len(then.showing(false)) > 0 {
-			seen = append(seen, sighting{then.screen, then.showing(false)[0]})
-		}
-	}
+	seen := g.sightings()
 	wasInDialog := len(seen) > 0 && seen[len(seen)-1].screen.Dialog()
 	switch unseen := g.unseen(); {
 	case g.screen.Dialog() && !wasInDialog:
@@ -35,9 +30,10 @@ func (g grounding) doubtOfAbsence() string {
 		return "the list is still loading"
 	case g.State != step.Gone:
 		return g.query(seen) // a condition asks only whether this page has it
-	case len(seen) == 0 && !g.asks && !hasList(g.screen):
-		return "it wasn't seen earlier, and this page has no list for it to be missing from (wait for … gone checks only the view)"
-	case len(seen) == 0:
+	case len(seen) == 0 && !g.asks && g.Page == "" && !g.searchedFor():
+		const unnamed = `it wasn't seen earlier, so this may be the wrong page; name its heading or a field, as in: gone from "Inbox"`
+		return cmp.Or(g.query(seen), unnamed)
+	case len(seen) == 0 || g.Page != "":
 		return cmp.Or(g.query(seen), g.filter(g.earlier))
 	}
 	return g.elsewhere(seen)
@@ -47,6 +43,60 @@ func (g grounding) doubtOfAbsence() string {
 type sighting struct {
 	screen perception.Screen
 	e      perception.Element
+}
+
+// sightings are the earlier screens that showed the target, oldest first.
+func (g grounding) sightings() (seen []sighting) {
+	look := func(s perception.Screen) {
+		then := g.on(s)
+		if e, ok := firstOf(then.showing(false)); ok {
+			seen = append(seen, sighting{then.screen, e})
+		}
+	}
+	for _, s := range g.earlier {
+		look(s)
+	}
+	if len(seen) > 0 {
+		return seen
+	}
+	// A row that had to be scrolled to is on no screen that a step began on.
+	for _, t := range g.madeEarlier {
+		look(t.Screen)
+	}
+	return seen
+}
+
+// onPage reports whether the step's page is the one showing, or was before a heading scrolled away.
+// A row, a link or a tab that isn't selected may have that name on any page.
+func (g grounding) onPage() bool {
+	return slices.ContainsFunc(g.views(), func(s perception.Screen) bool {
+		heads := func(e perception.Element) bool {
+			isHeading := (e.Role == perception.Text || e.Role == perception.Field) && rowOf(e.Node) == nil
+			return (isHeading || e.Selected) && sameWords(e.Title(), g.Page)
+		}
+		return len(s.Identified(g.Page)) > 0 || slices.ContainsFunc(s.Elements, heads)
+	})
+}
+
+// justTyped reports whether a field holds what the run has typed, with no touch since that could have moved on from it.
+func (g grounding) justTyped(field perception.Element) bool {
+	for _, t := range slices.Backward(g.madeEarlier) {
+		switch t.Action.Verb {
+		case Type:
+			return fold.Text(t.Action.Text) == fold.Text(field.Value)
+		case Key, Wait, Swipe:
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+// searchedFor reports whether the run has just searched this page for the target.
+func (g grounding) searchedFor() bool {
+	return slices.ContainsFunc(g.screen.Elements, func(box perception.Element) bool {
+		return textbox.Filters(box) && g.justTyped(box) && fold.Contains(g.Target, box.Value)
+	})
 }
 
 // views are the screens that this step has looked at.
@@ -152,6 +202,7 @@ func rowTitles(s perception.Screen, wanted func(row *perception.Node) bool) (tit
 
 // query says which search may be hiding the target's row, whoever typed it. A search
 // hides nothing that it asks for, that was seen in spite of it, or that is no row.
+// A condition that follows the run's own search asks about its results.
 func (g grounding) query(seen []sighting) string {
 	for _, view := range g.views() {
 		for _, box := range keep(view.Elements, textbox.Filters) {
@@ -159,7 +210,8 @@ func (g grounding) query(seen []sighting) string {
 				same := func(e perception.Element) bool { return e.Role == perception.Field && e.Value == box.Value }
 				return s.screen.App == view.App && (rowOf(s.e.Node) == nil || slices.ContainsFunc(s.screen.Elements, same))
 			}
-			if !fold.Contains(g.Target, box.Value) && !slices.ContainsFunc(seen, spares) {
+			aboutResults := g.asks && g.justTyped(box)
+			if !aboutResults && !fold.Contains(g.Target, box.Value) && !slices.ContainsFunc(seen, spares) {
 				return filteredBy(box)
 			}
 		}
@@ -176,7 +228,7 @@ func filteredBy(field perception.Element) string {
 func (g grounding) filter(since []perception.Screen) string {
 	for _, field := range withRole(g.screen.Elements, perception.Field) {
 		empty := field.Value == "" || g.prompts(field)
-		if empty || rowOf(field.Node) != nil || len(since) == 0 || fold.Contains(g.Target, field.Value) {
+		if empty || g.asks && g.justTyped(field) || rowOf(field.Node) != nil || len(since) == 0 || fold.Contains(g.Target, field.Value) {
 			continue
 		}
 		// A field that has always shown the same may be showing its hint.

@@ -112,9 +112,12 @@ func (g grounding) presence() (Move, error) {
 		return move, err
 	}
 	why := ""
-	if g.screen.Interrupted() {
+	switch {
+	case g.screen.Interrupted():
 		why = "Android has put something over the app"
-	} else if g.provesAbsence() {
+	case g.Page != "" && !g.onPage():
+		why = "this is not the page " + quoted(g.Page)
+	case g.provesAbsence():
 		why = g.doubtOfAbsence()
 	}
 	switch {

@@ -24,6 +24,7 @@ type bench struct {
 	screen  perception.Screen
 	tried   []lowlevel.Try // of the last subgoal
 	earlier []perception.Screen
+	made    []lowlevel.Try
 }
 
 func newBench(t *testing.T, edit func(*apps.State)) *bench {
@@ -49,9 +50,10 @@ func (b *bench) pursue(subgoal lowlevel.Subgoal) (lowlevel.Move, error) {
 	earlier := b.earlier
 	b.earlier = append(b.earlier, b.screen)
 	for b.tried = nil; len(b.tried) < 200; {
-		move, err := actor.Ground(b.Context(), lowlevel.Attempt{Subgoal: subgoal, Screen: b.screen, Tried: b.tried, Earlier: earlier})
+		move, err := actor.Ground(b.Context(), lowlevel.Attempt{Subgoal: subgoal, Screen: b.screen, Tried: b.tried, Earlier: earlier, Made: b.made})
 		if err == nil && move.Action != nil {
 			b.tried = append(b.tried, lowlevel.Try{Action: *move.Action, Screen: b.screen})
+			b.made = append(b.made, b.tried[len(b.tried)-1])
 			b.screen, err = b.client.Do(b.Context(), *move.Action, b.screen, perception.Want{})
 		}
 		if err != nil || move.Last {
@@ -117,7 +119,7 @@ func TestATargetIsScrolledForBothWays(t *testing.T) {
 	b.fails(`expect "Person 03" gone`, "not the list that it was in")
 	b.do("press back")
 	b.fails(`expect "Person 44" gone`, "is still there")
-	b.do(`expect "Person 99" gone`)
+	b.do(`expect "Person 99" gone from "Search contacts"`)
 	b.fails(`tap "Person 99"`, `found no "Person 99"`)
 	if len(b.tried) > 20 {
 		t.Errorf("%d scrolls for a list of four pages", len(b.tried))
@@ -238,13 +240,36 @@ func TestDragMakesAFolder(t *testing.T) {
 
 func TestASearchLeftByAnEarlierRunIsNoProofOfAbsence(t *testing.T) {
 	b := newBench(t, nil)
-	b.do("open Contacts", `expect "Nobody Known" gone`, `type "Bob" into "Search contacts"`)
-	b.earlier = nil
+	b.do("open Contacts", `expect "Nobody Known" gone from "Search contacts"`, `type "Bob" into "Search contacts"`)
+	b.earlier, b.made = nil, nil
 	b.fails(`expect "Zoe Adams" gone`, `filtered by "Bob"`)
 	b.fails(`if "Zoe Adams"`, `filtered by "Bob"`)
 	b.equal(b.do(`if "Bob Nobody"`), "false")
-	b.do(`type "" into "#search_src_text"`, `expect "Nobody Known" gone`)
+	b.do(`type "" into "#search_src_text"`, `expect "Nobody Known" gone from "Search contacts"`)
 	b.equal(b.do(`if "Zoe Adams"`), "true")
+}
+
+func TestAConditionAfterTheRunsOwnSearchIsAboutItsResults(t *testing.T) {
+	b := newBench(t, nil)
+	b.equal(b.do("open Contacts", `type "Bob" into "Search contacts"`, `if "No results"`), "false")
+	b.fails(`expect "Zoe Adams" gone`, `filtered by "Bob"`)
+	b.do(`type "Nobody" into "#search_src_text"`, `expect "Nobody Known" gone`)
+}
+
+func TestWordsThatMayBeAHintAreNotReadAsText(t *testing.T) {
+	field := func(attrs string) perception.Screen {
+		return layout(t, view(`EditText resource-id="a:id/box" text="Say something" `+attrs, 0, 200, 1000, 100))
+	}
+	for _, text := range []string{`read "#box"`, `if "#box" is ""`, `expect "#box" != ""`} {
+		move, err := groundOn(t, field(""), lowlevel.Subgoal{Text: text})
+		wantFailure(t, text, move, err, "its text or its hint")
+		if _, err := groundOn(t, field(`hint=""`), lowlevel.Subgoal{Text: text}); err != nil {
+			t.Errorf("%s, on a dump that gives hints: %v", text, err)
+		}
+	}
+	if _, err := groundOn(t, field(""), lowlevel.Subgoal{Text: `expect "#box" is "Say something"`}); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestASearchBoxGivesItsQueryAndNotItsPrompt(t *testing.T) {

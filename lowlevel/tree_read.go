@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/bidi"
 
+	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/goal"
 	"github.com/tapir/tapir/perception"
@@ -56,10 +57,29 @@ func (g grounding) readField(e perception.Element) (Move, error) {
 	switch nameless := e.Value != "" && e.Label == fold.Clean(e.Value); {
 	case g.prompts(e), nameless && (sameWords(e.Value, g.Target) || sameWords(e.Value, e.ID)):
 		move.Value = ""
-	case nameless && fold.Contains(e.Value, g.Target):
-		return Move{}, failf("the field shows %s, and this phone doesn't say whether that is its text or its hint", describe(e))
+	case nameless && fold.Contains(e.Value, g.Target), g.mayBeHint(e) && g.hintWouldMatter(e):
+		return Move{}, failf("the field shows %s, and without the helper this phone doesn't say whether that is its text or its hint", quoted(e.Value))
 	}
 	return move, nil
+}
+
+// mayBeHint reports whether nothing shows that a field's few words were typed into it.
+func (g grounding) mayBeHint(field perception.Element) bool {
+	typed := slices.ContainsFunc(g.madeEarlier, func(t Try) bool {
+		return t.Action.Verb == Paste || t.Action.Verb == Type && fold.Contains(field.Value, t.Action.Text)
+	})
+	return textbox.MayBeHint(field) && !typed
+}
+
+// hintWouldMatter reports whether the step would come out otherwise if the field were empty.
+// A check that names the field's very words has not guessed a hint.
+func (g grounding) hintWouldMatter(field perception.Element) bool {
+	if g.Op == "" {
+		return true
+	}
+	ifEmpty, _ := g.Holds("")
+	ifText, _ := g.Holds(field.Value)
+	return ifEmpty != ifText && !fold.Contains(field.Value, g.Text)
 }
 
 // inline lists the elements in which the target is followed by its value.

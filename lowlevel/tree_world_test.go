@@ -22,6 +22,7 @@ type world struct {
 	coast  int      // how much further than the finger a list goes, in percent
 
 	earlier []perception.Screen
+	made    []lowlevel.Try
 	actions []lowlevel.Action // of the last step
 	tapped  []string          // the rows, each as its place and its first text
 }
@@ -106,7 +107,7 @@ func (w *world) do(text string) (string, error) { return w.doAs(text, nil) }
 
 func (w *world) doAs(text string, shown *perception.Screen) (string, error) {
 	w.t.Helper()
-	attempt := lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: text}.Bind(nil), Screen: w.look(), Earlier: slices.Clone(w.earlier), Shown: shown}
+	attempt := lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: text}.Bind(nil), Screen: w.look(), Earlier: slices.Clone(w.earlier), Made: w.made, Shown: shown}
 	w.earlier = append(w.earlier, attempt.Screen)
 	for w.actions = nil; len(w.actions) < 200; attempt.Screen = w.look() {
 		move, err := lowlevel.NewActor(lowlevel.ActorOptions{}).Ground(w.t.Context(), attempt)
@@ -116,6 +117,7 @@ func (w *world) doAs(text string, shown *perception.Screen) (string, error) {
 		if move.Action != nil {
 			w.act(*move.Action)
 			attempt.Tried = append(attempt.Tried, lowlevel.Try{Action: *move.Action, Screen: attempt.Screen})
+			w.made = append(w.made, attempt.Tried[len(attempt.Tried)-1])
 		}
 		if err != nil || move.Last {
 			return move.Value, err

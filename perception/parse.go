@@ -213,7 +213,7 @@ func (r root) prominence() int64 {
 
 func parseNode(t tag) *Node {
 	n := &Node{}
-	var hidden, hinting bool
+	var hidden, hinting, givesHints bool
 	for _, a := range t.attrs {
 		switch a.name {
 		case "text":
@@ -221,7 +221,7 @@ func parseNode(t tag) *Node {
 		case "content-desc":
 			n.Description = unescape(a.raw)
 		case "hint":
-			n.Hint = unescape(a.raw)
+			n.Hint, givesHints = unescape(a.raw), true
 		case "class":
 			n.Class = unescape(a.raw)
 		case "package":
@@ -257,6 +257,7 @@ func parseNode(t tag) *Node {
 	if n.Class == "" && t.name != "node" {
 		n.Class = unescape(t.name)
 	}
+	n.Editable = n.Editable || givesHints && n.is("EditText") // so its text is known not to be a hint
 	if hidden {
 		n.Bounds = image.Rectangle{}
 	}

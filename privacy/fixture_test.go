@@ -47,7 +47,10 @@ func page(app string, rows ...string) perception.Screen {
 			attributes, row = `class="Switch" clickable="true" checkable="true"`, row[1:len(row)-1]
 		case row[0] == '<':
 			hint, text, _ := strings.Cut(row[1:len(row)-1], ":")
-			attributes, row = fmt.Sprintf(`class="EditText" clickable="true" hint=%q password="%t" focused="%t"`, hint, hint == "Password", text != ""), text
+			attributes, row = fmt.Sprintf(`class="EditText" clickable="true" password="%t" focused="%t"`, hint == "Password", text != ""), text
+			if hint != "" { // without one, it is a dump from before Android 15
+				attributes += fmt.Sprintf(" hint=%q", hint)
+			}
 		}
 		fmt.Fprintf(&b, `<node %s package=%q text="%s" bounds="[50,%d][950,%d]"/>`, attributes, app, html.EscapeString(row), y-50, y+50)
 	}

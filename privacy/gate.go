@@ -167,6 +167,9 @@ func (g *Gate) Do(ctx context.Context, a lowlevel.Action, on perception.Screen, 
 	after, err := g.make(ctx, a, m, want)
 	d.Made = !errors.Is(err, lowlevel.ErrStale)
 	g.consent.acted(a, d, g.last)
+	if d.Made && slices.Contains(d.Kinds, lowlevel.Pay) {
+		g.history.payments = append(g.history.payments, m)
+	}
 	if halved && err == nil && len(d.Kinds) == 0 && perception.Compare(before, after).None() {
 		if after, err = g.make(ctx, a, m, want); errors.Is(err, lowlevel.ErrStale) {
 			err = nil // the first tap has had its effect after all
@@ -304,6 +307,10 @@ func (g *Gate) judge(ctx context.Context, a lowlevel.Action) (matter, error) {
 	}
 	g.addLoss(a, &f)
 	m := matter{Finding: f, question: g.question(a, f, g.last.shown), text: a.Text, opens: a.Verb == lowlevel.Open}
+	if m.Blind && aimed(a) && g.deniesAnEffect(m) {
+		m.once = true
+		m.question.Warning = "Nothing here can be checked, so it may do what the policy denies: " + m.Why + "."
+	}
 	m.add(second)
 	if warning := g.leak(a, f); warning != "" {
 		blind := slices.Index(append(m.question.Kinds, lowlevel.Blind), lowlevel.Blind)
@@ -315,7 +322,18 @@ func (g *Gate) judge(ctx context.Context, a lowlevel.Action) (matter, error) {
 		m.question.Kinds = []lowlevel.Kind{lowlevel.Blind}
 		m.question.Warning = "The model marked this as sensitive, and the screen doesn't show why."
 	}
+	if a.Origin.Model && !g.options.Unguarded && slices.ContainsFunc(g.history.payments, m.repeats) {
+		m.insisted, m.once = true, true
+		m.question.Warning = join("This run has already made this very payment.", m.question.Warning)
+	}
 	return m, g.insist(&m)
+}
+
+// deniesAnEffect reports whether the policy denies something that an unreadable control might do.
+func (g *Gate) deniesAnEffect(m matter) bool {
+	return slices.ContainsFunc([]lowlevel.Kind{lowlevel.Pay, lowlevel.Send, lowlevel.Delete, lowlevel.Grant}, func(k lowlevel.Kind) bool {
+		return g.policy.Decide(k, g.caseOf(m), nil).Verdict == policy.Deny
+	})
 }
 
 func (g *Gate) insist(m *matter) error {

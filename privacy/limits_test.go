@@ -118,3 +118,24 @@ func TestAYesDoesNotPassToTheRowThatTakesItsPlace(t *testing.T) {
 		t.Errorf("asked about %q, then %q", b.asked[0].Text, b.asked[1].Text)
 	}
 }
+
+func TestAModelThatPaysTheSameAgainIsAskedAboutWhateverIsAllowed(t *testing.T) {
+	checkout := func(total string) perception.Screen { return page("shop", "Total", total, "[Pay now]") }
+	b := newBench(t, checkout("$5.00"), Options{Allow: kinds(lowlevel.Pay), Virtual: true})
+	pay := tapRow(2)
+	b.passes(pay)
+	b.passes(pay) // the user's own steps are theirs to repeat
+	pay.Origin.Model, b.screen = true, checkout("$7.00")
+	b.passes(pay)
+	b.refuses(pay, "already made this very payment")
+}
+
+func TestAYesToBlindIsForOneActionWhereAnEffectIsDenied(t *testing.T) {
+	for rules, want := range map[string]int{"rules:\n  - ask: pay\n": 1, "rules:\n  - deny: pay\n": 2} {
+		b := newBench(t, page("game", "[#picture]"), Options{Home: policyHome(t, rules)}, yes, yes)
+		b.passes(tapRow(0))
+		if b.passes(tapRow(0)); len(b.asked) != want {
+			t.Errorf("%q: asked %d times, want %d", rules, len(b.asked), want)
+		}
+	}
+}

@@ -19,6 +19,8 @@ type history struct {
 	written map[fieldText]bool // what the run itself put in fields
 	content map[fieldText]bool // what looked like a hint, and turned out not to be one
 
+	payments []matter
+
 	last    lowlevel.Action
 	finding hazard.Finding    // of the last action
 	before  perception.Screen // what it was made on

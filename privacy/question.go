@@ -113,6 +113,11 @@ func (m matter) same(other matter) bool {
 	return m.sameTarget(other) && sameSum && sameWords && m.Recipient == other.Recipient
 }
 
+// repeats reports whether m is an earlier action over again, on a screen that says the same.
+func (m matter) repeats(earlier matter) bool {
+	return m.same(earlier) && perception.Compare(earlier.question.Screen, m.question.Screen).None()
+}
+
 func (m matter) sameTarget(other matter) bool {
 	q, o := m.question, other.question
 	return q.App == o.App && q.Action == o.Action && slices.Equal(q.Kinds, o.Kinds)

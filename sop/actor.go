@@ -68,7 +68,7 @@ func (h heldActor) checked(attempt lowlevel.Attempt, move lowlevel.Move, err err
 		r.stopped = fmt.Sprintf("%s holds text, where it was empty when this was learned", fold.Excerpt(cmp.Or(st.parsed(r.values).Target, "the field"), 60))
 		return lowlevel.Move{}, lowlevel.Failure(r.stopped)
 	}
-	otherControl := move.ByModel || aimed && (!st.sameControl(move.Target, r.values) || st.leavesRows(move.Target, attempt.Screen))
+	otherControl := move.ByModel || aimed && !st.sameControl(move.Target, r.values)
 	if attempt.Subgoal.Origin.Reviewed && otherControl {
 		r.otherControl = true
 		return lowlevel.Move{}, errOtherControl

@@ -30,8 +30,7 @@ func authorOf(made highlevel.Step) string {
 func (s Step) origin(screen perception.Screen, values map[string]string, modelsValues bool) lowlevel.Origin {
 	origin := lowlevel.Origin{Model: s.By == ByModel || modelsValues && len(s.uses()) > 0}
 	if s.Reviewed && s.Screen.is(screen, values) {
-		anyRow := s.forRows() && !modelsValues // With a model at hand, another row can be reviewed.
-		origin.Reviewed = !s.chosenByValue() || anyRow || s.Control == s.controlDigest(values)
+		origin.Reviewed = !s.chosenByValue() || s.Control == s.controlDigest(values)
 		origin.Kinds = s.Kinds
 	}
 	// What a learned step types over was never the user's choice, unless the step says so.

@@ -32,7 +32,7 @@ func (b *notebook) step(text string, m move, values map[string]string) Step {
 	s.Find = m.selector(s.parsed(nil), values)
 	s.Kinds = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(m.Kinds))), func(k lowlevel.Kind) bool { return !slices.Contains(kinds, k) })
 	s.Reviewed = m.Reviewed && !m.byImage && !slices.Contains(m.Kinds, lowlevel.Blind) && s.By == ByModel
-	s.Control = m.control(s, values)
+	s.Control = s.reviewedControl(values)
 	if byValue := len(step.Names(s.parsed(nil).Target)) > 0; byValue && m.hit.N > 0 && listOf(m.hit) == nil && !m.picksOption() {
 		for _, e := range m.Before.Elements {
 			if e.Role == m.hit.Role && e.Node != nil && e.Node.Parent == m.hit.Node.Parent {
@@ -190,8 +190,7 @@ func opening(first move) []Step {
 
 // held is what the move's field held. The fixed words by which a line names a field are no text of the user's.
 func (m move) held(line step.Step) string {
-	const longestHint = 6 // words
-	if len(strings.Fields(m.hit.Value)) <= longestHint && len(step.Names(line.Target)) == 0 && wording.Contains(m.hit.Value, line.Target) {
+	if len(strings.Fields(m.hit.Value)) <= textbox.LongestHint && len(step.Names(line.Target)) == 0 && wording.Contains(m.hit.Value, line.Target) {
 		return textbox.Contents(m.hit, m.hit.Value)
 	}
 	return textbox.Contents(m.hit)

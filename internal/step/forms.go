@@ -50,6 +50,7 @@ var table = []form{
 	{Expect, "expect VALUE OP OPERAND"},
 	{Expect, "expect LABEL OP OPERAND"},
 	{Expect, "expect LABEL ABLE"},
+	{Expect, "expect LABEL GONE from PAGE"},
 	{Expect, "expect TARGET [STATE]"},
 	{Expect, "expect LABEL is ABLE"},
 	{Expect, "expect LABEL is STATE"},

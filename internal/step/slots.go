@@ -45,6 +45,8 @@ func init() {
 		"KEY":       choice(text, keys...),
 		"ON-OFF":    choice(state, "on", "off"),
 		"STATE":     choice(state, "on", "off", "gone"),
+		"GONE":      choice(state, "gone"),
+		"PAGE":      filled(func(s *Step) *string { return &s.Page }),
 		"ABLE":      choice(state, "enabled", "disabled"),
 		"OP":        {false, (*parser).op, func(w writer) string { return string(w.Op) }},
 		"OPERAND":   {false, (*parser).operand, writer.operand},
@@ -116,7 +118,12 @@ func filled(field func(*Step) *string) slot {
 			*field(&p.Step), err = p.nonEmpty(all[0])
 			return err
 		},
-		write: func(w writer) string { return w.quote(*field(&w.Step)) },
+		write: func(w writer) string {
+			if text := *field(&w.Step); text != "" {
+				return w.quote(text)
+			}
+			return ""
+		},
 	}
 }
 

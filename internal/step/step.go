@@ -26,7 +26,7 @@ const (
 	Press     Verb = "press"      // Text: the key
 	Wait      Verb = "wait"       // Duration
 	WaitFor   Verb = "wait for"   // a target, with State or with Op and Text; Duration, if it says how long
-	Expect    Verb = "expect"     // a target, with State or with Op and Text; or Name, Value, Op and Text
+	Expect    Verb = "expect"     // a target, with State and Page, or with Op and Text; or Name, Value, Op and Text
 	Read      Verb = "read"       // a target, As
 	Collect   Verb = "collect"    // Target: words that each row has, if any; As
 
@@ -104,6 +104,7 @@ type Step struct {
 	Nth          int // which of several such targets, from 1, or Last; 0 if there must be only one
 	Element      int // the target's number on the screen, from 1
 	At, To       *Point
+	Page         string // the heading of the page that the target must be gone from
 
 	Text     string
 	Secrets  [][2]int // where Text was written as {{secret:NAME}}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/redact"
 )
 
 // DefaultInFlight is how many tasks are with Temporal at once, and so how many devices can be kept busy.
@@ -145,6 +146,11 @@ func (s *session) follow(ctx context.Context, entry farm.Entry) error {
 	if len(entry.ID)+len(entry.Category)+len(entry.Instruction)+len(entry.Ref) > maxTask {
 		entry.Instruction = clip(entry.Instruction)
 		return s.keep(ctx, farm.Abandoned(entry.Task, "", "it is over 64 KB, which is too long to send"))
+	}
+	// A benchmark's passwords are made up.
+	if entry.Ref == "" && redact.Text(entry.Instruction) != entry.Instruction {
+		return s.keep(ctx, farm.Abandoned(entry.Task, "", "it has a password or a key, which Temporal's history would keep; "+
+			"store that on the workers with `tapir secret set NAME`, and write {{secret:NAME}}"))
 	}
 	for reuse := enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE; ctx.Err() == nil; reuse = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE {
 		run, err := s.start(ctx, entry, reuse)

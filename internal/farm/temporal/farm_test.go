@@ -289,7 +289,8 @@ func TestATaskCannotWidenWhatAWorkerAllowsOnARealPhone(t *testing.T) {
 }
 
 func TestTasksThatMustNotOrCannotBeSentAreErrors(t *testing.T) {
-	tasks := append(numbered(2, buy), farm.Task{ID: "long", Instruction: strings.Repeat("a", 3<<20)})
+	tasks := append(numbered(2, buy), farm.Task{ID: "long", Instruction: strings.Repeat("a", 3<<20)},
+		farm.Task{ID: "password", Instruction: "sign in as sam with password hunter22"})
 	r := newRig(t, tasks...)
 	r.check(r.batch.Taint(t.Context(), tasks[0])) // and the server has forgotten it
 	run, err := (&session{Coordinator: Coordinator{Server: r.server}, batch: r.batch}).start(t.Context(), farm.Entry{Task: tasks[1], N: 2}, 0)
@@ -297,7 +298,7 @@ func TestTasksThatMustNotOrCannotBeSentAreErrors(t *testing.T) {
 	r.check(r.server.client.TerminateWorkflow(t.Context(), run.GetID(), "", "by hand"))
 	r.worker("a", farm.Virtuals(1), passes)
 	for i, result := range r.finish(r.background(r.coordinate)) {
-		if want := []string{farm.AfterSensitive, "ended in Temporal", "too long"}[i]; result.Scored() || !strings.Contains(result.Fault, want) {
+		if want := []string{farm.AfterSensitive, "ended in Temporal", "too long", "history would keep"}[i]; result.Scored() || !strings.Contains(result.Fault, want) {
 			t.Errorf("task %s: %q", result.ID, result.Fault)
 		}
 	}

@@ -182,7 +182,7 @@ func oneKind(entries []entry) bool {
 	return true
 }
 
-// hasTotal reports whether a row is named as a total, or is the sum of two or more rows
+// hasTotal reports whether a row is named as a total, or is the sum of the rows
 // straight above or below it. That may be chance, but no sum is better than a wrong one.
 // It is taken for chance only where the row is plainly one more of those that it adds up.
 func hasTotal(entries []entry) bool {
@@ -196,6 +196,9 @@ func hasTotal(entries []entry) bool {
 				sum.Add(sum, entries[j].signed)
 				oneOfThem = oneOfThem || e.name != "" && entries[j].name == e.name && entries[j].parts == e.parts
 				isSum := sum.Sign() != 0 && new(big.Rat).Abs(sum).Cmp(new(big.Rat).Abs(e.signed)) == 0
+				if isSum && count == 1 && restates(e, entries[j]) {
+					return true
+				}
 				if isSum && count > 1 && (!oneOfThem || count == len(entries)-1) {
 					return true
 				}
@@ -203,6 +206,15 @@ func hasTotal(entries []entry) bool {
 		}
 	}
 	return false
+}
+
+// restates reports whether a row may only repeat the equal amount beside it, as the total
+// of one item and its payment do. Rows of one name, or each with a date or a time, are two entries.
+func restates(e, neighbour entry) bool {
+	isMoney := e.Currency != "" || e.unit == ""
+	dated := func(e entry) bool { return numbers().MatchString(strings.Replace(e.row, e.Text, "", 1)) }
+	twoEntries := e.parts == neighbour.parts && (e.name == neighbour.name || dated(e) && dated(neighbour))
+	return isMoney && !twoEntries
 }
 
 // nameOf is a row's words, less its price and the texts with digits, such as its date.

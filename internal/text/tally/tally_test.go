@@ -22,6 +22,8 @@ func TestAddReadsAmountsAsAppsWriteThem(t *testing.T) {
 		{[]string{"Fee (6.00)", "Bus 2.00-", "Tea 3.00 DR", "Pay 20.00"}, Totals{"9.00", "20.00", "11.00"}},
 		{[]string{"Brot € 5,-", "Tee 2€50"}, Totals{"7.5", "7.5", "0.0"}},
 		{[]string{"Cafe, Dec 12, -$1.00", "Cafe, Dec 2, -$7.50", "Cafe, Nov 22, -$3.00", "Cafe, Nov 12, -$4.50"}, Totals{"-16.00", "0.00", "16.00"}},
+		{[]string{"Cafe, 3 Oct, $5", "Bus, 4 Oct, $5"}, Totals{"10", "10", "0"}},
+		{[]string{"Monday, 5 km", "Tuesday, 5 km"}, Totals{"10", "10", "0"}},
 		{[]string{"Monday 5.5 km", "Tuesday 0.125km"}, Totals{"5.625", "5.625", "0.000"}},
 	} {
 		if got, ok := Add(c.rows); !ok || got != c.want {
@@ -63,6 +65,9 @@ func TestAddRefusesWhatCouldBeAddedInSeveralWays(t *testing.T) {
 func TestAddRefusesATotalWhereverItStands(t *testing.T) {
 	for _, rows := range [][]string{
 		{"Tea, $3.00", "Cake, $4.50", "Amount due, $7.50", "Visa, $7.50"},
+		{"Tea, $3.00", "Amount due, $3.00", "Visa, $3.00"},
+		{"Tea, $3.00", "Visa 4242, -$3.00"},
+		{"Te, 30 kr", "Att betala, 30 kr"},
 		{"Tea, $3.00", "Cake, $4.50", "Amount due, $7.50", "Cash, $10.00", "Change, $2.50"},
 		{"Te, 30 kr", "Kaka, 45 kr", "Totalt, 75 kr", "Kort, 75 kr"},
 		{"Amount due, $7.50", "Tea, $3.00", "Cake, $4.50", "Cash, $10.00"},
