@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -115,12 +116,10 @@ func (r *run) wait(ctx context.Context, length time.Duration) error {
 		return err
 	}
 	r.result.Actions++ // a benchmark counts it
-	select {
-	case <-time.After(length):
-		return r.look(ctx, r.want())
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := pause.For(ctx, length); err != nil {
+		return err
 	}
+	return r.look(ctx, r.want())
 }
 
 // lookAt has the planner's next prompt show the image, or a page of a value.

@@ -1,16 +1,18 @@
 package lowlevel
 
 import (
-	_ "embed" // for the word list
+	"embed"
 	"fmt"
 	"image"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/wordlist"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -19,8 +21,10 @@ const modelMostMoves = 10
 
 const errNothingDone = Failure("it calls the goal reached, but the action for it has not been made")
 
-//go:embed model_words.txt
-var modelWords string
+//go:embed words/*.txt
+var wordFiles embed.FS
+
+var verbWords = sync.OnceValue(func() wordlist.Language { return slices.Concat(wordlist.Load(wordFiles)...) })
 
 // modelGoal judges a model's answers against the subgoal that it was given.
 // Its refusals are Failures, worded for the model and the planner alike.
@@ -40,9 +44,9 @@ func newModelGoal(a Attempt, whole bool) modelGoal {
 	parsed := a.Subgoal.Step()
 	g := modelGoal{Attempt: a, step: parsed, free: parsed.Verb == ""}
 	first, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(a.Subgoal.Text)), " ")
-	for line := range strings.Lines(modelWords) {
-		if verb, words, _ := strings.Cut(line, ":"); g.free && slices.Contains(strings.Fields(words), first) {
-			g.step.Verb = step.Verb(verb)
+	for _, verb := range verbWords() {
+		if g.free && slices.Contains(verb.Phrases, first) {
+			g.step.Verb = step.Verb(verb.Name)
 		}
 	}
 	return g

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -32,7 +33,7 @@ func scrollable(s perception.Screen) []perception.Element {
 		return 0
 	}
 	slices.SortStableFunc(lists, func(a, b perception.Element) int {
-		return cmp.Or(layer(b)-layer(a), across(a)-across(b), area(b.Bounds)-area(a.Bounds))
+		return cmp.Or(layer(b)-layer(a), across(a)-across(b), rect.Area(b.Bounds)-rect.Area(a.Bounds))
 	})
 	return lists
 }
@@ -43,7 +44,7 @@ func mainList(s perception.Screen) (perception.Element, bool) { return firstOf(s
 func withoutWrappers(lists []perception.Element) []perception.Element {
 	return keep(lists, func(outer perception.Element) bool {
 		return !slices.ContainsFunc(lists, func(inner perception.Element) bool {
-			return holds(outer, inner) && sideways(inner) == sideways(outer) && area(inner.Bounds)*2 > area(outer.Bounds)
+			return holds(outer, inner) && sideways(inner) == sideways(outer) && rect.Area(inner.Bounds)*2 > rect.Area(outer.Bounds)
 		})
 	})
 }
@@ -78,8 +79,6 @@ func rowOf(n *perception.Node) *perception.Node {
 	}
 	return nil
 }
-
-func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 func pager(n *perception.Node) bool {
 	return strings.Contains(n.Class, "ViewPager") || n.Parent != nil && strings.Contains(n.Parent.Class, "ViewPager") && len(n.Children) == 1

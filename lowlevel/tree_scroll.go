@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
@@ -291,7 +292,7 @@ func (g grounding) scroll() (Move, error) {
 	across := g.Text == "left" || g.Text == "right"
 	list := perception.Element{Bounds: image.Rect(0, 0, g.screen.Width, g.screen.Height)}
 	if lists := withoutWrappers(keep(withRole(g.screen.Elements, perception.List), func(e perception.Element) bool { return sideways(e) == across })); len(lists) > 0 {
-		list = slices.MaxFunc(lists, func(a, b perception.Element) int { return area(a.Bounds) - area(b.Bounds) })
+		list = slices.MaxFunc(lists, func(a, b perception.Element) int { return rect.Area(a.Bounds) - rect.Area(b.Bounds) })
 	}
 	if keys := keyboardArea(g.screen); !keys.Empty() && keys.Min.Y <= list.Bounds.Min.Y {
 		return g.hideKeyboard()

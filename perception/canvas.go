@@ -3,6 +3,8 @@ package perception
 import (
 	"slices"
 	"strings"
+
+	"github.com/tapir/tapir/internal/rect"
 )
 
 var canvasClasses = []string{"WebView", "SurfaceView", "TextureView", "FlutterView", "UnityPlayer"}
@@ -14,7 +16,7 @@ func (s Screen) Opaque() bool {
 
 // IsCanvas reports whether n is a large view that draws what the tree doesn't tell.
 func (s Screen) IsCanvas(n *Node) bool {
-	large := !n.Bounds.Empty() && area(n.Bounds)*3 >= int64(s.Width)*int64(s.Height)
+	large := !n.Bounds.Empty() && rect.Area(n.Bounds)*3 >= s.Width*s.Height
 	draws := slices.ContainsFunc(canvasClasses, func(class string) bool { return strings.Contains(n.Class, class) })
 	if !large || !draws {
 		return false

@@ -5,6 +5,8 @@ import (
 	"image"
 	"slices"
 	"strings"
+
+	"github.com/tapir/tapir/internal/rect"
 )
 
 // A view is a node with its place on the glass.
@@ -52,7 +54,7 @@ func newLayers(tree *Node) *layers {
 		// solid. A bare link laid over a card is not, nor is a list, which lets its
 		// "nothing here" message show through.
 		solid := slices.ContainsFunc(v.children, func(c *view) bool { return c.worded })
-		if v.window.Empty() && area(v.box)*10 >= area(reach)*8 && wholeScreen < deepest {
+		if v.window.Empty() && rect.Area(v.box)*10 >= rect.Area(reach)*8 && wholeScreen < deepest {
 			solid, wholeScreen = l.bearsPanel(v), wholeScreen+1
 		}
 		v.opaque = !v.window.Empty() || solid && !v.is("RecyclerView", "ListView", "GridView")

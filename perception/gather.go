@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/phone/platform"
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
@@ -299,7 +300,7 @@ func (s Screen) Readable() bool {
 			return false // the status bar is there whatever the app shows
 		}
 		// A canvas often has one description for all that it draws.
-		canvas := len(s.Elements) == 1 && e.Node != nil && e.Node.Text == "" && area(e.Bounds)*2 > int64(s.Width)*int64(s.Height)
+		canvas := len(s.Elements) == 1 && e.Node != nil && e.Node.Text == "" && rect.Area(e.Bounds)*2 > s.Width*s.Height
 		return !canvas && (e.Label != "" || e.Role == Field)
 	})
 }

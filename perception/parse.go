@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
@@ -201,14 +203,14 @@ func (p *parser) tree() (tree *Node, app string) {
 	return tree, fold.Clean(front.App)
 }
 
-func (r root) prominence() int64 {
+func (r root) prominence() int {
 	switch {
 	case r.window.keyboard:
 		return -1
 	case r.window.active:
-		return 1 << 60
+		return math.MaxInt
 	}
-	return area(r.Bounds)
+	return rect.Area(r.Bounds)
 }
 
 func parseNode(t tag) *Node {
@@ -337,5 +339,3 @@ func parseBounds(s string) image.Rectangle {
 	}
 	return image.Rect(v[0], v[1], v[2], v[3])
 }
-
-func area(r image.Rectangle) int64 { return int64(r.Dx()) * int64(r.Dy()) }

@@ -6,6 +6,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy/internal/hazard"
@@ -122,8 +123,7 @@ func hitElements(a lowlevel.Action, f hazard.Finding, on perception.Screen) (num
 // isBackdrop reports whether an unlisted node is only the page or the scrim
 // behind a control. The rules have judged it all the same.
 func isBackdrop(node, control *perception.Node) bool {
-	area := func(n *perception.Node) int { return n.Bounds.Dx() * n.Bounds.Dy() }
-	return node != control && control.Bounds.Overlaps(node.Bounds) && area(node) > 4*area(control)
+	return node != control && control.Bounds.Overlaps(node.Bounds) && rect.Area(node.Bounds) > 4*rect.Area(control.Bounds)
 }
 
 // elementOf finds the element that stands for a node: its own, or that of the control around it.

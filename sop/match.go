@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/lowlevel"
 )
@@ -238,7 +239,7 @@ func (m *matcher) match(pattern wording.Tokens, at int, values []given, afterWor
 			if n < len(text) {
 				v.next = text[n].Text
 			}
-			beginsSentence := at == 0 && !strings.ContainsFunc(v.next, wording.Unspaced)
+			beginsSentence := at == 0 && !strings.ContainsFunc(v.next, fold.MayEndWord)
 			v.setOff = m.capitalsTell && !beginsSentence && !afterWords
 			bind(v, pattern[1:], at+n)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/lowlevel"
@@ -247,7 +248,7 @@ func slug(tokens wording.Tokens, separator string, most int) string {
 		if b.Len() > 0 && b.Len()+len(word) >= most {
 			break
 		}
-		if b.Len() > 0 && !strings.ContainsFunc(word, wording.Unspaced) {
+		if b.Len() > 0 && !strings.ContainsFunc(word, fold.MayEndWord) {
 			b.WriteString(separator)
 		}
 		b.WriteString(word)

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/tapir/tapir/internal/present"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/privacy"
 )
 
@@ -97,10 +98,7 @@ func (c confirmer) show(q privacy.Question) {
 
 // isCorrection tells words from a slip of the finger, and from a code that was typed at the wrong prompt.
 func isCorrection(reply string) bool {
-	unspaced := func(r rune) bool {
-		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Hangul)
-	}
-	return len(strings.Fields(reply)) > 1 && strings.ContainsFunc(reply, unicode.IsLetter) || strings.ContainsFunc(reply, unspaced)
+	return len(strings.Fields(reply)) > 1 && strings.ContainsFunc(reply, unicode.IsLetter) || strings.ContainsFunc(reply, fold.MayEndWord)
 }
 
 func parseAnswer(reply string) (privacy.Answer, bool) {

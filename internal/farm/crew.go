@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -91,7 +92,7 @@ func (p *Post) tend(ctx context.Context, slot Slot, stop context.CancelCauseFunc
 			return
 		}
 		p.Notice("will be tried again: %s", Cause(err.Error()))
-		_ = Pause(ctx, p.shift.Rest) // the loop's condition sees an end
+		_ = pause.For(ctx, p.shift.Rest) // the loop's condition sees an end
 	}
 }
 
@@ -167,13 +168,4 @@ func ofDevice(err error) error {
 func Cause(message string) string {
 	cause, _, _ := strings.Cut(message, "\n")
 	return cause
-}
-
-// Pause waits, unless ctx ends first.
-func Pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }

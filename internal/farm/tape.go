@@ -16,6 +16,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/recording"
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -134,7 +135,7 @@ func target(a lowlevel.Action, on perception.Screen) image.Rectangle {
 	}
 	best := whole
 	for _, e := range on.Elements {
-		if a.At.In(e.Bounds) && e.Bounds.Dx()*e.Bounds.Dy() < best.Dx()*best.Dy() {
+		if a.At.In(e.Bounds) && rect.Area(e.Bounds) < rect.Area(best) {
 			best = e.Bounds
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
-	"github.com/tapir/tapir/internal/text/wording"
 )
 
 type kind int
@@ -101,7 +100,7 @@ func join(a, b string) string {
 			a = a[:len(a)-size]
 		}
 		return a + b
-	case a == "" || wording.Unspaced(last) && wording.Unspaced(first):
+	case a == "" || fold.MayEndWord(last) && fold.MayEndWord(first):
 		return a + b
 	}
 	return a + " " + b

@@ -2,14 +2,14 @@ package manual
 
 import (
 	"embed"
-	"io/fs"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/text/wording"
+	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/wordlist"
 )
 
 //go:embed words/*.txt
@@ -19,14 +19,10 @@ var wordFiles embed.FS
 type language map[string][]string
 
 var languages = sync.OnceValue(func() (all []language) {
-	names, _ := fs.Glob(wordFiles, "words/*.txt")
-	for _, name := range names {
-		text, _ := wordFiles.ReadFile(name)
+	for _, sections := range wordlist.Load(wordFiles) {
 		l := language{}
-		for line := range strings.Lines(string(text)) {
-			if section, phrases, ok := strings.Cut(strings.TrimSpace(line), ": "); ok && !strings.HasPrefix(line, "#") {
-				l[section] = append(l[section], strings.Split(phrases, " | ")...)
-			}
+		for _, section := range sections {
+			l[section.Name] = append(l[section.Name], section.Phrases...)
 		}
 		for _, section := range verbs {
 			for _, form := range l[section] {
@@ -63,7 +59,7 @@ func boundary(text string, i int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:i])
 	after, _ := utf8.DecodeRuneInString(text[i:])
 	joins := func(r rune) bool {
-		return (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-') && !wording.Unspaced(r) && !unicode.Is(unicode.Hangul, r)
+		return (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-') && !fold.MayEndWord(r)
 	}
 	return !joins(before) || !joins(after)
 }

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/text/wording"
+	"github.com/tapir/tapir/internal/text/fold"
 )
 
 // pageBlocks puts lines in reading order, and gathers them into blocks.
@@ -30,7 +30,7 @@ func pageBlocks(pages []page) []block {
 func (l line) right() float64 {
 	ems := 0.0
 	for _, r := range plainMarks(l.Text) {
-		if ems += 0.38; wording.Unspaced(r) {
+		if ems += 0.38; fold.MayEndWord(r) {
 			ems += 0.55
 		}
 	}

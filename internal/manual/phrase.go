@@ -9,7 +9,6 @@ import (
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
-	"github.com/tapir/tapir/internal/text/wording"
 )
 
 // move is one step: in the step language if it has a verb, and else the manual's words.
@@ -180,7 +179,7 @@ func (l language) label(text string) (string, bool) {
 		return "", false
 	}
 	first, _ := utf8.DecodeRuneInString(text)
-	return text, unicode.IsUpper(first) && !l.is("hardware", text) || wording.Unspaced(first) && utf8.RuneCountInString(text) <= mostCharacters
+	return text, unicode.IsUpper(first) && !l.is("hardware", text) || fold.MayEndWord(first) && utf8.RuneCountInString(text) <= mostCharacters
 }
 
 // exact counts the moves that are in the step language.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"time"
+
+	"github.com/tapir/tapir/internal/pause"
 )
 
 const (
@@ -22,7 +24,7 @@ func (p *Phone) keepAwake(ctx context.Context) (stop func()) {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		for pause(ctx, nudgeEvery) == nil {
+		for pause.For(ctx, nudgeEvery) == nil {
 			if time.Since(time.Unix(p.usedAt.Load(), 0)) < forsaken {
 				p.nudge(ctx)
 			}

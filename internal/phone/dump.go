@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/perception"
 )
@@ -84,7 +85,7 @@ func (p *Phone) retryDump(ctx context.Context) (perception.Screen, error) {
 			return screen, problem.New(problem.Device, "the phone's screen dump can't be read, after %d tries: %w", tries, err).
 				Try("Try another cable or USB port, and restart the phone if this goes on.")
 		case errors.Is(err, errNoRoot), errors.Is(err, errTaken): // both pass, between two windows or as the last client exits
-			if err := pause(ctx, time.Duration(try)*p.limits.poll); err != nil {
+			if err := pause.For(ctx, time.Duration(try)*p.limits.poll); err != nil {
 				return screen, err
 			}
 		default: // a lone command that is killed says nothing, but in a list the shell says so

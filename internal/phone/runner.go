@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/tapir/tapir/adb"
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -177,18 +178,9 @@ func until(ctx context.Context, bound, every time.Duration, done func() (bool, e
 		if left <= 0 {
 			return false, nil
 		}
-		if err := pause(ctx, min(every, left)); err != nil {
+		if err := pause.For(ctx, min(every, left)); err != nil {
 			return false, err
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"image"
 	"time"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -71,7 +72,7 @@ func (p *Phone) shootStill(ctx context.Context) *shot {
 	const cursor = 0.001 // a blinking one is not movement
 	last := p.shoot(ctx)
 	for began := time.Now(); last.err == nil; {
-		if err := pause(ctx, 2*p.limits.poll-time.Since(last.began)); err != nil {
+		if err := pause.For(ctx, 2*p.limits.poll-time.Since(last.began)); err != nil {
 			return &shot{err: err}
 		}
 		next := p.shoot(ctx)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/memory"
@@ -61,9 +62,8 @@ func (s *screen) keep(seen perception.Screen) error {
 
 // target returns the smallest control under a point.
 func (s screen) target(at image.Point) (box image.Rectangle) {
-	area := func(r image.Rectangle) int { return r.Dx() * r.Dy() }
 	for _, e := range s.Elements {
-		if e.Control() && at.In(e.Bounds) && (box.Empty() || area(e.Bounds) < area(box)) {
+		if e.Control() && at.In(e.Bounds) && (box.Empty() || rect.Area(e.Bounds) < rect.Area(box)) {
 			box = e.Bounds
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/fold"
 )
@@ -95,7 +96,7 @@ func (s *Server) taint(ctx context.Context) error {
 // that is cut off work on, after the server has given the task to another.
 func (s *Server) beat(ctx context.Context) {
 	info := activity.GetInfo(ctx)
-	for deadline := time.Now().Add(info.HeartbeatTimeout); farm.Pause(ctx, pulse) == nil; {
+	for deadline := time.Now().Add(info.HeartbeatTimeout); pause.For(ctx, pulse) == nil; {
 		call, cancel := context.WithDeadline(ctx, deadline)
 		sent, err := time.Now(), s.client.RecordActivityHeartbeat(call, info.TaskToken)
 		cancel()

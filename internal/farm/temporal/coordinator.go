@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact"
 )
@@ -118,7 +119,7 @@ func (s *session) persist(ctx context.Context, entry farm.Entry) error {
 			return err
 		}
 		s.complain(err)
-		if farm.Pause(ctx, redialAfter) != nil {
+		if pause.For(ctx, redialAfter) != nil {
 			return nil
 		}
 		// It may have ended or been tainted meanwhile, and the server may have forgotten that.

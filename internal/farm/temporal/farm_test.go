@@ -15,6 +15,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/simtest"
@@ -232,7 +233,7 @@ func TestATaskOutlastsAShortBreakInTheNetwork(t *testing.T) {
 		if runs.Add(1) == 1 {
 			broken.Lock()
 			defer broken.Unlock()
-			if err := farm.Pause(ctx, 3*pulse); err != nil {
+			if err := pause.For(ctx, 3*pulse); err != nil {
 				return farm.Result{}, err
 			}
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tapir/tapir/adb"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/fold"
 )
@@ -105,9 +106,7 @@ func (k *container) boot(ctx context.Context, d *device) error {
 			log, _ := docker(ctx, "logs", "--tail", "3", k.name)
 			return errors.Join(fmt.Errorf("%s stopped as it started: %s", k.name, brief(log)), err)
 		}
-		select {
-		case <-time.After(cmp.Or(k.Poll, 3*time.Second)):
-		case <-booting.Done():
+		if pause.For(booting, cmp.Or(k.Poll, 3*time.Second)) != nil {
 			return cmp.Or(ctx.Err(), fmt.Errorf("the server in %s did not answer in %s", k.name, limit))
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/lab/meter"
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
@@ -84,7 +85,7 @@ func (e *episode) Do(ctx context.Context, a lowlevel.Action, on perception.Scree
 
 func (e *episode) observe(ctx context.Context) (now *image.RGBA, err error) {
 	for try := 0; try == 0 || try < whiteTries && nearlyWhite(now); try++ {
-		if err := farm.Pause(ctx, e.settle); err != nil {
+		if err := pause.For(ctx, e.settle); err != nil {
 			return nil, err
 		}
 		screen, err := e.Look(ctx, perception.Want{})

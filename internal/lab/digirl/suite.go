@@ -14,6 +14,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/lab/meter"
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/internal/text/textfile"
@@ -66,7 +67,7 @@ func (s Suite) Start(ctx context.Context, task farm.Task, device farm.Device) (f
 	} else if !emulator {
 		return farm.Trial{}, problem.New(problem.Usage, "%s is a real phone, and the judge would see its screens unmasked", cmp.Or(address.Serial, "this")).Try("Use an emulator.")
 	}
-	if err := farm.Pause(ctx, s.Rest); err != nil {
+	if err := pause.For(ctx, s.Rest); err != nil {
 		return farm.Trial{}, err
 	}
 	if address.Server != "" || !sim.IsVirtual(address.Serial) {

@@ -9,6 +9,7 @@ import (
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/lab/aitw"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -119,7 +120,7 @@ func (t *Trajectory) addWild(ctx context.Context, s aitw.Step, screen perception
 func (a *Act) snap() {
 	touch := a.Action.At
 	for _, e := range a.Screen.Elements {
-		smaller := a.Bounds.Empty() || area(e.Bounds) < area(a.Bounds)
+		smaller := a.Bounds.Empty() || rect.Area(e.Bounds) < rect.Area(a.Bounds)
 		if touch.In(e.Bounds) && smaller && a.matches(lowlevel.Action{Verb: lowlevel.Tap, At: e.Point}, SourceDistance) {
 			a.Bounds, a.Action.At = e.Bounds, e.Point
 		}

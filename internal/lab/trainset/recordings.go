@@ -15,6 +15,7 @@ import (
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/recording"
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/sim/playback"
 	"github.com/tapir/tapir/lowlevel"
@@ -202,12 +203,10 @@ func (a Act) targets() []perception.Element {
 		return !e.Point.In(a.Bounds) || e.Role == perception.List || a.Action.Verb == lowlevel.Type && e.Role != perception.Field
 	})
 	fit := func(e perception.Element) int {
-		return 1000 * area(e.Bounds.Intersect(a.Bounds)) / area(e.Bounds.Union(a.Bounds))
+		return 1000 * rect.Area(e.Bounds.Intersect(a.Bounds)) / rect.Area(e.Bounds.Union(a.Bounds))
 	}
 	slices.SortStableFunc(found, func(p, q perception.Element) int { return fit(q) - fit(p) })
 	return found
 }
-
-func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }

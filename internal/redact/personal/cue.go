@@ -2,7 +2,6 @@ package personal
 
 import (
 	"embed"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -10,11 +9,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/wordlist"
 )
 
 // cue is a set of the sections in cues/, whose words announce a value that has no
-// form of its own. A list is comma-separated phrases under [sections]. "-weg" also
-// ends a longer word, and "birth-" also begins one. All languages apply at once.
+// form of its own. "-weg" also ends
+// a longer word, and "birth-" also begins one. All languages apply at once.
 type cue uint32
 
 const (
@@ -77,25 +77,13 @@ type cueIndex struct {
 // cues panics on a list that doesn't parse: that is a fault in the build, which any test meets.
 var cues = sync.OnceValue(func() cueIndex {
 	index := cueIndex{map[string][]cuePhraseEntry{}, map[string]cue{}, map[string]cue{}}
-	files, _ := cueFiles.ReadDir("cues")
-	for _, file := range files {
-		list, _ := cueFiles.ReadFile("cues/" + file.Name())
-		var section cue
-		for row := range strings.Lines(string(list)) {
-			if row[0] == '#' {
-				continue
-			}
-			if rest, ok := strings.CutPrefix(row, "["); ok {
-				var name string
-				name, row, _ = strings.Cut(rest, "]")
-				section = sections[name]
-			}
-			if section == 0 {
-				panic(fmt.Sprintf("%s: %q is in no known section", file.Name(), row))
-			}
-			for phrase := range strings.SplitSeq(row, ",") {
-				index.add(strings.TrimSpace(phrase), section)
-			}
+	for _, section := range slices.Concat(wordlist.Load(cueFiles)...) {
+		c, known := sections[section.Name]
+		if !known {
+			panic("a list of cues has the unknown section " + section.Name)
+		}
+		for _, phrase := range section.Phrases {
+			index.add(phrase, c)
 		}
 	}
 	return index
@@ -147,13 +135,10 @@ type word struct {
 
 func (w word) is(c cue) bool { return w.cues&c != 0 }
 
-// glued reports whether r's script leaves no space between a word and the next, or its particle.
-func glued(r rune) bool { return r >= 0xe00 && (fold.Unspaced(r) || unicode.Is(unicode.Hangul, r)) }
-
 func split(text string) (words []word) {
 	open := false
 	for i, r := range text {
-		digit, alone := unicode.IsDigit(r), glued(r)
+		digit, alone := unicode.IsDigit(r), fold.MayEndWord(r)
 		if !digit && !unicode.IsLetter(r) && !unicode.IsMark(r) {
 			open = false
 			continue

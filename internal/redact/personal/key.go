@@ -66,7 +66,7 @@ func (t Text) Locate(key string, sort Sort, whole bool) []Span {
 // Apart reports whether a span of a text is no part of a longer word or number.
 func Apart(text string, s Span) bool {
 	// Korean has spaces, but none between a name and its particle.
-	spaced := func(r rune) bool { return unicode.IsLetter(r) && !fold.Unspaced(r) && !unicode.Is(unicode.Hangul, r) }
+	spaced := func(r rune) bool { return unicode.IsLetter(r) && !fold.MayEndWord(r) }
 	joined := func(a, b rune) bool { return unicode.IsDigit(a) && unicode.IsDigit(b) || spaced(a) && spaced(b) }
 	before, _ := utf8.DecodeLastRuneInString(text[:s.Start])
 	first, _ := utf8.DecodeRuneInString(text[s.Start:])

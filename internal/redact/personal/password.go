@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
 )
 
@@ -42,7 +43,7 @@ func shownPasswords(l line, around setting) []Span {
 	}
 	text := strings.TrimSpace(l.text)
 	whole := []Span{{strings.Index(l.text, text), strings.Index(l.text, text) + len(text), Password}}
-	oneChunk := !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || glued(r) })
+	oneChunk := !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || fold.MayEndWord(r) })
 	switch {
 	case len(l.words) == 0 || standsIn(text) || isAddress(text):
 	case oneChunk && around.screen&cuePassword != 0 && strong(text):
@@ -281,7 +282,7 @@ func (p passwords) chunkEnd(at int) int {
 }
 
 func endsChunk(r rune) bool {
-	return unicode.IsSpace(r) || glued(r) || r > unicode.MaxLatin1 && (unicode.IsPunct(r) && r != '•' || unicode.Is(unicode.So, r))
+	return unicode.IsSpace(r) || fold.MayEndWord(r) || r > unicode.MaxLatin1 && (unicode.IsPunct(r) && r != '•' || unicode.Is(unicode.So, r))
 }
 
 // before finds the value in "use … as the password", "… is my PIN" and `type "…" into the password field`.

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lexicon"
 )
 
@@ -68,7 +69,7 @@ func (p *People) addWord(text string, leads, whole bool) {
 	first, _ := utf8.DecodeRuneInString(text)
 	switch {
 	case utf8.RuneCountInString(key) < 2 || p.reserved[key] || unicode.IsDigit(first):
-	case glued(first):
+	case fold.MayEndWord(first):
 		p.full.Add(text, Name)
 	case !whole && (read(key).has(cueCommon|cueTitle|cueThe) || lexicon.Read(key).Is(lexicon.Acts|lexicon.Affirm|lexicon.Refuse)):
 		// "Call" in "Call Center" is on too many buttons to hide.

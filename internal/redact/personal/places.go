@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/money"
 )
@@ -29,7 +30,7 @@ func addresses(l line, around setting) (spans []Span) {
 		}
 		return nil
 	}
-	if strings.ContainsFunc(l.text, glued) {
+	if strings.ContainsFunc(l.text, fold.MayEndWord) {
 		spans = spansOf(unspacedAddress().FindAllStringIndex(l.text, -1), Address)
 	}
 	for i := 0; i < len(l.words); i++ {

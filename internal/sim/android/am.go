@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/internal/sim/shell"
 )
@@ -212,7 +213,7 @@ func (p *Phone) start(ctx context.Context, c *shell.Call, intent display.Intent,
 	case longComponent(before) == longComponent(component):
 		c.Fail(0, "Warning: Activity not started, intent has been delivered to currently running top-most instance.")
 	}
-	if slices.Contains(switches, "-W") && shell.Sleep(ctx, min(took, time.Second)) {
+	if slices.Contains(switches, "-W") && pause.For(ctx, min(took, time.Second)) == nil {
 		c.Printf("Status: ok\nLaunchState: WARM\nActivity: %s\nTotalTime: %d\nWaitTime: %[2]d\nComplete\n",
 			shortComponent(component), took.Milliseconds())
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/internal/sim/shell"
 )
@@ -57,7 +58,7 @@ func (p *Phone) input(ctx context.Context, c *shell.Call) int {
 		c.Printf("%s\n", inputUsage)
 		return 0
 	}
-	if !shell.Sleep(ctx, p.delays.Input) {
+	if pause.For(ctx, p.delays.Input) != nil {
 		return shell.HungUp
 	}
 	name, faults := args[0], p.currentFaults()
@@ -124,7 +125,7 @@ func (p *Phone) gesture(ctx context.Context, name string, args []string) error {
 		}
 	}
 	if p.delays.Input > 0 {
-		shell.Sleep(ctx, took)
+		_ = pause.For(ctx, took)
 	}
 	p.inject(image.Pt(path[0], path[1]), image.Pt(path[2], path[3]), took, name == "draganddrop")
 	return nil

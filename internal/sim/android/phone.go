@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/internal/sim/shell"
 	"github.com/tapir/tapir/internal/sim/wire"
@@ -86,7 +87,7 @@ func New(o Options) *Phone {
 		"am": p.am, "cmd": p.cmd, "content": p.queryContacts, "dumpsys": p.dumpsys, "ime": p.ime, "logcat": p.logcat, "pm": p.pm, "settings": p.settingsTool, "wm": p.wm,
 	} {
 		p.programs[name] = func(ctx context.Context, c *shell.Call) int {
-			if !shell.Sleep(ctx, p.delays.Service) {
+			if pause.For(ctx, p.delays.Service) != nil {
 				return shell.HungUp
 			}
 			return program(ctx, c)
@@ -113,7 +114,7 @@ func (p *Phone) Run(ctx context.Context, line string, streams shell.Streams) int
 	p.mu.Lock()
 	p.lines = keep(p.lines, line)
 	p.mu.Unlock()
-	if !shell.Sleep(ctx, p.delays.Command) {
+	if pause.For(ctx, p.delays.Command) != nil {
 		return shell.HungUp
 	}
 	return p.shell.Run(ctx, line, streams)

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/image/draw"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/internal/sim/shell"
 )
@@ -72,11 +73,11 @@ func (p *Phone) screencap(ctx context.Context, c *shell.Call) int {
 	case id != firstDisplay && (id != secondDisplay || !faults.SecondDisplay):
 		return c.Fail(1, "Failed to take screenshot. Status: -2\nCapturing failed.")
 	}
-	if !shell.Sleep(ctx, p.delays.Capture+faults.CaptureDelay) || faults.EmptyCapture {
+	if pause.For(ctx, p.delays.Capture+faults.CaptureDelay) != nil || faults.EmptyCapture {
 		return 0
 	}
 	data := p.shoot(png, id != faults.litDisplay())
-	if png && !shell.Sleep(ctx, p.delays.Encode) {
+	if png && pause.For(ctx, p.delays.Encode) != nil {
 		return shell.HungUp
 	}
 	if path == "" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/internal/sim/shell"
 )
@@ -63,13 +64,13 @@ func (p *Phone) awaitIdle(ctx context.Context) bool {
 	for deadline := time.Now().Add(idleLimit); ctx.Err() == nil; {
 		frame := p.Frame()
 		if frame.Restless || frame.Settles.After(deadline) || p.currentFaults().DumpNotIdle {
-			shell.Sleep(ctx, p.delays.IdleTimeout)
+			_ = pause.For(ctx, p.delays.IdleTimeout)
 			break
 		}
 		if !frame.Settles.After(time.Now()) {
-			return shell.Sleep(ctx, p.delays.Dump)
+			return pause.For(ctx, p.delays.Dump) == nil
 		}
-		shell.Sleep(ctx, time.Until(frame.Settles))
+		_ = pause.For(ctx, time.Until(frame.Settles))
 	}
 	return false
 }

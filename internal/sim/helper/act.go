@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/display"
-	"github.com/tapir/tapir/internal/sim/shell"
 )
 
 type act struct {
@@ -32,7 +32,7 @@ func (s *server) make(ctx context.Context, a act) (r reply) {
 	if takes > 0 {
 		takes += millis(a.Hold + a.Move + a.Rest)
 	}
-	if !shell.Sleep(ctx, takes) {
+	if pause.For(ctx, takes) != nil {
 		return r
 	}
 	if a.Kind == "select" {
@@ -121,7 +121,7 @@ func (s *server) labels(ctx context.Context) reply {
 	if s.Fault == NoLabels {
 		return refusal("unsupported", "java.lang.NullPointerException")
 	}
-	shell.Sleep(ctx, s.Delays.Labels)
+	_ = pause.For(ctx, s.Delays.Labels)
 	labels := map[string]string{}
 	s.phone.Use(func(d display.Display, _ time.Time) {
 		for _, app := range d.Apps() {

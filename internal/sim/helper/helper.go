@@ -13,6 +13,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/shell"
 )
@@ -72,7 +73,7 @@ func Install(p *android.Phone, o Options) {
 		if err != nil || !wholeDex(dex) || c.Arg(2) != "tapir.helper.Main" || o.Fault == DiesAtStart {
 			return c.Fail(exitAborted, "Aborted")
 		}
-		if !shell.Sleep(ctx, o.Delays.Start) {
+		if pause.For(ctx, o.Delays.Start) != nil {
 			return shell.HungUp
 		}
 		s := &server{Options: o, phone: p, release: func() {}}
@@ -175,7 +176,7 @@ func forward(ctx context.Context, in io.Reader, lines chan<- []byte) {
 }
 
 func (s *server) answer(ctx context.Context, line []byte) (r reply) {
-	shell.Sleep(ctx, s.Delays.Trip)
+	_ = pause.For(ctx, s.Delays.Trip)
 	var req request
 	switch err := json.Unmarshal(line, &req); {
 	case err == nil && req.Op == "start" && !s.started:

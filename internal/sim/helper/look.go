@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/image/draw"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/display"
-	"github.com/tapir/tapir/internal/sim/shell"
 )
 
 // glance is how often the display is asked for news, since it sends no events.
@@ -35,7 +35,7 @@ func (r reading) reply() reply {
 
 func (s *server) read(ctx context.Context) {
 	s.snapshot()
-	shell.Sleep(ctx, s.Delays.Tree)
+	_ = pause.For(ctx, s.Delays.Tree)
 }
 
 func (s *server) snapshot() {
@@ -84,7 +84,7 @@ func (s *server) settle(ctx context.Context, l look) (busy bool) {
 		if busy = frame.Settles.After(now) && (s.endless || !now.Before(bound)); busy || !now.Before(due) {
 			break
 		}
-		shell.Sleep(ctx, min(glance, due.Sub(now)))
+		_ = pause.For(ctx, min(glance, due.Sub(now)))
 	}
 	s.endless = busy
 	s.snapshot()
@@ -119,6 +119,6 @@ func (s *server) screenshot(ctx context.Context, side int) []byte {
 	if jpeg.Encode(&out, scaled, &jpeg.Options{Quality: 90}) != nil {
 		return nil
 	}
-	shell.Sleep(ctx, time.Until(done))
+	_ = pause.For(ctx, time.Until(done))
 	return out.Bytes()
 }

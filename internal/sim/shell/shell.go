@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
@@ -90,19 +89,6 @@ func resolve(dir, name string) string {
 		name = path.Join(filepath.ToSlash(dir), name)
 	}
 	return canonical(name)
-}
-
-// Sleep waits, and reports whether ctx lasted.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		timer := time.NewTimer(d)
-		defer timer.Stop()
-		select {
-		case <-timer.C:
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err() == nil
 }
 
 // Shell runs command lines.

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tapir/tapir/internal/pause"
 )
 
 func tool(name string) Program {
@@ -194,7 +196,7 @@ func sleep(ctx context.Context, c *Call) int {
 	if err != nil {
 		return c.Fail(1, "sleep: Not a number '%s'", c.Arg(1))
 	}
-	if !Sleep(ctx, d) {
+	if pause.For(ctx, d) != nil {
 		return HungUp
 	}
 	return 0

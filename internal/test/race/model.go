@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/sim/shell"
+	"github.com/tapir/tapir/internal/pause"
 )
 
 // A script is a model's reply to its nth request, in one agent's dialect. The
@@ -128,7 +128,7 @@ func (m *model) answer(w http.ResponseWriter, r *http.Request, asked time.Time) 
 	if err != nil {
 		return err
 	}
-	shell.Sleep(r.Context(), time.Until(asked.Add(m.delay)))
+	_ = pause.For(r.Context(), time.Until(asked.Add(m.delay)))
 	reply, err := m.reply(request, prompt, call{asked: asked, tokens: tokens})
 	if err != nil {
 		return err

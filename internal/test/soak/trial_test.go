@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/helper"
@@ -186,7 +187,7 @@ func (t *trial) Run(ctx context.Context, line string, streams shell.Streams) int
 	if t.pass(now, "$ "+line) {
 		<-ctx.Done()
 	}
-	shell.Sleep(ctx, t.trip)
+	_ = pause.For(ctx, t.trip)
 	streams.Stdin = requests{streams.Stdin, t, ctx.Done()}
 	return t.phone.Run(ctx, line, streams)
 }

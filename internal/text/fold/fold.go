@@ -141,8 +141,3 @@ func joinsDigits(s string, i int) bool {
 	digit := func(i int) bool { return i >= 0 && i < len(s) && '0' <= s[i] && s[i] <= '9' }
 	return strings.IndexByte(".,:", s[i]) >= 0 && digit(i-1) && digit(i+1)
 }
-
-// Unspaced reports whether r's script is written without spaces between words.
-func Unspaced(r rune) bool {
-	return r >= 0xe00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer))
-}

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// vocabulary is the long words of words.txt. Only these are corrected: with any
+// vocabulary is the long words of words/. Only these are corrected: with any
 // word on the screen, "Iceland" would pass for "Ireland".
 var vocabulary = sync.OnceValue(func() map[string]bool {
 	words := map[string]bool{}

@@ -1,31 +1,30 @@
 package goal
 
 import (
-	_ "embed"
+	"embed"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/wordlist"
 )
 
-//go:embed words.txt
-var wordsFile string
+//go:embed words/*.txt
+var files embed.FS
 
-// lists maps each kind to its lines, and a line is its phrases.
+// lists maps each kind to its sections, and a section is its phrases.
 var lists = sync.OnceValue(func() map[string][][]string {
 	all := map[string][][]string{}
-	for line := range strings.Lines(wordsFile) {
-		if kind, phrases, ok := strings.Cut(strings.TrimSpace(line), ": "); ok && !strings.HasPrefix(kind, "#") {
-			all[kind] = append(all[kind], strings.Split(phrases, ", "))
-		}
+	for _, section := range slices.Concat(wordlist.Load(files)...) {
+		all[section.Name] = append(all[section.Name], section.Phrases)
 	}
 	return all
 })
 
 func phrases(kind string) []string { return slices.Concat(lists()[kind]...) }
 
-// Is reports whether a label is one of a kind's phrases in words.txt.
+// Is reports whether a label is one of a kind's phrases in words/.
 func Is(kind, label string) bool {
 	return slices.Contains(phrases(kind), strings.Join(fold.Words(label), " "))
 }

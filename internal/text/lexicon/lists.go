@@ -1,7 +1,7 @@
 // Package lexicon reads a label with the word lists in words/, one a language.
 // All the lists apply at once, because apps don't follow the phone's locale.
 //
-// A list has [sections] of comma-separated phrases. Its "verbs:" line says where
+// The lists are in package wordlist's format. The [verbs] section says where
 // a verb stands in a command: first, at either edge, or anywhere. A phrase may
 // override that: ^ is first, ~ is anywhere, and = is the whole label, numbers
 // and fillers aside. A trailing ? marks a verb that is also a noun, and so is
@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/wordlist"
 )
 
 // Class is a set of the lists' sections.
@@ -132,36 +133,30 @@ var files embed.FS
 // index holds every entry under its first word.
 var index = sync.OnceValue(func() map[string][]*entry {
 	all := map[string][]*entry{}
-	names, _ := files.ReadDir("words")
-	for _, name := range names {
-		list, _ := files.ReadFile("words/" + name.Name())
-		for _, e := range parse(string(list)) {
+	for _, language := range wordlist.Load(files) {
+		for _, e := range entriesOf(language) {
 			all[e.words[0]] = append(all[e.words[0]], e)
 		}
 	}
 	return all
 })
 
-// parse panics at a wrong list, which is a fault in the build that any test of the gate meets.
-func parse(list string) (entries []*entry) {
-	class, usual := Class(0), first
-	for line := range strings.Lines(list) {
-		line = strings.TrimSpace(line)
-		if line == "" || line[0] == '#' {
+// entriesOf panics at a wrong list, which is a fault in the build that any test of the gate meets.
+func entriesOf(language wordlist.Language) (entries []*entry) {
+	usual := anchor(strings.Join(language.Phrases("verbs"), ""))
+	if !slices.Contains([]anchor{first, edge, anywhere}, usual) {
+		panic("a word list must say that its [verbs] stand first, at an edge or anywhere")
+	}
+	for _, section := range language {
+		if section.Name == "verbs" {
 			continue
 		}
-		if name, ok := strings.CutPrefix(line, "verbs: "); ok {
-			usual = anchor(name)
-			continue
+		class, known := sections[section.Name]
+		if !known {
+			panic("a word list has the unknown section " + section.Name)
 		}
-		if name, phrases, ok := strings.Cut(line[1:], "]"); ok {
-			class, line = sections[name], phrases
-		}
-		if class == 0 || !slices.Contains([]anchor{first, edge, anywhere}, usual) {
-			panic("a word list has an unknown section or position of verbs, at: " + line)
-		}
-		for phrase := range strings.SplitSeq(line, ",") {
-			if e := parsePhrase(strings.TrimSpace(phrase), class, usual); e != nil {
+		for _, phrase := range section.Phrases {
+			if e := parsePhrase(phrase, class, usual); e != nil {
 				entries = append(entries, e)
 			}
 		}

@@ -9,10 +9,14 @@ import (
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
-// narrow reports whether each character of r's script counts as a word.
-func narrow(r rune) bool {
-	return r >= 0x1100 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
+// listed reports whether any list is written in r's script.
+func listed(r rune) bool {
+	return r == 'ー' || unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Arabic, unicode.Devanagari,
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
 }
+
+// narrow reports whether r is a token by itself, so that a listed word is found with no spaces around it.
+func narrow(r rune) bool { return fold.MayEndWord(r) && listed(r) }
 
 // Foreign reports whether text is written wholly in scripts that no list covers.
 func Foreign(text string) bool {
@@ -21,7 +25,7 @@ func Foreign(text string) bool {
 		if !unicode.IsLetter(r) {
 			continue
 		}
-		if narrow(r) || unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Arabic, unicode.Devanagari) {
+		if listed(r) {
 			return false
 		}
 		letters++

@@ -2,46 +2,47 @@ package wording
 
 import (
 	"embed"
-	"strings"
+	"slices"
 	"sync"
+
+	"github.com/tapir/tapir/internal/text/wordlist"
 )
 
-// Each file has comma-separated phrases, a language a line. Its # line says what it is for.
-//
-//go:embed lists/*.txt
+//go:embed words/*.txt
 var files embed.FS
+
+// sections are those of all languages, which apply at once.
+var sections = sync.OnceValue(func() wordlist.Language { return slices.Concat(wordlist.Load(files)...) })
 
 // List is a set of phrases, indexed by their first token.
 type List func() map[string][]Tokens
 
-// The lists; see their files.
+// The lists, each a section of the files in words/.
 var (
-	Commands   = load("commands")
+	// Verbs that name an act on a phone. A label that starts with one is a control, not the user's data.
+	Commands = load("commands")
+	// Buttons that commit to something.
 	Confirmers = load("confirmers")
+	// Openings that leave an instruction's meaning as it is.
 	Courtesies = load("courtesies")
+	// Buttons that put a pop-up away, and agree to nothing.
 	Dismissals = load("dismissals")
-	Retreats   = load("retreats")
-	Setbacks   = load("setbacks")
-	Settings   = load("settings")
-	Units      = load("units")
+	// Buttons that leave a page or a dialog without committing.
+	Retreats = load("retreats")
+	// What an app says when a send, payment or deletion didn't go through.
+	Setbacks = load("setbacks")
+	// Titles of pages whose rows are the app's own, not the user's data.
+	Settings = load("settings")
+	// Words that make the number before them a quantity.
+	Units = load("units")
 )
 
 func load(name string) List {
 	return sync.OnceValue(func() map[string][]Tokens {
-		text, err := files.ReadFile("lists/" + name + ".txt")
-		if err != nil {
-			panic(err) // The files are compiled in.
-		}
 		phrases := map[string][]Tokens{}
-		for line := range strings.Lines(string(text)) {
-			if strings.HasPrefix(line, "#") {
-				continue
-			}
-			for phrase := range strings.SplitSeq(line, ",") {
-				if tokens := Split(strings.TrimSpace(phrase)); len(tokens) > 0 {
-					phrases[tokens[0].Text] = append(phrases[tokens[0].Text], tokens)
-				}
-			}
+		for _, phrase := range sections().Phrases(name) {
+			tokens := Split(phrase)
+			phrases[tokens[0].Text] = append(phrases[tokens[0].Text], tokens)
 		}
 		return phrases
 	})

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
 )
 
@@ -61,32 +62,26 @@ func split(text string, pattern bool) Tokens {
 			t.Kind, t.Text, t.End = Word, "'s", i+size+1
 		case strings.ContainsRune(`"'“”„‘’«»「」『』`, r):
 			t.Kind, t.Text = Quote, `"`
-		case Unspaced(r):
+		case fold.MayEndWord(r):
 			t.Kind = Word
 		case inWord(r):
 			t.Kind, t.End = Word, wordEnd(text, i)
 		}
 		if t.Text == "" {
-			t.Text = fold(text[t.Start:t.End])
+			t.Text = foldToken(text[t.Start:t.End])
 		}
 		tokens, i = append(tokens, t), t.End
 	}
 	return tokens
 }
 
-func fold(text string) string {
+// foldToken keeps accents, unlike [fold.Text]: a value must come back as the user wrote it.
+func foldToken(text string) string {
 	return strings.ReplaceAll(strings.ToLower(norm.NFKC.String(text)), "’", "'")
 }
 
-// Unspaced reports whether r's script puts no spaces around words. Korean has
-// spaces, but joins its particles to names.
-func Unspaced(r rune) bool {
-	return r >= 0xE00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
-		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
-}
-
 func inWord(r rune) bool {
-	return (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)) && !Unspaced(r)
+	return (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)) && !fold.MayEndWord(r)
 }
 
 // possessive reports whether an 's that ends a word starts at i.

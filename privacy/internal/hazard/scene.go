@@ -198,8 +198,6 @@ func (s *scene) wide(n *node) bool {
 	return n.Bounds.Dx() > 3*n.Bounds.Dy() && n.Bounds.Dx()*3 > s.Width
 }
 
-func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
-
 // level reports whether two boxes stand on one line.
 func level(a, b image.Rectangle) bool {
 	shared := min(a.Max.Y, b.Max.Y) - max(a.Min.Y, b.Min.Y)

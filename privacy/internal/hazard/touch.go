@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/internal/phone/platform"
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/perception"
 )
@@ -33,7 +34,7 @@ func (s *scene) touch(p image.Point) (f Finding) {
 	f.merge(s.press(taker, hit))
 	// A layer may let a touch through, and in lists and pages the tree's order may not
 	// be the stacking order. There any control under the point may be the one that takes it.
-	layer := taker == nil || len(labels(taker)) == 0 || area(taker.Bounds)*2 > s.Width*s.Height
+	layer := taker == nil || len(labels(taker)) == 0 || rect.Area(taker.Bounds)*2 > s.Width*s.Height
 	if layer || above(hit, isList) != nil || above(hit, isPage) != nil {
 		for _, other := range s.nodes {
 			if other.Clickable && p.In(other.Bounds) && !hit.Within(other) && !other.Within(taker) {

@@ -4,6 +4,7 @@ import (
 	"image"
 	"strings"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/lowlevel"
@@ -137,7 +138,7 @@ func (s *scene) enter(n *node) (f Finding) {
 
 // takesKey reports whether the focus is on one thing. On a TV that needn't take touches.
 func (s *scene) takesKey(n *node) bool {
-	return !isList(n) && !s.backdrop(n) && (isControl(n) || len(labels(n)) > 0 && area(n.Bounds)*4 < s.Width*s.Height)
+	return !isList(n) && !s.backdrop(n) && (isControl(n) || len(labels(n)) > 0 && rect.Area(n.Bounds)*4 < s.Width*s.Height)
 }
 
 // anyButton is the judgement of every fitting control that does one of the
