@@ -38,7 +38,7 @@ type Spec struct {
 	Context   int   `yaml:"context"`    // tokens; 0: 8192 on Ollama, and ample elsewhere
 	MaxOutput int   `yaml:"max_output"` // tokens in one reply, its thinking included
 
-	Effort Effort `yaml:"effort" textfile:"keywords"`
+	Effort Effort `yaml:"effort" yamlfile:"keywords"`
 
 	// The prices of a million tokens.
 	InputPrice  float64 `yaml:"input_price"`

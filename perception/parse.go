@@ -13,10 +13,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/textfile"
 )
 
 const (
@@ -108,13 +107,7 @@ func document(dump []byte) (string, error) {
 	if len(dump) > maxDump {
 		return "", fmt.Errorf("it is larger than %d MB", maxDump>>20)
 	}
-	// PowerShell's ">" writes UTF-16.
-	if bytes.HasPrefix(dump, []byte("\xff\xfe")) || bytes.HasPrefix(dump, []byte("\xfe\xff")) {
-		var err error
-		if dump, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(dump); err != nil {
-			return "", err
-		}
-	}
+	dump = textfile.DecodeMark(dump) // PowerShell's ">" writes UTF-16
 	start := bytes.Index(dump, []byte("<hierarchy"))
 	before := dump
 	if start >= 0 {

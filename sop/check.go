@@ -2,6 +2,7 @@ package sop
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -108,7 +109,7 @@ func (s Step) fault(known []string) *problem.Error {
 	}
 	for _, kind := range s.Kinds {
 		if !slices.Contains(kinds, kind) {
-			return mistake("unknown kind %q", kind).Try("The kinds are %s.", strings.Trim(flowList(kinds), "[]"))
+			return mistake("unknown kind %q", kind).Try("The kinds are %s.", strings.ReplaceAll(strings.Trim(fmt.Sprint(kinds), "[]"), " ", ", "))
 		}
 	}
 	return nil

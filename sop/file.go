@@ -13,6 +13,7 @@ import (
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/yamlfile"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -35,7 +36,7 @@ func Parse(name string, data []byte) (SOP, error) {
 	}
 	s := SOP{Format: 1}
 	// A later format's unknown keys are no mistake, and fault says what is.
-	if err := textfile.DecodeYAML(name, text, &s); err != nil && s.Format <= 1 {
+	if _, err := yamlfile.Decode(name, text, &s); err != nil && s.Format <= 1 {
 		return SOP{}, colonInStep(name, text, err)
 	}
 	for i, st := range s.Steps {
@@ -104,7 +105,7 @@ func (p place) line(text string) int {
 	if p.step > 0 {
 		p.keys = []string{"steps", strconv.Itoa(p.step - 1)}
 	}
-	return textfile.Line(text, p.keys...)
+	return yamlfile.LinesOf(text).Of(p.keys...)
 }
 
 func mistake(format string, args ...any) *problem.Error {
@@ -117,14 +118,7 @@ func isStep(text string) bool {
 }
 
 // MarshalJSON writes a step that has only Do as a string.
-func (s Step) MarshalJSON() ([]byte, error) {
-	type long Step
-	data, err := json.Marshal(long(s))
-	if short, _ := json.Marshal(long{Do: s.Do}); bytes.Equal(data, short) {
-		return json.Marshal(s.Do)
-	}
-	return data, err
-}
+func (s Step) MarshalJSON() ([]byte, error) { return json.Marshal(s.shortest()) }
 
 // UnmarshalJSON reads either form.
 func (s *Step) UnmarshalJSON(data []byte) error {
@@ -135,114 +129,23 @@ func (s *Step) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*long)(s))
 }
 
+// MarshalYAML writes a step that has only Do as a string.
+func (s Step) MarshalYAML() (any, error) { return s.shortest(), nil }
+
+// shortest is what to write for a step, in a type that has no marshaller of its own.
+func (s Step) shortest() any {
+	type long Step
+	// Compared as they are written, since an empty list is left out as a missing one is.
+	whole, _ := json.Marshal(long(s))
+	if bare, _ := json.Marshal(long{Do: s.Do}); bytes.Equal(whole, bare) {
+		return s.Do
+	}
+	return long(s)
+}
+
 // YAML writes the SOP's file, with what was learned about a step on a line or
 // two under it.
 func (s SOP) YAML() []byte {
-	var b bytes.Buffer
-	line := func(indent, key, value string) {
-		if value != "" {
-			fmt.Fprintf(&b, "%s%s: %s\n", indent, key, value)
-		}
-	}
-	fmt.Fprintf(&b, "format: 1\nname: %s\ninstruction: %s\n", scalar(s.Name, false), scalar(s.Instruction, false))
-	if len(s.Also) > 0 {
-		b.WriteString("also:\n")
-	}
-	for _, pattern := range s.Also {
-		fmt.Fprintf(&b, "  - %s\n", scalar(pattern, false))
-	}
-	if len(s.Parameters) > 0 {
-		b.WriteString("parameters:\n")
-	}
-	for _, name := range s.Names() {
-		if p, ok := s.Parameters[name]; ok {
-			line("  ", scalar(name, true), "{"+strings.Trim(flow("type", p.Type, "words", p.Words, "unit", p.Unit, "one_of", p.OneOf, "default", p.Default), "{}")+"}")
-		}
-	}
-	line("", "tags", flowList(s.Tags))
-	line("", "data", scalar(s.Data, false))
-	line("", "guide_only", scalar(s.GuideOnly, false))
-	b.WriteString("steps:\n")
-	for _, st := range s.Steps {
-		find, screen := flow("label", st.Find.Label, "id", st.Find.ID, "role", string(st.Find.Role), "near", st.Find.Near, "unlabelled", st.Find.Unlabelled), st.Screen.flow()
-		notes := [][2]string{
-			{"optional", flag(st.Optional)}, {"untried", flag(st.Untried)}, {"by", st.By}, {"reviewed", flag(st.Reviewed)}, {"control", scalar(st.Control, false)},
-			{"kinds", flowList(st.Kinds)}, {"empty", flag(st.Empty)}, {"replaces", flag(st.Replaces)}, {"find", find}, {"screen", screen}, {"then", st.Then.flow()},
-		}
-		if !slices.ContainsFunc(notes, func(note [2]string) bool { return note[1] != "" }) {
-			fmt.Fprintf(&b, "  - %s\n", scalar(st.Do, false))
-			continue
-		}
-		line("  - ", "do", scalar(st.Do, false))
-		for _, note := range notes {
-			line("    ", note[0], note[1])
-		}
-	}
-	line("", "end", s.End.flow())
-	return b.Bytes()
-}
-
-func flag(set bool) string { return either(set, "true", "") }
-
-func (s Screen) flow() string {
-	return flow("app", s.App, "tab", s.Tab, "about", s.About, "shows", s.Shows, "dialog", s.Dialog)
-}
-
-// flow writes keys and their values on one line, without the empty ones.
-func flow(pairs ...any) string {
-	var items []string
-	for pair := range slices.Chunk(pairs, 2) {
-		text := ""
-		switch value := pair[1].(type) {
-		case string:
-			text = scalar(value, true)
-		case *string:
-			if value != nil {
-				text = either(*value == "", "''", scalar(*value, true))
-			}
-		case []string:
-			text = flowList(value)
-		case int, bool:
-			if value != 0 && value != false {
-				text = fmt.Sprint(value)
-			}
-		}
-		if text != "" {
-			items = append(items, fmt.Sprintf("%s: %s", pair[0], text))
-		}
-	}
-	if len(items) == 0 {
-		return ""
-	}
-	return "{" + strings.Join(items, ", ") + "}"
-}
-
-func flowList[T ~string](list []T) string {
-	if len(list) == 0 {
-		return ""
-	}
-	items := make([]string, len(list))
-	for i, item := range list {
-		if items[i] = scalar(string(item), true); item == "" {
-			items[i] = "''"
-		}
-	}
-	return "[" + strings.Join(items, ", ") + "]"
-}
-
-var (
-	plainInBlock = lazy.Regexp(`^\pL([^:#]*[^:# ])?$`)
-	plainInFlow  = lazy.Regexp(`^\pL([\pL\pN._ -]*[\pL\pN])?$`)
-	keywords     = lazy.Regexp(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
-)
-
-// scalar quotes text only where YAML needs it.
-func scalar(text string, inFlow bool) string {
-	switch {
-	case strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }):
-		return fmt.Sprintf("%q", strings.ToValidUTF8(text, "\ufffd"))
-	case text == "", !keywords().MatchString(text) && (plainInFlow().MatchString(text) || !inFlow && plainInBlock().MatchString(text)):
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	s.Format = 1
+	return yamlfile.Encode(s, "also", "parameters", "steps")
 }

@@ -26,36 +26,36 @@ type SOP struct {
 	Parameters  map[string]Param `json:"parameters,omitempty"` // one that isn't listed is text
 
 	// These are for "tapir sop run", which runs a file as an app's test.
-	Tags []string `json:"tags,omitempty" textfile:"keywords"`
-	Data string   `json:"data,omitempty" textfile:"filled"` // a table of values, by its path from the file
+	Tags []string `json:"tags,omitempty" yamlfile:"keywords"`
+	Data string   `json:"data,omitempty" yamlfile:"filled"` // a table of values, by its path from the file
 
 	// GuideOnly says why the steps may only guide a planner. Empty: they may be replayed.
-	GuideOnly string `json:"guide_only,omitempty" yaml:"guide_only"`
+	GuideOnly string `json:"guide_only,omitempty"`
 
 	Steps []Step `json:"steps"`
-	End   Screen `json:"end,omitzero"` // the last screen, if there are no blocks
+	End   Screen `json:"end,omitzero" yaml:"end,omitempty"` // the last screen, if there are no blocks
 }
 
 // Param limits what an instruction may put in a parameter.
 type Param struct {
 	// Type is text (the default), name, title, number, amount, time, clock, date, email, link or choice.
-	Type  string   `json:"type,omitempty" textfile:"scalar,keywords"`
-	Words int      `json:"words,omitempty"`                // the most that a name without quotes may have; 0 for 4
-	Unit  string   `json:"unit,omitempty"`                 // the only one that an amount may have
-	OneOf []string `json:"one_of,omitempty" yaml:"one_of"` // accepted whatever the type; a choice has no others
+	Type  string   `json:"type,omitempty" yamlfile:"scalar,keywords"`
+	Words int      `json:"words,omitempty"`  // the most that a name without quotes may have; 0 for 4
+	Unit  string   `json:"unit,omitempty"`   // the only one that an amount may have
+	OneOf []string `json:"one_of,omitempty"` // accepted whatever the type; a choice has no others
 
 	Default *string `json:"default,omitempty"` // for a run by name that gives no value
 }
 
 // Step is one subgoal. One that has only Do is written as a plain string.
 type Step struct {
-	Do       string              `json:"do" textfile:"scalar"`
+	Do       string              `json:"do" yamlfile:"scalar"`
 	Optional bool                `json:"optional,omitempty"`
-	Kinds    []lowlevel.Kind     `json:"kinds,omitempty" textfile:"keywords"` // how it was sensitive: a warning, never an approval
-	Find     perception.Selector `json:"find,omitzero"`                       // how its target was known
-	Screen   Screen              `json:"screen,omitzero"`                     // where it is done
-	Then     Screen              `json:"then,omitzero"`                       // the app that its link opens; with blocks, the last screen if it acts last
-	Empty    bool                `json:"empty,omitempty"`                     // its field held no text, and so must hold none
+	Kinds    []lowlevel.Kind     `json:"kinds,omitempty" yamlfile:"keywords"`     // how it was sensitive: a warning, never an approval
+	Find     perception.Selector `json:"find,omitzero" yaml:"find,omitempty"`     // how its target was known
+	Screen   Screen              `json:"screen,omitzero" yaml:"screen,omitempty"` // where it is done
+	Then     Screen              `json:"then,omitzero" yaml:"then,omitempty"`     // the app that its link opens; with blocks, the last screen if it acts last
+	Empty    bool                `json:"empty,omitempty"`                         // its field held no text, and so must hold none
 
 	// Untried says that it acts, in a branch that no run has taken. A planner takes over there.
 	Untried bool `json:"untried,omitempty"`

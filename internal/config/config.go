@@ -14,7 +14,9 @@ import (
 
 	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/yamlfile"
 	"github.com/tapir/tapir/models"
 )
 
@@ -30,7 +32,7 @@ type Config struct {
 	Reviewer string `yaml:"reviewer"`
 	Edge     bool   `yaml:"edge"`
 
-	Allow     []string `yaml:"allow" textfile:"keywords"` // kinds, or "all"
+	Allow     []string `yaml:"allow" yamlfile:"keywords"` // kinds, or "all"
 	LocalOnly bool     `yaml:"local_only"`
 
 	MaxSteps        int           `yaml:"max_steps"`
@@ -39,8 +41,8 @@ type Config struct {
 	MaxTokens       int           `yaml:"max_tokens"`       // in a run, read and written
 	MaxCost         float64       `yaml:"max_cost"`         // of a run
 
-	Memory         string `yaml:"memory" textfile:"keywords"` // on, read or off
-	Helper         string `yaml:"helper" textfile:"keywords"` // auto, on or off
+	Memory         string `yaml:"memory" yamlfile:"keywords"` // on, read or off
+	Helper         string `yaml:"helper" yamlfile:"keywords"` // auto, on or off
 	AlwaysAskActor bool   `yaml:"always_ask_actor"`
 
 	Runs        Runs             `yaml:"runs"`
@@ -77,7 +79,8 @@ func Load(home string) (Config, error) {
 		return Config{}, err
 	}
 	var c Config
-	if err := textfile.DecodeYAML(path, text, &c); err != nil {
+	lines, err := yamlfile.Decode(path, text, &c)
+	if err != nil {
 		return Config{}, err
 	}
 	for name, m := range c.Models {
@@ -88,7 +91,7 @@ func Load(home string) (Config, error) {
 		c.Models[name] = m
 	}
 	if key, e := c.check(); e != nil {
-		return Config{}, located(e, path, textfile.Line(text, key...))
+		return Config{}, located(e, path, lines.Of(key...))
 	}
 	return c, nil
 }
@@ -151,7 +154,7 @@ func must(ok bool, key string, fault *problem.Error) check {
 
 func oneOf(key, value string, known ...string) check {
 	return must(value == "" || slices.Contains(known, value), key,
-		problem.New(problem.Usage, "%s can't be %.60q", key, value).Try("%s", textfile.Suggest(value, known)))
+		problem.New(problem.Usage, "%s can't be %.60q", key, value).Try("%s", spelling.Suggest(value, known)))
 }
 
 func notNegative[T int | float64](key string, value T) check {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/models"
 )
@@ -23,8 +24,8 @@ const (
 type Model struct {
 	models.Spec `yaml:",inline"`
 
-	Profile    string `yaml:"profile" textfile:"keywords"` // empty: chosen by the model's name
-	Space      string `yaml:"space" textfile:"keywords"`   // overrides the profile's coordinate space
+	Profile    string `yaml:"profile" yamlfile:"keywords"` // empty: chosen by the model's name
+	Space      string `yaml:"space" yamlfile:"keywords"`   // overrides the profile's coordinate space
 	MaxPixels  int    `yaml:"max_pixels"`                  // overrides the profile's image size
 	PromptFile string `yaml:"prompt_file"`                 // the prompt that it was trained with
 }
@@ -61,8 +62,8 @@ func (c Config) resolve(name string) (Model, *problem.Error) {
 		}
 	}
 	e := problem.New(problem.Usage, "unknown model %.80q", name)
-	if near := textfile.Suggest(name, known); strings.HasSuffix(near, "?") {
-		return Model{}, e.Try("%s", near)
+	if nearest, ok := spelling.Nearest(name, known); ok {
+		return Model{}, e.Try("Did you mean %q?", nearest)
 	}
 	return Model{}, e.Try("Use builtin, ollama:TAG, openai:NAME, anthropic:NAME, gemini:NAME, or a name under models in %s.", File)
 }

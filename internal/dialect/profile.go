@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/spelling"
 )
 
 // Standard is the profile of any model that no other fits.
@@ -74,7 +74,7 @@ func Named(name string) (Profile, error) {
 			return p, nil
 		}
 	}
-	return Profile{}, problem.New(problem.Usage, "unknown profile %.60q", name).Try("%s", textfile.Suggest(name, Names()))
+	return Profile{}, problem.New(problem.Usage, "unknown profile %.60q", name).Try("%s", spelling.Suggest(name, Names()))
 }
 
 // ForModel returns the profile that a model's name suggests.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/internal/text/textfile"
 )
 
@@ -144,7 +145,7 @@ func jsonFields(line string) (map[string]string, error) {
 	fields := map[string]string{}
 	for key, raw := range object {
 		var text string
-		key = textfile.PlainKey(key)
+		key = spelling.Key(key)
 		if json.Unmarshal(raw, &text) != nil && !slices.Contains(instructionKeys[:], key) {
 			text = string(raw) // such as a number for an id
 		}

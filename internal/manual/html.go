@@ -1,13 +1,11 @@
 package manual
 
 import (
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/charset"
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/lazy"
@@ -15,15 +13,9 @@ import (
 )
 
 func readHTML(path string) ([]block, error) {
-	data, err := os.ReadFile(path)
+	text, err := textfile.Read(path)
 	if err != nil {
-		return nil, problem.New(problem.Usage, "%w", err)
-	}
-	text, err := textfile.Decode(data)
-	if err != nil { // an older page, in the encoding that it declares
-		encoding, _, _ := charset.DetermineEncoding(data, "")
-		data, _ = encoding.NewDecoder().Bytes(data)
-		text = string(data)
+		return nil, err
 	}
 	if strings.Count(text, "<") > maxPieces {
 		return nil, tooMany(path, "tags")

@@ -76,7 +76,7 @@ func load(ctx context.Context, path string, o Options) ([]block, error) {
 		return nil, err
 	}
 	ext := strings.ToLower(filepath.Ext(path))
-	markup := bytes.ToLower(bytes.TrimLeft(head, "\xef\xbb\xbf \t\r\n"))
+	markup := bytes.ToLower(bytes.TrimSpace(textfile.DecodeMark(head)))
 	isHTML := bytes.HasPrefix(markup, []byte("<!doctype html")) || bytes.HasPrefix(markup, []byte("<html"))
 	switch {
 	case size == 0:

@@ -145,8 +145,8 @@ Set an alarm = open "Clock"; tap "Alarm";`)
 }
 
 func TestAHelpPageGivesItsProcedures(t *testing.T) {
-	const page = `<!DOCTYPE html><meta charset=windows-1252><title>Help</title><nav><ol><li>Open Help<li>Tap Phones</ol></nav>
-<script>"1. Tap X"</script><h2>Change <b>caf` + "\xe9" + `</b> mode</h2><ol><li><p>Open your device's Settings app.</p>
+	const page = `<!DOCTYPE html><title>Help</title><nav><ol><li>Open Help<li>Tap Phones</ol></nav>
+<script>"1. Tap X"</script><h2>Change <b>café</b> mode</h2><ol><li><p>Open your device's Settings app.</p>
 <li>Tap <b>Network &amp; internet</b> <img alt="and then" src=a.png> <strong>Internet </strong>.<ul><li>It may have another name.</ul></ol>
 <p>Nearly there.<ol start=3><li>Tap More <img alt=More src=b.png>.</ol>
 <details><summary>Reset</summary><p>1) Open Settings<br>2) Tap Reset</details>`
@@ -161,13 +161,14 @@ func TestALanguageWithNoWordListKeepsItsStepsAsWords(t *testing.T) {
 
 func TestUnusableFilesAreRefusedWithTheirCause(t *testing.T) {
 	for want, path := range map[string]string{
-		"is empty":        write(t, "a.md", ""),
-		"not a file":      t.TempDir(),
-		"cannot read":     filepath.Join(t.TempDir(), "absent.pdf"),
-		"is a web page":   write(t, "a.pdf", "<!doctype html>Sign in"),
-		"not in a format": write(t, "a.docx", "PK\x03\x04...."),
-		"as HTML":         write(t, "a.html", strings.Repeat("<div>", 2000)),
-		"larger than 16":  write(t, "a.txt", strings.Repeat("a", 17<<20)),
+		"is empty":         write(t, "a.md", ""),
+		"not a file":       t.TempDir(),
+		"cannot read":      filepath.Join(t.TempDir(), "absent.pdf"),
+		"is a web page":    write(t, "a.pdf", "<!doctype html>Sign in"),
+		"not in a format":  write(t, "a.docx", "PK\x03\x04...."),
+		"Save it as UTF-8": write(t, "a.html", "<meta charset=windows-1252><h1>caf\xe9"),
+		"as HTML":          write(t, "a.html", strings.Repeat("<div>", 2000)),
+		"larger than 16":   write(t, "a.txt", strings.Repeat("a", 17<<20)),
 	} {
 		if _, err := Read(t.Context(), path, Options{}); problem.ClassOf(err) != problem.Usage || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tapir/tapir/internal/text/textfile"
 )
 
 const longestLine = 1 << 20 // bytes
@@ -63,7 +65,7 @@ func (r *messageReader) takeLine() error {
 		return err
 	}
 	// PowerShell begins what it pipes with a byte order mark.
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	line = bytes.TrimSpace(textfile.DecodeMark(line))
 	if len(line) == 0 {
 		return err
 	}

@@ -92,7 +92,7 @@ func (p *Phone) pull(ctx context.Context, from, file string) error {
 	}
 	defer os.Remove(draft.Name())
 	out, err := p.transfer(ctx, adb.Quote("cat", source), nil, draft)
-	closeErr := draft.Close()
+	closeErr := cmp.Or(draft.Sync(), draft.Close())
 	switch {
 	case err != nil:
 		return err

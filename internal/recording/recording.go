@@ -3,7 +3,6 @@
 package recording
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,8 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/textfile"
@@ -102,9 +99,6 @@ func (e Episode) ReadFile(name string) ([]byte, error) {
 		return nil, bad(e.Dir, fmt.Errorf("%s is not a file of at most %d MB", name, MaxFile>>20))
 	}
 	data, err := root.ReadFile(name)
-	if err == nil && bytes.HasPrefix(data, []byte("\xff\xfe")) { // a tree that PowerShell's ">" saved
-		data, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data)
-	}
 	if err != nil {
 		return nil, bad(e.Dir, err)
 	}

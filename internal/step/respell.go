@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/spelling"
 )
 
 // keywords are the grammar's own words: those of the forms, and those that slots take.
@@ -32,7 +32,7 @@ func Respell(line string) (meant string, ok bool) {
 		}
 		for _, keyword := range keywords() {
 			// Slip passes over short words. Here the rest of the line vouches for them.
-			if !textfile.Slip("  "+strings.ToLower(w.text), "  "+keyword) {
+			if !spelling.Slip("  "+strings.ToLower(w.text), "  "+keyword) {
 				continue
 			}
 			meant = line[:w.start] + keyword + line[w.end:]

@@ -9,7 +9,8 @@ import (
 
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/lazy"
-	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/spelling"
+	"github.com/tapir/tapir/internal/text/yamlfile"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -113,7 +114,7 @@ func (c *checker) steps(path, text, key string, steps []sop.Step, neighbours fun
 			found = c.call(did, path, neighbours())
 		}
 		if found.Message != "" {
-			found.File, found.Line = path, textfile.Line(text, key, strconv.Itoa(i))
+			found.File, found.Line = path, yamlfile.LinesOf(text).Of(key, strconv.Itoa(i))
 			c.add(found)
 		}
 	}
@@ -142,7 +143,7 @@ func (c *checker) call(did step.Step, path string, neighbours []*file) Finding {
 			names = append(names, f.Name)
 		}
 		if len(names) > 0 {
-			found.Remedy = textfile.Suggest(did.Text, names)
+			found.Remedy = spelling.Suggest(did.Text, names)
 		}
 		return found
 	case f != nil && f.err != nil:

@@ -12,6 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/yamlfile"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -64,7 +65,7 @@ type file struct {
 func parseFile(path, text string) *file {
 	f := &file{path: path, text: text}
 	if f.SOP, f.err = sop.Parse(path, []byte(text)); f.err != nil {
-		_ = textfile.DecodeYAML(path, text, &f.SOP) // for its name, if the mistake comes after that
+		_, _ = yamlfile.Decode(path, text, &f.SOP) // for its name, if the mistake comes after that
 		f.SOP = sop.SOP{Name: cmp.Or(f.Name, stem(path))}
 	}
 	return f

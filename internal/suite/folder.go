@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/yamlfile"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -27,7 +28,7 @@ const (
 
 // folder is what a suite file says.
 type folder struct {
-	Tags       []string `textfile:"keywords"`
+	Tags       []string `yamlfile:"keywords"`
 	Procedures []string // files and folders that hold no tests, by their paths from here
 	Parameters map[string]sop.Param
 	Setup      []sop.Step
@@ -83,7 +84,7 @@ func (f *folder) read() (err error) {
 	if f.text, err = textfile.Read(f.path); err != nil {
 		return err
 	}
-	if err := textfile.DecodeYAML(f.path, f.text, f); err != nil {
+	if _, err := yamlfile.Decode(f.path, f.text, f); err != nil {
 		return err
 	}
 	for i, path := range f.Procedures {
@@ -98,7 +99,7 @@ func (f *folder) read() (err error) {
 }
 
 func (f *folder) line(key string, index int) int {
-	return textfile.Line(f.text, key, strconv.Itoa(index))
+	return yamlfile.LinesOf(f.text).Of(key, strconv.Itoa(index))
 }
 
 func (f *folder) steps(key string) []sop.Step {

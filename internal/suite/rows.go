@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/yamlfile"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -30,7 +32,7 @@ func (f *file) rows() ([]row, error) {
 	if f.Data == "" {
 		return []row{{}}, nil
 	}
-	where := fmt.Sprintf("%s:%d", f.path, textfile.Line(f.text, "data"))
+	where := fmt.Sprintf("%s:%d", f.path, yamlfile.LinesOf(f.text).Of("data"))
 	if len(f.Names()) == 0 {
 		return nil, mistake("%s: the test has data, but no parameter to take it", where).Try("Put a column's name in the instruction and in a step, as {name}.")
 	}
@@ -79,12 +81,12 @@ func readRows(s sop.SOP, path, text string) (rows []row, err error) {
 // a note, and every row would be run with the default.
 func misspelt(table textfile.Table, parameters []string) error {
 	names := func(column string) bool {
-		return slices.ContainsFunc(parameters, func(name string) bool { return textfile.PlainKey(name) == column })
+		return slices.ContainsFunc(parameters, func(name string) bool { return spelling.Key(name) == column })
 	}
 	for _, name := range parameters {
-		plain := textfile.PlainKey(name)
+		plain := spelling.Key(name)
 		for _, column := range table.Names {
-			if !slices.Contains(table.Names, plain) && !names(column) && textfile.Slip(column, plain) {
+			if !slices.Contains(table.Names, plain) && !names(column) && spelling.Slip(column, plain) {
 				return fmt.Errorf("line %d has the column %q, where the test has {%s}", table.Line, column, name)
 			}
 		}
@@ -96,7 +98,7 @@ func misspelt(table textfile.Table, parameters []string) error {
 func valuesOf(s sop.SOP, cells map[string]string) (map[string]string, error) {
 	values := map[string]string{}
 	for _, name := range s.Names() {
-		cell, ok := cells[textfile.PlainKey(name)]
+		cell, ok := cells[spelling.Key(name)]
 		if !ok || cell == "" && s.Parameters[name].Default != nil {
 			continue
 		}

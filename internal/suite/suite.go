@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -169,11 +169,11 @@ func (l loader) tagged(tests []Test) ([]Test, error) {
 		known = append(known, t.Tags...)
 	}
 	known = slices.Compact(slices.Sorted(slices.Values(known)))
-	wanted, skipped := textfile.Keywords(strings.Join(l.Tags, ",")), textfile.Keywords(strings.Join(l.Skip, ","))
+	wanted, skipped := spelling.Keywords(strings.Join(l.Tags, ",")), spelling.Keywords(strings.Join(l.Skip, ","))
 	unread := func(t Test) bool { return t.Broken != nil && t.File != "" && l.read(t.File).err != nil }
 	for _, tag := range wanted {
 		if !slices.Contains(known, tag) && !slices.ContainsFunc(tests, unread) {
-			return nil, mistake("no test has the tag %q", tag).Try("%s", textfile.Suggest(tag, known))
+			return nil, mistake("no test has the tag %q", tag).Try("%s", spelling.Suggest(tag, known))
 		}
 	}
 	tests = slices.DeleteFunc(tests, func(t Test) bool {

@@ -13,7 +13,9 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/money"
+	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/yamlfile"
 	"github.com/tapir/tapir/lowlevel"
 )
 
@@ -34,7 +36,7 @@ func ParseAllow(lists ...string) ([]lowlevel.Kind, error) {
 // ParseKinds reads lists of kinds with commas between them, and "all". The
 // result has each kind once, in the usual order.
 func ParseKinds(lists ...string) ([]lowlevel.Kind, error) {
-	names := textfile.Keywords(strings.Join(lists, ","))
+	names := spelling.Keywords(strings.Join(lists, ","))
 	for _, name := range names {
 		if name != "all" && !slices.Contains(all, lowlevel.Kind(name)) {
 			return nil, fmt.Errorf("%q is not a kind; the kinds are %s, and all", name, strings.ReplaceAll(Join(all), ",", ", "))
@@ -62,14 +64,13 @@ type written struct {
 
 // A condition with no value is refused: "up_to:" would be no limit at all.
 type writtenRule struct {
-	Allow []string `yaml:"allow" textfile:"keywords"`
-	Ask   []string `yaml:"ask" textfile:"keywords"`
-	Deny  []string `yaml:"deny" textfile:"keywords"`
-	App   *string  `yaml:"app" textfile:"filled"`
-	Label *string  `yaml:"label" textfile:"filled"`
-	UpTo  *string  `yaml:"up_to" textfile:"filled"`
-	Over  *string  `yaml:"over" textfile:"filled"`
-	Line  int      `yaml:"-" textfile:"line"`
+	Allow []string `yaml:"allow" yamlfile:"keywords"`
+	Ask   []string `yaml:"ask" yamlfile:"keywords"`
+	Deny  []string `yaml:"deny" yamlfile:"keywords"`
+	App   *string  `yaml:"app" yamlfile:"filled"`
+	Label *string  `yaml:"label" yamlfile:"filled"`
+	UpTo  *string  `yaml:"up_to" yamlfile:"filled"`
+	Over  *string  `yaml:"over" yamlfile:"filled"`
 }
 
 // Load reads the policy in a folder. Only a file that isn't there is no error.
@@ -99,12 +100,13 @@ func Load(home string) (Policy, error) {
 
 func (p *Policy) add(path, text string) error {
 	var w written
-	if err := textfile.DecodeYAML(path, text, &w); err != nil {
+	lines, err := yamlfile.Decode(path, text, &w)
+	if err != nil {
 		return err
 	}
 	for i, app := range w.OffLimits {
 		if _, err := oneApp("an entry of off_limits", &app); err != nil {
-			return problem.New(problem.Usage, "%s:%d: %w", path, textfile.Line(text, "off_limits", strconv.Itoa(i)), err).
+			return problem.New(problem.Usage, "%s:%d: %w", path, lines.Of("off_limits", strconv.Itoa(i)), err).
 				Try("Name one app in each entry.")
 		}
 	}
@@ -115,13 +117,14 @@ func (p *Policy) add(path, text string) error {
 			p.Hide = append(p.Hide, strings.TrimSpace(part))
 		}
 	}
-	for _, wr := range w.Rules {
+	for i, wr := range w.Rules {
+		line := lines.Of("rules", strconv.Itoa(i))
 		r, err := wr.rule()
 		if err != nil {
-			return problem.New(problem.Usage, "%s:%d: %w", path, wr.Line, err).
+			return problem.New(problem.Usage, "%s:%d: %w", path, line, err).
 				Try("Nothing runs until the policy is right. For an example, see: tapir policy --help")
 		}
-		r.Source = fmt.Sprintf("%s:%d", filepath.Base(path), wr.Line)
+		r.Source = fmt.Sprintf("%s:%d", filepath.Base(path), line)
 		p.Rules = append(p.Rules, r)
 	}
 	return nil

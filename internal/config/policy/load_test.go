@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/lowlevel"
 )
 
@@ -32,17 +32,24 @@ func TestListedWordsAreKeptAsWritten(t *testing.T) {
 	}
 }
 
-func TestAnAnswerIsAddedToAFileThatWasSavedAsUTF16(t *testing.T) {
-	home := t.TempDir()
-	old, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("Rules:\r\n  - allow: send\r\n    app: a\r\n")
-	if err := os.WriteFile(filepath.Join(home, AlwaysFile), []byte(old), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if err := new(Policy).Remember(home, "b", []lowlevel.Kind{lowlevel.Send}); err != nil {
-		t.Fatal(err)
-	}
-	if p, err := Load(home); err != nil || len(p.Rules) != 2 || p.Rules[1].App != "b" {
-		t.Errorf("got %+v, %v", p, err)
+func TestAnAnswerIsAddedOnlyWhereItCanBeReadBack(t *testing.T) {
+	const plain = "Rules:\r\n  - allow: send\r\n    app: a\r\n"
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
+	for old, added := range map[string]bool{plain: true, "\ufeff" + plain: true, wide: false, "rules:\n- allow: send\n  app: a\n": false} {
+		home := t.TempDir()
+		path := filepath.Join(home, AlwaysFile)
+		if err := os.WriteFile(path, []byte(old), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		refusal := new(Policy).Remember(home, "b", []lowlevel.Kind{lowlevel.Send})
+		p, err := Load(home)
+		now, _ := os.ReadFile(path)
+		switch {
+		case err != nil || (refusal == nil) != added:
+			t.Errorf("%q: adding gave %v, and loading %v", old, refusal, err)
+		case added && (len(p.Rules) != 2 || p.Rules[1].App != "b"), !added && string(now) != old:
+			t.Errorf("%q became %q", old, now)
+		}
 	}
 }
 
@@ -52,7 +59,7 @@ func FuzzNothingButAnAllowRuleAllows(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var p Policy
-		if p.add(File, text) != nil || strings.Contains(textfile.PlainKey(text), "allow") || strings.Contains(text, `\`) {
+		if p.add(File, text) != nil || strings.Contains(spelling.Key(text), "allow") || strings.Contains(text, `\`) {
 			return
 		}
 		if r := p.Decide(lowlevel.Pay, Case{Label: "Buy"}, nil); r.Verdict == Allow {

@@ -9,7 +9,7 @@ import (
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/lazy"
-	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/spelling"
 )
 
 // otherCommas part a list for a person, but not for YAML.
@@ -108,7 +108,7 @@ func resembling(name string, labels map[string]string) string {
 			return part != "" && strings.Contains(" "+spaced.Replace(whole)+" ", " "+spaced.Replace(part)+" ")
 		}
 		activity := strings.HasPrefix(name, other+".") && strings.HasSuffix(name, "activity")
-		if textfile.Slip(name, other) || name != platform.Framework && within(name, other) || activity || !isPackage(name) && within(other, name) {
+		if spelling.Slip(name, other) || name != platform.Framework && within(name, other) || activity || !isPackage(name) && within(other, name) {
 			return pkg
 		}
 	}

@@ -3,21 +3,14 @@
 package policy
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/money"
-	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/lowlevel"
 )
 
@@ -181,39 +174,4 @@ func (r Rule) String() string {
 		text += " up to " + r.UpTo.Text
 	}
 	return text
-}
-
-// Remember allows kinds in an app from now on. The rule goes in a file of its
-// own, so that the user's is never rewritten.
-func (p *Policy) Remember(home, app string, kinds []lowlevel.Kind) error {
-	p.Rules = append(p.Rules, Rule{Verdict: Allow, Kinds: slices.Clone(kinds), App: app, Source: AlwaysFile})
-	name := filepath.Join(home, AlwaysFile)
-	entry := fmt.Sprintf("\n  - allow: %s\n    app: %q\n", Join(kinds), app)
-	old, err := asUTF8(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if !strings.Contains(strings.ToLower(old), "rules:") {
-		entry = "\n# Your answers of \"always\". Delete one to be asked again.\nrules:" + entry
-	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(entry)
-	return cmp.Or(err, file.Close())
-}
-
-// asUTF8 returns a file's text. If an editor has saved it as UTF-16, it is first
-// saved again as UTF-8, or what is appended would spoil it.
-func asUTF8(name string) (string, error) {
-	data, err := os.ReadFile(name)
-	if err != nil || utf8.Valid(data) {
-		return string(data), err
-	}
-	text, err := textfile.Decode(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	return text, textfile.Replace(name, []byte(text))
 }

@@ -14,10 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/internal/text/textfile"
 )
 
@@ -115,7 +113,7 @@ func subset(path string) string {
 	return "other"
 }
 
-// maxSplits is in bytes. The official file lists 700,000 episodes, and is too large for textfile.
+// maxSplits is in bytes. The official file lists 700,000 episodes, and is too large for [textfile.Read].
 const maxSplits = 256 << 20
 
 // ReadSplit returns the episodes in one part, such as "test", of a file of splits.
@@ -128,13 +126,16 @@ func ReadSplit(path, part string) (map[string]bool, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > maxSplits {
 		return nil, problem.New(problem.Usage, "%s is larger than %d MB", path, maxSplits>>20).Try("Check that it is the file of splits.")
 	}
-	text := transform.NewReader(io.LimitReader(file, maxSplits), unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(file, maxSplits))
+	if err != nil {
+		return nil, problem.New(problem.Usage, "%w", err)
+	}
 	var parts map[string][]id
-	if err := json.NewDecoder(text).Decode(&parts); err != nil {
+	if err := json.Unmarshal(textfile.DecodeMark(data), &parts); err != nil {
 		return nil, problem.New(problem.Usage, "%s is not a file of splits: %w", path, err).Try(`It should be like {"train": [ids], "test": [ids]}.`)
 	}
 	if parts[part] == nil {
-		return nil, problem.New(problem.Usage, "%s has no part %q", path, part).Try("%s", textfile.Suggest(part, slices.Sorted(maps.Keys(parts))))
+		return nil, problem.New(problem.Usage, "%s has no part %q", path, part).Try("%s", spelling.Suggest(part, slices.Sorted(maps.Keys(parts))))
 	}
 	ids := map[string]bool{}
 	for _, i := range parts[part] {

@@ -14,7 +14,7 @@ import (
 	"github.com/tapir/tapir/internal/lab/demo"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/text/textfile"
+	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/privacy"
 )
@@ -167,7 +167,7 @@ func (x *exporter) check() error {
 	}
 	for _, app := range x.TestApps {
 		if !x.apps[strings.ToLower(app)] {
-			return problem.New(problem.Usage, "no example is of the app %q", app).Try("%s", textfile.Suggest(app, slices.Sorted(maps.Keys(x.apps))))
+			return problem.New(problem.Usage, "no example is of the app %q", app).Try("%s", spelling.Suggest(app, slices.Sorted(maps.Keys(x.apps))))
 		}
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 )
@@ -224,7 +225,7 @@ func readLine(r *bufio.Reader) (line []byte, _ error) {
 		case size > maxLine:
 			return nil, errLongLine
 		default:
-			return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), nil
+			return bytes.TrimSpace(textfile.DecodeMark(line)), nil
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/privacy"
 )
 
@@ -168,16 +169,7 @@ func (k Store) save(all map[string]entry) error {
 	if err := os.MkdirAll(k.Home, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(k.Home, indexFile)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), filepath.Join(k.Home, indexFile))
+	return textfile.Replace(filepath.Join(k.Home, indexFile), data)
 }
 
 func sorted(all map[string]entry) []entry {

@@ -13,6 +13,7 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/internal/sim/display"
+	"github.com/tapir/tapir/internal/text/textfile"
 )
 
 // Player is a display.Display. Its own methods are safe to call while the phone
@@ -65,7 +66,7 @@ func New(episodes []recording.Episode) (*Player, error) {
 			}
 			key := screenKey{e.App, sha256.Sum256(dump)}
 			if screens[key] == nil {
-				if screens[key], err = newScreen(dump); err != nil {
+				if screens[key], err = newScreen(textfile.DecodeMark(dump)); err != nil {
 					return nil, problem.New(problem.Usage, "the recording in %s can't be used: %s %w", e.Dir, step.Tree, err)
 				}
 			}

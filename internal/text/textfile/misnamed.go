@@ -3,23 +3,12 @@ package textfile
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/lazy"
+	"github.com/tapir/tapir/internal/text/spelling"
 )
-
-// Slip reports whether a differs from b by one letter, or by two that have changed places.
-func Slip(a, b string) bool {
-	const shortest, longest = 4, 256
-	if min(len(a), len(b)) < shortest || max(len(a), len(b)) > longest {
-		return false
-	}
-	sorted := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
-	d := distance(a, b)
-	return d <= 1 || d == 2 && slices.Equal(sorted(a), sorted(b))
-}
 
 // A file's name, as its first word, whatever follows that, and the endings that editors give to text.
 var nameParts = lazy.Regexp(`^[.\s]*(?:tapir[._-])?([a-z]+)(.*?)((?:\.(?:ya?ml|yam|ymal|txt|text|rtf|json|toml|conf|cfg|ini))*)[.\s]*$`)
@@ -42,7 +31,7 @@ func Misnamed(path string) error {
 		}
 		word, rest, endings := parts[1], parts[2], parts[3]
 		// Beside the file itself, one under another name is a draft or a backup.
-		alike := word == want || missing && (Slip(word, want) || word == strings.TrimSuffix(want, "y")+"ies" || word == want+"uration")
+		alike := word == want || missing && (spelling.Slip(word, want) || word == strings.TrimSuffix(want, "y")+"ies" || word == want+"uration")
 		copied := missing && endings != "" && !strings.ContainsFunc(strings.ReplaceAll(rest, "copy", ""), isLetter)
 		if !alike || rest != "" && !copied {
 			continue

@@ -1,14 +1,17 @@
 package textfile
 
-import "os"
+import (
+	"bytes"
+	"os"
 
-// Replace writes a private file so that a reader never finds half of it. The
-// draft has one name, so that killed processes don't pile drafts up; two
-// processes that may write different data at once need a lock.
+	"github.com/natefinch/atomic"
+)
+
+// Replace writes a file that only its owner can read, so that neither a reader
+// nor a power cut finds half of it. A link at path is replaced, and not followed.
 func Replace(path string, data []byte) error {
-	draft := path + ".draft"
-	if err := os.WriteFile(draft, data, 0o600); err != nil {
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
 		return err
 	}
-	return os.Rename(draft, path)
+	return os.Chmod(path, 0o600) // the library carries over the mode of the file that was there
 }

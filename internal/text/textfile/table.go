@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/tapir/tapir/internal/text/spelling"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 // Table is CSV or TSV as people save it, with a line that names its columns.
 type Table struct {
 	Line  int      // of that header, from 1; 0 if there is none
-	Names []string // as by [PlainKey]
+	Names []string // as by [spelling.Key]
 	Known int      // how many of them were looked for
 
 	wanted []string
@@ -31,7 +33,7 @@ type Table struct {
 func FindTable(text string, main, others []string) Table {
 	best := Table{first: main[0]}
 	for _, name := range slices.Concat(main, others) {
-		best.wanted = append(best.wanted, PlainKey(name))
+		best.wanted = append(best.wanted, spelling.Key(name))
 	}
 	isMain := func(name string) bool { return slices.Contains(best.wanted[:len(main)], name) }
 	for number := 1; number <= maxPreamble && text != ""; number++ {
@@ -41,7 +43,7 @@ func FindTable(text string, main, others []string) Table {
 			t := Table{Line: number, wanted: best.wanted, comma: comma, rows: text}
 			t.Names, _ = t.reader(line).Read()
 			for i, name := range t.Names {
-				if t.Names[i] = PlainKey(name); slices.Contains(t.wanted, t.Names[i]) {
+				if t.Names[i] = spelling.Key(name); slices.Contains(t.wanted, t.Names[i]) {
 					t.Known++
 				}
 			}
@@ -111,7 +113,7 @@ func (t Table) row(line int, cells []string, visit func(int, map[string]string) 
 	switch {
 	case strings.TrimSpace(strings.Join(cells, "")) == "", len(cells) == 1 && cells[0] == "```":
 		return nil
-	case slices.EqualFunc(cells, t.Names, func(cell, name string) bool { return PlainKey(cell) == name }):
+	case slices.EqualFunc(cells, t.Names, func(cell, name string) bool { return spelling.Key(cell) == name }):
 		return nil // the header again, where two files were joined
 	case len(cells) != len(t.Names):
 		return fmt.Errorf("line %d has %d cells, and the header %d; quote a cell that holds %q", line, len(cells), len(t.Names), t.comma)

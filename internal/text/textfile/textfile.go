@@ -1,5 +1,5 @@
 // Package textfile reads the files that users write, as their editors and
-// shells save them.
+// shells save them. It is the one place where bytes become text.
 package textfile
 
 import (
@@ -41,6 +41,13 @@ func Decode(data []byte) (string, error) {
 	return decode("the text", data)
 }
 
+// DecodeMark takes off a byte order mark, and turns UTF-16 that has one into UTF-8. Other
+// bytes are left as they are. It is for formats, such as XML and JSON, whose parsers do the rest.
+func DecodeMark(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // none of its decoders fails
+	return text
+}
+
 func decode(name string, data []byte) (string, error) {
 	if len(data) > MaxSize {
 		return "", problem.New(problem.Usage, "%s is larger than %d MB", name, MaxSize>>20).Try("Split it into smaller files.")
@@ -48,10 +55,8 @@ func decode(name string, data []byte) (string, error) {
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte(`{\rtf1`)) {
 		return "", problem.New(problem.Usage, "%s is a workbook, a document or an archive, not text", name).Try("Save it as CSV or as plain text, in UTF-8.")
 	}
-	// The decoder for a UTF-8 mark would hide bad bytes behind U+FFFD.
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || !utf8.Valid(text) {
+	text := DecodeMark(data)
+	if !utf8.Valid(text) {
 		return "", problem.New(problem.Usage, "%s is not UTF-8 or UTF-16 text", name).Try("Save it as UTF-8.")
 	}
 	if before, _, found := bytes.Cut(text, []byte{0}); found { // which UTF-16 without its mark is full of

@@ -3,11 +3,11 @@ package textfile
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
-	"reflect"
+	"runtime"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"github.com/tapir/tapir/internal/problem"
@@ -35,76 +35,19 @@ func TestAMissingFileCanBeToldApart(t *testing.T) {
 	}
 }
 
-type entry struct {
-	Do       string `yaml:"do" textfile:"scalar"`
-	Optional bool   `yaml:"optional,omitempty"`
-	Line     int    `yaml:"-" textfile:"line"`
-}
-
-type document struct {
-	Name     string
-	MaxSteps int `yaml:"max_steps"`
-	Timeout  time.Duration
-	Steps    []entry
-	Values   map[string]string
-	Kinds    []string `textfile:"keywords"`
-	Limit    *int     `textfile:"filled"`
-}
-
-func TestStringsKeepTheirLetters(t *testing.T) {
-	for _, text := range []string{"007", "no", "+49", "1.10", "0x1F", "1e3", "null", "~", "True", "1_000", ".inf", "12:30", "2024-01-02", "99999999999999999999999"} {
-		var d document
-		err := DecodeYAML("f", "name: "+text+"\nvalues: \n  "+text+": x", &d)
-		if err != nil || d.Name != text || d.Values[text] != "x" {
-			t.Errorf("%s became %+v, %v", text, d, err)
-		}
+func TestAReplacedFileIsPrivateAndALinkIsNotFollowed(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it has no modes, and links need a privilege")
 	}
-}
-
-func TestStructsMayBeWrittenShort(t *testing.T) {
-	var got document
-	err := DecodeYAML("f", "# note\n---\nname:\ntimeout: 5m\nsteps:\n  - tap \"A\" # why\n  - do: b\n    optional: yes\n", &got)
-	want := document{Timeout: 5 * time.Minute, Steps: []entry{{Do: `tap "A"`, Line: 6}, {Do: "b", Optional: true, Line: 7}}}
-	if err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, %v", got, err)
+	target, link := filepath.Join(t.TempDir(), "target"), filepath.Join(t.TempDir(), "link")
+	if err := errors.Join(os.WriteFile(target, []byte("old"), 0o644), os.Symlink(target, link), Replace(link, []byte("new"))); err != nil {
+		t.Fatal(err)
 	}
-}
-
-var mistakes = map[string]string{
-	"name: a\nmax_step: 3":                "f:2: unknown key \"max_step\"\n  Did you mean \"max_steps\"?",
-	"steps:\n - do: a\n   zebra: true":    "f:3: unknown key \"zebra\"\n  Use one of: do, optional.",
-	"\nmax_steps: lots":                   "f:2: max_steps must be a whole number",
-	"timeout: 5":                          "f:1: timeout must be a time",
-	"name: a\nname: b":                    "f:2: ",
-	"name: {x}":                           "f:1: name must be a single value",
-	"name: &a b":                          "f:1: anchors",
-	"name: a\n---\nname: b":               "f:3: a second document",
-	"hello":                               "f:1: the file must be lines",
-	"name: 'a":                            "f:1: ",
-	"name: " + strings.Repeat("[", 10000): "f:1: nested more than",
-	strings.Repeat("- ", 10000):           "f:1: nested more than",
-}
-
-func TestMistakesNameTheirLine(t *testing.T) {
-	for text, want := range mistakes {
-		err := DecodeYAML("f", text, &document{})
-		if problem.ClassOf(err) != problem.Usage || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("%.40q: got %v, want %s", text, err, want)
-		}
+	old, _ := Read(target)
+	written, _ := Read(link)
+	if info, err := os.Lstat(link); err != nil || info.Mode() != 0o600 || old != "old" || written != "new" {
+		t.Errorf("got %v, %v, with %q behind the link and %q in its place", info, err, old, written)
 	}
-}
-
-func FuzzDecodeYAML(f *testing.F) {
-	for text := range mistakes {
-		f.Add(text[:min(len(text), 100)])
-	}
-	f.Add("Name: “a”\nkinds: A; b\nsteps:\n\u00a0 - a\n  - {do: b, optional: on}\n  - >\n    c\nvalues: {a: , b}\nlimit: 1 # c\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		Line(text, "steps", "1", "do")
-		if err := DecodeYAML("f", text, &document{}); err != nil && problem.ClassOf(err) != problem.Usage {
-			t.Error(err)
-		}
-	})
 }
 
 func FuzzDecodedTextIsUTF8WithPlainLineEnds(f *testing.F) {

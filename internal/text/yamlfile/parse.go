@@ -1,9 +1,8 @@
-package textfile
+package yamlfile
 
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -19,11 +18,11 @@ import (
 // Limits on a YAML file. The library's parser is quadratic in a mapping's keys
 // and in empty values, and gives every value a copy of all the keys above it.
 const (
-	maxYAMLSize = 1 << 20
-	maxTokens   = 50_000
-	maxDepth    = 16
-	maxKeys     = 1000 // of one mapping
-	maxKey      = 128  // bytes
+	maxSize   = 1 << 20
+	maxTokens = 50_000
+	maxDepth  = 16
+	maxKeys   = 1000 // of one mapping
+	maxKey    = 128  // bytes
 )
 
 const quoteIt = "Put text that holds : # { or [ in single quotes."
@@ -33,33 +32,33 @@ const quoteIt = "Put text that holds : # { or [ in single quotes."
 var layout = lazy.Regexp(`(?m)^[ \x{a0}-]*(?:[\w -]+:[ \x{a0}]+)?`)
 
 // parse returns the file's one document, or nil if it is empty.
-func (d decoder) parse(text string) (ast.Node, error) {
-	if len(text) > maxYAMLSize {
-		return nil, problem.New(problem.Usage, "%s is larger than %d MB", d.name, maxYAMLSize>>20).Try("Check that it is the right file.")
+func (f file) parse(text string) (ast.Node, error) {
+	if len(text) > maxSize {
+		return nil, problem.New(problem.Usage, "%s is larger than %d MB", f.name, maxSize>>20).Try("Check that it is the right file.")
 	}
-	if marks(text) > 2*maxTokens { // the lexer takes 300 bytes for each
-		return nil, d.tooDense()
+	if marks(text) > 2*maxTokens { // counted before lexing, which takes 300 bytes for each
+		return nil, f.tooDense()
 	}
 	if strings.Contains(text, "\u00a0") {
 		text = layout().ReplaceAllStringFunc(text, strings.NewReplacer("\u00a0", " ").Replace)
 	}
 	tokens := slices.DeleteFunc(lexer.Tokenize(text), func(t *token.Token) bool { return t.Type == token.CommentType })
-	if err := d.bound(tokens); err != nil {
+	if err := f.bound(tokens); err != nil {
 		return nil, err
 	}
-	file, err := parser.Parse(tokens, 0)
+	parsed, err := parser.Parse(tokens, 0)
 	if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
-		return nil, d.at(e.GetToken(), "%s", e.GetMessage()).Try("%s", remedy(text, e.GetToken().Position.Line))
+		return nil, f.at(e.GetToken(), "%s", e.GetMessage()).Try("%s", remedy(text, e.GetToken().Position.Line))
 	} else if err != nil {
-		return nil, problem.New(problem.Usage, "%s: %w", d.name, err)
+		return nil, problem.New(problem.Usage, "%s: %w", f.name, err)
 	}
 	var body ast.Node
-	for _, doc := range file.Docs {
+	for _, doc := range parsed.Docs {
 		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
 			continue
 		}
 		if body != nil {
-			return nil, d.at(doc.Body.GetToken(), "a second document").Try("Keep one to a file.")
+			return nil, f.at(doc.Body.GetToken(), "a second document").Try("Keep one to a file.")
 		}
 		body = doc.Body
 	}
@@ -91,23 +90,23 @@ func marks(text string) (n int) {
 	return n
 }
 
-func (d decoder) tooDense() error {
-	return problem.New(problem.Usage, "%s has more than %d values and marks", d.name, maxTokens).Try("Check that it is the right file.")
+func (f file) tooDense() error {
+	return problem.New(problem.Usage, "%s has more than %d values and marks", f.name, maxTokens).Try("Check that it is the right file.")
 }
 
 // bound refuses what is past a limit before the parser sees it.
-func (d decoder) bound(tokens token.Tokens) error {
+func (f file) bound(tokens token.Tokens) error {
 	if len(tokens) > maxTokens {
-		return d.tooDense()
+		return f.tooDense()
 	}
 	var blocks outline
 	brackets := 0
 	for i, t := range tokens {
 		switch t.Type {
 		case token.AnchorType, token.AliasType, token.TagType:
-			return d.at(t, "anchors, aliases and tags are not supported").Try("Put text that begins with & * or ! in quotes.")
+			return f.at(t, "anchors, aliases and tags are not supported").Try("Put text that begins with & * or ! in quotes.")
 		case token.MappingKeyType:
-			return d.at(t, "a key must be plain text").Try("Put text that begins with ? in quotes.")
+			return f.at(t, "a key must be plain text").Try("Put text that begins with ? in quotes.")
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
@@ -117,18 +116,18 @@ func (d decoder) bound(tokens token.Tokens) error {
 		case token.MappingValueType:
 			key := tokens[max(0, i-1)]
 			if len(key.Value) > maxKey {
-				return d.at(key, "a key is longer than %d bytes", maxKey).Try(quoteIt)
+				return f.at(key, "a key is longer than %d bytes", maxKey).Try(quoteIt)
 			}
 			if brackets > 0 && opensEntry(tokens[max(0, i-2)]) {
 				continue // keys within braces are cheap, and their columns mean nothing
 			}
 			level := blocks.enter(key.Position.Column)
 			if level.keys++; level.keys > maxKeys {
-				return d.at(key, "more than %d keys in a row", maxKeys).Try("Check that it is the right file.")
+				return f.at(key, "more than %d keys in a row", maxKeys).Try("Check that it is the right file.")
 			}
 		}
 		if brackets+len(blocks) > maxDepth {
-			return d.at(t, "nested more than %d deep", maxDepth).Try("Check the indentation and the brackets.")
+			return f.at(t, "nested more than %d deep", maxDepth).Try("Check the indentation and the brackets.")
 		}
 	}
 	return nil
@@ -149,28 +148,4 @@ func (o *outline) enter(column int) *level {
 		*o = append(*o, level{column: column})
 	}
 	return &(*o)[len(*o)-1]
-}
-
-// Line returns the line of the value that keys lead to in a text that
-// [DecodeYAML] accepted, or of the last of them that is there. An entry of a
-// list has its index for a key.
-func Line(text string, keys ...string) int {
-	line := 1
-	n, _ := decoder{}.parse(text)
-	for _, key := range keys {
-		switch parent := n.(type) {
-		case *ast.MappingNode:
-			for _, pair := range parent.Values {
-				if k, _ := written(pair.Key); PlainKey(k) == PlainKey(key) {
-					n, line = pair.Value, pair.Key.GetToken().Position.Line
-				}
-			}
-		case *ast.SequenceNode:
-			if i, err := strconv.Atoi(key); err == nil && i < len(parent.Values) {
-				n = parent.Values[i]
-				line = n.GetToken().Position.Line
-			}
-		}
-	}
-	return line
 }
