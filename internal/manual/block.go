@@ -48,6 +48,16 @@ func marked(text string) string {
 	return before + opens + label + closes + after
 }
 
+var (
+	markSpacing = lazy.Regexp(`\x02( *)([^\x02\x03]*?)( *)\x03`)
+	emptyMark   = strings.NewReplacer(opens+closes, "", closes+opens, "")
+)
+
+// tidyMarks moves spaces out of marks, drops empty marks, and joins those that touch.
+func tidyMarks(text string) string {
+	return squeeze(emptyMark.Replace(markSpacing().ReplaceAllString(squeeze(text), "$1"+opens+"$2"+closes+"$3")))
+}
+
 func plainMarks(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, opens, ""), closes, "")
 }

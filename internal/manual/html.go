@@ -128,13 +128,8 @@ func (r *htmlReader) list(n *html.Node) {
 	r.next = block{indent: float64(4 * r.depth)}
 }
 
-var (
-	markSpacing = lazy.Regexp(`\x02( *)([^\x02\x03]*?)( *)\x03`)
-	emptyMark   = strings.NewReplacer(opens+closes, "", closes+opens, "")
-)
-
 func (r *htmlReader) flush() {
-	text := squeeze(emptyMark.Replace(markSpacing().ReplaceAllString(squeeze(r.text.String()), "$1\x02$2\x03$3")))
+	text := tidyMarks(r.text.String())
 	r.text.Reset()
 	if plain(text) == "" {
 		return

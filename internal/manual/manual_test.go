@@ -70,6 +70,11 @@ Go to Settings > Apps > the app you want. = Go to Settings > Apps > the app you 
 Öffnen Sie die Einstellungen. Tippen Sie auf „Display“. = open "Einstellungen"; tap "Display"
 Abre la aplicación Ajustes y toca Pantalla. = open "Ajustes"; tap "Pantalla"
 Appuyez sur « Écran », puis activez Thème sombre. = tap "Écran"; turn on "Thème sombre"
+点击**“显示”**。 = tap "显示"
+Tap **Save ** and then tap [*Done*](done.md). = tap "Save"; tap "Done"
+Tap <kbd>Q&amp;A</kbd>. = tap "Q&A"
+Tap :guilabel:` + "`Get form`" + ` |icon|. = tap "Get form"
+Go to Settings > Apps > <app name> > Storage. = Go to Settings > Apps > (app name) > Storage
 进入设置 > 显示和亮度 = open "设置"; tap "显示和亮度"
 [ディスプレイ] をタップします。 = tap "ディスプレイ"
 `) {

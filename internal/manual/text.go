@@ -1,25 +1,23 @@
 package manual
 
 import (
-	"html"
+	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/text/lazy"
 )
 
 var (
-	hashHeading = lazy.Regexp(`^#{1,6}\s+(.*?)[\s#]*(?:\{#.*\})?$`)
-	directive   = lazy.Regexp(`^\.\. (?:([\w-]+)::\s*(.*))?`)
-	role        = lazy.Regexp(":([\\w-]+):`([^`<]*?)\\s*(?:<[^`]*>)?`|`([^`<]*?)\\s*<[^`]*>`_+")
-	picture     = lazy.Regexp(`!\[([^\]]*)\]\([^)]*\)|<img [^>]*>|\|[\w-]+\|`)
-	link        = lazy.Regexp(`\[([^\]]+)\]\([^)]*\)`)
-	emphasis    = lazy.Regexp("\\*\\*(.+?)\\*\\*|\\b__(.+?)__\\b|`+([^`]+)`+|\\*([^*\\s][^*]*)\\*|\\b_([^_]+)_\\b|<(?:b|strong|kbd|em)>(.*?)</\\w+>")
-	tag         = lazy.Regexp(`</?(?:a|br|p|span|div|sup|u|i|details|summary)\b[^>]*>|<!--.*?-->`)
-	comment     = lazy.Regexp(`(?s)<!--.*?-->|\A---\n.*?\n---\n`)
+	directive = lazy.Regexp(`^\.\. (?:([\w-]+)::\s*(.*))?`)
+	comment   = lazy.Regexp(`(?s)<!--.*?-->|\A---\n.*?\n---\n`) // or the front matter of a web page's source
 )
 
+// asides are the directives of reStructuredText whose content is read.
+var asides = strings.Fields("note tip hint warning important caution seealso admonition container only tab tabs")
+
 // textReader reads plain text, Markdown and reStructuredText alike, since a
-// file's name seldom says which it is.
+// file's name seldom says which it is. It cuts the text into blocks by itself: to a
+// Markdown parser, an indented list is code, and so is all after a title's line of ~~~.
 type textReader struct {
 	blocks []block
 	open   bool    // the last block may go on
@@ -33,7 +31,7 @@ type count struct{ reached, written int }
 
 func textBlocks(text string) []block {
 	r := textReader{skip: -1, counts: map[float64]count{}}
-	text = comment().ReplaceAllString(sanitise(strings.ReplaceAll(text, "\r\n", "\n")), "")
+	text = comment().ReplaceAllString(sanitise(text), "")
 	for line := range strings.Lines(text) {
 		line = strings.ReplaceAll(line, "\t", "    ")
 		body := strings.TrimLeft(line, " ")
@@ -57,31 +55,49 @@ func (r *textReader) line(text string, indent float64) {
 		return
 	}
 	r.skip = -1
-	if m := hashHeading().FindStringSubmatch(text); m != nil {
-		r.add(block{kind: heading, text: m[1]})
-		r.open = false
-	} else if m := directive().FindStringSubmatch(text); m != nil {
-		if strings.Contains(" note tip hint warning important caution seealso admonition container only tab tabs ", " "+m[1]+" ") {
-			r.add(block{text: m[1] + ": " + m[2], indent: indent})
-		} else {
-			r.skip = indent
-		}
-		r.open = false
-	} else if strings.HasPrefix(text, "```") && strings.Count(text, "`") < 5 || strings.HasPrefix(text, "~~~") && !r.open && strings.Count(text, "~") == 3 {
-		r.fence, r.open = text[:3], false
-	} else if len(text) >= 3 && strings.Contains(`=-~^"*#+_`, text[:1]) && strings.Trim(text, text[:1]) == "" {
+	switch m := directive().FindStringSubmatch(text); {
+	case m != nil && slices.Contains(asides, m[1]):
+		r.add(block{text: m[1] + ": " + m[2], indent: indent})
+	case m != nil:
+		r.skip = indent
+	case r.opensFence(text):
+		r.fence = text[:3]
+	case isRule(text):
 		r.underline()
-	} else {
+	case isHeading(text):
+		r.add(block{kind: heading, text: text})
+	default:
 		r.prose(text, indent)
-	}
-}
-
-func (r *textReader) underline() {
-	if n := len(r.blocks) - 1; r.open && len(r.blocks[n].text) < 200 && r.blocks[n].kind != bullet && (r.blocks[n].kind != item || !ended(r.blocks[n].text)) {
-		r.blocks[n].kind = heading
-		clear(r.counts)
+		return
 	}
 	r.open = false
+}
+
+// opensFence tells the start of a block of code from code within a line, and from a title's underline.
+func (r *textReader) opensFence(line string) bool {
+	if strings.HasPrefix(line, "~~~") {
+		return !r.open && strings.Count(line, "~") == 3
+	}
+	return strings.HasPrefix(line, "```") && strings.Count(line, "`") < 5
+}
+
+// isRule reports whether a line is one mark repeated, as under a title.
+func isRule(line string) bool {
+	return len(line) >= 3 && strings.Contains(`=-~^"*#+_`, line[:1]) && strings.Trim(line, line[:1]) == ""
+}
+
+// underline makes a heading of the block above, if that could be one.
+func (r *textReader) underline() {
+	const longestTitle = 200 // bytes
+	if !r.open {
+		return
+	}
+	above := &r.blocks[len(r.blocks)-1]
+	isStep := above.kind == bullet || above.kind == item && ended(above.text)
+	if !isStep && len(above.text) < longestTitle {
+		above.kind = heading
+		clear(r.counts)
+	}
 }
 
 func (r *textReader) prose(text string, indent float64) {
@@ -118,28 +134,6 @@ func (r *textReader) add(b block) {
 	}
 	r.blocks, r.open = append(r.blocks, b), true
 }
-
-// inline turns the markup within a line into marks.
-func inline(text string) string {
-	text = role().ReplaceAllStringFunc(text, func(match string) string {
-		m := role().FindStringSubmatch(match)
-		if m[1] == "guilabel" || m[1] == "menuselection" {
-			return marked(m[2])
-		}
-		return m[2] + m[3]
-	})
-	text = picture().ReplaceAllStringFunc(text, func(match string) string { return pictured(picture().FindStringSubmatch(match)[1]) })
-	text = tag().ReplaceAllString(link().ReplaceAllString(text, "$1"), "")
-	text = emphasis().ReplaceAllStringFunc(text, func(match string) string {
-		return marked(strings.Trim(strings.Join(emphasis().FindStringSubmatch(match)[1:], ""), "*_"))
-	})
-	if strings.Contains(text, "&") {
-		text = entity().ReplaceAllStringFunc(text, func(match string) string { return sanitise(html.UnescapeString(match)) })
-	}
-	return squeeze(strings.NewReplacer(`\>`, ">", `\.`, ".", `\_`, "_").Replace(text))
-}
-
-var entity = lazy.Regexp(`&#?\w+;`)
 
 // pictured is what stands for a picture. Help centres draw a path's arrow, and describe it.
 func pictured(description string) string {
