@@ -12,6 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/goal"
+	"github.com/tapir/tapir/internal/text/money"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -206,7 +207,7 @@ func (g grounding) restOfRow(caption, value perception.Element) string {
 	for !value.Node.Within(row) {
 		row = row.Parent
 	}
-	text, piece := value.Label, value.Label
+	columns, piece := []string{value.Label}, value.Label
 	following := g.textsAfter(value)
 	if value.Bounds.Max.X <= caption.Bounds.Min.X { // the row runs from right to left
 		following = keep(withRole(g.screen.Elements, perception.Text), func(e perception.Element) bool {
@@ -219,19 +220,29 @@ func (g grounding) restOfRow(caption, value perception.Element) string {
 		}
 		// A price may be set in several views, as "$", "19" and ".99". Columns touch too, but don't begin with a lone sign.
 		touches := next.Bounds.Min.X-value.Bounds.Max.X <= value.Bounds.Dy()/6
-		last, _ := utf8.DecodeLastRuneInString(text)
+		last := &columns[len(columns)-1]
 		switch split := touches && !hasDigit(piece) && !strings.ContainsFunc(piece+next.Label, unicode.IsLetter); {
-		case split && unicode.IsDigit(last) && strings.IndexFunc(next.Label, unicode.IsDigit) == 0:
-			text += " " // raised cents
 		case split:
+			*last = joinPieces(*last, next.Label)
 		case !sameLine(next.Bounds, caption.Bounds):
-			return text
+			return strings.Join(columns, ", ")
 		default:
-			text, piece = text+", ", next.Label
+			columns, piece = append(columns, next.Label), next.Label
 		}
-		text, value = text+next.Label, next
+		value = next
 	}
-	return text
+	return strings.Join(columns, ", ")
+}
+
+// joinPieces never runs two numbers together, which would make a third.
+func joinPieces(first, second string) string {
+	if price, ok := money.Join(first, second); ok {
+		return price
+	}
+	if last, _ := utf8.DecodeLastRuneInString(first); unicode.IsDigit(last) && strings.IndexFunc(second, unicode.IsDigit) == 0 {
+		return first + " " + second
+	}
+	return first + second
 }
 
 // sameRow reports whether two elements are not parted by a list: in two of its rows, or in and out of it.

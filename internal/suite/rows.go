@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/tapir/tapir/internal/text/spelling"
+	"github.com/tapir/tapir/internal/text/tally"
 	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/internal/text/yamlfile"
 	"github.com/tapir/tapir/sop"
@@ -57,6 +58,7 @@ func readRows(s sop.SOP, path, text string) (rows []row, err error) {
 		return nil, err
 	}
 	lines := map[string]int{} // by id
+	var all []map[string]string
 	err = table.Rows(func(line int, cells map[string]string) error {
 		r := row{id: cmp.Or(cells[idColumn], strconv.Itoa(len(rows)+1)), place: fmt.Sprintf("%s:%d", path, line)}
 		switch {
@@ -68,13 +70,18 @@ func readRows(s sop.SOP, path, text string) (rows []row, err error) {
 		if r.values, r.err = valuesOf(s, cells); r.err != nil {
 			r.err = mistake("%s: %w", r.place, r.err)
 		}
-		rows, lines[r.id] = append(rows, r), line
+		rows, all, lines[r.id] = append(rows, r), append(all, cells), line
 		return nil
 	})
-	if err == nil && len(rows) == 0 {
-		err = errors.New("it has no rows")
+	switch last := len(rows) - 1; {
+	case err != nil:
+		return nil, err
+	case last < 0:
+		return nil, errors.New("it has no rows")
+	case tally.IsTotalsRow(all[last], all[:last]):
+		return nil, fmt.Errorf("line %d adds up the rows above it; take it out or, if it is a test, move it up", lines[rows[last].id])
 	}
-	return rows, err
+	return rows, nil
 }
 
 // misspelt refuses a column that nearly names a parameter. It would be taken for

@@ -85,6 +85,7 @@ func TestAMistakeHasItsLineAndBreaksOnlyItsOwnTests(t *testing.T) {
 		"rows.csv:2: line 2 has 5 cells":       {"t.yaml", priced, "rows.csv", header + "a,Tea,$1,250,1\n"},
 		"rows.csv:3: line 3 has the id":        {"t.yaml", priced, "rows.csv", header + "a,Tea,$3,1\na,Tea,$6,2\n"},
 		"rows.csv:1: line 1 has the column":    {"t.yaml", priced, "rows.csv", "product_name,price,cuont\nTea,$3,2\n"},
+		"rows.csv:4: line 4 adds up":           {"t.yaml", priced, "rows.csv", header + "a,Tea,$3,1\nb,Tea,$6.50,2\nTotal,,$9.50,\n"},
 		"rows.csv: it has no rows":             {"t.yaml", priced, "rows.csv", header},
 		"sub.yaml:4: a quote isn't closed":     {"t.yaml", sopFile("t", `run "part"`), "sub.yaml", sopFile("part", `tap "Save`)},
 		File + ":1: unknown key \"set\"":       {"t.yaml", sopFile("t", "press home"), File, "set: [press home]\n"},

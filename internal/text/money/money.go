@@ -195,7 +195,7 @@ func Digit(r rune) rune {
 // That can only overstate a sum, which is the safe side of a limit.
 func value(digits string) float64 {
 	whole, fraction := digits, ""
-	if i := strings.LastIndexAny(digits, ".,"); i >= 0 && (len(digits)-i != 4 || digits[:i] == "0") {
+	if i := strings.LastIndexAny(digits, ".,"); i >= 0 && (len(digits)-i != 4 || digits[:i] == "0" || i == 0) {
 		whole, fraction = digits[:i], digits[i+1:]
 	}
 	strip := strings.NewReplacer(".", "", ",", "", "'", "", " ", "")

@@ -45,6 +45,30 @@ func TestASumIsNotReadAsLessThanItIs(t *testing.T) {
 	}
 }
 
+func TestPiecesOfAPriceAreJoined(t *testing.T) {
+	for pieces, want := range map[[2]string]string{
+		{"$", "19"}: "$19", {"19", "€"}: "19€", {"$19", "99"}: "$19.99", {"€4", ",50"}: "€4,50",
+		{"19", "99"}: "", {"$19", "120"}: "", {"$", "Total"}: "",
+	} {
+		if got, ok := Join(pieces[0], pieces[1]); ok != (want != "") || ok && got != want {
+			t.Errorf("%q: got %q, %t", pieces, got, ok)
+		}
+	}
+}
+
+func TestAnAmountIsReadExactlyOrNotAtAll(t *testing.T) {
+	for text, want := range map[string]string{
+		"$-2.50": "-2.50", "Rent ₹500.00 Dr 3 Oct": "-500.00", "Cafe - $0.20": "0.20", "$4.00 Dr. Lee": "4.00", "余额−¥3": "-3",
+		"Cafe-$3.00": ErrSign.Error(), "KWD 1,250": ErrSeveralWays.Error(), "$12.10.2026": ErrSeveralWays.Error(),
+	} {
+		plain := SignFirst(text)
+		exact, err := Read(plain, Find(plain)[0])
+		if err != nil && err.Error() != want || err == nil && exact.Signed.FloatString(exact.Places) != want {
+			t.Errorf("%q: got %+v, %v", text, exact, err)
+		}
+	}
+}
+
 func TestACodeAfterADollarSignNamesTheCurrency(t *testing.T) {
 	if got, ok := Parse("$500 MXN"); !ok || got.Currency != "MXN" {
 		t.Errorf("got %+v, %t", got, ok)

@@ -2,10 +2,10 @@
 package tally
 
 import (
+	"maps"
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tapir/tapir/internal/text/fold"
@@ -16,23 +16,14 @@ import (
 const digits = `\d+(?:[.,']\d+)*`
 
 var (
-	// A dash with a space after it separates words; one that touches is a sign.
-	minus     = lazy.Regexp(`(?:[-–−]|− )$`)
-	lateMinus = lazy.Regexp(`(\b[A-Z]{1,3})?(\p{Sc} ?)[-–−](\d)`)
-	// Statements also mark a debit after the sum, but "Dr Lee" is a name.
-	debit    = lazy.Regexp(`^(?:[-−](?:$|[\s,;])| ?(?i:dr)\b\.? ?(?:$|[^\pL .]))`)
-	credit   = lazy.Regexp(`(\d) ?(?i:cr)\b`)
-	lateOpen = lazy.Regexp(`((?:\b[A-Z]{1,3})?\p{Sc} ?)\((\d)`)
-	numbers  = lazy.Regexp(digits)
-	alone    = lazy.Regexp(`(?:^|\s)[-–−+]?(` + digits + `)(?:$|[\s%\pL]|[-−]$)|\((` + digits + `[.,]\d\d)\)`)
-	cents    = lazy.Regexp(`[.,](\d\d?)\D*$`)
+	credit  = lazy.Regexp(`(\d) ?(?i:cr)\b`)
+	numbers = lazy.Regexp(digits)
+	alone   = lazy.Regexp(`(?:^|\s)[-–−+]?(` + digits + `)(?:$|[\s%\pL]|[-−]$)|\((` + digits + `[.,]\d\d)\)`)
 
-	unit        = lazy.Regexp(`^ ?(?:%|°?\pL+)`)
-	threeDigits = lazy.Regexp(`^[1-9]\d{0,2}([.,])\d{3}$`)
-	commaCents  = lazy.Regexp(`\d,\d\d(?:\D|$)`)
-	bareCents   = lazy.Regexp(`(?:^|, )[-–−+]?\d+[.,]\d\d(?:$|, )`)
-	quantity    = lazy.Regexp(`(?i)(?:^|\s)(?:\d+ ?[x×@](?:$|[^\pL])|[x×] ?\d|qty\b|each\b)`)
-	total       = lazy.Regexp(`(?i)^(?:\pL+ )?(?:(?:sub-?)?totale?s?|totaal|sum|summe|zwischensumme|gesamt\pL*|balance|saldo|итого|всего|toplam|razem|合計|合计|总计|小計|小计|합계|المجموع|कुल)(?:$|[^\pL])`)
+	commaCents = lazy.Regexp(`\d,\d\d(?:\D|$)`)
+	bareCents  = lazy.Regexp(`(?:^|, )[-–−+]?\d+[.,]\d\d(?:$|, )`)
+	quantity   = lazy.Regexp(`(?i)(?:^|\s)(?:\d+ ?[x×@](?:$|[^\pL])|[x×] ?\d|qty\b|each\b)`)
+	total      = lazy.Regexp(`(?i)^(?:\pL+ )?(?:(?:sub-?)?totale?s?|totaal|sum|summe|zwischensumme|gesamt\pL*|balance|saldo|итого|всего|toplam|razem|合計|合计|总计|小計|小计|합계|المجموع|कुल)(?:$|[^\pL])`)
 )
 
 // Totals are the sums of a list, as decimal text.
@@ -43,13 +34,10 @@ type Totals struct {
 
 // An entry is the amount of one row.
 type entry struct {
-	money.Amount
-	signed *big.Rat
-	unit   string // its currency, or the word after a bare number
-	places int
-	parts  int // how many texts its row has, which tells a heading from a row
-	name   string
-	row    string
+	money.Exact
+	parts int // how many texts its row has, which tells a heading from a row
+	name  string
+	row   string
 }
 
 // Add sums each row's price or, in a list with no prices, each row's number. It
@@ -63,10 +51,10 @@ func Add(rows []string) (Totals, bool) {
 	var in, out big.Rat
 	places := 0
 	for _, e := range entries {
-		if places = max(places, e.places); e.signed.Sign() < 0 {
-			out.Sub(&out, e.signed)
+		if places = max(places, e.Places); e.Signed.Sign() < 0 {
+			out.Sub(&out, e.Signed)
 		} else {
-			in.Add(&in, e.signed)
+			in.Add(&in, e.Signed)
 		}
 	}
 	sum := new(big.Rat).Sub(&in, &out)
@@ -77,11 +65,9 @@ func Add(rows []string) (Totals, bool) {
 func entriesOf(rows []string) (entries []entry, ok bool) {
 	plain, priced, debits := make([]string, len(rows)), false, false
 	for i, row := range rows {
-		plain[i] = lateMinus().ReplaceAllString(money.Plain(row), "-$1$2$3")
-		plain[i] = lateOpen().ReplaceAllString(plain[i], "($1$2")
+		plain[i] = money.SignFirst(row)
 		for _, price := range money.Find(plain[i]) {
-			_, after, _ := strings.Cut(plain[i], price.Text)
-			priced, debits = true, debits || debit().MatchString(after)
+			priced, debits = true, debits || money.Debit(plain[i], price)
 		}
 	}
 	for _, row := range withoutBalances(plain) {
@@ -145,41 +131,22 @@ func unclear(row string, priced bool) bool {
 }
 
 func newEntry(row string, amount money.Amount) (entry, bool) {
-	// By way of its shortest decimal form, so that 0.10 and 0.20 make 0.30.
-	decimal := strconv.FormatFloat(amount.Value, 'f', -1, 64)
-	value, finite := new(big.Rat).SetString(decimal)
-	if !finite || credit().MatchString(amount.Text) {
+	exact, err := money.Read(row, amount)
+	if err != nil || credit().MatchString(amount.Text) {
 		return entry{}, false
 	}
-	if negative(row, amount) {
-		value.Neg(value)
+	if exact.Bracketed { // which in a list of amounts marks a loss
+		exact.Signed.Neg(exact.Signed)
 	}
-	_, fraction, _ := strings.Cut(decimal, ".")
-	if written := cents().FindStringSubmatch(amount.Text); written != nil {
-		fraction = written[1]
-	}
-	e := entry{Amount: amount, signed: value, unit: amount.Currency, places: len(fraction), parts: strings.Count(row, ", "), name: nameOf(row), row: row}
-	if _, after, _ := strings.Cut(row, amount.Text); e.unit == "" && !debit().MatchString(after) {
-		word := unit().FindString(after)
-		_, scaled := money.Parse("$1" + word)
-		e.unit = strings.TrimSuffix(strings.TrimSpace(word), "s")
-		return e, word == "" || !scaled // 1.2K is not 1.2
-	}
-	return e, true
+	return entry{Exact: exact, parts: strings.Count(row, ", "), name: nameOf(row), row: row}, true
 }
 
 // oneKind reports whether the amounts have one unit, and none might be a thousand times more or less.
 func oneKind(entries []entry) bool {
 	decimalComma := slices.ContainsFunc(entries, func(e entry) bool { return commaCents().MatchString(e.Text) })
-	for _, e := range entries {
-		mark := threeDigits().FindStringSubmatch(numbers().FindString(e.Text))
-		groupsByPoint := decimalComma || slices.Contains([]string{"Rp", "₫", "CLP", "COP"}, e.unit)
-		hasThousandths := slices.Contains([]string{"KWD", "BTC", "ETH"}, e.unit)
-		if e.unit != entries[0].unit || mark != nil && (hasThousandths || mark[1] == "." && !groupsByPoint) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(entries, func(e entry) bool {
+		return e.Unit != entries[0].Unit || e.PointMayGroup && !decimalComma
+	})
 }
 
 // hasTotal reports whether a row is named as a total, or is the sum of the rows
@@ -193,9 +160,9 @@ func hasTotal(entries []entry) bool {
 		for _, way := range []int{-1, 1} {
 			sum, oneOfThem := new(big.Rat), false
 			for j, count := i+way, 1; 0 <= j && j < len(entries); j, count = j+way, count+1 {
-				sum.Add(sum, entries[j].signed)
+				sum.Add(sum, entries[j].Signed)
 				oneOfThem = oneOfThem || e.name != "" && entries[j].name == e.name && entries[j].parts == e.parts
-				isSum := sum.Sign() != 0 && new(big.Rat).Abs(sum).Cmp(new(big.Rat).Abs(e.signed)) == 0
+				isSum := sum.Sign() != 0 && new(big.Rat).Abs(sum).Cmp(new(big.Rat).Abs(e.Signed)) == 0
 				if isSum && count == 1 && restates(e, entries[j]) {
 					return true
 				}
@@ -211,21 +178,47 @@ func hasTotal(entries []entry) bool {
 // restates reports whether a row may only repeat the equal amount beside it, as the total
 // of one item and its payment do. Rows of one name, or each with a date or a time, are two entries.
 func restates(e, neighbour entry) bool {
-	isMoney := e.Currency != "" || e.unit == ""
+	isMoney := e.Currency != "" || e.Unit == ""
 	dated := func(e entry) bool { return numbers().MatchString(strings.Replace(e.row, e.Text, "", 1)) }
 	twoEntries := e.parts == neighbour.parts && (e.name == neighbour.name || dated(e) && dated(neighbour))
 	return isMoney && !twoEntries
+}
+
+// IsTotalsRow reports whether a table's row is both named as a total and, in some
+// column, the sum of the rows above it. Either alone may be chance.
+func IsTotalsRow(row map[string]string, above []map[string]string) bool {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(row)), total().MatchString) {
+		return false
+	}
+	for column, cell := range row {
+		if isSum(cell, column, above) {
+			return true
+		}
+	}
+	return false
+}
+
+func isSum(cell, column string, above []map[string]string) bool {
+	sum, ok := entriesOf([]string{cell})
+	if !ok || len(sum) == 0 {
+		return false
+	}
+	cells := make([]string, len(above))
+	for i, row := range above {
+		cells[i] = row[column]
+	}
+	parts, ok := entriesOf(cells)
+	left := sum[0].Signed
+	for _, part := range parts {
+		left.Sub(left, part.Signed)
+	}
+	return ok && len(parts) > 1 && left.Sign() == 0
 }
 
 // nameOf is a row's words, less its price and the texts with digits, such as its date.
 func nameOf(row string) string {
 	texts := slices.DeleteFunc(strings.Split(money.Without(row), ", "), numbers().MatchString)
 	return strings.Join(fold.Words(strings.Join(texts, " ")), " ")
-}
-
-func negative(row string, amount money.Amount) bool {
-	before, after, _ := strings.Cut(row, amount.Text)
-	return minus().MatchString(before) || debit().MatchString(after) || strings.HasSuffix(before, "(") && strings.HasPrefix(after, ")")
 }
 
 func amountIn(row string, priced bool) (money.Amount, bool) {

@@ -62,6 +62,15 @@ func TestAddRefusesWhatCouldBeAddedInSeveralWays(t *testing.T) {
 	}
 }
 
+func TestATotalsRowIsBothNamedAndASum(t *testing.T) {
+	above := []map[string]string{{"item": "Mug", "count": "1"}, {"item": "Lamp", "count": "2"}}
+	for row, want := range map[[2]string]bool{{"Total", "3"}: true, {"Summe:", "3"}: true, {"Desk", "3"}: false, {"Total Recall", "1"}: false} {
+		if got := IsTotalsRow(map[string]string{"item": row[0], "count": row[1]}, above); got != want {
+			t.Errorf("%q: got %t", row, got)
+		}
+	}
+}
+
 func TestAddRefusesATotalWhereverItStands(t *testing.T) {
 	for _, rows := range [][]string{
 		{"Tea, $3.00", "Cake, $4.50", "Amount due, $7.50", "Visa, $7.50"},

@@ -214,8 +214,6 @@ var (
 	runsOn   = lazy.Regexp(`^[A-Za-z\d]`)
 	quantity = lazy.Regexp(`(?i)^(?:(?:qty|quantity|x|×):? ?)?(?:[2-9]|[1-9]\d\d?) ?[x×]?$`)
 	decimal  = lazy.Regexp(`^[\d.,' ]+[.,]\d\d$`)
-	sign     = lazy.Regexp(`^\p{Sc}$`)
-	cents    = lazy.Regexp(`^[.,]?\d\d$`)
 	suffix   = lazy.Regexp(`^(?:\pL$|/)`)
 )
 
@@ -246,18 +244,13 @@ func (s *scene) lines() (all []line) {
 	return all
 }
 
-// glue joins two texts if they are pieces of one price.
+// glue joins two texts if they are pieces of one price, or a price and its scale or rate.
 func glue(first, second string, beside bool) string {
-	sum, isSum := money.Parse(first)
-	_, joins := money.Parse(first + second)
-	switch {
-	case sign().MatchString(first) && joins:
-	case !isSum || !beside:
-		return ""
-	case cents().MatchString(second) && sum.Currency != "":
-		return first + "." + strings.TrimLeft(second, ".,")
-	case !suffix().MatchString(second) && (!sign().MatchString(second) || !joins):
-		return ""
+	if whole, ok := money.Join(first, second); ok && (beside || money.IsSign(first)) {
+		return whole
 	}
-	return first + second
+	if _, isSum := money.Parse(first); isSum && beside && suffix().MatchString(second) {
+		return first + second
+	}
+	return ""
 }
