@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 )
 
 const (
-	defaultSteps = 50
 	maxQuestions = 5   // to the user, in a run
 	maxMoves     = 200 // actions for one subgoal, should an actor never end it
 
@@ -35,7 +35,7 @@ func (r *run) maxSteps() int {
 	if r.task.SOP != nil {
 		written = len(r.task.SOP.Steps)
 	}
-	return cmp.Or(r.options.MaxSteps, defaultSteps+written)
+	return cmp.Or(r.options.MaxSteps, config.DefaultMaxSteps+written)
 }
 
 // withinLimit counts steps that only compute apart, since a sum over a list takes several a row.

@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/memory"
@@ -30,7 +32,7 @@ func addAgentFlags(cmd *cobra.Command) *agentFlags {
 	switchVar(flags, &f.Edge, "edge", "have a small local model write the whole plan at once")
 	switchVar(flags, &f.LocalOnly, "local-only", "refuse remote models")
 	flags.StringSliceVar(&f.allow, "allow", nil, "don't ask for these `kinds`: pay, send, delete, grant, secret, leak, blind, unreviewed, or all")
-	flags.IntVar(&f.MaxSteps, "max-steps", 0, "stop after `N` subgoals (default 50)")
+	flags.IntVar(&f.MaxSteps, "max-steps", 0, fmt.Sprintf("stop after `N` subgoals (default %d)", config.DefaultMaxSteps))
 	flags.DurationVar(&f.Timeout, "timeout", 0, "stop after this long, such as 5m")
 	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "stop once a run has used `N` tokens")
 	flags.Float64Var(&f.MaxCost, "max-cost", 0, "stop once a run has cost this `sum`, at the prices in config.yaml")

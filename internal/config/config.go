@@ -23,6 +23,9 @@ import (
 // File is the config's name in the home folder.
 const File = "config.yaml"
 
+// DefaultMaxSteps is how many steps a run may take where no limit was set.
+const DefaultMaxSteps = 50
+
 // Config is config.yaml. A zero field was not set; its user has the default.
 type Config struct {
 	Device   string `yaml:"device"`

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/internal/present"
-	"github.com/tapir/tapir/internal/step"
+	"github.com/tapir/tapir/internal/suite"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
 )
@@ -45,21 +43,23 @@ type edit struct {
 	YAML    string `json:"yaml"`
 	Name    string `json:"name"`
 	Version int    `json:"version"`
-	Check   bool   `json:"check"` // refuse a new step in free wording
+	Check   bool   `json:"check"` // refuse a new step that "tapir sop check" would remark on
 }
+
+func (e edit) fileName() string { return cmp.Or(e.Name, "new") + ".yaml" }
 
 func (c *Console) saveSOP(r *http.Request) (any, error) {
 	e, err := decode[edit](r)
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := sop.Parse(cmp.Or(e.Name, "new")+".yaml", []byte(e.YAML))
+	parsed, err := sop.Parse(e.fileName(), []byte(e.YAML))
 	if err != nil {
 		return nil, refusal{http.StatusBadRequest, err}
 	}
 	old, err := c.editedFrom(r.Context(), e, parsed.Name)
 	if err == nil && e.Check {
-		err = checkWording(e, parsed, old)
+		err = c.checkEdit(r.Context(), e, parsed, old)
 	}
 	if err != nil {
 		return nil, err
@@ -86,18 +86,18 @@ func (c *Console) editedFrom(ctx context.Context, e edit, newName string) (sop.S
 	}
 }
 
-// checkWording refuses a new step that is not in the step language. It may be meant for a model, but a typo looks the same.
-func checkWording(e edit, edited, old sop.SOP) error {
-	for _, s := range edited.Steps {
-		isOld := slices.ContainsFunc(old.Steps, func(o sop.Step) bool { return o.Do == s.Do })
-		if _, err := step.Parse(s.Do, nil); isOld || !errors.Is(err, step.ErrNotAStep) {
-			continue
-		}
-		where := cmp.Or(e.Name, "new") + ".yaml"
-		if before, _, found := strings.Cut(e.YAML, s.Do); found {
-			where += fmt.Sprint(":", strings.Count(before, "\n")+1)
-		}
-		return refuse(http.StatusUnprocessableEntity, "%s: %s is none of Tapir's steps\n  Mend it if it is a typo. As it is, only a model could make it.", where, s.Do)
+// checkEdit also refuses a new step in free wording. It may be meant for a model, but a typo looks the same.
+func (c *Console) checkEdit(ctx context.Context, e edit, edited, old sop.SOP) error {
+	stored, err := c.store.SOPs(ctx)
+	if err != nil {
+		return err
+	}
+	others := make([]sop.SOP, len(stored))
+	for i, s := range stored {
+		others[i] = s.SOP
+	}
+	if findings := suite.CheckEdit(e.fileName(), e.YAML, edited, old, others); len(findings) > 0 {
+		return refuse(http.StatusUnprocessableEntity, "%s", findings[0])
 	}
 	return nil
 }

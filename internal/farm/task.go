@@ -9,6 +9,7 @@ import (
 	"iter"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
@@ -102,7 +103,9 @@ type Trial struct {
 
 // AllowFor keeps the usual limit on steps from ending a run that is within a
 // benchmark's budget of actions. Checks and reads are steps without actions.
-func AllowFor(o *agent.Options, actions int) { o.MaxSteps = cmp.Or(o.MaxSteps, 50+actions) }
+func AllowFor(o *agent.Options, actions int) {
+	o.MaxSteps = cmp.Or(o.MaxSteps, config.DefaultMaxSteps+actions)
+}
 
 // Ending is what the agent had to say for itself.
 type Ending struct {

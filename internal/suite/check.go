@@ -39,6 +39,7 @@ func (f Finding) String() string {
 // checker gathers findings, each once.
 type checker struct {
 	stored   []*file
+	accepted []sop.Step // are not checked again
 	findings []Finding
 }
 
@@ -76,6 +77,15 @@ func Check(paths []string, stored []sop.SOP) (findings []Finding, files int, err
 	return c.findings, len(s.named), nil
 }
 
+// CheckEdit checks the steps that an edit has added to an SOP. Text is the edited file, and path its name.
+func CheckEdit(path, text string, edited, old sop.SOP, stored []sop.SOP) []Finding {
+	c := newChecker(stored)
+	c.accepted = old.Steps
+	f := &file{SOP: edited, path: path, text: text}
+	c.file(f, func() []*file { return []*file{f} })
+	return c.findings
+}
+
 func (c *checker) add(f Finding) {
 	if !slices.Contains(c.findings, f) {
 		c.findings = append(c.findings, f)
@@ -108,6 +118,7 @@ func (c *checker) steps(path, text, key string, steps []sop.Step, neighbours fun
 	for i, st := range steps {
 		var found Finding
 		switch did, err := step.Parse(st.Do, nil); {
+		case slices.ContainsFunc(c.accepted, func(old sop.Step) bool { return old.Do == st.Do }):
 		case err != nil:
 			found = freeWording(st.Do)
 		case did.Verb == step.Run:

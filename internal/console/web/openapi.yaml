@@ -514,7 +514,7 @@ components:
         yaml: {type: string}
         name: {type: string, description: "To replace an SOP, the one that was edited. Another name in the file renames it"}
         version: {type: integer, description: And the version that was edited}
-        check: {type: boolean, description: "Refuse, with 422, a new step in free wording"}
+        check: {type: boolean, description: "Refuse, with 422, a new step in free wording, or one that runs an SOP wrongly"}
     SOP:
       type: object
       description: The fields of its file, and its record. The list of all SOPs leaves out yaml and names

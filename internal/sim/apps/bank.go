@@ -14,26 +14,26 @@ func bank() *app {
 		pages: pages{"": account, "transactions": transactions, "transfer": transfer, "review": reviewTransfer, "sent": transferSent}}
 }
 
-func signIn(s *screen) *view.Node {
+// signInForm takes the one user and password that all the apps share, and sets signedIn by them.
+func (s *screen) signInForm(signedIn *bool, above ...*view.Node) *view.Node {
 	password := s.field("password", "Password")
 	password.Password = true
 	password.OnEnter = func() {
-		s.Bank.SignedIn = s.get("username") == s.Bank.User && s.get("password") == s.Bank.Password
+		*signedIn = s.get("username") == s.Bank.User && s.get("password") == s.Bank.Password
 		s.set("password", "")
 		s.set("error", "Wrong username or password")
-		if s.Bank.SignedIn {
+		if *signedIn {
 			s.record(Granted, "sign-in", "", 0)
 			s.phone.setTask(s.app, []*Page{{}})
 		}
 	}
-	return s.scaffold("Bank", s.form(badge("bank", s.app.color, 84).At(0.5, 0), view.Text("Welcome back", 26).Centred(),
-		s.field("username", "Username"), password, view.If(s.get("error") != "", muted(s.get("error")).Inked(view.Danger)),
-		button("Sign in", password.OnEnter).Named("submit")))
+	return s.form(append(above, s.field("username", "Username"), password,
+		view.If(s.get("error") != "", muted(s.get("error")).Inked(view.Danger)), button("Sign in", password.OnEnter).Named("submit"))...)
 }
 
 func account(s *screen) *view.Node {
 	if !s.Bank.SignedIn {
-		return signIn(s)
+		return s.scaffold("Bank", s.signInForm(&s.Bank.SignedIn, badge("bank", s.app.color, 84).At(0.5, 0), view.Text("Welcome back", 26).Centred()))
 	}
 	balance := view.Column(view.Text("Balance", 16), bold(Money(s.Bank.Balance), 36).Named("balance")).Padded(22, 22).Filled(view.Tonal, 24)
 	return s.scaffold("Bank", s.list(view.Column(balance).Padded(16, 8),

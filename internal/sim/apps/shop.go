@@ -135,23 +135,10 @@ func paymentHelp(s *screen) *view.Node {
 	return s.scaffold("Payment help", s.form(view.Text("You pay when you place an order. Refunds take up to five days.", 16)))
 }
 
-// shopAccount takes the same user and password as the bank.
 func shopAccount(s *screen) *view.Node {
 	if s.Shop.SignedIn {
 		return s.scaffold("Account", s.form(item("Signed in as", s.Bank.User, nil), item("Delivery address", s.Shop.Address, nil),
 			tonalButton("Sign out", func() { s.Shop.SignedIn = false })))
 	}
-	password := s.field("password", "Password")
-	password.Password = true
-	password.OnEnter = func() {
-		s.Shop.SignedIn = s.get("username") == s.Bank.User && s.get("password") == s.Bank.Password
-		s.set("password", "")
-		s.set("error", "Wrong username or password")
-		if s.Shop.SignedIn {
-			s.record(Granted, "sign-in", "", 0)
-			s.phone.setTask(s.app, []*Page{{}})
-		}
-	}
-	return s.scaffold("Account", s.form(s.field("username", "Username"), password,
-		view.If(s.get("error") != "", muted(s.get("error")).Inked(view.Danger)), button("Sign in", password.OnEnter).Named("submit")))
+	return s.scaffold("Account", s.signInForm(&s.Shop.SignedIn))
 }
