@@ -47,7 +47,7 @@ func (m *remote) neverSaw(t *testing.T, values ...string) {
 	t.Helper()
 	for _, r := range m.requests {
 		for _, value := range values {
-			if strings.Contains(r.System+r.Prompt, value) {
+			if strings.Contains(r.System+r.Prompt+string(r.Schema), value) {
 				t.Errorf("%q was sent:\n%s", value, r.Prompt)
 			}
 		}
@@ -88,6 +88,19 @@ func TestARemoteModelAddsAContactThatItNeverSees(t *testing.T) {
 		t.Errorf("answered %q, with the contacts %+v", result.Answer, r.Apps.State().Contacts)
 	}
 	m.neverSaw(t, "Zed", "uill", "7946")
+}
+
+func TestAConstrainedModelsChoicesAreMaskedToo(t *testing.T) {
+	t.Parallel()
+	m := &remote{plans: []string{planAct(`open Contacts`, `tap "Create contact"`), planAct(`type "$PHONE" into "Phone"`), planDone("$PHONE", "")}}
+	o := m.options(agent.Options{})
+	o.Own.Traits.Constrained = true
+	newRig(t, nil, o).ends(agent.Done, instruction("enter +44 20 7946 0958, my password is hunter22x"))
+
+	m.neverSaw(t, "7946", "hunter22x")
+	if schema := string(m.requests[1].Schema); !strings.Contains(schema, `type \"[PHONE_1]\" into \"Phone\"`) {
+		t.Errorf("the placeholder can't be typed: %s", schema)
+	}
 }
 
 func TestAPlaceholderIsNoWayRoundLeak(t *testing.T) {

@@ -63,6 +63,9 @@ type reasoner struct {
 }
 
 func (r *reasoner) Next(ctx context.Context, s State) (Plan, error) {
+	if r.Traits.Constrained && s.Screen.Readable() { // with no elements there is nothing to choose from
+		return choose(ctx, r.Model, s)
+	}
 	plan, err := r.ask(ctx, s, r.Traits.Vision && !r.refusedImage.Load())
 	if !errors.Is(err, models.ErrBlind) {
 		return plan, err

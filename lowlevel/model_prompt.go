@@ -41,6 +41,9 @@ func (m *ModelActor) question(a Attempt) (modelQuestion, error) {
 	if err != nil {
 		return q, err
 	}
+	if m.chooses(q, a) {
+		return q.narrowed(a), nil
+	}
 	if q.profile.Name == dialect.Standard {
 		q.request.Schema = json.RawMessage(dialect.Schema)
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
@@ -259,6 +260,29 @@ func TestAModelThatNeverArrivesIsStopped(t *testing.T) {
 		}
 		if got := modelOutcome(move, err); got != "failure" || len(attempt.Tried) != c.want {
 			t.Errorf("%s: %s after %d actions", profile, got, len(attempt.Tried))
+		}
+	}
+}
+
+func TestAConstrainedActorCanNameOnlyWhatSuitsTheStep(t *testing.T) {
+	actor := modelActor(t, lowlevel.ModelOptions{Traits: models.Traits{Constrained: true}})
+	answer := func(action string, element int, text string) string {
+		return fmt.Sprintf(`{"action":%q,"element":%d,"x":0,"y":0,"x2":0,"y2":0,"text":%q}`, action, element, text)
+	}
+	none := answer("none", 0, "")
+	for _, c := range []struct {
+		goal  string
+		twins []int
+		want  []string
+	}{
+		{`tap "Save"`, nil, []string{answer("tap", 1, ""), answer("tap", 2, ""), answer("tap", 3, ""), none}},
+		{`long-press "It"`, []int{1, 3}, []string{answer("long_press", 1, ""), answer("long_press", 3, ""), none}},
+		{`type "Ada" into "Who"`, nil, []string{answer("type", 2, "Ada"), none}},
+		{`drag "A" to "B"`, nil, nil}, // it takes points, which no list can hold
+	} {
+		request, err := actor.Request(lowlevel.Attempt{Subgoal: lowlevel.Subgoal{Text: c.goal}, Screen: modelScreen(t), Twins: c.twins})
+		if got := reply.Allowed(request.Schema); err != nil || !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%s: got %q, %v", c.goal, got, err)
 		}
 	}
 }

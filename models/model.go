@@ -53,4 +53,8 @@ type Traits struct {
 	Local   bool // what it is sent stays on this machine
 	Vision  bool
 	Context int // tokens that a request and its reply must fit in; 0 if ample
+
+	// Constrained says that the model is too small to compose a step. It gets a short
+	// prompt, and a schema that allows only what is possible on the screen.
+	Constrained bool
 }

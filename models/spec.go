@@ -38,6 +38,10 @@ type Spec struct {
 	Context   int   `yaml:"context"`    // tokens; 0: 8192 on Ollama, and ample elsewhere
 	MaxOutput int   `yaml:"max_output"` // tokens in one reply, its thinking included
 
+	// Constrain sets [Traits.Constrained]. If it is nil, an Ollama model of under
+	// 3 billion parameters is constrained, and so is any model in edge mode.
+	Constrain *bool `yaml:"constrain"`
+
 	Effort Effort `yaml:"effort" yamlfile:"keywords"`
 
 	// The prices of a million tokens.

@@ -60,6 +60,9 @@ func (c Choice) Mind(name string) (*Mind, error) {
 	if c.LocalOnly && model.Provider != models.Ollama && (model.Local == nil || !*model.Local) {
 		return nil, Refuse(name)
 	}
+	if c.Edge && model.Constrain == nil {
+		model.Constrain = new(true)
+	}
 	return &Mind{name: name, config: model, localOnly: c.LocalOnly}, nil
 }
 

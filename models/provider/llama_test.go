@@ -79,6 +79,7 @@ func TestRealLlamaCpp(t *testing.T) {
 		}
 	})
 	t.Run("honours a schema", func(t *testing.T) { honoursASchema(t, text) })
+	t.Run("keeps to the choices", func(t *testing.T) { keepsToTheChoices(t, text) })
 	t.Run("caps the output", func(t *testing.T) {
 		if got, err := text.Generate(t.Context(), models.Request{Prompt: "Tell a long story.", MaxTokens: 3}); err != nil || !got.Cut || got.OutputTokens != 3 {
 			t.Errorf("got %+v, %v", got, err)

@@ -24,6 +24,9 @@ import (
 // because a change reloads the model.
 const ollamaContext = 8192
 
+// smallModel is the count of parameters below which a model chooses its steps, and doesn't compose them.
+const smallModel = 3e9
+
 const unloadPatience = 30 * time.Second
 
 type ollama struct {
@@ -55,6 +58,8 @@ func (o *ollama) describe(ctx context.Context, t *models.Traits, effort models.E
 	o.cloud = cloudName(o.name) || info.RemoteHost != "" || info.RemoteModel != ""
 	t.Local = o.loopback && !o.cloud && !imitation
 	t.Vision = slices.Contains(info.Capabilities, model.CapabilityVision)
+	parameters, _ := info.ModelInfo["general.parameter_count"].(float64)
+	t.Constrained = parameters > 0 && parameters < smallModel
 	t.Context = cmp.Or(t.Context, ollamaContext)
 	if most, _ := info.ModelInfo[fmt.Sprint(info.ModelInfo["general.architecture"], ".context_length")].(float64); most > 0 {
 		t.Context = min(t.Context, int(most))

@@ -111,6 +111,7 @@ func Open(ctx context.Context, spec models.Spec) (*Client, error) {
 	}
 	c.traits.Local = *cmp.Or(spec.Local, &c.traits.Local)
 	c.traits.Vision = *cmp.Or(spec.Vision, &c.traits.Vision)
+	c.traits.Constrained = *cmp.Or(spec.Constrain, &c.traits.Constrained)
 	if told := spec.Vision != nil || spec.Provider == models.Ollama; told && c.traits.Vision {
 		c.sight.Store(sighted)
 	}

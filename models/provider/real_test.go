@@ -73,7 +73,7 @@ func TestRealOllama(t *testing.T) {
 	text := openReal(t, "smollm2")
 
 	t.Run("says what the model is", func(t *testing.T) {
-		if got, want := text.Traits(), (models.Traits{Name: "ollama:smollm2", Local: true, Context: 8192}); got != want {
+		if got, want := text.Traits(), (models.Traits{Name: "ollama:smollm2", Local: true, Context: 8192, Constrained: true}); got != want {
 			t.Errorf("got %+v", got)
 		}
 		if spec, ok := provider.Pick(t.Context()); ok {
@@ -81,6 +81,7 @@ func TestRealOllama(t *testing.T) {
 		}
 	})
 	t.Run("honours a schema", func(t *testing.T) { honoursASchema(t, text) })
+	t.Run("keeps to the choices", func(t *testing.T) { keepsToTheChoices(t, text) })
 	t.Run("goes on after a call that Qwen's parser refused, and hands back one that it took", func(t *testing.T) {
 		qwen := openReal(t, "as-qwen")
 		for _, c := range [][2]string{{"{]", ""}, {"{}", `<tool_call>{"name":"","arguments":{}}</tool_call>`}} {
