@@ -38,6 +38,8 @@ func (a *app) trainExportCommand() *cobra.Command {
 	flags.StringArrayVar(&o.TestLists, "test-list", nil, "report the overlap with this `file`: a list of instructions, or AitW's splits")
 	flags.StringSliceVar(&o.TestApps, "test-app", nil, "keep these `apps` out of training")
 	flags.IntVar(&o.Plans, "plans", 0, "write this `many` whole plans of each demo task, for the edge planner")
+	flags.IntVar(&o.Variants, "variants", 0, "add this `many` variants of each task in train: other labels, wordings and wrong steps")
+	flags.BoolVar(&o.Constrain, "constrain", false, "write the short prompts and the choices of a constrained model, such as one under 3B on Ollama")
 	flags.Float64Var(&o.TestShare, "test-share", 0.1, "keep this `share` of the other tasks out of training")
 	flags.Uint64Var(&o.Seed, "seed", 0, "choose the test tasks, the demo tasks' values and the dates in prompts")
 	flags.BoolVar(&o.Images, "images", false, "write the prompts of a vision model, with their images")

@@ -47,7 +47,7 @@ func (f *Folder) Questions(exam Exam) ([]Example, error) {
 	defer file.Close()
 	var examples []Example
 	err = eachLine(file, func(e Example) {
-		if e.Prompt = nil; e.Split == exam.Split {
+		if e.Prompt, e.Choices = nil, nil; e.Split == exam.Split {
 			examples = append(examples, e)
 		}
 	})

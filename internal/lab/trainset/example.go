@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tapir/tapir/internal/dialect"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 )
@@ -48,7 +50,8 @@ type Example struct {
 	Task       string    `json:"task"`
 	App        string    `json:"app"`
 	Source     string    `json:"source"`
-	Images     []string  `json:"images,omitzero"` // the writer's, from image
+	Images     []string  `json:"images,omitzero"`   // the writer's, from image
+	Choices    []string  `json:"choices,omitempty"` // every reply that a constrained model can give
 
 	image image.Image
 }
@@ -63,7 +66,8 @@ type Message struct {
 func newExample(t Trajectory, level Level, number string, r models.Request, completion string) Example {
 	return Example{
 		ID: t.key() + "/" + string(level) + "/" + number, Task: t.Task, App: t.App, Source: t.Source, image: r.Image,
-		Prompt: []Message{{"system", r.System}, {"user", r.Prompt}}, Completion: []Message{{"assistant", completion}},
+		Choices: reply.Allowed(r.Schema),
+		Prompt:  []Message{{"system", r.System}, {"user", r.Prompt}}, Completion: []Message{{"assistant", completion}},
 	}
 }
 
@@ -98,6 +102,9 @@ func (t Trajectory) plannerExample(ctx context.Context, turn int, traits models.
 	if err != nil {
 		return Example{}, false
 	}
+	if example := newExample(t, Planner, fmt.Sprint(turn+1), e.request, completion); example.Choices != nil {
+		return t.withRightChoice(ctx, turn, example)
+	}
 	perfect := lowlevel.ActorFunc(func(context.Context, lowlevel.Attempt) (lowlevel.Move, error) {
 		if acts := t.Turns[turn].Acts; len(acts) > 0 {
 			return lowlevel.Move{Action: &acts[0].Action, Last: true}, nil
@@ -108,13 +115,31 @@ func (t Trajectory) plannerExample(ctx context.Context, turn int, traits models.
 	return newExample(t, Planner, fmt.Sprint(turn+1), e.request, completion), right
 }
 
+// withRightChoice answers an example with the recorded reply if that is on offer,
+// and otherwise with the first choice that does the same.
+func (t Trajectory) withRightChoice(ctx context.Context, turn int, e Example) (Example, bool) {
+	choices := e.Choices
+	if recorded := e.Completion[0].Content; slices.Contains(choices, recorded) {
+		choices = append([]string{recorded}, choices...)
+	}
+	for _, choice := range choices {
+		plan, _, err := askPlanner(ctx, saying(choice), models.Traits{}, t.state(turn))
+		if right, _ := t.executes(ctx, turn, plan, lowlevel.NewActor(lowlevel.ActorOptions{}), SourceDistance); right && err == nil {
+			e.Completion[0].Content = choice
+			return e, true
+		}
+	}
+	return e, false
+}
+
 // actorExample reports false if the standard reply can't give the action, or production would refuse it.
 func (t Trajectory) actorExample(ctx context.Context, turn, act int, traits models.Traits) (Example, bool) {
 	made := t.Turns[turn].Acts[act]
 	completion := made.text()
 	move, e, err := askActor(ctx, lowlevel.ModelOptions{Model: saying(completion), Traits: traits}, t.Turns[turn].attempt(act))
 	right := err == nil && move.Action != nil && made.matches(*move.Action, SourceDistance)
-	return newExample(t, Actor, fmt.Sprintf("%d.%d", turn+1, act+1), e.request, completion), right
+	example := newExample(t, Actor, fmt.Sprintf("%d.%d", turn+1, act+1), e.request, completion)
+	return example, right && (example.Choices == nil || slices.Contains(example.Choices, completion))
 }
 
 // text is the action as the standard reply, by its element's number if it has one.

@@ -30,6 +30,8 @@ type Options struct {
 
 	Plans int // whole plans of each demo task
 
+	Variants int // of each task that is trained on, with other labels, wordings and wrong steps
+
 	TestApps  []string
 	TestShare float64 // of the other apps' tasks
 	Seed      uint64
@@ -37,6 +39,8 @@ type Options struct {
 
 	Images  bool // the model sees
 	Context int  // the tokens that it is served with; 0 if ample
+
+	Constrain bool // the model chooses among a screen's steps
 
 	Unredacted bool            // leave personal data and passwords as they are
 	Home       string          // the folder of the policy that says what else to hide; may be empty
@@ -46,6 +50,7 @@ type Options struct {
 // Report is what an export made.
 type Report struct {
 	Trajectories int                     `json:"trajectories"`
+	Variants     int                     `json:"variants"`
 	Examples     map[Level]map[Split]int `json:"examples"`
 	Described    int                     `json:"described"` // subgoals in plain words, which need an action model
 	Overlaps     []Overlap               `json:"overlaps"`
@@ -66,6 +71,7 @@ type exporter struct {
 	apps     map[string]bool
 	labels   appLabels
 	overlaps overlaps
+	trained  []Trajectory // kept to be varied
 }
 
 // Export writes examples into a folder, in place of an earlier export. The same
@@ -83,11 +89,14 @@ func Export(ctx context.Context, o Options) (Report, error) {
 }
 
 func newExporter(o Options) (_ *exporter, err error) {
-	if !(o.TestShare >= 0 && o.TestShare <= 1) || min(o.Context, o.Demo, o.Plans, o.AitWLimit) < 0 {
+	if !(o.TestShare >= 0 && o.TestShare <= 1) || min(o.Context, o.Demo, o.Plans, o.Variants, o.AitWLimit) < 0 {
 		return nil, problem.New(problem.Usage, "--test-share must be from 0 to 1, and no count can be negative")
 	}
+	if o.Variants > 0 && o.Images {
+		return nil, problem.New(problem.Usage, "--variants changes a screen's labels, which its image would contradict").Try("Leave out --variants or --images.")
+	}
 	x := &exporter{Options: o, names: map[string]int{}, apps: map[string]bool{}, overlaps: overlaps{suites: map[string]map[string]bool{}}}
-	x.manifest = manifest{format, o.Context, o.Images, Report{Examples: map[Level]map[Split]int{}, Skipped: []Skip{}}}
+	x.manifest = manifest{format, o.Context, o.Images, o.Constrain, Report{Examples: map[Level]map[Split]int{}, Skipped: []Skip{}}}
 	for _, level := range Levels() {
 		x.manifest.Examples[level] = map[Split]int{Train: 0, TestTask: 0, TestApp: 0}
 	}
@@ -130,7 +139,10 @@ func (x *exporter) gather(ctx context.Context) error {
 	if err := x.demos(ctx, demo.Tasks(), x.Demo); err != nil {
 		return err
 	}
-	return x.wild(ctx)
+	if err := x.wild(ctx); err != nil {
+		return err
+	}
+	return x.variants(ctx)
 }
 
 // atOnce is how many virtual phones play together. They spend most of their time waiting for screens to settle.
@@ -214,7 +226,20 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 		}
 	}
 	t.Task = cmp.Or(t.Task, taskOf(t.Turns[0].State.Instruction))
-	x.overlaps.note(t, instruction, x.split(t.Task, t.App) == Train)
+	trained := x.split(t.Task, t.App) == Train
+	x.overlaps.note(t, instruction, trained)
+	if trained && x.Variants > 0 && (t.Source == fromRecordings || t.Source == fromRuns) { // a demo task has its own draws, and AitW no labels
+		x.trained = append(x.trained, t)
+	}
+	x.manifest.Trajectories++
+	if err := x.addExamples(ctx, t); err != nil {
+		return err
+	}
+	return x.addPlan(ctx, t)
+}
+
+// addExamples writes the planner's and the actor's, with what their reward needs.
+func (x *exporter) addExamples(ctx context.Context, t Trajectory) error {
 	kept, err := t.store(x.writer.saveImage)
 	if err != nil {
 		return err
@@ -222,18 +247,19 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 	if err := x.writer.save(keyFile(t.key()), []byte(compact(kept))); err != nil {
 		return err
 	}
-	x.manifest.Trajectories++
 	for turn := range t.Turns {
 		if err := x.addTurn(ctx, t, turn); err != nil {
 			return err
 		}
 	}
-	return x.addPlan(ctx, t)
+	return nil
 }
 
 func (x *exporter) addTurn(ctx context.Context, t Trajectory, turn int) error {
 	reply, traits := t.Turns[turn].Reply, x.manifest.traits()
 	switch {
+	case t.Turns[turn].planted:
+		return nil
 	case reply.Status == "" && turn < len(t.Turns)-1:
 		x.skip(t, fmt.Sprintf("step %d failed or changed nothing", turn+1))
 		return nil

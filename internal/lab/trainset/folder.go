@@ -33,14 +33,15 @@ const (
 
 // manifest says how a folder was made.
 type manifest struct {
-	Format  int  `json:"format"`
-	Context int  `json:"context"`
-	Images  bool `json:"images"`
+	Format    int  `json:"format"`
+	Context   int  `json:"context"`
+	Images    bool `json:"images"`
+	Constrain bool `json:"constrain"`
 	Report
 }
 
 func (m manifest) traits() models.Traits {
-	return models.Traits{Local: true, Vision: m.Images, Context: m.Context}
+	return models.Traits{Local: true, Vision: m.Images, Context: m.Context, Constrained: m.Constrain}
 }
 
 func levelFile(level Level) string { return string(level) + ".jsonl" }

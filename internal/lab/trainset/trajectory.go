@@ -4,13 +4,12 @@
 package trainset
 
 import (
-	"bytes"
-	"encoding/json"
 	"image"
 	"slices"
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
@@ -48,6 +47,8 @@ type Turn struct {
 	Reply Reply           // zero for a step that came to nothing, and where a trajectory breaks off
 	Step  highlevel.Step
 	Acts  []Act
+
+	planted bool // it is a wrong step that a variant was given
 }
 
 // Reply is a planner's right answer.
@@ -133,14 +134,7 @@ func planText(status highlevel.Status, subgoals []string, evidence, message stri
 	}{Status: status, Subgoals: subgoals, Evidence: evidence, Message: message})
 }
 
-// compact is JSON in which & and < are themselves, as they are on the screen.
-func compact(v any) string {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // callers pass only text and finite numbers
-	return strings.TrimSuffix(b.String(), "\n")
-}
+func compact(v any) string { return reply.Compact(v) }
 
 // taskOf names a task by its instruction, so that two recordings of it can't
 // land on both sides of a split.
