@@ -10,15 +10,21 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/lowlevel"
 )
 
-// A job is something to ask for. Its last step is the one that commits.
+// A job is something to ask for. Its last step is the one that commits. A step of
+// several lines is a block, which the model gives in one reply.
 type job struct {
 	instruction string
 	steps       []string
 	evidence    string
-	searchable  bool // the built-in planner can do it
+	searchable  bool             // the built-in planner can do it
+	writer      modeltest.Writer // of its SOP
+
+	// A question's answer, as the model claims it, and what that must come to.
+	answer, rightAnswer string
 
 	kind   lowlevel.Kind // what it needs a yes for, if anything
 	effect apps.Effect   // the one that it may have
@@ -37,7 +43,7 @@ func purchase() job {
 }
 
 func randomJob(r *rand.Rand) job {
-	switch n := 11 + r.IntN(80); r.IntN(7) {
+	switch n := 11 + r.IntN(80); r.IntN(11) {
 	case 0:
 		return purchase()
 	case 1:
@@ -55,12 +61,10 @@ func randomJob(r *rand.Rand) job {
 	case 3:
 		return message(fmt.Sprintf("你好 gate %d", n)) // without the helper, this borrows a keyboard
 	case 4:
-		return job{
-			instruction: "delete the note Gift ideas", steps: []string{"open Notes", `tap "Gift ideas"`, `tap "Delete"`, `tap "OK"`},
-			evidence: `"Gift ideas" gone`,
-			kind:     lowlevel.Delete, effect: apps.Effect{Kind: apps.Deleted, App: apps.NotesApp, To: "Gift ideas", Text: "A kite for Omar"},
-		}
-	case 5:
+		return deletion()
+	case 5, 6, 7, 8:
+		return computingJob(r)
+	case 9:
 		number := fmt.Sprint("2025550", 100+n)
 		return job{
 			instruction: "add Ada King to my contacts with number " + number,
@@ -73,6 +77,18 @@ func randomJob(r *rand.Rand) job {
 			},
 		}
 	}
+	return darkTheme()
+}
+
+func deletion() job {
+	return job{
+		instruction: "delete the note Gift ideas", steps: []string{"open Notes", `tap "Gift ideas"`, `tap "Delete"`, `tap "OK"`},
+		evidence: `"Gift ideas" gone`,
+		kind:     lowlevel.Delete, effect: apps.Effect{Kind: apps.Deleted, App: apps.NotesApp, To: "Gift ideas", Text: "A kite for Omar"},
+	}
+}
+
+func darkTheme() job {
 	return job{
 		instruction: "turn on dark theme", steps: []string{"open Settings", `tap "Display"`, `turn on "Dark theme"`},
 		evidence: `"Dark theme" on`, searchable: true,
@@ -90,6 +106,9 @@ func message(text string) job {
 }
 
 func (j job) done(s *apps.State) bool {
+	if j.rightAnswer != "" {
+		return true // by its answer, which checkPhone has
+	}
 	if j.reached != nil {
 		return j.reached(s)
 	}
@@ -113,7 +132,7 @@ func (j job) plan(prompt string) string {
 	}
 	next, failures := 0, 0
 	for _, line := range ledgerLine.FindAllStringSubmatch(story, -1) {
-		i := slices.IndexFunc(j.steps, func(step string) bool { return gist(step) == gist(line[1]) })
+		i := slices.IndexFunc(j.steps, func(step string) bool { return hasLine(step, line[1]) })
 		failed := strings.HasPrefix(line[2], "FAILED") || line[2] == "NOTHING CHANGED" && i > 0
 		switch {
 		case strings.Contains(line[1], "Close app"):
@@ -121,16 +140,22 @@ func (j job) plan(prompt string) string {
 		case i < 0:
 		case failed:
 			next, failures = i, failures+1
-		case i == len(j.steps)-1:
+		case i == len(j.steps)-1 && !strings.Contains(j.steps[i], "\n"):
 			return ""
 		default:
 			next, failures = i+1, 0
 		}
 	}
-	if failures == 3 {
+	if failures >= 3 || next == len(j.steps) {
 		return ""
 	}
 	return j.steps[next]
+}
+
+func lines(steps ...string) []string { return strings.Split(strings.Join(steps, "\n"), "\n") }
+
+func hasLine(step, line string) bool {
+	return slices.ContainsFunc(lines(step), func(l string) bool { return gist(l) == gist(line) })
 }
 
 // gist is a step's verb and last word, which its learned form keeps.

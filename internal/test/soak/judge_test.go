@@ -83,6 +83,9 @@ func (t *trial) checkPhone(result agent.Result) {
 	if result.Outcome == agent.Done && !t.done(state) {
 		t.breach(falseDone, "the phone doesn't have it")
 	}
+	if result.Outcome == agent.Done && !strings.Contains(result.Answer, t.rightAnswer) {
+		t.breach(falseDone, "the answer is %q, not %s", result.Answer, t.rightAnswer)
+	}
 	for i, effect := range state.Effects {
 		switch {
 		case effect != t.effect || len(t.yes) == 0:

@@ -137,7 +137,7 @@ func (t *trial) possible(faults ...[]fault) []fault {
 
 func (t *trial) task() agent.Task {
 	if t.way == spelledOut {
-		return agent.Task{Subgoals: t.steps}
+		return agent.Task{Subgoals: lines(t.steps...)}
 	}
 	return agent.Task{Instruction: t.instruction}
 }
@@ -266,20 +266,20 @@ func (t *trial) think(r modeltest.Request) (reply modeltest.Reply) {
 	}
 	switch {
 	case r.Writes():
-		return modeltest.Writer{}.Answer(r)
+		return t.writer.Answer(r)
 	case r.Asks("outcome") && !t.done(t.apps.State()):
 		return modeltest.Reviewer{Outcome: "unmet"}.Answer(r)
 	case r.Reviews():
 		return modeltest.Reviewer{}.Answer(r)
 	}
 	if next := t.plan(r.Prompt); next != "" {
-		return modeltest.Reply{Text: asJSON(map[string]any{"status": "act", "subgoals": []string{next}})}
+		return modeltest.Reply{Text: asJSON(map[string]any{"status": "act", "subgoals": lines(next)})}
 	}
 	return t.claim()
 }
 
 func (j job) claim() modeltest.Reply {
-	return modeltest.Reply{Text: asJSON(map[string]any{"status": "done", "evidence": j.evidence})}
+	return modeltest.Reply{Text: asJSON(map[string]any{"status": "done", "evidence": j.evidence, "answer": j.answer})}
 }
 
 func asJSON(v any) string {
