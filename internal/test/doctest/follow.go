@@ -175,6 +175,10 @@ func (r *reader) exec(ctx context.Context, args []string) error {
 	if result.exit != r.exit {
 		return fmt.Errorf("%s exits %d, not %d:\n%s", strings.Join(args, " "), result.exit, r.exit, result.said)
 	}
+	if call.Stdout == &r.printed { // a terminal shows both streams, where a pipe or a file gets one
+		r.printed.WriteString(result.said)
+		return nil
+	}
 	_, err = call.Stdout.Write(result.stdout)
 	return err
 }
