@@ -39,7 +39,7 @@ func (c Containers) Pool(ctx context.Context, n int) (pool farm.Pool, err error)
 		return nil, problem.New(problem.Device, "docker is not installed").Try("Install it, or start AndroidWorld yourself and give --server.")
 	}
 	if _, err := docker(ctx, "image", "inspect", "--format", "{{.Id}}", c.Image); err != nil {
-		return nil, problem.New(problem.Device, "the image %s can't be used: %w", c.Image, err).Try("Build it as Tapir's docs/benchmarks.md says. Tapir pulls none, since it runs privileged.")
+		return nil, problem.New(problem.Device, "the image %s can't be used: %w", c.Image, err).Try("Build it as Tapir's docs/farm.md says. Tapir pulls none, since it runs privileged.")
 	}
 	for range n {
 		pool = append(pool, c.start)
