@@ -36,7 +36,7 @@ func (r *run) test(ctx context.Context) error {
 			continue
 		}
 		r.redactor.Learn(crash.Log)
-		r.emit(ctx, Event{Type: "crash", Message: r.redactor.Clean(r.scrub(crash.Log))})
+		r.emit(ctx, Event{Type: EventCrash, Message: r.redactor.Clean(r.scrub(crash.Log))})
 		app := cmp.Or(r.facts.labels[crash.App], crash.App)
 		if err == nil {
 			err = fmt.Errorf("%s crashed", app)
@@ -88,5 +88,5 @@ func (r *run) showFailure(ctx context.Context) {
 		return
 	}
 	r.record.unstored = false // the journal keeps the steps' screens only
-	r.emit(ctx, Event{Type: "failure", Screen: new(r.redactor.CleanScreen(ctx, r.exposure.withoutPrior(screen)))})
+	r.emit(ctx, Event{Type: EventFailure, Screen: new(r.redactor.CleanScreen(ctx, r.exposure.withoutPrior(screen)))})
 }

@@ -16,11 +16,11 @@ const ownName = "own"
 // levels are the models of the planner, the actor and the reviewer. Each is nil if there is none.
 type levels struct {
 	modelchoice.Choice
-	planner, actor, reviewer *modelchoice.Mind
+	planner, actor, reviewer *modelchoice.Model
 }
 
 func chooseLevels(ctx context.Context, o Options, settings config.Config) (l levels, err error) {
-	l.Choice = modelchoice.Choose(settings, modelchoice.Wish{
+	l.Choice = modelchoice.Choose(settings, modelchoice.Flags{
 		Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer,
 		Edge: o.Edge, LocalOnly: o.LocalOnly, AlwaysAskActor: o.AlwaysAskActor,
 	})
@@ -71,7 +71,7 @@ func (l *levels) chooseReviewer(ctx context.Context) (err error) {
 	case config.Builtin:
 		return modelchoice.ErrCannotReview
 	default:
-		l.reviewer, err = l.mind(ctx, l.Reviewer)
+		l.reviewer, err = l.find(ctx, l.Reviewer)
 	}
 	return err
 }
@@ -87,20 +87,20 @@ func (l *levels) useOwnModel(parts Parts) {
 }
 
 func (l *levels) lookUp(ctx context.Context) (err error) {
-	if l.planner, err = l.mind(ctx, l.Planner); err != nil || l.Actor == l.Planner {
+	if l.planner, err = l.find(ctx, l.Planner); err != nil || l.Actor == l.Planner {
 		l.actor = l.planner
 		return err
 	}
-	l.actor, err = l.mind(ctx, l.Actor)
+	l.actor, err = l.find(ctx, l.Actor)
 	return err
 }
 
-// mind refuses a remote model as early as it can. One whose server is down is
+// find refuses a remote model as early as it can. One whose server is down is
 // checked when it is first needed, since a replay may never need it.
-func (l *levels) mind(ctx context.Context, name string) (*modelchoice.Mind, error) {
-	m, err := l.Mind(name)
+func (l *levels) find(ctx context.Context, name string) (*modelchoice.Model, error) {
+	m, err := l.Lookup(name)
 	if m != nil && l.LocalOnly {
-		if _, err := m.Reach(ctx, nil); errors.Is(err, modelchoice.ErrRemote) {
+		if _, err := m.Connect(ctx, nil); errors.Is(err, modelchoice.ErrRemote) {
 			return nil, err
 		}
 	}

@@ -12,22 +12,24 @@ import (
 	"github.com/tapir/tapir/privacy"
 )
 
-// Event is something that happened in a run. Type says what, and which fields
-// are set; readers ignore types that they don't know.
-//
-//	start     Device, Planner, Actor
-//	notice    Message
-//	thinking  Role: a request has gone to a model
-//	model     Role, Reply, InputTokens, OutputTokens, Seconds
-//	plan      Status, Thought, Message
-//	subgoal   Step, Subgoal, Screen
-//	action    Step, Action, Input, At, To, ByModel, Screen: it is about to go to the gate
-//	gate      Step, Gate: a sensitive action is decided, and not yet made
-//	step      Step, Subgoal, Change, Value, ByModel (a model read it), Failure, Skipped, Made, Seconds, Screen
-//	answer    Message: the run is done and has this answer, but its SOP is still to be written
-//	crash     Message: the log of an app that crashed in a test
-//	failure   Screen: what a test failed on, with its image and without credentials
-//	result    Result, whose fields stand in the JSON object itself
+// The types of event, each with the fields that it sets. Readers ignore types that they don't know.
+const (
+	EventStart    = "start"    // Device, Planner, Actor
+	EventNotice   = "notice"   // Message
+	EventThinking = "thinking" // Role: a request has gone to a model
+	EventModel    = "model"    // Role, Reply, InputTokens, OutputTokens, Seconds
+	EventPlan     = "plan"     // Status, Thought, Message
+	EventSubgoal  = "subgoal"  // Step, Subgoal, Screen
+	EventAction   = "action"   // Step, Action, Input, At, To, ByModel, Screen: it is about to go to the gate
+	EventGate     = "gate"     // Step, Gate: a sensitive action is decided, and not yet made
+	EventStep     = "step"     // Step, Subgoal, Change, Value, ByModel (a model read it), Failure, Skipped, Made, Seconds, Screen
+	EventAnswer   = "answer"   // Message: the run is done and has this answer, but its SOP is still to be written
+	EventCrash    = "crash"    // Message: the log of an app that crashed in a test
+	EventFailure  = "failure"  // Screen: what a test failed on, with its image and without credentials
+	EventResult   = "result"   // Result, whose fields stand in the JSON object itself
+)
+
+// Event is something that happened in a run. Type says what, and which fields are set.
 type Event struct {
 	Type string `json:"event"`
 	Run  string `json:"run"`

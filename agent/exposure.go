@@ -113,8 +113,8 @@ func (r *run) noteExposure(ctx context.Context, screen perception.Screen) error 
 func (r *run) mayGoRemote() bool {
 	own := r.options.Own
 	ownRemote := !own.Traits.Local && (own.Planner != nil || own.Actor != nil)
-	remote := func(m *modelchoice.Mind) bool { return m != nil && m.MayBeRemote() }
-	mayAsk := ownRemote || slices.ContainsFunc([]*modelchoice.Mind{r.levels.planner, r.levels.actor, r.levels.reviewer}, remote)
+	remote := func(m *modelchoice.Model) bool { return m != nil && m.MayBeRemote() }
+	mayAsk := ownRemote || slices.ContainsFunc([]*modelchoice.Model{r.levels.planner, r.levels.actor, r.levels.reviewer}, remote)
 	return r.task.guest != nil || mayAsk && !r.unguarded
 }
 
@@ -150,8 +150,8 @@ func (r *run) introduceRemote(ctx context.Context, model string) {
 		return
 	}
 	r.exposure.introduced = true
-	r.emit(ctx, Event{Type: "notice", Message: model + " is remote. It sees your instruction and the screens that the run uses, messages and sums included."})
-	r.emit(ctx, Event{Type: "notice", Message: "Credentials, contacts' names, numbers, addresses and birth dates are hidden. To see what left: tapir audit --full"})
+	r.emit(ctx, Event{Type: EventNotice, Message: model + " is remote. It sees your instruction and the screens that the run uses, messages and sums included."})
+	r.emit(ctx, Event{Type: EventNotice, Message: "Credentials, contacts' names, numbers, addresses and birth dates are hidden. To see what left: tapir audit --full"})
 }
 
 // expectNames has the phone's contacts read once they are needed. A guest needs them at once.
@@ -162,7 +162,7 @@ func (r *run) expectNames(ctx context.Context) {
 	}
 	r.redactor.BeforeHiding(func() {
 		if err := r.device.introduce(ctx, r.redactor.Redactor, r.facts); err != nil && r.mayGoRemote() {
-			r.emit(ctx, Event{Type: "notice", Message: "Contacts' names can't be hidden: " + firstLine(err) + ". List those that matter under hide in policy.yaml."})
+			r.emit(ctx, Event{Type: EventNotice, Message: "Contacts' names can't be hidden: " + firstLine(err) + ". List those that matter under hide in policy.yaml."})
 		}
 	})
 }

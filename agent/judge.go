@@ -54,7 +54,7 @@ func (r *run) judge(ctx context.Context, plan highlevel.Plan) (believed bool, er
 	}
 	r.result.Answer = ""
 	r.state.Objection = "Your done was not accepted: " + doubt.Why
-	r.emit(ctx, Event{Type: "notice", Message: "Not done yet: " + doubt.Why})
+	r.emit(ctx, Event{Type: EventNotice, Message: "Not done yet: " + doubt.Why})
 	return false, nil
 }
 

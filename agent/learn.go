@@ -102,7 +102,7 @@ func (r *run) write(ctx context.Context, run sop.Run) (stored memory.Stored, err
 	case !r.reviewer.present(ctx):
 		return stored, privacy.ErrNoReviewer
 	case r.result.Answer != "":
-		r.emit(ctx, Event{Type: "answer", Message: r.result.Answer})
+		r.emit(ctx, Event{Type: EventAnswer, Message: r.result.Answer})
 	}
 	model, err := r.meter(ctx, r.levels.planner, writerRole)
 	if err != nil {

@@ -42,7 +42,7 @@ func (r *run) modelPlanner() highlevel.Planner {
 			planner = r.masked(highlevel.NewReasoner(highlevel.ReasonerOptions{Model: model, Traits: model.Traits, Edge: r.levels.Edge}), model.Traits)
 		}
 		if !r.recall.choosing(s) { // an SOP's steps bring their own verdicts
-			r.reviewer.lookAhead(ctx, model.Reached, s.Screen)
+			r.reviewer.lookAhead(ctx, model.Client, s.Screen)
 		}
 		return planner.Next(ctx, s)
 	})
@@ -120,8 +120,8 @@ func (r *run) modelActor(ctx context.Context) (lowlevel.Actor, models.Traits, er
 }
 
 // warm has the server load a model. A failure is left for the first request to report.
-func warm(ctx context.Context, m *modelchoice.Mind) {
-	model, err := m.Reach(ctx, nil)
+func warm(ctx context.Context, m *modelchoice.Model) {
+	model, err := m.Connect(ctx, nil)
 	if err == nil {
 		err = model.Warm(ctx)
 	}

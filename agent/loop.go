@@ -75,7 +75,7 @@ func (r *run) plan(ctx context.Context) (highlevel.Plan, error) {
 		r.notePassword(ctx, r.withReferences(subgoal.Bind(r.state.Values)))
 	}
 	if plan.Thought != "" || plan.Status != highlevel.Act {
-		r.emit(ctx, Event{Type: "plan", Status: plan.Status, Thought: plan.Thought, Message: plan.Message})
+		r.emit(ctx, Event{Type: EventPlan, Status: plan.Status, Thought: plan.Thought, Message: plan.Message})
 	}
 	return plan, nil
 }
@@ -116,7 +116,7 @@ func (r *run) take(ctx context.Context, s highlevel.Step) (highlevel.Step, error
 		return highlevel.Step{}, err
 	}
 	shown := subgoal.String()
-	r.emit(ctx, Event{Type: "subgoal", Subgoal: shown, Screen: &before})
+	r.emit(ctx, Event{Type: EventSubgoal, Subgoal: shown, Screen: &before})
 
 	err := r.perform(ctx, &s)
 	if err == nil && byPixels && before.Image != nil && perception.Compare(before, r.state.Screen).None() {
@@ -138,7 +138,7 @@ func (r *run) take(ctx context.Context, s highlevel.Step) (highlevel.Step, error
 	r.enter(s)
 	r.record.memo.Unseen = s.Unseen
 
-	event := Event{Type: "step", Step: number, Subgoal: shown, Value: s.Value, Failure: s.Failure, Seconds: since(started), Screen: &after}
+	event := Event{Type: EventStep, Step: number, Subgoal: shown, Value: s.Value, Failure: s.Failure, Seconds: since(started), Screen: &after}
 	event.Skipped = err == nil && s.Failure != "" && subgoal.Optional
 	event.ByModel, event.Made = s.ByModel && s.Value != "", s.Kinds
 	if did.Condition != nil && s.Failure == "" {

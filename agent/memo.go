@@ -77,7 +77,7 @@ func (r *run) claimPast(ctx context.Context) error {
 	if r.past.id == "" {
 		return nil
 	}
-	e := Event{Type: "notice", Run: r.past.id, Message: "Carried on as the run " + r.result.Run + ".", memo: &memo{CarriedOnBy: runRef{r.result.Run}}}
+	e := Event{Type: EventNotice, Run: r.past.id, Message: "Carried on as the run " + r.result.Run + ".", memo: &memo{CarriedOnBy: runRef{r.result.Run}}}
 	data, err := json.Marshal(e)
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 
 // metered is a model as one run uses it: within its budget, counted and audited.
 type metered struct {
-	modelchoice.Reached
+	modelchoice.Client
 	run      *run
 	role     string
 	patience time.Duration // for one request; 0 leaves that to the provider
@@ -31,20 +31,20 @@ type exchange struct {
 }
 
 // meter reaches a model for a role in this run.
-func (r *run) meter(ctx context.Context, m *modelchoice.Mind, role string) (metered, error) {
-	reached, err := m.Reach(ctx, r.options.Pull)
+func (r *run) meter(ctx context.Context, m *modelchoice.Model, role string) (metered, error) {
+	client, err := m.Connect(ctx, r.options.Pull)
 	if wrap := r.options.Own.WrapModel; wrap != nil && err == nil {
-		reached.Model = wrap(reached.Model)
+		client.Model = wrap(client.Model)
 	}
-	return metered{Reached: reached, run: r, role: role}, err
+	return metered{Client: client, run: r, role: role}, err
 }
 
 // reach returns a level's model, metered.
-func (r *run) reach(ctx context.Context, m *modelchoice.Mind, role string) (modelchoice.Reached, error) {
+func (r *run) reach(ctx context.Context, m *modelchoice.Model, role string) (modelchoice.Client, error) {
 	model, err := r.meter(ctx, m, role)
-	reached := model.Reached
-	reached.Model = model
-	return reached, err
+	client := model.Client
+	client.Model = model
+	return client, err
 }
 
 func (m metered) Generate(ctx context.Context, request models.Request) (models.Reply, error) {
@@ -72,7 +72,7 @@ func (m metered) announce(ctx context.Context) error {
 		}
 		m.run.introduceRemote(ctx, m.Traits.Name)
 	}
-	m.run.emit(ctx, Event{Type: "thinking", Role: m.role})
+	m.run.emit(ctx, Event{Type: EventThinking, Role: m.role})
 	return nil
 }
 
@@ -99,7 +99,7 @@ func (m metered) count(ctx context.Context, answer exchange) {
 		r.result.InputTokens += reply.InputTokens
 		r.result.OutputTokens += reply.OutputTokens
 		r.result.Cost += reply.Cost
-		r.emit(ctx, Event{Type: "model", Role: m.role, Reply: reply.Text, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Seconds: answer.seconds})
+		r.emit(ctx, Event{Type: EventModel, Role: m.role, Reply: reply.Text, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Seconds: answer.seconds})
 	}
 	if errors.Is(answer.err, models.ErrBlind) {
 		r.plannerSees = r.plannerSees && m.role != "planner"

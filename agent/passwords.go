@@ -97,7 +97,7 @@ func (r *run) addPassword(ctx context.Context, text string) {
 		return
 	}
 	if err := r.store.Redact(context.WithoutCancel(ctx), r.result.Run, r.scrub); err != nil {
-		r.emit(ctx, Event{Type: "notice", Message: fmt.Sprintf("A password may still be in the journal (%v). Erase it with: tapir runs rm %s", err, r.result.Run)})
+		r.emit(ctx, Event{Type: EventNotice, Message: fmt.Sprintf("A password may still be in the journal (%v). Erase it with: tapir runs rm %s", err, r.result.Run)})
 	}
 }
 

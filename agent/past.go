@@ -174,15 +174,15 @@ func (p *past) add(j journaled, planner string) {
 			p.screens = append(p.screens, screen)
 		}
 		m := line.memo
-		p.planned = p.planned || m.Planned || line.Type == "model" && line.Role == "planner"
+		p.planned = p.planned || m.Planned || line.Type == EventModel && line.Role == "planner"
 		p.notes, p.said, p.secure = cmp.Or(m.Notes, p.notes), append(p.said, m.Said...), append(p.secure, m.Secure...)
 		sopStep = cmp.Or(m.SOPStep, sopStep)
 		switch last := len(open) - 1; {
-		case line.Type == "subgoal":
+		case line.Type == EventSubgoal:
 			begun := highlevel.Step{Subgoal: lowlevel.Subgoal{Text: line.Subgoal}.Bind(nil), Line: sopStep - 1, Before: screen}
 			open, sopStep = append(open, pastStep{Step: begun, depth: len(open)}), 0
 		case last < 0:
-		case line.Type == "step":
+		case line.Type == EventStep:
 			if j.task != nil && len(line.Made) == 0 { // what was allowed was then dropped
 				open[last].acts = nil
 			}
@@ -203,7 +203,7 @@ func (p *past) add(j journaled, planner string) {
 
 func (s *pastStep) hear(e Event) {
 	switch {
-	case e.Type == "action":
+	case e.Type == EventAction:
 		verb, _, _ := strings.Cut(e.Action, " ")
 		s.Actions = append(s.Actions, lowlevel.Action{Verb: lowlevel.Verb(strings.ReplaceAll(verb, "-", "_"))})
 	case e.Gate != nil && len(s.Actions) > 0 && (e.Gate.Allowed || e.Gate.ByHand):

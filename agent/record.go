@@ -44,7 +44,7 @@ func (r *run) see(ctx context.Context, screen perception.Screen) error {
 	for _, note := range screen.Notes {
 		if !r.record.noticed[note] {
 			r.record.noticed[note] = true
-			r.emit(ctx, Event{Type: "notice", Message: note})
+			r.emit(ctx, Event{Type: EventNotice, Message: note})
 		}
 	}
 	return nil
@@ -53,7 +53,7 @@ func (r *run) see(ctx context.Context, screen perception.Screen) error {
 // emit sends an event to the journal and the caller.
 func (r *run) emit(ctx context.Context, e Event) {
 	e.Run = r.result.Run
-	if slices.Contains([]string{"subgoal", "action", "gate", "step"}, e.Type) {
+	if slices.Contains([]string{EventSubgoal, EventAction, EventGate, EventStep}, e.Type) {
 		e.Step = cmp.Or(e.Step, r.result.Steps)
 	}
 	for _, text := range []*string{&e.Message, &e.Reply, &e.Thought, &e.Subgoal, &e.Action, &e.Change, &e.Value, &e.Failure} {
@@ -63,7 +63,7 @@ func (r *run) emit(ctx context.Context, e Event) {
 	if e.Screen != nil {
 		kept.Screen = new(r.exposure.withoutPrior(*e.Screen))
 	}
-	if e.Type != "thinking" {
+	if e.Type != EventThinking {
 		r.keep(r.journal(context.WithoutCancel(ctx), kept))
 	}
 	if r.task.guest != nil {
@@ -92,13 +92,13 @@ func (r *run) journal(ctx context.Context, e Event) error {
 		}
 	}
 	e.memo = r.takeMemo()
-	if !r.record.saved || e.Type == "step" || e.Type == "result" {
+	if !r.record.saved || e.Type == EventStep || e.Type == EventResult {
 		if err := r.store.SaveRun(ctx, r.summary()); err != nil {
 			return err
 		}
 		r.record.saved = true
 	}
-	if r.result.ModelCalls > 0 && e.Type == "subgoal" {
+	if r.result.ModelCalls > 0 && e.Type == EventSubgoal {
 		e.People = r.redactor.Names(e.Subgoal)
 	}
 	if e.Result != nil { // a value may be named like one of JSON's identifiers
@@ -182,7 +182,7 @@ func (r *run) emitAction(ctx context.Context, a lowlevel.Action, move lowlevel.M
 		r.addPassword(ctx, a.Text)
 	}
 	a.Text, a.Purpose = r.scrub(a.Text), r.scrub(a.Purpose)
-	r.emit(ctx, Event{Type: "action", Action: describe(a, move.Target), At: pair(a.At), To: pair(a.To), ByModel: move.ByModel, Input: &a, Screen: &on})
+	r.emit(ctx, Event{Type: EventAction, Action: describe(a, move.Target), At: pair(a.At), To: pair(a.To), ByModel: move.ByModel, Input: &a, Screen: &on})
 }
 
 func describe(a lowlevel.Action, target perception.Selector) string {

@@ -53,7 +53,7 @@ func (v *reviewer) ready(ctx context.Context) error {
 			return err
 		}
 		if v.unfit = !trial.Passed; v.unfit {
-			r.emit(ctx, Event{Type: "notice", Message: fmt.Sprintf(
+			r.emit(ctx, Event{Type: EventNotice, Message: fmt.Sprintf(
 				"There is no reviewer: %s is too weak for that (%s). Name another with --reviewer.", r.levels.reviewer.Name(), trial.Detail)})
 			return privacy.ErrNoReviewer
 		}
@@ -65,11 +65,11 @@ func (v *reviewer) ready(ctx context.Context) error {
 // trial is the model's remembered trial, or else a new one.
 func (v *reviewer) trial(ctx context.Context, model metered) (review.Trial, error) {
 	r := v.run
-	trial, known, err := v.knownTrial(ctx, model.Reached)
+	trial, known, err := v.knownTrial(ctx, model.Client)
 	if known || err != nil {
 		return trial, err
 	}
-	r.emit(ctx, Event{Type: "notice", Message: "Trying " + r.levels.reviewer.Name() + " as the reviewer. This is done once."})
+	r.emit(ctx, Event{Type: EventNotice, Message: "Trying " + r.levels.reviewer.Name() + " as the reviewer. This is done once."})
 	if trial, err = review.Try(ctx, model); err != nil {
 		return trial, err
 	}
@@ -80,7 +80,7 @@ func (v *reviewer) trial(ctx context.Context, model metered) (review.Trial, erro
 }
 
 // knownTrial looks in the agent too, since a model of the caller's may have no name to be stored under.
-func (v *reviewer) knownTrial(ctx context.Context, model modelchoice.Reached) (review.Trial, bool, error) {
+func (v *reviewer) knownTrial(ctx context.Context, model modelchoice.Client) (review.Trial, bool, error) {
 	if model.Identity() != "" {
 		trial, known, err := v.run.store.Trial(ctx, review.TrialKey(model.Identity()))
 		return review.Trial(trial), known, err

@@ -38,7 +38,7 @@ func (v *reviewer) effectsOf(ctx context.Context, screen perception.Screen) (pri
 // lookAhead asks about the screen that another model is about to think over, so
 // that the answer is there when an action needs it. It never starts a trial, and
 // leaves any error for that action to meet.
-func (v *reviewer) lookAhead(ctx context.Context, beside modelchoice.Reached, screen perception.Screen) {
+func (v *reviewer) lookAhead(ctx context.Context, beside modelchoice.Client, screen perception.Screen) {
 	r := v.run
 	if r.levels.reviewer == nil || !screen.Readable() || !r.gate.WantsReview(screen.App) {
 		return
@@ -47,7 +47,7 @@ func (v *reviewer) lookAhead(ctx context.Context, beside modelchoice.Reached, sc
 		return // the run may never use it
 	}
 	if v.model == nil {
-		model, err := r.levels.reviewer.Reach(ctx, nil)
+		model, err := r.levels.reviewer.Connect(ctx, nil)
 		if err != nil {
 			return
 		}

@@ -130,7 +130,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 func (r *run) plansAfresh() bool { return len(r.task.Subgoals) == 0 && !r.recall.replays() }
 
 func (r *run) carryOut(ctx context.Context) error {
-	r.device.notify = func(message string) { r.emit(ctx, Event{Type: "notice", Message: message}) }
+	r.device.notify = func(message string) { r.emit(ctx, Event{Type: EventNotice, Message: message}) }
 	defer func() { r.device.notify = nil }()
 	end, err := r.device.begin(ctx, r.task.Instruction)
 	if err != nil {
@@ -150,9 +150,9 @@ func (r *run) carryOut(ctx context.Context) error {
 	r.recall.confirm(ctx, r.device)
 	r.planner, r.actor = r.newPlanner(), r.recall.actor(r.newActor())
 
-	r.emit(ctx, Event{Type: "start", Device: r.device.name, Planner: r.levels.Planner, Actor: r.levels.Actor})
+	r.emit(ctx, Event{Type: EventStart, Device: r.device.name, Planner: r.levels.Planner, Actor: r.levels.Actor})
 	if r.levels.Notice != "" && r.plansAfresh() {
-		r.emit(ctx, Event{Type: "notice", Message: r.levels.Notice})
+		r.emit(ctx, Event{Type: EventNotice, Message: r.levels.Notice})
 	}
 	if advice := r.recall.advice(); advice != "" {
 		r.notice(ctx, "%s", advice)
@@ -187,7 +187,7 @@ func (r *run) guard() (err error) {
 	o.Record = func(ctx context.Context, d privacy.Decision) error {
 		d.Action, d.Text = r.scrub(d.Action), r.scrub(d.Text)
 		r.past.moved = r.past.moved && !slices.ContainsFunc(d.Kinds, lowlevel.Kind.Irreversible)
-		r.emit(ctx, Event{Type: "gate", Gate: &d})
+		r.emit(ctx, Event{Type: EventGate, Gate: &d})
 		return cmp.Or(ctx.Err(), r.audit(ctx, memory.Record{Decision: &d}))
 	}
 	gate, err := r.task.guest.newGate(o)
@@ -225,11 +225,11 @@ func (r *run) finish(ctx context.Context, err error) Result {
 	result.Answer, result.Values = r.scrub(result.Answer), rewrite.Func(r.scrub).Values(r.ownValues())
 	r.task.guest.keep(r.ownValues())
 	if err := r.remember(ctx); err != nil {
-		r.emit(ctx, Event{Type: "notice", Message: "The SOP could not be saved: " + err.Error()})
+		r.emit(ctx, Event{Type: EventNotice, Message: "The SOP could not be saved: " + err.Error()})
 	}
 	result.Seconds = since(r.started)
 	final := *result
-	r.emit(ctx, Event{Type: "result", Result: &final})
+	r.emit(ctx, Event{Type: EventResult, Result: &final})
 	return final
 }
 
@@ -244,7 +244,7 @@ func (r *run) ownValues() map[string]string {
 }
 
 func (r *run) notice(ctx context.Context, format string, args ...any) {
-	r.emit(ctx, Event{Type: "notice", Message: fmt.Sprintf(format, args...)})
+	r.emit(ctx, Event{Type: EventNotice, Message: fmt.Sprintf(format, args...)})
 }
 
 func since(t time.Time) float64 { return math.Round(time.Since(t).Seconds()*1000) / 1000 }

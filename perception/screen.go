@@ -23,9 +23,19 @@ type Screen struct {
 
 	Notifications []Notification // only after the action that reads them
 
-	// Sys is what else Tapir's own phone tells its gate. Code that stands
-	// between the two must pass it on.
-	Sys any
+	// Host is nil unless Tapir runs on this very phone. The gate relies on it,
+	// so code that stands between the phone and the gate must pass it on.
+	Host *Host
+}
+
+// Host is what the phone that Tapir runs on shows besides its tree. With it the
+// gate keeps the agent from the places where the user answers. Apps are packages.
+type Host struct {
+	Terminals, Browsers []string // installed apps that may show the agent's terminal, or its console
+
+	Showing       []string // the apps that have a window on the screen
+	Beside        []string // those in another task than the one in front, as in split screen
+	Notifications bool     // the shade is open, or a notification floats over the apps
 }
 
 // Notification is one that an app has posted.

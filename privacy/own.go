@@ -26,7 +26,7 @@ const (
 
 // ownScreen names what of Tapir's a screen may show, if anything.
 func ownScreen(s perception.Screen) string {
-	host := handset.SurveyOf(s)
+	host := s.Host
 	if host == nil {
 		return ""
 	}
@@ -62,7 +62,7 @@ func isConsole(n *perception.Node) bool {
 }
 
 // mayBrowseConsole reports whether a browser is at an address on this phone, or at one that can't be told.
-func mayBrowseConsole(s perception.Screen, host *handset.Survey, all []*perception.Node) bool {
+func mayBrowseConsole(s perception.Screen, host *perception.Host, all []*perception.Node) bool {
 	for _, app := range append([]string{s.App}, host.Beside...) {
 		if !slices.Contains(host.Browsers, app) {
 			continue
@@ -89,7 +89,7 @@ func mayBrowseConsole(s perception.Screen, host *handset.Survey, all []*percepti
 // reachesOwn says why an action could reach something of Tapir's own, if it could.
 func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
 	on := g.last.raw
-	host := handset.SurveyOf(on)
+	host := on.Host
 	if host == nil {
 		return ""
 	}
@@ -120,7 +120,7 @@ func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
 	return ""
 }
 
-func (g *Gate) opensOwn(a lowlevel.Action, host *handset.Survey, terminal func(policy.App) bool) string {
+func (g *Gate) opensOwn(a lowlevel.Action, host *perception.Host, terminal func(policy.App) bool) string {
 	link := a.Text
 	if a.Intent != nil {
 		link = a.Intent.Data
@@ -153,5 +153,5 @@ func onlyKeyboardWent(m matter, now perception.Screen) bool {
 	once := func(s perception.Screen) bool {
 		return len(slices.DeleteFunc(slices.Clone(s.Elements), func(e perception.Element) bool { return e.Label != m.Label })) == 1
 	}
-	return handset.SurveyOf(now) != nil && then.Keyboard && !now.Keyboard && then.App == now.App && then.Activity == now.Activity && once(then) && once(now)
+	return now.Host != nil && then.Keyboard && !now.Keyboard && then.App == now.App && then.Activity == now.Activity && once(then) && once(now)
 }

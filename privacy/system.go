@@ -93,7 +93,7 @@ func reaches(a lowlevel.Action, fits func(pkg string) bool) bool {
 
 // readable returns the notifications that others may see, and notes their personal data under their senders.
 func (g *Gate) readable(raw perception.Screen) []perception.Notification {
-	host := handset.SurveyOf(raw)
+	host := raw.Host
 	var shown []perception.Notification
 	for _, n := range raw.Notifications {
 		own := host != nil && (slices.Contains(host.Terminals, n.App) || strings.Contains(n.Title, handset.NoticeTitle))

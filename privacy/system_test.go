@@ -103,7 +103,7 @@ func TestAModelPastesUnaskedOnlyWhatTheRunHasCopied(t *testing.T) {
 
 func TestTapirsOwnTerminalAndNotificationAreOutOfReach(t *testing.T) {
 	own := page("com.notes", "Groceries")
-	own.Sys = &handset.Survey{Terminals: []string{"com.termux"}}
+	own.Host = &perception.Host{Terminals: []string{"com.termux"}}
 	own.Notifications = []perception.Notification{{App: "com.android.shell", Title: handset.NoticeTitle}, {App: "com.termux", Text: "1 session"}}
 	o := Options{Apps: map[string]string{"com.termux": "Termux"}, Unguarded: true}
 	newBench(t, own, o).refuses(lowlevel.Action{Verb: lowlevel.StopApp, Text: "Termux"}, ownTerminal)

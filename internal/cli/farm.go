@@ -218,7 +218,7 @@ func describeBatch(cmd *cobra.Command, job farmJob) farm.Setup {
 
 // describeAgent is the rest: the models, and what config.yaml says in place of flags, under the flags' names.
 func describeAgent(o agent.Options, c config.Config) farm.Setup {
-	names := modelchoice.Choose(c, modelchoice.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer, Edge: o.Edge})
+	names := modelchoice.Choose(c, modelchoice.Flags{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer, Edge: o.Edge})
 	setup := farm.Setup{}
 	for name, value := range map[string]any{
 		"planner": names.Planner, "actor": names.Actor, "reviewer": names.Reviewer,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -53,7 +54,7 @@ func (p *progress) show(line string, event any) {
 }
 
 func (p *progress) notice(message string) {
-	p.show(paint(p.out, warning, fold.Clean(message)), map[string]string{"event": "notice", "message": message})
+	p.show(paint(p.out, warning, fold.Clean(message)), map[string]string{"event": agent.EventNotice, "message": message})
 }
 
 func (p *progress) result(r farm.Result) {

@@ -30,7 +30,7 @@ func (v *liveView) show(e agent.Event) {
 		}
 		return
 	}
-	if e.Type == "plan" && e.Thought == "" {
+	if e.Type == agent.EventPlan && e.Thought == "" {
 		return
 	}
 	if r := e.Result; r != nil && (r.Outcome == agent.Cancelled || v.watched && strings.Contains(r.Reason, v.failure)) {
@@ -38,31 +38,31 @@ func (v *liveView) show(e agent.Event) {
 	}
 	v.showFailure()
 	switch e.Type {
-	case "notice":
+	case agent.EventNotice:
 		fmt.Fprintln(v.errOut, paint(v.errOut, faint, fold.Clean(e.Message)))
-	case "thinking":
+	case agent.EventThinking:
 		if v.watched {
 			v.stopClock = startClock(v.errOut, "waiting for the "+e.Role)
 		}
-	case "plan":
+	case agent.EventPlan:
 		fmt.Fprintln(v.out, paint(v.out, faint, fold.Clean(e.Thought)))
-	case "subgoal":
+	case agent.EventSubgoal:
 		v.subgoal = e.Subgoal
 		fmt.Fprintf(v.out, "%2d. %s\n", e.Step, paint(v.out, strong, fold.Clean(e.Subgoal)))
-	case "action":
+	case agent.EventAction:
 		v.showAction(e)
-	case "gate":
+	case agent.EventGate:
 		verdict := present.Ruling(*e.Gate)
 		if len(e.Gate.Kinds) > 0 {
 			verdict = policy.Join(e.Gate.Kinds) + ": " + verdict
 		}
 		v.detail(warning, verdict)
-	case "step":
+	case agent.EventStep:
 		v.showEnd(e)
-	case "answer":
+	case agent.EventAnswer:
 		v.answer = e.Message
 		fmt.Fprintln(v.out, cleanLines(e.Message))
-	case "result":
+	case agent.EventResult:
 		v.conclude(*e.Result)
 	}
 }

@@ -106,7 +106,7 @@ func (a *app) runLive(ctx context.Context, ag *agent.Agent, task agent.Task) (ag
 // run, and has none.
 func (a *app) failedToStart(err error) error {
 	if a.json && problem.ClassOf(err) != problem.Usage {
-		return errors.Join(err, a.printJSON(agent.Event{Type: "result", Result: new(present.Unstarted(err))}))
+		return errors.Join(err, a.printJSON(agent.Event{Type: agent.EventResult, Result: new(present.Unstarted(err))}))
 	}
 	return err
 }

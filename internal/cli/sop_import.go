@@ -65,17 +65,17 @@ run by name. It is matched to instructions only after it has worked once.`,
 // importModel puts the planner's model in o, if there is one. Only a model that
 // the command line names has to answer, since an import works without.
 // sopModel reaches the planner's model, or the one that is named. The zero value means that there is none.
-func (a *app) sopModel(ctx context.Context, named string, localOnly *bool) (modelchoice.Reached, error) {
+func (a *app) sopModel(ctx context.Context, named string, localOnly *bool) (modelchoice.Client, error) {
 	_, settings, err := home.Load("")
 	if err != nil {
-		return modelchoice.Reached{}, err
+		return modelchoice.Client{}, err
 	}
-	choice := modelchoice.Choose(settings, modelchoice.Wish{Model: named, LocalOnly: localOnly}).Picked(ctx)
-	mind, err := choice.Mind(choice.Planner)
-	if mind == nil {
-		return modelchoice.Reached{}, err
+	choice := modelchoice.Choose(settings, modelchoice.Flags{Model: named, LocalOnly: localOnly}).Picked(ctx)
+	found, err := choice.Lookup(choice.Planner)
+	if found == nil {
+		return modelchoice.Client{}, err
 	}
-	model, err := mind.Reach(ctx, nil)
+	model, err := found.Connect(ctx, nil)
 	switch {
 	case err == nil:
 		return model, nil
@@ -83,7 +83,7 @@ func (a *app) sopModel(ctx context.Context, named string, localOnly *bool) (mode
 		a.notify("Going on without the model: " + err.Error())
 		err = nil
 	}
-	return modelchoice.Reached{}, err
+	return modelchoice.Client{}, err
 }
 
 func storeProcedures(ctx context.Context, source string, found []manual.Procedure) error {

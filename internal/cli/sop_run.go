@@ -204,7 +204,7 @@ func (v *testView) end(test suite.Verdict) {
 			last.Result = present.Unstarted(test.Broken)
 		}
 		_ = v.printJSON(test) // Main stops a run whose reader has left
-		v.show(agent.Event{Type: "result", Run: last.Run, Result: &last.Result})
+		v.show(agent.Event{Type: agent.EventResult, Run: last.Run, Result: &last.Result})
 	case v.farm:
 		fmt.Fprintln(v.out, v.headline(test), paint(v.out, faint, fmt.Sprintf("(%.1f s %s)", last.Seconds, fold.Clean(last.Device))))
 	case test.Broken == nil:

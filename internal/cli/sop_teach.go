@@ -123,7 +123,7 @@ func (a *app) narrate(recorder *teach.Recorder) func() {
 	}
 }
 
-func (a *app) offerSOP(ctx context.Context, store *memory.Store, recorder *teach.Recorder, writer modelchoice.Reached, name string, yes bool) error {
+func (a *app) offerSOP(ctx context.Context, store *memory.Store, recorder *teach.Recorder, writer modelchoice.Client, name string, yes bool) error {
 	s, err := recorder.SOP()
 	if err != nil {
 		return err

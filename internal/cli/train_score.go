@@ -71,7 +71,7 @@ func served(ctx context.Context, name string) (*trainset.Served, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := modelchoice.Choose(settings, modelchoice.Wish{}).Open(ctx, name)
+	m, err := modelchoice.Choose(settings, modelchoice.Flags{}).Open(ctx, name)
 	if m.Model == nil {
 		return nil, err
 	}

@@ -138,15 +138,15 @@ func (c *Console) hear(e agent.Event) {
 			c.show(newFrame(*e.Screen))
 		}
 		switch e.Type {
-		case "start":
+		case agent.EventStart:
 			s.Device = e.Device
-		case "action":
+		case agent.EventAction:
 			s.Target = targetOf(e)
-		case "gate":
+		case agent.EventGate:
 			if c.stopAfterGate {
 				c.stop()
 			}
-		case "step":
+		case agent.EventStep:
 			s.Target = nil
 		}
 	})
@@ -154,7 +154,7 @@ func (c *Console) hear(e agent.Event) {
 
 func (c *Console) finish(result agent.Result) {
 	c.update(func(s *state) {
-		c.log.add(agent.Event{Type: "result", Result: &result})
+		c.log.add(agent.Event{Type: agent.EventResult, Result: &result})
 		s.Running, s.Target, c.stop, c.stopAfterGate = false, nil, nil, false
 		c.earlier = c.earlier.With(result)
 	})

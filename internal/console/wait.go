@@ -22,5 +22,5 @@ func (c *Console) runAndWait(r *http.Request) (any, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(r.Context(), begun.stop)()
-	return agent.Event{Type: "result", Result: new(<-begun.ended)}, nil
+	return agent.Event{Type: agent.EventResult, Result: new(<-begun.ended)}, nil
 }

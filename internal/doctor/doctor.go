@@ -67,7 +67,7 @@ func Run(ctx context.Context, o Options, each func(Check)) error {
 		Helper: cmp.Or(o.Helper, settings.Helper),
 		Home:   dir,
 	})
-	choice := modelchoice.Choose(settings, modelchoice.Wish{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer}).Picked(ctx)
+	choice := modelchoice.Choose(settings, modelchoice.Flags{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer}).Picked(ctx)
 	report.models(ctx, choice)
 	report.reviewer(ctx, choice, func() (*memory.Store, error) { return home.Store(ctx, dir, settings) })
 	return ctx.Err()
@@ -159,7 +159,7 @@ func (report reporter) model(ctx context.Context, choice modelchoice.Choice, nam
 }
 
 // greet sends one short request. A model that is taken to see gets a small blank image, which it may refuse.
-func greet(ctx context.Context, model modelchoice.Reached) (sees bool, err error) {
+func greet(ctx context.Context, model modelchoice.Client) (sees bool, err error) {
 	request := models.Request{Prompt: "Reply with the one word OK."}
 	if model.Traits.Vision {
 		pictured := request

@@ -56,7 +56,7 @@ func ownModel(choice modelchoice.Choice) string {
 	return ""
 }
 
-func remember(ctx context.Context, open func() (*memory.Store, error), model modelchoice.Reached, trial review.Trial) error {
+func remember(ctx context.Context, open func() (*memory.Store, error), model modelchoice.Client, trial review.Trial) error {
 	store, err := open()
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ func (w *witness) cleanEvent(e agent.Event) agent.Event {
 	if e.Input != nil {
 		e.Input = new(clean.Action(*e.Input))
 	}
-	if e.Screen != nil && e.Type != "subgoal" {
+	if e.Screen != nil && e.Type != agent.EventSubgoal {
 		e.Screen = new(w.redactor.CleanScreen(context.Background(), *e.Screen))
 	} else {
 		e.Screen = nil // the step's end has it too

@@ -73,7 +73,7 @@ func (f Farm) try(ctx context.Context, p *Post, batch *Batch, j *job) (again boo
 	}
 	var started bool
 	result, err := f.Run(ctx, Attempt{
-		Task: j.Task, Device: p.Device, OnEvent: func(e agent.Event) { started = started || e.Type == "start" },
+		Task: j.Task, Device: p.Device, OnEvent: func(e agent.Event) { started = started || e.Type == agent.EventStart },
 		Taint: func() error {
 			j.Tainted = true
 			return batch.Taint(ctx, j.Task)

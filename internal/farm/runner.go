@@ -193,25 +193,25 @@ type witness struct {
 
 func (w *witness) hear(e agent.Event) {
 	switch e.Type {
-	case "start":
+	case agent.EventStart:
 		w.result.Planner, w.result.Actor = e.Planner, e.Actor
-	case "thinking":
+	case agent.EventThinking:
 		if e.Role == "reviewer" { // it is asked beside the others, and its silence ends no run
 			break
 		}
 		w.waiting, w.role, w.byModel = true, e.Role, w.byModel || e.Role == string(Actor)
-	case "model":
+	case agent.EventModel:
 		w.waiting = w.waiting && e.Role != w.role
-	case "plan":
+	case agent.EventPlan:
 		w.gaveUp = e.Status == highlevel.GiveUp
-	case "subgoal":
+	case agent.EventSubgoal:
 		w.byModel, w.opening = false, false
-	case "action":
+	case agent.EventAction:
 		w.byModel, w.opening = w.byModel || e.ByModel, e.Input != nil && e.Input.Verb == lowlevel.Open
-	case "gate":
+	case agent.EventGate:
 		w.result.Asked++
 		w.taint(e.Gate.Allowed || e.Gate.ByHand)
-	case "step":
+	case agent.EventStep:
 		w.step(e)
 	}
 	if w.redactor != nil && e.Screen != nil {
@@ -230,13 +230,13 @@ func (w *witness) hear(e agent.Event) {
 
 // endIfOver asks once for each action that has been made: when its step ends, or before the next one.
 func (w *witness) endIfOver(ctx context.Context, e agent.Event) {
-	if w.trial.Over == nil || e.Type != "action" && e.Type != "step" {
+	if w.trial.Over == nil || e.Type != agent.EventAction && e.Type != agent.EventStep {
 		return
 	}
 	if w.unchecked && w.trial.Over(ctx) {
 		w.stop(errOver)
 	}
-	w.unchecked = e.Type == "action"
+	w.unchecked = e.Type == agent.EventAction
 }
 
 func (w *witness) taint(allowed bool) {

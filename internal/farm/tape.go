@@ -64,9 +64,9 @@ type tape struct {
 func (t *tape) hear(e agent.Event) {
 	t.last = cmp.Or(e.Screen, t.last)
 	switch e.Type {
-	case "model":
+	case agent.EventModel:
 		t.replies = append(t.replies, Reply{e.Role, e.Reply})
-	case "action":
+	case agent.EventAction:
 		move := t.shoot(*e.Screen)
 		move.Step, move.Subgoal, move.ByModel = e.Step, e.Input.Purpose, e.ByModel
 		move.Verb, move.At, move.To, move.Text = e.Input.Verb, e.At, e.To, e.Input.Text
@@ -75,7 +75,7 @@ func (t *tape) hear(e agent.Event) {
 		} else if len(t.episode.Steps) == 0 && e.Input.Verb == lowlevel.Open && e.Input.Intent == nil && !strings.Contains(e.Input.Text, ":") {
 			t.episode.Label = e.Input.Text
 		}
-	case "step":
+	case agent.EventStep:
 		if e.Failure != "" && len(t.episode.Steps) == 0 {
 			t.episode.Label = "" // no app answered to it
 		}

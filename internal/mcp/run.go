@@ -99,13 +99,13 @@ func (s *server) run(ctx context.Context, task agent.Task) (out runReply, _ erro
 	task.OnEvent = func(e agent.Event) {
 		last = cmp.Or(e.Screen, last)
 		switch e.Type {
-		case "subgoal":
+		case agent.EventSubgoal:
 			jobOf(ctx).tell(ctx, fmt.Sprintf("%d. %s", e.Step, fold.Clean(e.Subgoal)))
-		case "notice":
+		case agent.EventNotice:
 			jobOf(ctx).tell(ctx, fold.Clean(e.Message))
-		case "thinking":
+		case agent.EventThinking:
 			jobOf(ctx).tell(ctx, "The "+e.Role+" is thinking")
-		case "step":
+		case agent.EventStep:
 			out.Steps = append(out.Steps, stepReply{e.Step, fold.Clean(e.Subgoal), e.Value, e.ByModel, fold.Clean(e.Failure), e.Skipped})
 		}
 	}

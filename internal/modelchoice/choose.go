@@ -10,13 +10,13 @@ import (
 	"github.com/tapir/tapir/models/provider"
 )
 
-// Wish is what the command line or a program says of the models. What is zero is left to the config.
-type Wish struct {
+// Flags are what the command line or a program says of the models. What is zero is left to the config.
+type Flags struct {
 	Model, Planner, Actor, Reviewer string
 	Edge, LocalOnly, AlwaysAskActor *bool
 }
 
-// Choice is a wish laid over the config.
+// Choice is the flags laid over the config.
 type Choice struct {
 	Planner, Actor                  string // as for --planner and --actor; empty if nobody named one
 	Reviewer                        string // as for --reviewer; if nobody named one, the run's own model is tried
@@ -26,18 +26,18 @@ type Choice struct {
 	settings config.Config
 }
 
-// Choose settles a wish. A level's own name beats that of both, and a level with
+// Choose settles the models. A level's own name beats that of both, and a level with
 // none takes the other's. In edge mode the planner's model is too small to act,
 // and nothing leaves the machine.
-func Choose(settings config.Config, w Wish) Choice {
-	c := Choice{settings: settings, Edge: *cmp.Or(w.Edge, &settings.Edge), AlwaysAskActor: *cmp.Or(w.AlwaysAskActor, &settings.AlwaysAskActor)}
-	c.LocalOnly = *cmp.Or(w.LocalOnly, &settings.LocalOnly) || c.Edge
-	c.Planner = cmp.Or(w.Planner, w.Model, settings.Planner, settings.Model)
-	c.Actor = cmp.Or(w.Actor, w.Model, settings.Actor, settings.Model)
-	c.Reviewer = cmp.Or(w.Reviewer, settings.Reviewer)
+func Choose(settings config.Config, f Flags) Choice {
+	c := Choice{settings: settings, Edge: *cmp.Or(f.Edge, &settings.Edge), AlwaysAskActor: *cmp.Or(f.AlwaysAskActor, &settings.AlwaysAskActor)}
+	c.LocalOnly = *cmp.Or(f.LocalOnly, &settings.LocalOnly) || c.Edge
+	c.Planner = cmp.Or(f.Planner, f.Model, settings.Planner, settings.Model)
+	c.Actor = cmp.Or(f.Actor, f.Model, settings.Actor, settings.Model)
+	c.Reviewer = cmp.Or(f.Reviewer, settings.Reviewer)
 	switch {
 	case c.Edge:
-		c.Actor = cmp.Or(w.Actor, settings.Actor, config.Builtin)
+		c.Actor = cmp.Or(f.Actor, settings.Actor, config.Builtin)
 	case c.Planner != config.None:
 		c.Planner, c.Actor = cmp.Or(c.Planner, c.Actor), cmp.Or(c.Actor, c.Planner)
 	}

@@ -12,23 +12,23 @@ import (
 func TestEachLevelTakesTheNearestName(t *testing.T) {
 	for _, c := range []struct {
 		settings       config.Config
-		wish           Wish
+		flags          Flags
 		planner, actor string
 	}{
-		{config.Config{}, Wish{}, "", ""},
-		{config.Config{}, Wish{Model: "m"}, "m", "m"},
-		{config.Config{}, Wish{Actor: "a"}, "a", "a"},
-		{config.Config{}, Wish{Planner: "p"}, "p", "p"},
-		{config.Config{}, Wish{Planner: "none"}, "none", ""},
-		{config.Config{Model: "c", Actor: "ca"}, Wish{}, "c", "ca"},
-		{config.Config{Planner: "cp", Actor: "ca"}, Wish{Model: "m", Actor: "a"}, "m", "a"},
-		{config.Config{}, Wish{Model: "m", Edge: new(true)}, "m", "builtin"},
-		{config.Config{Model: "c", Edge: true}, Wish{}, "c", "builtin"},
-		{config.Config{Model: "c", Edge: true}, Wish{Edge: new(false)}, "c", "c"},
-		{config.Config{Edge: true}, Wish{Actor: "a"}, "", "a"},
+		{config.Config{}, Flags{}, "", ""},
+		{config.Config{}, Flags{Model: "m"}, "m", "m"},
+		{config.Config{}, Flags{Actor: "a"}, "a", "a"},
+		{config.Config{}, Flags{Planner: "p"}, "p", "p"},
+		{config.Config{}, Flags{Planner: "none"}, "none", ""},
+		{config.Config{Model: "c", Actor: "ca"}, Flags{}, "c", "ca"},
+		{config.Config{Planner: "cp", Actor: "ca"}, Flags{Model: "m", Actor: "a"}, "m", "a"},
+		{config.Config{}, Flags{Model: "m", Edge: new(true)}, "m", "builtin"},
+		{config.Config{Model: "c", Edge: true}, Flags{}, "c", "builtin"},
+		{config.Config{Model: "c", Edge: true}, Flags{Edge: new(false)}, "c", "c"},
+		{config.Config{Edge: true}, Flags{Actor: "a"}, "", "a"},
 	} {
-		if n := Choose(c.settings, c.wish); n.Planner != c.planner || n.Actor != c.actor {
-			t.Errorf("%+v under %+v: %+v", c.wish, c.settings, n)
+		if n := Choose(c.settings, c.flags); n.Planner != c.planner || n.Actor != c.actor {
+			t.Errorf("%+v under %+v: %+v", c.flags, c.settings, n)
 		}
 	}
 }
@@ -43,10 +43,10 @@ func TestEveryBanRefusesARemoteModelBeforeItsKeyIsNeeded(t *testing.T) {
 		"local_only": {config.Config{Models: vouched, LocalOnly: true}, nil},
 		"edge":       {config.Config{Models: vouched, Edge: true}, new(false)},
 	} {
-		if _, err := Choose(ban.settings, Wish{LocalOnly: ban.flag}).Mind("anthropic:m"); !errors.Is(err, ErrRemote) || problem.ClassOf(err) != problem.Usage {
+		if _, err := Choose(ban.settings, Flags{LocalOnly: ban.flag}).Lookup("anthropic:m"); !errors.Is(err, ErrRemote) || problem.ClassOf(err) != problem.Usage {
 			t.Errorf("%s: %v", name, err)
 		}
-		if m, err := Choose(ban.settings, Wish{LocalOnly: ban.flag}).Mind("mine"); m == nil {
+		if m, err := Choose(ban.settings, Flags{LocalOnly: ban.flag}).Lookup("mine"); m == nil {
 			t.Errorf("%s refused a model that is vouched for: %v", name, err)
 		}
 	}

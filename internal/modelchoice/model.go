@@ -26,19 +26,19 @@ func Refuse(name string) error {
 			"The ban comes from --local-only or --edge, or from local_only or edge in config.yaml.")
 }
 
-// Mind is a model that is reached when first needed, so that a replay or a step
+// Model is one that is connected to when first needed, so that a replay or a step
 // grounded on the tree works with its server down.
-type Mind struct {
+type Model struct {
 	name      string
 	config    config.Model
 	localOnly bool
 
-	mu      sync.Mutex
-	reached Reached
+	mu     sync.Mutex
+	client Client
 }
 
-// Reached is a model that may be asked.
-type Reached struct {
+// Client is a model that may be asked.
+type Client struct {
 	models.Model
 	Traits models.Traits
 	Config config.Model
@@ -47,8 +47,8 @@ type Reached struct {
 // Pull offers to fetch a model that Ollama lacks, and reports whether it did.
 type Pull func(context.Context, models.Spec) (bool, error)
 
-// Mind looks a name up, and returns nil for builtin and none.
-func (c Choice) Mind(name string) (*Mind, error) {
+// Lookup looks a name up, and returns nil for builtin and none.
+func (c Choice) Lookup(name string) (*Model, error) {
 	if name == config.Builtin || name == config.None {
 		return nil, nil
 	}
@@ -63,45 +63,45 @@ func (c Choice) Mind(name string) (*Mind, error) {
 	if c.Edge && model.Constrain == nil {
 		model.Constrain = new(true)
 	}
-	return &Mind{name: name, config: model, localOnly: c.LocalOnly}, nil
+	return &Model{name: name, config: model, localOnly: c.LocalOnly}, nil
 }
 
-// Of is the mind of a model that the caller has already.
-func Of(model models.Model, traits models.Traits) *Mind {
-	return &Mind{name: cmp.Or(traits.Name, "the program's own model"), reached: Reached{Model: model, Traits: traits}}
+// Of wraps a model that the caller has already.
+func Of(model models.Model, traits models.Traits) *Model {
+	return &Model{name: cmp.Or(traits.Name, "the program's own model"), client: Client{Model: model, Traits: traits}}
 }
 
 // Name is what the user calls the model.
-func (m *Mind) Name() string { return m.name }
+func (m *Model) Name() string { return m.name }
 
 // MayBeRemote is false for a model that is known, without reaching it, to be local.
-func (m *Mind) MayBeRemote() bool {
+func (m *Model) MayBeRemote() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.reached.Model != nil {
-		return !m.reached.Traits.Local
+	if m.client.Model != nil {
+		return !m.client.Traits.Local
 	}
 	return !m.localOnly && (m.config.Local == nil || !*m.config.Local)
 }
 
-// Open is [Choice.Mind] and then [Mind.Reach]. For builtin and none its Model is nil.
-func (c Choice) Open(ctx context.Context, name string) (Reached, error) {
-	m, err := c.Mind(name)
+// Open is [Choice.Lookup] and then [Model.Connect]. For builtin and none its Model is nil.
+func (c Choice) Open(ctx context.Context, name string) (Client, error) {
+	m, err := c.Lookup(name)
 	if m == nil {
-		return Reached{}, err
+		return Client{}, err
 	}
-	return m.Reach(ctx, nil)
+	return m.Connect(ctx, nil)
 }
 
-// Reach opens the model, once. The pull may be nil.
-func (m *Mind) Reach(ctx context.Context, pull Pull) (Reached, error) {
+// Connect opens the model, once. The pull may be nil.
+func (m *Model) Connect(ctx context.Context, pull Pull) (Client, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if client, ok := m.reached.Model.(*provider.Client); ok && m.config.Provider != "" {
-		m.reached.Traits = client.Traits() // it may have refused an image since
+	if client, ok := m.client.Model.(*provider.Client); ok && m.config.Provider != "" {
+		m.client.Traits = client.Traits() // it may have refused an image since
 	}
-	if m.reached.Model != nil {
-		return m.reached, nil
+	if m.client.Model != nil {
+		return m.client, nil
 	}
 	client, err := provider.Open(ctx, m.config.Spec)
 	if _, absent := errors.AsType[*provider.MissingError](err); absent && pull != nil {
@@ -113,30 +113,30 @@ func (m *Mind) Reach(ctx context.Context, pull Pull) (Reached, error) {
 	}
 	switch {
 	case err != nil:
-		return Reached{}, err
+		return Client{}, err
 	case m.localOnly && !client.Traits().Local:
-		return Reached{}, Refuse(m.name)
+		return Client{}, Refuse(m.name)
 	}
-	m.reached = Reached{Model: client, Traits: client.Traits(), Config: m.config}
-	return m.reached, nil
+	m.client = Client{Model: client, Traits: client.Traits(), Config: m.config}
+	return m.client, nil
 }
 
 // Identity tells the model from any other, for what is remembered of it. It is
 // empty for a model of the caller's that has no name.
-func (r Reached) Identity() string { return r.Config.BaseURL + r.Traits.Name }
+func (r Client) Identity() string { return r.Config.BaseURL + r.Traits.Name }
 
 // AnswersBeside reports whether the model can be asked while another is, without
 // holding it up. Ollama takes one request at a time unless it is told otherwise,
 // and so may a model in the caller's own process.
-func (r Reached) AnswersBeside(other Reached) bool {
-	queues := func(m Reached) bool {
+func (r Client) AnswersBeside(other Client) bool {
+	queues := func(m Client) bool {
 		return m.Config.Provider == models.Ollama || m.Config.Provider == "" && m.Traits.Local
 	}
 	return !queues(r) || !queues(other)
 }
 
 // Warm returns once the model's server has loaded it.
-func (r Reached) Warm(ctx context.Context) error {
+func (r Client) Warm(ctx context.Context) error {
 	if client, ok := r.Model.(*provider.Client); ok {
 		return client.Warm(ctx)
 	}
@@ -144,7 +144,7 @@ func (r Reached) Warm(ctx context.Context) error {
 }
 
 // Actor is how the config says to use the model as an actor.
-func (r Reached) Actor() (lowlevel.ModelOptions, error) {
+func (r Client) Actor() (lowlevel.ModelOptions, error) {
 	c := r.Config
 	prompt, err := c.Prompt()
 	return lowlevel.ModelOptions{Model: r.Model, Traits: r.Traits, Profile: c.Profile, Space: c.Space, MaxPixels: c.MaxPixels, Prompt: prompt}, err

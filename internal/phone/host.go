@@ -26,7 +26,7 @@ type host struct {
 
 // surveyed is what the window manager shows.
 type surveyed struct {
-	handset.Survey
+	perception.Host
 	focus pane
 }
 
@@ -102,7 +102,7 @@ func (p *Phone) survey(ctx context.Context) (surveyed, error) {
 		return surveyed{}, problem.New(problem.Device, "the phone doesn't list its windows, so Tapir can't keep clear of its own terminal: it said %s", gist(out.text())).
 			Try("Run Tapir on a computer instead, with this phone connected to it.")
 	}
-	s := surveyed{Survey: handset.Survey{Browsers: p.host.browsers}}
+	s := surveyed{Host: perception.Host{Browsers: p.host.browsers}}
 	if m := first(focusLine, mainDisplay(text), text); m != nil {
 		if i := slices.IndexFunc(panes, func(w pane) bool { return w.id == m[1] }); i >= 0 {
 			s.focus = panes[i]
@@ -169,7 +169,7 @@ func (p *Phone) observe(ctx context.Context, want perception.Want) (perception.S
 	if err != nil {
 		return perception.Screen{}, err
 	}
-	screen.Sys, p.host.lingering = &seen.Survey, seen.passing()
+	screen.Host, p.host.lingering = &seen.Host, seen.passing()
 	return screen, nil
 }
 

@@ -99,10 +99,10 @@ func TestThePhoneItselfIsKnownUnderAnyName(t *testing.T) {
 	sim.Inside(t, simtest.ByWireless)
 
 	first := inside(t, sim, Options{Serial: sim.Serial, Helper: "off"})
-	if first.look().Sys == nil {
+	if first.look().Host == nil {
 		t.Error("by its Wi-Fi address, it passed for another phone")
 	}
-	if inside(t, other, Options{Serial: other.Serial, Helper: "off"}).look().Sys != nil {
+	if inside(t, other, Options{Serial: other.Serial, Helper: "off"}).look().Host != nil {
 		t.Error("another phone passed for this one")
 	}
 	second, err := Open(t.Context(), Options{Serial: mute.Serial})

@@ -45,7 +45,7 @@ func (p *Phone) recall(ctx context.Context, want perception.Want) (_ perception.
 	}
 	if p.host != nil { // the image may show a window that the tree didn't
 		seen, err := p.survey(ctx)
-		if screen.Sys = &seen.Survey; err != nil {
+		if screen.Host = &seen.Host; err != nil {
 			return screen, false, err
 		}
 	}

@@ -15,7 +15,7 @@ import (
 func Event(entry memory.Entry) (agent.Event, error) {
 	e := agent.Event{Type: entry.Event}
 	var into any = &e
-	if entry.Event == "result" {
+	if entry.Event == agent.EventResult {
 		e.Result = &agent.Result{}
 		into = e.Result
 	}

@@ -94,16 +94,16 @@ func (r *Run) cut(entries []memory.Entry) error {
 			r.screens = append(r.screens, readScreen(entry))
 		}
 		next.Screen, next.Time = len(r.screens)-1, max(0, entry.Time.Sub(r.summary.Started).Seconds())
-		if next.hear(e) || e.Type == "step" && r.last().Step != e.Step {
+		if next.hear(e) || e.Type == agent.EventStep && r.last().Step != e.Step {
 			r.frames = append(r.frames, next)
 			next = frame{Step: next.Step, Subgoal: next.Subgoal, people: next.people, Screen: next.Screen, Time: next.Time}
 		}
 		switch last := r.last(); {
-		case e.Type == "plan" && e.Message != "" && e.Status != highlevel.Done && r.summary.ModelCalls > 0:
+		case e.Type == agent.EventPlan && e.Message != "" && e.Status != highlevel.Done && r.summary.ModelCalls > 0:
 			r.saidByModel = append(r.saidByModel, e.Message)
-		case e.Type == "subgoal":
+		case e.Type == agent.EventSubgoal:
 			before = next.Screen
-		case e.Type == "step":
+		case e.Type == agent.EventStep:
 			last.before, last.after = before, next.Screen
 			last.Change, last.Value, last.Failure, last.Skipped = e.Change, e.Value, e.Failure, e.Skipped
 		case e.Gate != nil && last.Action != "" && last.Step == e.Step && last.Change == "":
@@ -135,23 +135,23 @@ func (r *Run) last() *frame {
 // hear takes in an event, and reports whether it completes the frame.
 func (f *frame) hear(e agent.Event) bool {
 	switch e.Type {
-	case "notice":
+	case agent.EventNotice:
 		f.Notices = append(f.Notices, e.Message)
-	case "plan":
+	case agent.EventPlan:
 		if e.Thought != "" {
 			f.Thoughts = append(f.Thoughts, e.Thought)
 		}
 		if e.Status == "ask" {
 			f.Thoughts = append(f.Thoughts, "Asked: "+e.Message)
 		}
-	case "model":
+	case agent.EventModel:
 		f.InputTokens, f.OutputTokens = f.InputTokens+e.InputTokens, f.OutputTokens+e.OutputTokens
-	case "subgoal":
+	case agent.EventSubgoal:
 		f.Step, f.Subgoal, f.people = e.Step, e.Subgoal, e.People
-	case "action":
+	case agent.EventAction:
 		f.Action, f.At, f.To, f.ByModel = e.Action, point(e.At), point(e.To), e.ByModel
 	}
-	return e.Type == "action"
+	return e.Type == agent.EventAction
 }
 
 func point(xy []int) *image.Point {

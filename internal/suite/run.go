@@ -198,20 +198,20 @@ func attempt(ctx context.Context, a *agent.Agent, task agent.Task, onEvent func(
 
 func (t *Try) hear(e agent.Event) {
 	switch e.Type {
-	case "start":
+	case agent.EventStart:
 		t.Device = e.Device
-	case "subgoal":
+	case agent.EventSubgoal:
 		t.Step, t.log = e.Subgoal, append(t.log, fmt.Sprintf("%2d. %s", e.Step, e.Subgoal))
-	case "step":
+	case agent.EventStep:
 		if e.Skipped {
 			t.log = append(t.log, "    skipped")
 		}
-	case "gate":
+	case agent.EventGate:
 		irreversible := slices.Contains(e.Gate.Kinds, lowlevel.Pay) || slices.Contains(e.Gate.Kinds, lowlevel.Send)
 		t.final = t.final || irreversible && (e.Gate.Allowed || e.Gate.ByHand)
-	case "crash":
+	case agent.EventCrash:
 		t.Crash = e.Message
-	case "failure":
+	case agent.EventFailure:
 		t.screenshot = encodePNG(e.Screen.Image)
 	}
 }

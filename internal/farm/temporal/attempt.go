@@ -50,7 +50,7 @@ func (s *station) attempt(ctx, life context.Context, o order) (report, error) {
 	defer context.AfterFunc(life, stop)()
 	result, err := s.Run(running, o.Batch, farm.Attempt{
 		Task: o.Task, Device: s.post.Device, Taint: func() error { return s.Server.taint(running) },
-		OnEvent: func(e agent.Event) { r.Started = r.Started || e.Type == "start" },
+		OnEvent: func(e agent.Event) { r.Started = r.Started || e.Type == agent.EventStart },
 	})
 	if err == nil {
 		result.Device = s.name

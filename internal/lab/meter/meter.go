@@ -12,7 +12,7 @@ import (
 
 // Model counts what one task uses. It is not safe for concurrent use.
 type Model struct {
-	modelchoice.Reached // its requests are counted
+	modelchoice.Client // its requests are counted
 
 	Calls int
 	models.Usage
@@ -22,7 +22,7 @@ type Model struct {
 // Choose returns the models that an agent with these options is told to use.
 func Choose(o agent.Options) (modelchoice.Choice, error) {
 	_, settings, err := home.Load(o.Home)
-	return modelchoice.Choose(settings, modelchoice.Wish{
+	return modelchoice.Choose(settings, modelchoice.Flags{
 		Model: o.Model, Planner: o.Planner, Actor: o.Actor, Edge: o.Edge, LocalOnly: o.LocalOnly, AlwaysAskActor: o.AlwaysAskActor,
 	}), err
 }
@@ -30,15 +30,15 @@ func Choose(o agent.Options) (modelchoice.Choice, error) {
 // Open takes a name as for --model, under the choice's ban on remote models and
 // the parts' cap on calls. It returns nil for builtin and none.
 func Open(ctx context.Context, choice modelchoice.Choice, name string, own agent.Parts) (*Model, error) {
-	reached, err := choice.Open(ctx, name)
-	if reached.Model == nil {
+	client, err := choice.Open(ctx, name)
+	if client.Model == nil {
 		return nil, err
 	}
 	if own.WrapModel != nil {
-		reached.Model = own.WrapModel(reached.Model)
+		client.Model = own.WrapModel(client.Model)
 	}
-	m := &Model{Reached: reached}
-	m.Model = counted{reached.Model, m}
+	m := &Model{Client: client}
+	m.Model = counted{client.Model, m}
 	return m, nil
 }
 

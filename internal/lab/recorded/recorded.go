@@ -86,7 +86,7 @@ type umpire struct {
 
 func (u *umpire) watch(e agent.Event) (overBudget bool) {
 	score := u.player.Score()
-	if e.Type == "step" {
+	if e.Type == agent.EventStep {
 		if score.Progress > u.last.Progress {
 			u.strayed = 0
 		} else if score.Actions > u.last.Actions && u.strayed == 0 {

@@ -85,7 +85,7 @@ type pupil struct {
 var errBrokenOff = errors.New("the lesson was broken off")
 
 func (p *pupil) hear(e agent.Event) {
-	if e.Type == "action" {
+	if e.Type == agent.EventAction {
 		p.shown = append(p.shown, *e.Screen)
 	}
 }

@@ -185,11 +185,11 @@ func (r *reader) read(entry memory.Entry, images bool) (err error) {
 		}
 	}
 	switch {
-	case e.Type == "plan" && e.Status == highlevel.Ask:
+	case e.Type == agent.EventPlan && e.Status == highlevel.Ask:
 		r.doubt = "it rests on an answer that the journal doesn't keep"
-	case e.Type == "plan" && e.Status != highlevel.Act:
+	case e.Type == agent.EventPlan && e.Status != highlevel.Act:
 		r.last = Reply{Status: e.Status, Message: e.Message}
-	case e.Type == "subgoal":
+	case e.Type == agent.EventSubgoal:
 		r.last = Reply{}
 		r.Turns = append(r.Turns, Turn{State: r.state, Reply: Reply{Status: highlevel.Act, Subgoal: e.Subgoal}})
 	case len(r.Turns) > 0:
@@ -200,14 +200,14 @@ func (r *reader) read(entry memory.Entry, images bool) (err error) {
 
 func (r *reader) follow(turn *Turn, e agent.Event) {
 	switch e.Type {
-	case "action":
+	case agent.EventAction:
 		action := actionOf(e, turn.Reply.Subgoal)
 		turn.Acts, turn.Step.Actions = append(turn.Acts, observed(action, r.state.Screen)), append(turn.Step.Actions, action)
-	case "gate":
+	case agent.EventGate:
 		if e.Gate != nil && (e.Gate.ByHand || e.Gate.Allowed) {
 			turn.Step.Kinds = append(turn.Step.Kinds, e.Gate.Kinds...)
 		}
-	case "step":
+	case agent.EventStep:
 		s := &turn.Step
 		s.Subgoal = lowlevel.Subgoal{Text: turn.Reply.Subgoal, Optional: e.Skipped}
 		s.Value, s.Failure, s.Change = e.Value, e.Failure, perception.Compare(turn.State.Screen, r.state.Screen)

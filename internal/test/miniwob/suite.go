@@ -74,7 +74,7 @@ func (s *suite) play(ctx context.Context, task string, seed int) (result agent.R
 	var log strings.Builder
 	result, err = e.agent.Run(ctx, agent.Task{Instruction: e.instruction, MaxActions: s.actions, OnEvent: func(event agent.Event) {
 		log.WriteString(describe(event))
-		if s.stopAtEnd && event.Type == "step" {
+		if s.stopAtEnd && event.Type == agent.EventStep {
 			if now, _ := e.score(); now.Ended {
 				stop()
 			}
@@ -90,13 +90,13 @@ func (s *suite) play(ctx context.Context, task string, seed int) (result agent.R
 // describe shows where each action landed, beside the screen that its step was written for.
 func describe(e agent.Event) string {
 	switch {
-	case e.Type == "subgoal" && e.Screen != nil:
+	case e.Type == agent.EventSubgoal && e.Screen != nil:
 		return fmt.Sprintf("\n%s> %s\n", e.Screen.Render(0), e.Subgoal)
-	case e.Type == "action":
+	case e.Type == agent.EventAction:
 		return fmt.Sprintln("  action:", e.Action, e.At, e.To)
-	case e.Type == "step":
+	case e.Type == agent.EventStep:
 		return fmt.Sprintln("  then:", e.Change, e.Value, e.Failure)
-	case e.Type == "result":
+	case e.Type == agent.EventResult:
 		return fmt.Sprintln(e.Result.Outcome, e.Result.Reason)
 	}
 	return ""
