@@ -48,6 +48,9 @@ type Notification struct {
 type Want struct {
 	Image bool // a screen with no usable tree gets its image regardless
 	Again bool // the screen was just observed, so its tree may be reused
+
+	// Baseline says that the image is only kept to compare with a later one, so it may stay compressed until it is read.
+	Baseline bool
 }
 
 // Node is one view of the accessibility tree.

@@ -26,10 +26,10 @@ var (
 	mainViewport = regexp.MustCompile(`DisplayViewport\{[^}]*displayId=0, uniqueId='local:(\d+)'`)
 )
 
-// capture takes an image by screencap. It may run beside a dump.
-func (p *Phone) capture(ctx context.Context) (image.Image, error) {
+// capture takes an image by screencap. It may run beside a dump. A baseline is left compressed.
+func (p *Phone) capture(ctx context.Context, baseline bool) (image.Image, error) {
 	// Encoding a PNG takes a phone up to two seconds, but ten raw megabytes take longer on most links.
-	raw := p.info.Emulator && !p.camera.noRaw
+	raw := p.info.Emulator && !p.camera.noRaw && !baseline
 	command := "screencap -p"
 	if raw {
 		command = "screencap"
@@ -50,27 +50,32 @@ func (p *Phone) capture(ctx context.Context) (image.Image, error) {
 	warning := []byte("Multiple displays")
 	if !p.camera.manyDisplays && (bytes.Contains(out.Stderr, warning) || bytes.Contains(out.Stdout[:min(len(out.Stdout), 200)], warning)) {
 		p.camera.manyDisplays = true
-		return p.capture(ctx)
+		return p.capture(ctx, baseline)
 	}
 	if len(out.Stdout) == 0 {
-		return p.recapture(ctx)
+		return p.recapture(ctx, baseline)
+	}
+	if baseline {
+		if img := keepCompressed(out.Stdout); img != nil {
+			return img, nil
+		}
 	}
 	img, err := decodeCapture(out.Stdout)
 	switch {
 	case err != nil && raw:
 		p.camera.noRaw = true
-		return p.capture(ctx)
+		return p.capture(ctx, baseline)
 	case err != nil:
 		return nil, missing("no image: " + err.Error())
 	case black(img):
-		return p.recapture(ctx)
+		return p.recapture(ctx, baseline)
 	}
 	return img, nil
 }
 
 // recapture follows a black image. Android 10 to 13 capture a foldable's first
 // display without a warning, even while it is dark.
-func (p *Phone) recapture(ctx context.Context) (image.Image, error) {
+func (p *Phone) recapture(ctx context.Context, baseline bool) (image.Image, error) {
 	if p.camera.manyDisplays || p.info.API < 29 || p.info.API > 33 {
 		return nil, errBlack
 	}
@@ -79,7 +84,7 @@ func (p *Phone) recapture(ctx context.Context) (image.Image, error) {
 		return nil, cmp.Or(err, error(errBlack))
 	}
 	p.camera.manyDisplays = true
-	return p.capture(ctx)
+	return p.capture(ctx, baseline)
 }
 
 // litDisplay returns the physical id of the display in use, or "".

@@ -39,7 +39,7 @@ func (p *Phone) recall(ctx context.Context, want perception.Want) (_ perception.
 	screen := *p.last
 	screen.Notes = slices.DeleteFunc(slices.Clone(screen.Notes), func(note string) bool { return strings.HasPrefix(note, "no image") })
 	if want.Image {
-		if screen, err = addImage(screen, p.shoot(ctx)); err != nil {
+		if screen, err = addImage(screen, p.shootFor(ctx, want)); err != nil {
 			return screen, false, err
 		}
 	}
@@ -221,11 +221,13 @@ type shot struct {
 	moving bool
 }
 
-func (p *Phone) shoot(ctx context.Context) *shot {
+func (p *Phone) shoot(ctx context.Context) *shot { return p.shootFor(ctx, perception.Want{}) }
+
+func (p *Phone) shootFor(ctx context.Context, want perception.Want) *shot {
 	s := &shot{began: time.Now()}
 	switch s.image = p.imageByHelper(ctx); {
 	case s.image == nil:
-		s.image, s.err = p.capture(ctx)
+		s.image, s.err = p.capture(ctx, want.Baseline)
 	case black(s.image):
 		s.image, s.err = nil, errBlack
 	}

@@ -52,7 +52,7 @@ func (p *Phone) dumpAndShoot(ctx context.Context, want perception.Want) (percept
 		case <-dumped:
 		}
 		s := &shot{began: time.Now()}
-		s.image, s.err = p.capture(shooting)
+		s.image, s.err = p.capture(shooting, false)
 		taken <- s
 	}()
 	screen, err := p.dump(ctx)
