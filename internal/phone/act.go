@@ -129,11 +129,14 @@ func (p *Phone) act(ctx context.Context, a lowlevel.Action, on perception.Screen
 	return nil, lowlevel.Failure(fmt.Sprintf("a phone can't %q", a.Verb))
 }
 
-// confirm checks, without a dump, that the phone still shows the screen on
-// which an action was chosen. The zero screen stands for any.
+// confirm sees to it, without a dump, that the next input is made only if the phone
+// still shows the screen on which an action was chosen. The zero screen stands for any.
 func (p *Phone) confirm(ctx context.Context, on perception.Screen) (window, error) {
+	if on.Width == 0 && on.App == "" {
+		return p.window(ctx)
+	}
 	w, err := p.windowToActOn(ctx)
-	if err != nil || on.Width == 0 && on.App == "" {
+	if err != nil {
 		return w, err
 	}
 	same := w.id == p.seen.id && w.app == p.seen.app && on.App == p.seenApp

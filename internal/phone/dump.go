@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -35,61 +36,79 @@ var errCutShort = errors.New("it is truncated")
 type dumper struct {
 	viaFile bool          // it can't write to its terminal
 	took    time.Duration // by the last dump that worked
+	longest time.Duration // by any
+	early   *job[output]  // the run's first, if it was started before it was asked for
 	misses  int           // dumps in a row for which Android listed no windows
 	lock    *rotationLock // nil until it is read
 }
 
 // dump reads the tree by uiautomator, which itself waits for a quiet second.
-func (p *Phone) dump(ctx context.Context) (perception.Screen, error) {
+// A bound, unless 0, cuts that wait short.
+func (p *Phone) dump(ctx context.Context, bound time.Duration) (perception.Screen, error) {
 	lock, err := p.rotationLock(ctx)
 	if err != nil {
 		return perception.Screen{}, err
 	}
-	screen, err := p.retryDump(ctx)
+	screen, err := p.retryDump(ctx, bound)
 	if _, ran := errors.AsType[missing](err); ran || err == nil && screen.Rotation != lock.rotation {
 		err = cmp.Or(p.restoreRotation(ctx, lock), err)
 	}
 	return screen, err
 }
 
-func (p *Phone) retryDump(ctx context.Context) (perception.Screen, error) {
-	const tries = 3
-	viaFile, noTerminal := p.dumper.viaFile, p.dumper.viaFile
-	// A plain dump has only the window with the focus, and so lacks a field's list of suggestions.
-	allWindows, missed := p.info.API >= 33 && p.dumper.misses < tries, false
+const dumpTries = 3
+
+// dumpTry is how uiautomator is run.
+type dumpTry struct {
+	viaFile    bool
+	allWindows bool // a plain dump has only the window with the focus, and so lacks a field's list of suggestions
+	bound      time.Duration
+}
+
+func (p *Phone) firstDumpTry() dumpTry {
+	return dumpTry{viaFile: p.dumper.viaFile, allWindows: p.info.API >= 33 && p.dumper.misses < dumpTries}
+}
+
+func (p *Phone) retryDump(ctx context.Context, bound time.Duration) (perception.Screen, error) {
+	how, noTerminal, missed := p.firstDumpTry(), p.dumper.viaFile, false
+	how.bound = bound
 	for try := 1; ; try++ {
-		began := time.Now()
-		out, err := p.runDump(ctx, viaFile, allWindows)
+		out, took, err := p.runDump(ctx, how)
 		if err != nil {
 			return perception.Screen{}, err
 		}
+		parts := outputs(out.Stdout)
+		out.Stdout = parts[0]
 		screen, err := parseDump(out)
-		if allWindows && listedNoWindow(out, err) {
-			allWindows, missed = false, true
+		if how.allWindows && listedNoWindow(out, err) {
+			how.allWindows, missed = false, true
 			try--
 			continue
 		}
 		_, known := errors.AsType[missing](err)
 		switch {
 		case err == nil:
-			p.dumper.took, p.dumper.viaFile = time.Since(began), noTerminal
+			p.takeProbes(parts[1:])
+			p.dumper.took, p.dumper.longest, p.dumper.viaFile = took, max(p.dumper.longest, took), noTerminal
 			if missed {
 				p.dumper.misses++
-			} else if allWindows {
+			} else if how.allWindows {
 				p.dumper.misses = 0
 			}
 			return screen, nil
-		case errors.Is(err, errRestless), known && try == tries:
+		case bound > 0 && took >= bound:
+			return perception.Screen{}, errRestless
+		case errors.Is(err, errRestless), known && try == dumpTries:
 			return screen, err
-		case try == tries:
-			return screen, problem.New(problem.Device, "the phone's screen dump can't be read, after %d tries: %w", tries, err).
+		case try == dumpTries:
+			return screen, problem.New(problem.Device, "the phone's screen dump can't be read, after %d tries: %w", dumpTries, err).
 				Try("Try another cable or USB port, and restart the phone if this goes on.")
 		case errors.Is(err, errNoRoot), errors.Is(err, errTaken): // both pass, between two windows or as the last client exits
 			if err := pause.For(ctx, time.Duration(try)*p.limits.poll); err != nil {
 				return screen, err
 			}
-		default: // a lone command that is killed says nothing, but in a list the shell says so
-			viaFile, noTerminal = true, noTerminal || !errors.Is(err, errCutShort)
+		default: // some phones give it no terminal to write to
+			how.viaFile, noTerminal = true, noTerminal || !errors.Is(err, errCutShort)
 		}
 	}
 }
@@ -104,21 +123,55 @@ func listedNoWindow(out output, parseErr error) bool {
 
 var activeWindow = regexp.MustCompile(`<window [^>]*\bactive="true"[^>]*>\s*<hierarchy[^>]*>\s*<node`)
 
-func (p *Phone) runDump(ctx context.Context, viaFile, allWindows bool) (output, error) {
+// dumpLine is the command line of a dump.
+type dumpLine struct {
+	command string
+	how     manner
+	file    string // what it leaves behind if it is interrupted
+}
+
+// dumpLine has the window manager asked as soon as the tree has been read.
+func (p *Phone) dumpLine(try dumpTry) dumpLine {
 	program := "uiautomator dump"
-	if allWindows {
+	if try.allWindows {
 		program += " --windows"
 	}
-	if !viaFile {
-		return p.repeat(ctx, program+" /dev/tty", inTerminal)
+	if try.bound > 0 {
+		program = fmt.Sprintf("timeout %.0f %s", math.Ceil(try.bound.Seconds()), program)
+	}
+	probes := quietly(together(p.probe.command(), listFlags))
+	if !try.viaFile {
+		return dumpLine{command: inOrder(program+" /dev/tty", probes, "true"), how: inTerminal}
 	}
 	// A fresh name, because a dump that fails exits 0 and would leave an old tree to be read.
 	file := "/data/local/tmp/tapir-" + rand.Text() + ".xml"
-	out, err := p.query(ctx, fmt.Sprintf("%s %s; cat %[2]s 2>/dev/null; rm -f %[2]s", program, file))
-	if err != nil {
-		p.tidy(ctx, "rm -f "+file)
+	program = fmt.Sprintf("%s %s; cat %[2]s 2>/dev/null; rm -f %[2]s", program, file)
+	return dumpLine{command: inOrder(program, probes, "true"), how: plainly, file: file}
+}
+
+// takeProbes keeps the answers that came with a tree. Any that is incomplete is asked for again.
+func (p *Phone) takeProbes(parts [][]byte) {
+	if len(parts) != 3 { // the last is empty, and shows that nothing was cut off
+		return
 	}
-	return out, err
+	known := p.takeReport(parts[0])
+	p.reported.withTree, p.secure = !p.probe.widen(known) && known.size, parts[1]
+}
+
+func (p *Phone) runDump(ctx context.Context, try dumpTry) (out output, took time.Duration, err error) {
+	if out, took, ok := p.takeEarlyDump(ctx); ok {
+		return out, took, nil
+	}
+	line, began := p.dumpLine(try), time.Now()
+	out, err = p.repeat(ctx, line.command, line.how)
+	p.tidyAfter(ctx, line, err)
+	return out, time.Since(began), err
+}
+
+func (p *Phone) tidyAfter(ctx context.Context, line dumpLine, err error) {
+	if err != nil && line.file != "" {
+		p.tidy(ctx, "rm -f "+line.file)
+	}
 }
 
 func parseDump(out output) (perception.Screen, error) {

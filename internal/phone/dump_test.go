@@ -30,8 +30,8 @@ func TestAnotherToolsVisitDoesNotSendLaterDumpsThroughAFile(t *testing.T) {
 	r.look()
 	r.wantNote("UiAutomation")
 	r.sim.Inject(func(f *android.Faults) { f.DumpKilled = false })
-	files := r.ran("cat")
-	if !r.look().Readable() || r.ran("cat") != files {
+	files := r.ran("cat /")
+	if !r.look().Readable() || r.ran("cat /") != files {
 		t.Errorf("it ran %q", r.sim.Commands())
 	}
 }

@@ -19,11 +19,12 @@ const (
 
 // helperState is the resident helper's part in one run.
 type helperState struct {
-	running *resident.Helper // nil while stock commands are in use
-	lost    *resident.Helper // it couldn't be reached to be ended, and may still hold UiAutomation
-	starts  int
-	whyNot  string
-	sight   sight
+	running  *resident.Helper // nil while stock commands are in use
+	lost     *resident.Helper // it couldn't be reached to be ended, and may still hold UiAutomation
+	starting *job[startedHelper]
+	starts   int
+	whyNot   string
+	sight    sight
 }
 
 // errNoHelper means that stock commands must do it.
@@ -45,8 +46,20 @@ func (p *Phone) resident(ctx context.Context) *resident.Helper {
 			}
 		}()
 	}
-	if h.running != nil || h.lost != nil || h.starts >= helperStarts || p.release == nil || ctx.Err() != nil {
-		return h.running
+	if ctx.Err() == nil && p.mayStartHelper() {
+		p.launchHelper(ctx)
+	}
+	if h.starting != nil {
+		p.awaitHelper(ctx)
+	}
+	return h.running
+}
+
+// mayStartHelper notes why not, where that is the user's choice or a remembered failure.
+func (p *Phone) mayStartHelper() bool {
+	h := &p.helper
+	if h.running != nil || h.starting != nil || h.lost != nil || h.starts >= helperStarts || p.release == nil {
+		return false
 	}
 	switch failed := p.memory.Helper; {
 	case p.options.Helper == "off":
@@ -54,19 +67,33 @@ func (p *Phone) resident(ctx context.Context) *resident.Helper {
 	case p.options.Helper == "auto" && failed != nil && failed.Build == p.helperBuild() && time.Since(failed.When) < helperGrudge:
 		h.whyNot = failed.Why + " (remembered; --helper on tries again)"
 	default:
-		p.startHelper(ctx)
+		return true
 	}
-	return h.running
+	return false
 }
 
 // helperBuild is what a failure is held against: this Android with this helper.
 func (p *Phone) helperBuild() string { return p.info.Build + " " + resident.Version() }
 
-func (p *Phone) startHelper(ctx context.Context) {
+// startedHelper is a helper that has passed its self-test, and the screen that it read then.
+type startedHelper struct {
+	helper *resident.Helper
+	first  resident.Result
+}
+
+func (p *Phone) launchHelper(ctx context.Context) {
 	p.helper.starts++
-	running, first, err := resident.Start(ctx, resident.Options{Shell: p.startResident, Patience: p.limits.helper})
-	if p.helper.running = running; err == nil {
-		_, err = p.helper.sight.see(first)
+	options := resident.Options{Shell: p.startResident, Patience: p.limits.helper}
+	p.helper.starting = inBackground(ctx, func(ctx context.Context) (startedHelper, error) {
+		helper, first, err := resident.Start(ctx, options)
+		return startedHelper{helper, first}, err
+	})
+}
+
+func (p *Phone) awaitHelper(ctx context.Context) {
+	started, err := p.helper.starting.wait(ctx)
+	if p.helper.running, p.helper.starting = started.helper, nil; err == nil {
+		_, err = p.helper.sight.see(started.first)
 	}
 	switch {
 	case err != nil:
@@ -117,6 +144,11 @@ func (p *Phone) abandonHelper(ctx context.Context, cause error) {
 
 func (p *Phone) stopHelper(ctx context.Context) {
 	h := &p.helper
+	if h.starting != nil {
+		h.starting.cancel()
+		started, _ := h.starting.wait(ctx) // one that failed has ended itself
+		h.running, h.starting = started.helper, nil
+	}
 	ending := cmp.Or(h.running, h.lost)
 	if h.running, h.lost, h.sight = nil, nil, (sight{}); ending == nil {
 		return
@@ -142,11 +174,28 @@ func (p *Phone) endLostHelper(ctx context.Context) error {
 
 // askLabels learns every label from the helper, if there is one.
 func (p *Phone) askLabels(ctx context.Context) {
+	if p.helper.starting != nil {
+		if p.skimWhileHelperStarts(ctx); len(p.unlabelled()) == 0 {
+			return
+		}
+	}
 	_ = p.viaHelper(ctx, func(helper *resident.Helper) error { // other sources follow
 		found, err := helper.Labels(ctx)
 		p.learnIcons(ctx, found)
 		return err
 	})
+}
+
+// skimWhileHelperStarts uses the wait to read labels from APKs, which is enough where only a few are unknown.
+func (p *Phone) skimWhileHelperStarts(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go func(starting *job[startedHelper]) {
+		if <-starting.done; starting.err == nil {
+			stop()
+		}
+	}(p.helper.starting)
+	p.skimLabels(ctx, p.untried())
 }
 
 // errHelperUnconfirmed is an action that the helper took and never answered.

@@ -135,17 +135,6 @@ func target(screen perception.Screen, at image.Point, forgiveDigits bool) string
 	return words.String() + place
 }
 
-// windowToActOn is the last observation's window, without asking the phone, if
-// the helper will check that it is still so as part of the input.
-func (p *Phone) windowToActOn(ctx context.Context) (window, error) {
-	s := &p.helper.sight
-	if p.helper.running != nil && p.resident(ctx) != nil && s.shown.window.id != "" && s.shown.window == p.seen {
-		s.latest = s.shown
-		return p.seen, nil
-	}
-	return p.window(ctx)
-}
-
 // inputByHelper makes an input, and keeps the settled screen that comes with
 // its reply for the next look. After errNoHelper nothing was done, and a stock
 // command may be sent instead.
@@ -160,7 +149,7 @@ func (p *Phone) inputByHelper(ctx context.Context, in helperInput) error {
 	}
 	fitted := true
 	err := p.viaHelper(ctx, func(helper *resident.Helper) (err error) {
-		fitted, err = p.sendInput(ctx, helper, in)
+		fitted, err = p.stepByHelper(ctx, helper, in)
 		return err
 	})
 	p.helper.sight.balked = !fitted
@@ -177,9 +166,9 @@ func (p *Phone) inputByHelper(ctx context.Context, in helperInput) error {
 	return nil
 }
 
-// sendInput asks twice only if the helper answers that it did nothing, because
+// stepByHelper asks twice only if the helper answers that it did nothing, because
 // the screen has changed, and the change doesn't touch the input.
-func (p *Phone) sendInput(ctx context.Context, helper *resident.Helper, in helperInput) (fitted bool, err error) {
+func (p *Phone) stepByHelper(ctx context.Context, helper *resident.Helper, in helperInput) (fitted bool, err error) {
 	s := &p.helper.sight
 	chosen, look := s.latest, p.settled(in.expectChange)
 	step := resident.Step{Act: in.act, Look: &look}

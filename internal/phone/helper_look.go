@@ -113,6 +113,9 @@ func (p *Phone) windowJustRead(ctx context.Context) (window, error) {
 	if s.shown = s.latest; s.shown.window.id != "" {
 		return s.shown.window, nil
 	}
+	if p.reported.withTree {
+		return p.reported.window, nil
+	}
 	return p.askWindow(ctx)
 }
 

@@ -108,7 +108,7 @@ func (p *Phone) input(ctx context.Context, command string) error {
 	if strings.HasPrefix(command, "input text ") {
 		how = privately
 	}
-	out, err := p.send(ctx, command, how)
+	out, err := p.sendInput(ctx, command, how)
 	if err != nil {
 		return err
 	}

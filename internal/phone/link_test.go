@@ -137,7 +137,7 @@ type unanswered struct {
 
 func (u unanswered) start(ctx context.Context, command string, how manner) (process, error) {
 	p, err := u.runner.start(ctx, command, how)
-	if err != nil || !strings.HasPrefix(command, u.command) {
+	if err != nil || !strings.Contains(command, u.command) {
 		return p, err
 	}
 	defer p.Close()

@@ -133,9 +133,6 @@ func (p *Phone) observeWindow(ctx context.Context, want perception.Want) (percep
 		if readErr != nil {
 			return perception.Screen{}, readErr
 		}
-		if p.restless.pending {
-			p.restless.window, p.restless.pending = w.id, false
-		}
 		return p.frame(screen, w), nil
 	}
 }
@@ -175,6 +172,7 @@ var errBlind = errors.New("the screen can't be read")
 
 // read gets the tree and, if it is wanted or there is no usable tree, the image.
 func (p *Phone) read(ctx context.Context, want perception.Want) (perception.Screen, error) {
+	p.reported.withTree, p.checkDue, p.secure = false, false, nil
 	screen, err := p.readByHelper(ctx)
 	var shot *shot
 	if errors.Is(err, errNoHelper) {

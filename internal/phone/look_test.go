@@ -26,18 +26,6 @@ func small() android.Options {
 	return android.Options{Display: demoApps(apps.Options{Size: image.Pt(270, 600)})}
 }
 
-func TestAnActionCostsOneDumpFourRoundTripsAndNoImage(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	r.goTo("Settings")
-	lines, dumps := len(r.sim.Lines()), r.ran("uiautomator")
-	r.do(r.tapOn("Display"))
-	r.element("Dark theme")
-	if sent := r.sim.Lines()[lines:]; len(sent) != 4 || r.ran("uiautomator") != dumps+1 || r.ran("screencap") > 0 {
-		t.Errorf("sent %q", sent)
-	}
-}
-
 func TestEveryAndroidVersionGivesAppSizeRotationAndKeyboard(t *testing.T) {
 	t.Parallel()
 	for _, api := range []int{26, 29, 30, 33, 36} {
@@ -189,42 +177,6 @@ func TestGeometryIsTheDisplaysNotThePanelsTheImagesOrTheApps(t *testing.T) {
 			}
 		}
 		wantFailure(t, r.try(lowlevel.Action{Verb: lowlevel.Tap, At: image.Pt(1400, 3100)}), "off the 1080x2340 screen")
-	}
-}
-
-func TestARestlessScreenGivesItsImageAndIsNotDumpedAtEveryStep(t *testing.T) {
-	t.Parallel()
-	r := rigWith(t, small())
-	r.goTo("Settings")
-	r.sim.Shell("uiautomator dump") // leaves the file that a careless reader would serve
-	r.sim.Inject(func(f *android.Faults) { f.DumpNotIdle = true })
-	dumps := r.ran("uiautomator")
-	for range 5 {
-		if s := r.look(); s.Tree != nil || s.Image == nil || s.App != apps.SettingsApp || s.Width != 270 {
-			t.Fatalf("tree %v, image %v, app %q", s.Tree != nil, s.Image != nil, s.App)
-		}
-		r.wantNote("never stops changing")
-	}
-	if n := r.ran("uiautomator") - dumps; n != 1 {
-		t.Errorf("paid for %d dumps", n)
-	}
-	r.sim.Inject(func(f *android.Faults) { f.DumpNotIdle = false })
-	if r.do(keyAction("home")); !r.screen.Readable() {
-		t.Error("the next window has no tree")
-	}
-}
-
-func TestTheTreeReturnsWhenAVideoIsLeft(t *testing.T) {
-	t.Parallel()
-	r := rigWith(t, small())
-	r.goTo("Video")
-	i := slices.IndexFunc(r.screen.Elements, func(e perception.Element) bool { return e.Clickable && len(e.Parts) > 1 })
-	r.do(lowlevel.Action{Verb: lowlevel.Tap, At: r.screen.Elements[i].Point})
-	if r.screen.Tree != nil || r.screen.Image == nil {
-		t.Fatalf("the video has a tree, or no image: %q", r.screen.Notes)
-	}
-	if r.do(keyAction("back")); !r.screen.Readable() {
-		t.Errorf("no tree: %q", r.screen.Notes)
 	}
 }
 

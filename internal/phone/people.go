@@ -24,7 +24,7 @@ func (p *Phone) People(ctx context.Context) (people People, err error) {
 		return people, err
 	}
 	defer p.give()
-	out, err := p.query(ctx, contactsQuery+"; "+grep("dumpsys account", `Account \{`))
+	out, err := p.query(ctx, together(contactsQuery, grep("dumpsys account", `Account \{`)))
 	if err != nil {
 		return people, err
 	}

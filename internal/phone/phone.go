@@ -51,6 +51,9 @@ type Phone struct {
 	helper helperState
 
 	probe     probe
+	reported  report // the window manager's last answer
+	checkDue  bool   // the next input must first check that the window is as it was seen
+	secure    []byte // the list of windows that came with the last observation, if one did
 	dumper    dumper
 	camera    camera
 	seen      window // at the last observation
@@ -194,6 +197,7 @@ func (p *Phone) finish(ctx context.Context) {
 	if err := p.restoreKeyboard(ctx); err != nil {
 		zerolog.Ctx(ctx).Debug().Err(err).Msg("the keyboard will be restored at the next start")
 	}
+	p.dropEarlyDump(ctx)
 	p.stopHelper(ctx)
 	p.helper, p.dumper.lock = helperState{}, nil
 	p.release()
@@ -223,6 +227,7 @@ func (p *Phone) take(ctx context.Context) error {
 func (p *Phone) give() {
 	p.usedAt.Store(time.Now().Unix())
 	p.helper.sight.unused = false // it will be old by the next call
+	p.checkDue = false
 	<-p.turn
 }
 

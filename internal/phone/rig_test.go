@@ -183,3 +183,10 @@ func wantProblem(t *testing.T, err error, class problem.Class, words ...string) 
 		}
 	}
 }
+
+// slowDumps are the typical delays for a test in virtual time, which stands still while a pipeline waits for dumpsys.
+func slowDumps() android.Delays {
+	delays := android.Typical()
+	delays.Service = 0
+	return delays
+}

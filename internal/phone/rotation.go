@@ -19,13 +19,13 @@ func (p *Phone) rotationLock(ctx context.Context) (rotationLock, error) {
 	if p.dumper.lock != nil {
 		return *p.dumper.lock, nil
 	}
-	out, err := p.query(ctx, "settings get system accelerometer_rotation; settings get system user_rotation")
+	out, err := p.query(ctx, together("settings get system accelerometer_rotation", "settings get system user_rotation"))
 	if err != nil {
 		return rotationLock{}, err
 	}
 	var lock rotationLock
-	if values := strings.Fields(string(out.Stdout)); len(values) == 2 {
-		lock = rotationLock{on: values[0] == "0", rotation: number(values[1])} // "null" is upright
+	if values := strings.Fields(string(out.Stdout)); len(values) == 3 { // with the divider
+		lock = rotationLock{on: values[0] == "0", rotation: number(values[2])} // "null" is upright
 	}
 	if p.release != nil {
 		p.dumper.lock = &lock

@@ -87,10 +87,9 @@ type output adb.Result
 
 func (o output) text() string { return string(o.Stdout) + "\n" + string(o.Stderr) }
 
-// run runs a command once. Only the program's name is logged, since its
-// arguments may be typed text.
+// run runs a command once.
 func (p *Phone) run(ctx context.Context, command string, how manner) (out output, err error) {
-	program, _, _ := strings.Cut(command, " ")
+	program := programOf(command)
 	bounded, cancel := context.WithTimeout(ctx, p.limits.command)
 	defer cancel()
 	defer func(began time.Time) {
@@ -132,7 +131,8 @@ func (p *Phone) repeat(ctx context.Context, command string, how manner) (output,
 
 // send runs a command that acts, at most once.
 func (p *Phone) send(ctx context.Context, command string, how manner) (output, error) {
-	p.helper.sight.unused, p.helper.sight.sent = false, true
+	p.dropEarlyDump(ctx)
+	p.helper.sight.unused, p.helper.sight.sent, p.secure = false, true, nil
 	out, err := p.run(ctx, command, how)
 	if !dropped(err) {
 		return out, p.link.explain(err)

@@ -10,14 +10,21 @@ import (
 
 // SecureApps lists the apps that now show a window with FLAG_SECURE, by which they
 // ask not to be captured. Android blanks the image of such a window, but not its tree.
+// The first call after an observation may answer for the moment of that.
 func (p *Phone) SecureApps(ctx context.Context) ([]string, error) {
 	if err := p.take(ctx); err != nil {
 		return nil, err
 	}
 	defer p.give()
-	out, err := p.query(ctx, grep("dumpsys window windows", `Window #| package=| fl=|mHasSurface=`))
+	if listed := p.secure; listed != nil {
+		p.secure = nil
+		return parseSecure(string(listed)), nil
+	}
+	out, err := p.query(ctx, listFlags)
 	return parseSecure(string(out.Stdout)), err
 }
+
+var listFlags = grep("dumpsys window windows", `Window #| package=| fl=|mHasSurface=`)
 
 var (
 	windowOwner = regexp.MustCompile(` package=([\w.]+)`)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"image"
 	"time"
 
 	"github.com/tapir/tapir/internal/pause"
@@ -16,18 +15,18 @@ func (p *Phone) readByStock(ctx context.Context, want perception.Want) (percepti
 	if p.options.NoDump {
 		return perception.Screen{}, p.shootStill(ctx), errNoDump
 	}
-	if shot, err := p.skipDump(ctx); shot != nil || err != nil {
-		return perception.Screen{}, shot, cmp.Or(err, error(errRestless))
+	instead, bound, err := p.avoidLongWait(ctx)
+	if instead != nil || err != nil {
+		return perception.Screen{}, instead, cmp.Or(err, error(errRestless))
 	}
-	screen, shot, err := p.dumpAndShoot(ctx, want)
+	screen, shot, err := p.dumpAndShoot(ctx, want, bound)
 	if _, ok := errors.AsType[missing](err); ok {
 		shot = p.shootStill(ctx) // no dump has waited for the screen to settle
 	}
 	if errors.Is(err, errRestless) {
-		p.restless = restless{pending: true, image: shot.image, patience: max(4, 2*p.restless.patience)}
-	} else {
-		p.restless = restless{}
+		return screen, shot, cmp.Or(p.noteRestless(ctx, shot.image), err)
 	}
+	p.noteCalm()
 	return screen, shot, err
 }
 
@@ -37,9 +36,9 @@ const quiet = time.Second
 // dumpAndShoot takes the image while the dump runs. One taken as the dump
 // starts would catch the last action's animation, so it is timed, from the last
 // dump's length, to fall in the quiet second, and dropped if it didn't.
-func (p *Phone) dumpAndShoot(ctx context.Context, want perception.Want) (perception.Screen, *shot, error) {
+func (p *Phone) dumpAndShoot(ctx context.Context, want perception.Want, bound time.Duration) (perception.Screen, *shot, error) {
 	if !want.Image || p.dumper.took < quiet {
-		screen, err := p.dump(ctx)
+		screen, err := p.dump(ctx, bound)
 		return screen, nil, err
 	}
 	shooting, abandon := context.WithCancel(ctx)
@@ -55,7 +54,7 @@ func (p *Phone) dumpAndShoot(ctx context.Context, want perception.Want) (percept
 		s.image, s.err = p.capture(shooting, false)
 		taken <- s
 	}()
-	screen, err := p.dump(ctx)
+	screen, err := p.dump(ctx, bound)
 	ended := time.Now()
 	if err != nil {
 		abandon()
@@ -82,35 +81,4 @@ func (p *Phone) shootStill(ctx context.Context) *shot {
 		}
 	}
 	return last
-}
-
-// restless is a window on which uiautomator waited ten seconds for nothing.
-type restless struct {
-	window   string
-	pending  bool        // the window is yet to be read
-	image    image.Image // how it looked then
-	skipped  int
-	patience int // still images to let pass before paying for another try
-}
-
-// skipDump returns a shot in place of a dump that would most likely fail again.
-func (p *Phone) skipDump(ctx context.Context) (*shot, error) {
-	if p.restless.window == "" {
-		return nil, nil
-	}
-	s := p.shootStill(ctx)
-	w, err := p.window(ctx)
-	if err != nil || w.id != p.restless.window {
-		p.restless = restless{}
-		return nil, err
-	}
-	if s.moving {
-		return s, nil
-	}
-	const anotherPage = 0.1 // more than a ticking clock changes
-	moved := (s.image != nil || p.restless.image != nil) && difference(s.image, p.restless.image) > anotherPage
-	if p.restless.skipped++; moved || p.restless.skipped > p.restless.patience {
-		return nil, nil
-	}
-	return s, nil
 }

@@ -253,6 +253,9 @@ func pieces(text string, size int) []string {
 // fillByKeyboard types through ADBKeyboard, and gives the user's keyboard back
 // at once. After Ctrl-C the end of the run does that.
 func (t *typist) fillByKeyboard(ctx context.Context) (*perception.Screen, error) {
+	if err := t.checkWindow(ctx); err != nil { // another keyboard will make it look otherwise
+		return nil, err
+	}
 	screen, err := t.typeOnBorrowed(ctx)
 	if t.memory.Keyboard == nil || ctx.Err() != nil {
 		return screen, err

@@ -39,7 +39,7 @@ func TestTypedTextArrivesExactlyAndRunsNothing(t *testing.T) {
 		r.wantField("body", text)
 	}
 	for _, args := range r.sim.Commands()[before:] {
-		if !slices.Contains([]string{"input", "dumpsys", "grep", "uiautomator", "ime", "sh"}, args[0]) {
+		if !slices.Contains([]string{"input", "dumpsys", "grep", "uiautomator", "ime", "sh", "sha256sum"}, args[0]) && !slices.Equal(args, []string{"cat"}) {
 			t.Errorf("the phone ran %q", args)
 		}
 	}

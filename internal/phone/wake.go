@@ -3,7 +3,6 @@ package phone
 import (
 	"context"
 	"regexp"
-	"strings"
 
 	"github.com/tapir/tapir/internal/problem"
 )
@@ -22,10 +21,7 @@ func parsePower(text string) (asleep, locked bool) {
 }
 
 func (p *Phone) power(ctx context.Context) (asleep, locked bool, err error) {
-	out, err := p.query(ctx, strings.Join([]string{
-		grep("dumpsys power", "mWakefulness="),
-		grep("dumpsys window policy", "Lockscreen=|mIsShowing=|showing="),
-	}, "; "))
+	out, err := p.query(ctx, together(grep("dumpsys power", "mWakefulness="), grep("dumpsys window policy", "Lockscreen=|mIsShowing=|showing=")))
 	asleep, locked = parsePower(string(out.Stdout))
 	return asleep, locked, err
 }

@@ -3,6 +3,7 @@ package phone
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"image"
 	"regexp"
 	"slices"
@@ -62,16 +63,28 @@ func (p *Phone) askWindow(ctx context.Context) (window, error) {
 		if err != nil {
 			return window{}, err
 		}
-		w, known := parseWindow(string(out.Stdout))
-		switch {
+		switch known := p.takeReport(out.Stdout); {
 		case p.probe.widen(known):
 			continue
 		case !known.size:
 			return window{}, problem.New(problem.Device, "the phone doesn't report a screen: it said %s", gist(out.text())).
 				Try("If it is starting up, wait for the home screen, then run this again.")
 		}
-		return w, nil
+		return p.reported.window, nil
 	}
+}
+
+// report is an answer to the probe.
+type report struct {
+	window   window
+	digest   [sha256.Size]byte // of its text, by which the phone can tell that nothing has changed
+	withTree bool              // it came whole with the tree that is being read
+}
+
+func (p *Phone) takeReport(text []byte) facts {
+	w, known := parseWindow(string(text))
+	p.reported = report{window: w, digest: sha256.Sum256(text)}
+	return known
 }
 
 var (

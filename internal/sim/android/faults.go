@@ -39,7 +39,7 @@ type Faults struct {
 
 	// Dumps.
 
-	DumpNotIdle   bool // "could not get idle state", exit 0, and no file written
+	DumpNotIdle   bool // events never stop, though the screen is still: "could not get idle state", exit 0, and no file
 	DumpKilled    bool // another tool holds UiAutomation
 	DumpNullRoot  int
 	DumpTruncated int

@@ -14,8 +14,8 @@ import (
 	"github.com/tapir/tapir/internal/sim/shell"
 )
 
-// idleLimit is how long uiautomator waits for the screen to be still.
-const idleLimit = 10 * time.Second
+// uiautomator waits for a second with no accessibility event, and gives up after ten.
+const idleQuiet, idleLimit = time.Second, 10 * time.Second
 
 func (p *Phone) uiautomator(ctx context.Context, c *shell.Call) int {
 	if c.Arg(1) != "dump" {
@@ -28,15 +28,16 @@ func (p *Phone) uiautomator(ctx context.Context, c *shell.Call) int {
 		}
 	}
 	release, ok := p.ClaimAutomation()
-	switch {
-	case !ok && path == "/dev/tty": // it is sent alone, so the shell has become it, and nobody reports its death
-		return exitKilled
-	case !ok:
-		return c.Fail(exitKilled, "Killed ")
+	if !ok {
+		return c.Fail(exitKilled, "Killed ") // the word is the shell's
 	}
 	defer release()
+	idle := p.awaitIdle(ctx)
+	if ctx.Err() != nil {
+		return shell.HungUp // killed, it says nothing and doesn't disconnect
+	}
 	defer p.freezeRotation()
-	if !p.awaitIdle(ctx) {
+	if !idle {
 		return c.Fail(0, "ERROR: could not get idle state.")
 	}
 	allWindows := p.api >= 33 && slices.Contains(c.Args, "--windows")
@@ -60,17 +61,23 @@ func (p *Phone) freezeRotation() {
 	}
 }
 
+// awaitIdle goes by events alone, as UiAutomation.waitForIdle does: a screen that keeps sending
+// them fails however still it looks, and one that stops in time is read.
 func (p *Phone) awaitIdle(ctx context.Context) bool {
-	for deadline := time.Now().Add(idleLimit); ctx.Err() == nil; {
-		frame := p.Frame()
-		if frame.Restless || frame.Settles.After(deadline) || p.currentFaults().DumpNotIdle {
-			_ = pause.For(ctx, p.delays.IdleTimeout)
-			break
-		}
-		if !frame.Settles.After(time.Now()) {
+	began := time.Now()
+	starting := max(0, p.delays.Dump-idleQuiet) // the limit runs from when the program has connected
+	for giveUp := began.Add(starting + p.delays.IdleTimeout); ctx.Err() == nil; {
+		frame, now := p.Frame(), time.Now()
+		switch endless := frame.Restless || frame.Settles.After(began.Add(idleLimit)) || p.currentFaults().DumpNotIdle; {
+		case endless && !now.Before(giveUp):
+			return false
+		case endless:
+			_ = pause.For(ctx, min(idleQuiet, giveUp.Sub(now)))
+		case frame.Settles.After(now):
+			_ = pause.For(ctx, frame.Settles.Sub(now))
+		default:
 			return pause.For(ctx, p.delays.Dump) == nil
 		}
-		_ = pause.For(ctx, time.Until(frame.Settles))
 	}
 	return false
 }

@@ -181,7 +181,8 @@ func (t *trial) Files() *shell.FS        { return t.phone.Files() }
 func (t *trial) Run(ctx context.Context, line string, streams shell.Streams) int {
 	now := reading
 	const keepAwake = "input keyevent 0" // no key at all
-	if strings.HasPrefix(line, "input ") && line != keepAwake || strings.HasPrefix(line, "am ") {
+	inputs := strings.HasPrefix(line, "input ") || strings.Contains(line, "; then input ")
+	if inputs && line != keepAwake || strings.HasPrefix(line, "am ") {
 		now = acting
 	}
 	if t.pass(now, "$ "+line) {

@@ -1,0 +1,84 @@
+package phone
+
+import (
+	"context"
+	"time"
+)
+
+// StartLook begins the slow part of a run's first look, which is the helper's start or a
+// dump, so that it goes on while the caller asks for the phone's apps.
+// A fault is left for that look to meet.
+func (p *Phone) StartLook(ctx context.Context) {
+	if p.take(ctx) != nil {
+		return
+	}
+	defer p.give()
+	switch {
+	case p.helper.running != nil:
+	case p.mayStartHelper():
+		p.launchHelper(ctx)
+	case !p.options.NoDump:
+		p.startDump(ctx)
+	}
+}
+
+func (p *Phone) startDump(ctx context.Context) {
+	if _, err := p.rotationLock(ctx); err != nil || p.dumper.lock == nil {
+		return
+	}
+	line := p.dumpLine(p.firstDumpTry())
+	p.dumper.early = inBackground(ctx, func(ctx context.Context) (output, error) {
+		out, err := p.run(ctx, line.command, line.how)
+		p.tidyAfter(ctx, line, err)
+		return out, err
+	})
+}
+
+// takeEarlyDump returns what startDump read, unless that failed or has grown old.
+func (p *Phone) takeEarlyDump(ctx context.Context) (out output, took time.Duration, ok bool) {
+	const fresh = 500 * time.Millisecond
+	early := p.dumper.early
+	if p.dumper.early = nil; early == nil {
+		return output{}, 0, false
+	}
+	out, err := early.wait(ctx)
+	return out, early.ended.Sub(early.began), err == nil && time.Since(early.ended) < fresh
+}
+
+// dropEarlyDump ends a dump that no look has taken.
+func (p *Phone) dropEarlyDump(ctx context.Context) {
+	if early := p.dumper.early; early != nil {
+		early.cancel()
+		p.takeEarlyDump(ctx)
+		_ = p.restoreRotation(ctx, *p.dumper.lock) // the caller's next command meets any fault
+	}
+}
+
+// A job is work on another goroutine. It must touch nothing that the phone's turn guards.
+type job[T any] struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+
+	result       T
+	err          error
+	began, ended time.Time
+}
+
+func inBackground[T any](ctx context.Context, work func(context.Context) (T, error)) *job[T] {
+	ctx, cancel := context.WithCancel(ctx)
+	j := &job[T]{cancel: cancel, done: make(chan struct{}), began: time.Now()}
+	go func() {
+		defer close(j.done)
+		defer cancel()
+		j.result, j.err = work(ctx)
+		j.ended = time.Now()
+	}()
+	return j
+}
+
+// wait returns the job's result. If ctx ends first, so does the job.
+func (j *job[T]) wait(ctx context.Context) (T, error) {
+	defer context.AfterFunc(ctx, j.cancel)()
+	<-j.done
+	return j.result, j.err
+}
