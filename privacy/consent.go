@@ -93,7 +93,9 @@ func (c *consent) acted(a lowlevel.Action, d Decision, after view) {
 	default:
 		c.followed = nil
 		// A yes to one dialog is no yes to the next.
-		if first := c.approved; first != nil && !first.Confirms && first.question.Action == d.Action && !slices.Contains(d.Kinds, lowlevel.Pay) {
+		first := c.approved
+		wasApproved := first != nil && first.question.Action == d.Action
+		if wasApproved && !first.Confirms && !slices.Contains(d.Kinds, lowlevel.Pay) {
 			c.followed, c.leadsTo = first, after.shown
 		}
 		c.approved = nil

@@ -107,8 +107,9 @@ var sortNames = map[personal.Sort]string{
 func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
 	t, app := &g.trail, cmp.Or(f.App, g.last.raw.App)
 	name := func(pkg string) string { return fold.Clean(cmp.Or(g.options.Apps[pkg], pkg)) }
-	if f.Clipboard&lexicon.Paste != 0 && t.copied != "" && t.copied != app &&
-		slices.ContainsFunc(t.values, func(d *datum) bool { return slices.Contains(d.apps, t.copied) && !t.gave(d) }) {
+	pastesAcrossApps := f.Clipboard&lexicon.Paste != 0 && t.copied != "" && t.copied != app
+	readWhereCopied := func(d *datum) bool { return slices.Contains(d.apps, t.copied) && !t.gave(d) }
+	if pastesAcrossApps && slices.ContainsFunc(t.values, readWhereCopied) {
 		return fmt.Sprintf("This pastes what was copied in %s, which showed personal data.", name(t.copied))
 	}
 	text, link := a.Text, hazard.IsLink(a.Text)

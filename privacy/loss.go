@@ -109,7 +109,8 @@ func (h *history) subject(f hazard.Finding, now perception.Screen) string {
 
 // addLoss completes a finding with what the action would destroy.
 func (g *Gate) addLoss(a lowlevel.Action, f *hazard.Finding) {
-	unnamed := f.Acts == lexicon.Delete && !f.Confirms && f.Item == "" && a.Verb != lowlevel.Swipe && a.Verb != lowlevel.Drag
+	movesItem := a.Verb == lowlevel.Swipe || a.Verb == lowlevel.Drag
+	unnamed := f.Acts == lexicon.Delete && !f.Confirms && f.Item == "" && !movesItem
 	if subject := g.history.subject(*f, g.last.raw); unnamed && subject != "" {
 		f.Text = subject
 	}

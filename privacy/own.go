@@ -114,10 +114,19 @@ func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
 		return "the screen may show " + g.last.own
 	case (a.Verb == lowlevel.Type || a.Verb == lowlevel.Paste) && slices.Contains(host.Browsers, on.App) && loopback.In(a.Text):
 		return "that address may be " + ownConsole
-	case a.Verb != lowlevel.Type && a.Verb != lowlevel.Swipe && platform.ListsApps(on.App) && slices.ContainsFunc(captions(m, on, a), func(name string) bool { return g.names(name, false, terminal) }):
+	case g.tapsApp(a, m, terminal):
 		return "that app may hold " + ownTerminal
 	}
 	return ""
+}
+
+// tapsApp reports whether an action presses the name of such an app, in a list of apps.
+func (g *Gate) tapsApp(a lowlevel.Action, m matter, is func(policy.App) bool) bool {
+	on := g.last.raw
+	if a.Verb == lowlevel.Type || a.Verb == lowlevel.Swipe || !platform.ListsApps(on.App) {
+		return false
+	}
+	return slices.ContainsFunc(captions(m, on, a), func(name string) bool { return g.names(name, false, is) })
 }
 
 func (g *Gate) opensOwn(a lowlevel.Action, host *perception.Host, terminal func(policy.App) bool) string {
@@ -153,5 +162,8 @@ func onlyKeyboardWent(m matter, now perception.Screen) bool {
 	once := func(s perception.Screen) bool {
 		return len(slices.DeleteFunc(slices.Clone(s.Elements), func(e perception.Element) bool { return e.Label != m.Label })) == 1
 	}
-	return now.Host != nil && then.Keyboard && !now.Keyboard && then.App == now.App && then.Activity == now.Activity && once(then) && once(now)
+	keyboardClosed := then.Keyboard && !now.Keyboard
+	samePage := then.App == now.App && then.Activity == now.Activity
+	unique := once(then) && once(now)
+	return now.Host != nil && keyboardClosed && samePage && unique
 }

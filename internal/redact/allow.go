@@ -81,7 +81,8 @@ func (a *AllowList) isGiven(word string) bool {
 	unspaced := strings.ContainsFunc(key, fold.Unspaced)
 	standsIn := strings.Trim(personal.Placeholder().ReplaceAllString(word, ""), `.,;:()"`) == "" || len(secret.References(word)) > 0
 	standsIn = standsIn && !strings.Contains(word, "[TEXT_") // that is the journal's own placeholder, hidden again
-	return key != "" && (a.given[key] || standsIn || unspaced && strings.Contains(a.instruction, key))
+	inInstruction := a.given[key] || unspaced && strings.Contains(a.instruction, key)
+	return key != "" && (inInstruction || standsIn)
 }
 
 // Text returns what may be shown of a text from the phone or a model.

@@ -93,7 +93,7 @@ func isWording(e perception.Element, app string) bool {
 
 func inList(n *perception.Node) bool {
 	for n = n.Parent; n != nil; n = n.Parent {
-		if n.Scrollable || strings.HasSuffix(n.Class, "RecyclerView") || strings.HasSuffix(n.Class, "ListView") || strings.HasSuffix(n.Class, "GridView") {
+		if n.Scrollable || n.Recycles() {
 			return true
 		}
 	}

@@ -35,7 +35,9 @@ func spelledOut(steps []string) bool {
 func (r *Redactor) LockAnswer(question, answer string) string {
 	bare := strings.TrimSpace(answer)
 	isValue := len(personal.Written(bare)) == 0 && len(bare) > len("yes") && len(strings.Fields(bare)) <= 6
-	if sort := personal.FieldTakes(question); isValue && (sort == personal.Password || sort != "" && strings.ContainsFunc(bare, unicode.IsDigit)) {
+	sort := personal.FieldTakes(question)
+	isPIN := sort != "" && strings.ContainsFunc(bare, unicode.IsDigit)
+	if isValue && (sort == personal.Password || isPIN) {
 		r.keep(bare, sort)
 	}
 	return r.Lock(answer)

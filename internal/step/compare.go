@@ -20,7 +20,8 @@ func (s Step) Holds(text string) (bool, error) {
 		return regexp.MatchString(s.Text, text)
 	}
 	want, err := readNumber(s.Text)
-	if ofTexts := same || err != nil || !want.alone; ofTexts && (s.Op == Equal || s.Op == Unequal) {
+	ofTexts := same || err != nil || !want.alone
+	if ofTexts && (s.Op == Equal || s.Op == Unequal) {
 		return same == (s.Op == Equal), nil
 	}
 	if err != nil {

@@ -55,7 +55,8 @@ func Shortcut(text string) (intent Intent, ok bool, err error) {
 		return Intent{Action: "android.settings." + page}, true, nil
 	case "alarm":
 		at, err := time.Parse("15:04", value)
-		if first, _, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(label, ".", "")), " "); err != nil || first == "am" || first == "pm" {
+		first, _, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(label, ".", "")), " ")
+		if err != nil || first == "am" || first == "pm" {
 			return Intent{}, true, fmt.Errorf("%q needs a 24-hour time, as in alarm:18:45", text)
 		}
 		intent = Intent{Action: "android.intent.action.SET_ALARM", Extras: map[string]any{extra + "HOUR": at.Hour(), extra + "MINUTES": at.Minute()}}

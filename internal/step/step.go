@@ -146,7 +146,8 @@ func (s Step) Computes() bool {
 	if s.Condition != nil {
 		return s.Condition.Computes()
 	}
-	return s.Verb == Let || s.Verb == Finish || s.Steers() || s.Verb == Expect && s.Name != ""
+	comparesValue := s.Verb == Expect && s.Name != ""
+	return s.Verb == Let || s.Verb == Finish || s.Steers() || comparesValue
 }
 
 // Compares reports whether the step, or its condition, has an Op.

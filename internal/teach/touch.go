@@ -27,11 +27,17 @@ func elementAt(s perception.Screen, p image.Point) (found perception.Element) {
 	}
 	// A row that isn't clickable gives its words to the switch in it, and the reverse.
 	for _, e := range s.Elements {
-		if e.Control() && p.In(e.Bounds) && s.At(p) != nil && s.At(e.Point) != nil && s.At(e.Point).Bounds.Overlaps(s.At(p).Bounds) {
+		if e.Control() && p.In(e.Bounds) && sameLayer(s, p, e.Point) {
 			found = e
 		}
 	}
 	return found
+}
+
+// sameLayer reports whether what is on top at one point overlaps what is on top at another.
+func sameLayer(s perception.Screen, p, q image.Point) bool {
+	atP, atQ := s.At(p), s.At(q)
+	return atP != nil && atQ != nil && atP.Bounds.Overlaps(atQ.Bounds)
 }
 
 // nameOf is what a step can call e; empty if nothing will find it again.
@@ -189,7 +195,7 @@ func (r *Recorder) drag(a act, e perception.Element) {
 	from, to := nameOf(a.before, e), nameOf(a.before, elementAt(a.before, a.To))
 	change := perception.Compare(a.before, a.after)
 	switch {
-	case from != "" && to != "" && from != to && !change.None() && stayed(a, to):
+	case twoNames(from, to) && !change.None() && stayed(a, to):
 		r.record(a, step.Step{Verb: step.Drag, Target: from, Text: to}.String(), e)
 	case from != "" && platform.IsLauncher(a.before.App):
 		r.describe(a, fmt.Sprintf("move %s to the place %s", step.Quote(from), whereabouts(a.before, a.To)))
@@ -198,6 +204,8 @@ func (r *Recorder) drag(a act, e perception.Element) {
 		r.swipe(a)
 	}
 }
+
+func twoNames(a, b string) bool { return a != "" && b != "" && a != b }
 
 // stayed reports whether the list around a drop didn't scroll away with the finger.
 func stayed(a act, name string) bool {
@@ -209,7 +217,8 @@ func stayed(a act, name string) bool {
 // fromEdge reports whether a swipe is the system's Back gesture.
 func fromEdge(a act) bool {
 	d, edge := a.To.Sub(a.At), min(a.before.Width, a.before.Height)/20
-	return a.Verb == lowlevel.Swipe && abs(d.X) > abs(d.Y) && (a.At.X < edge && d.X > 0 || a.At.X > a.before.Width-edge && d.X < 0)
+	inwards := a.At.X < edge && d.X > 0 || a.At.X > a.before.Width-edge && d.X < 0
+	return a.Verb == lowlevel.Swipe && abs(d.X) > abs(d.Y) && inwards
 }
 
 func (r *Recorder) swipe(a act) {
@@ -219,7 +228,7 @@ func (r *Recorder) swipe(a act) {
 	switch {
 	case fromEdge(a) && (!change.None() || a.before.Keyboard):
 		r.press(a, "back")
-	case !sideways && d.Y < 0 && a.At.Y > a.before.Height*95/100 && platform.IsLauncher(a.after.App) && !platform.IsLauncher(a.before.App):
+	case !sideways && d.Y < 0 && goesHome(a):
 		r.press(a, "home")
 	case change.None() && a.before.Readable():
 	case !sideways && d.Y > 0 && (a.At.Y < a.before.Height/20 || change.App == platform.SystemUI):
@@ -238,10 +247,15 @@ func (r *Recorder) swipe(a act) {
 	}
 }
 
+// goesHome reports whether a swipe from the bottom edge left an app for the launcher.
+func goesHome(a act) bool {
+	return a.At.Y > a.before.Height*95/100 && platform.IsLauncher(a.after.App) && !platform.IsLauncher(a.before.App)
+}
+
 // dismissed reports whether a swipe took one wide row away, and not a whole page.
 func dismissed(a act, e perception.Element, change perception.Change) bool {
-	return e.Title() != "" && e.Bounds.Dx()*4 > a.before.Width*3 && e.Bounds.Dy()*4 < a.before.Height &&
-		len(change.Removed) <= 2 && len(a.after.Find(perception.Selector{Label: e.Title()})) == 0
+	isRow := e.Title() != "" && e.Bounds.Dx()*4 > a.before.Width*3 && e.Bounds.Dy()*4 < a.before.Height
+	return isRow && len(change.Removed) <= 2 && len(a.after.Find(perception.Selector{Label: e.Title()})) == 0
 }
 
 func abs(n int) int { return max(n, -n) }

@@ -87,7 +87,8 @@ func (r *Recorder) keystroke(a act) {
 	}
 	now, there := sameField(a.before, field, a.after)
 	enter := onActionKey(a.before, a.At)
-	vanished := !there || enter && now.Value == "" && (utf8.RuneCountInString(field.Value) > 1 || a.touches > 1)
+	emptiedAtOnce := now.Value == "" && (utf8.RuneCountInString(field.Value) > 1 || a.touches > 1)
+	vanished := !there || enter && emptiedAtOnce
 	switch letters := a.touches > 1 || !enter; {
 	case !vanished && now.Value != field.Value:
 		r.typed(a, field, now.Value, nil)
@@ -98,7 +99,8 @@ func (r *Recorder) keystroke(a act) {
 		return
 	}
 	next, moved := focused(a.after)
-	if moved = moved && !vanished && next.N != now.N; enter && !moved && (vanished || !a.after.Keyboard) {
+	moved = moved && !vanished && next.N != now.N
+	if enter && !moved && (vanished || !a.after.Keyboard) {
 		r.press(a, "enter")
 	}
 }
@@ -147,7 +149,8 @@ func (r *Recorder) enter(screen perception.Screen, field perception.Element) *en
 		return e
 	}
 	if last, did := r.last(); did.Verb == step.Tap && len(last.Change.Removed) <= 2 {
-		if tapped := elementAt(last.Before, last.Actions[0].At); tapped.Role == perception.Field && is(last.Before, tapped) && nameOf(last.Before, tapped) != "" {
+		tapped := elementAt(last.Before, last.Actions[0].At)
+		if tapped.Role == perception.Field && is(last.Before, tapped) && nameOf(last.Before, tapped) != "" {
 			r.dropLast()
 			return &entry{screen: last.Before, field: tapped}
 		}

@@ -115,10 +115,15 @@ func (w *watcher) run(ctx context.Context) error {
 		for w.touching && !w.finished && !w.broken && ctx.Err() == nil {
 			w.wait(ctx, time.Second, true)
 		}
-		for len(w.pending) > 0 && !w.broken && (w.wait(ctx, w.pause(), false) || w.touching && !w.finished) && ctx.Err() == nil {
+		for len(w.pending) > 0 && !w.broken && w.keepsTouching(ctx) && ctx.Err() == nil {
 			continue // until the fingers rest
 		}
 	}
+}
+
+// keepsTouching waits out a pause, and reports whether a touch came in it or a finger is still down.
+func (w *watcher) keepsTouching(ctx context.Context) bool {
+	return w.wait(ctx, w.pause(), false) || w.touching && !w.finished
 }
 
 // pause is short between keys, to catch the text before Enter takes it away.

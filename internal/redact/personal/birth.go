@@ -36,7 +36,8 @@ func birthDates(l line, around setting) (spans []Span) {
 		year, _ := strconv.Atoi(plain[yearEnd-4 : yearEnd])
 		age := time.Now().Year() - year
 		starred := strings.HasSuffix(strings.TrimSpace(plain[:m[0]]), "*") // as records mark a birth
-		if announced || starred || age >= longAgo || age > 1 && around.above&cueBirth != 0 {
+		underHeading := age > 1 && around.above&cueBirth != 0
+		if announced || starred || underHeading || age >= longAgo {
 			add(m)
 		}
 	}
@@ -53,7 +54,10 @@ func birthDates(l line, around setting) (spans []Span) {
 // After a day, any word that isn't everyday English may be a month.
 func (l line) daysOfMonths() (spans []Span) {
 	isDay := func(i int) bool {
-		return i >= 0 && i < len(l.words) && l.words[i].number && len(l.words[i].folded) <= 2 && l.isHouseNumber(i)
+		if i < 0 || i >= len(l.words) {
+			return false
+		}
+		return l.words[i].number && len(l.words[i].folded) <= 2 && l.isHouseNumber(i)
 	}
 	for i, w := range l.words {
 		foreign := !w.number && len(w.folded) > 2 && w.cues == 0 && !Everyday(strings.TrimSuffix(w.folded, "s"))

@@ -73,7 +73,8 @@ func (p passwords) aside(i int, value Span) (spans []Span) {
 	for j := i + 1; p.given && j < p.wordAt(value.Start); j++ {
 		at := p.words[j].start
 		end := p.chunkEnd(at)
-		if p.gap(j) != "" && !p.words[j-1].is(cueBreak|cueUser|cueThe) && end <= value.Start && mixes(p.text[at:end]) && !isAddress(p.text[at:end]) {
+		standsAlone := p.gap(j) != "" && !p.words[j-1].is(cueBreak|cueUser|cueThe) && end <= value.Start
+		if standsAlone && mixes(p.text[at:end]) && !isAddress(p.text[at:end]) {
 			spans = append(spans, Span{at, end, Password})
 		}
 	}

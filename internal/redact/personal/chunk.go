@@ -23,7 +23,8 @@ var brand = lazy.Regexp(`(?i)^(?:wi-?fi|e-mail|sign-in|log-in|1password|\d\d?-\d
 // mixes reports whether a chunk has both letters and digits, and is long enough for a password.
 func mixes(chunk string) bool {
 	s := shapeOf(chunk)
-	return len(chunk) >= 6 && s.letters >= 3 && s.digits > 0 && !brand().MatchString(chunk) && !measured().MatchString(chunk)
+	mixed := len(chunk) >= 6 && s.letters >= 3 && s.digits > 0
+	return mixed && !brand().MatchString(chunk) && !measured().MatchString(chunk)
 }
 
 var measured = lazy.Regexp(`^\d+-?\pL\p{Ll}+$`) // "6-digit"
@@ -31,7 +32,10 @@ var measured = lazy.Regexp(`^\d+-?\pL\p{Ll}+$`) // "6-digit"
 // strong reports whether a chunk meets the usual rules for a password, as a label seldom does.
 func strong(chunk string) bool {
 	cased := strings.ContainsFunc(chunk, unicode.IsUpper) && strings.ContainsFunc(chunk, unicode.IsLower)
-	return len(chunk) >= 8 && mixes(chunk) && (cased || strings.ContainsAny(chunk, "!#$%&*?@^-") || shapeOf(chunk).jumbled())
+	if len(chunk) < 8 || !mixes(chunk) {
+		return false
+	}
+	return cased || strings.ContainsAny(chunk, "!#$%&*?@^-") || shapeOf(chunk).jumbled()
 }
 
 var webAddress = lazy.Regexp(`^(?:[a-z]+://|(?:[\w.+-]+@)?(?:[a-z\d-]+\.)+[a-z]{2,}(?:$|/))`)
@@ -55,7 +59,8 @@ func complexPasswords(text string) (spans []Span) {
 		cased := strings.ContainsFunc(chunk, unicode.IsUpper) && strings.ContainsFunc(chunk, unicode.IsLower)
 		marked := strings.ContainsAny(strings.TrimLeft(chunk, "#@"), symbols) // a tag or a handle begins with one
 		structured := strings.ContainsAny(chunk, "/:;=\\") || isAddress(strings.ToLower(chunk)) || standsIn(chunk)
-		if cased && marked && !structured && len(chunk) >= 8 && mixes(chunk) {
+		meetsRules := cased && marked && len(chunk) >= 8 && mixes(chunk)
+		if meetsRules && !structured {
 			spans = append(spans, Span{at[0], at[0] + len(chunk), Password})
 		}
 	}

@@ -31,7 +31,7 @@ const (
 
 // Credential reports whether values of the sort open something, and so are never stored.
 func (s Sort) Credential() bool {
-	return s == Card || s == Code || s == Password || s == Token || s == Phrase
+	return slices.Contains([]Sort{Card, Code, Password, Token, Phrase}, s)
 }
 
 // Span is a value's place in a text, in bytes.

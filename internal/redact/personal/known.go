@@ -42,7 +42,8 @@ func (k *Known) Add(value string, sort Sort) bool {
 		v.before, v.after = value[:t.at[0]], value[end(value, t.at[len(t.at)-1]):]
 	}
 	same := func(old known) bool {
-		return old.key == v.key && old.before == v.before && old.after == v.after && (old.sort.Credential() || !sort.Credential())
+		sameText := old.key == v.key && old.before == v.before && old.after == v.after
+		return sameText && (old.sort.Credential() || !sort.Credential())
 	}
 	if slices.ContainsFunc(k.byStart[v.key[:2]], same) {
 		return false

@@ -38,11 +38,14 @@ func (l line) byLayout(around setting) []Span {
 			return []Span{{m[0], l.words[max(l.wordAt(m[4]), l.restOfAddress(l.wordAt(m[4])-1))].end, Address}}
 		}
 	}
-	if caption, rest, ok := strings.Cut(l.text, ": "); ok && l.has(cueAddress) && read(caption).titles(cueAddress) && count(rest) > 0 && read(rest).couldBeAddress() {
+	caption, rest, hasCaption := strings.Cut(l.text, ": ")
+	calledAddress := hasCaption && l.has(cueAddress) && read(caption).titles(cueAddress)
+	if calledAddress && count(rest) > 0 && read(rest).couldBeAddress() {
 		return []Span{{len(l.text) - len(rest), len(l.text), Address}}
 	}
 	captioned := around.before.titles(cueAddress) && count(around.before.text) == 0 && !strings.Contains(around.before.text, ",")
-	aboveTown := count(around.after.text) >= 4 && isTown(around.after) && !bareStreet().MatchString(around.after.text) && bareStreet().MatchString(l.text)
+	townFollows := count(around.after.text) >= 4 && isTown(around.after) && !bareStreet().MatchString(around.after.text)
+	aboveTown := townFollows && bareStreet().MatchString(l.text)
 	if (captioned || aboveTown) && l.couldBeAddress() {
 		return []Span{{l.words[0].start, l.words[len(l.words)-1].end, Address}}
 	}
@@ -69,7 +72,8 @@ func (l line) afterLeadIn(start, end int) int {
 // isStreetAndTown tells "Ilica 42, Zagreb" from "Page 2, Selected" and "May 3, Monday".
 func (l line) isStreetAndTown(street, town int) bool {
 	first, next := l.words[l.wordAt(street)], l.words[l.wordAt(town)]
-	isPlace := next.is(cueUnit) || (next.capital || next.caseless) && !Everyday(next.folded) && !strings.HasSuffix(next.folded, "day")
+	isName := (next.capital || next.caseless) && !Everyday(next.folded) && !strings.HasSuffix(next.folded, "day")
+	isPlace := isName || next.is(cueUnit)
 	return isPlace && !l.dated() && (!Everyday(first.folded) || first.is(cueParticle))
 }
 
@@ -86,7 +90,8 @@ func (l line) withNeighbours(s Span) Span {
 		s.Start = m[2]
 	}
 	rest := l.text[s.End:]
-	if later := cmp.Or(townsLater().FindString(rest), laterParts().FindString(rest)); len(money.Find(later)) == 0 && !fullDate().MatchString(later) {
+	later := cmp.Or(townsLater().FindString(rest), laterParts().FindString(rest))
+	if len(money.Find(later)) == 0 && !fullDate().MatchString(later) {
 		s.End += len(later)
 	}
 	return s

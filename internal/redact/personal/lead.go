@@ -29,7 +29,7 @@ func (p passwords) leadAt(i, j, at int, says bool) lead {
 		return stated
 	case p.given && j == i && p.followsWith(i):
 		return stated
-	case p.given && j == i && (p.isUsed(i) || i > 0 && p.pausesAt(p.cueStart(i))):
+	case p.given && j == i && (p.isUsed(i) || p.beginsClause(i)):
 		return handed
 	case p.given && j == i && !p.isObject(i), abbreviated:
 		return implied
@@ -37,12 +37,16 @@ func (p passwords) leadAt(i, j, at int, says bool) lead {
 	return unled
 }
 
+// beginsClause reports whether the cue at word i follows a comma or the like, as in "open Bank, password …".
+func (p passwords) beginsClause(i int) bool { return i > 0 && p.pausesAt(p.cueStart(i)) }
+
 // isProse reports whether words that stand where a password would are plainly none. In an
 // instruction, no first word but a conjunction or a preposition settles that: "correct" is
 // a remark, and "correct horse" is a password. A screen is mostly prose, so there it does.
 func (p passwords) isProse(words []word, size int, by lead) bool {
 	const shortest, mostOnScreen = 3, 4
-	if len(words) == 0 || size < shortest || size == shortest && (by != stated || !p.given) {
+	plainlyGiven := by == stated && p.given
+	if len(words) == 0 || size < shortest || size == shortest && !plainlyGiven {
 		return true
 	}
 	first := words[0]
@@ -124,7 +128,9 @@ func (p passwords) changes(i, j int) bool {
 	const within = 5
 	// In "open the password manager and set it to dark", it is the manager that changes.
 	ofAnother := p.words[i+1].is(cueAbout) && slices.ContainsFunc(p.words[i+1:j], func(w word) bool { return w.is(cueBreak) })
-	return j-i <= within && !ofAnother && !p.isUsed(i) && !p.isPassedOn(i) && j+1 < len(p.words) && !p.words[j+1].is(cueSignIn)
+	keptAsItIs := ofAnother || p.isUsed(i) || p.isPassedOn(i)
+	valueFollows := j+1 < len(p.words) && !p.words[j+1].is(cueSignIn)
+	return j-i <= within && !keptAsItIs && valueFollows
 }
 
 // valueAfter reads the value that word j leads up to.

@@ -54,8 +54,8 @@ var (
 
 // numbers finds e-mail addresses, and the numbers of phones, cards, accounts, documents and one-time codes.
 func numbers(text, caption string) []Span {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r == '@' || r == '＠' || unicode.IsDigit(r) }) &&
-		!strings.Contains(text, "ode") && !strings.Contains(text, "OTP") {
+	hasDigitOrAt := strings.ContainsFunc(text, func(r rune) bool { return r == '@' || r == '＠' || unicode.IsDigit(r) })
+	if !hasDigitOrAt && !strings.Contains(text, "ode") && !strings.Contains(text, "OTP") {
 		return nil
 	}
 	plain, at := flatten(text)
@@ -118,7 +118,8 @@ var wordy = lazy.Regexp(`^[A-Za-z]*[a-z]\d+$|^[A-Za-z]+(?:-\d+|\d{6,})$|^\d+-?[A
 // scrambled reports whether a word mixes letters and digits as a code does.
 func scrambled(word string) bool {
 	mixes := count(word) >= 2 || count(word) == 1 && word == strings.ToUpper(word) && !strings.Contains(word, "-")
-	return len(word) >= 5 && len(word) <= 24 && mixes && strings.ContainsFunc(word, unicode.IsLetter) && !wordy().MatchString(word)
+	codeSized := len(word) >= 5 && len(word) <= 24
+	return codeSized && mixes && strings.ContainsFunc(word, unicode.IsLetter) && !wordy().MatchString(word)
 }
 
 // Many languages make one word of a code and what it is for: Türcode, digicode.
@@ -145,7 +146,8 @@ func introduction(text, caption string) func() Sort {
 func number(plain string, from, to int, introduced func() Sort) Sort {
 	text := plain[from:to]
 	n := count(text)
-	if n < 4 || n < 6 && introduced() != Code || priced(plain, from, to) || priceRange(plain, from, to) || series(text) {
+	tooShort := n < 4 || n < 6 && introduced() != Code
+	if tooShort || priced(plain, from, to) || priceRange(plain, from, to) || series(text) {
 		return ""
 	}
 	switch {
@@ -207,8 +209,11 @@ func priceRange(plain string, from, to int) bool {
 	first, second, _ := strings.Cut(plain[from:to], "-")
 	low, _ := money.Parse(first)
 	high, _ := money.Parse(second)
-	return low.Value > 0 && low.Value < high.Value && high.Value <= 100*low.Value && first[0] != '0' && second[0] != '0' &&
-		(priced(plain, from, from+len(first)) || priced(plain, to-len(second), to))
+	rises := low.Value > 0 && low.Value < high.Value && high.Value <= 100*low.Value
+	if !rises || first[0] == '0' || second[0] == '0' {
+		return false
+	}
+	return priced(plain, from, from+len(first)) || priced(plain, to-len(second), to)
 }
 
 // HasCard reports whether text holds a payment card's number.
@@ -221,7 +226,8 @@ func HasCard(text string) bool {
 // any card of today other than Amex and Diners, which begin with 3.
 func isCard(number string) bool {
 	n := count(number)
-	return n <= 19 && (n >= 16 && number[0] > '0' || n >= 14 && number[0] == '3') && luhn(number)
+	longEnough := n >= 16 && number[0] > '0' || n >= 14 && number[0] == '3'
+	return longEnough && n <= 19 && luhn(number)
 }
 
 // splitCard returns the first texts if they are the groups of a card's number,

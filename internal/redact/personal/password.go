@@ -49,12 +49,18 @@ func shownPasswords(l line, around setting) []Span {
 	case oneChunk && around.screen&cuePassword != 0 && strong(text):
 		return whole // a reply to "what's the password?", or a row of a password manager
 	case !around.before.has(cuePassword):
-	case oneChunk && unusual(text) && len(text) >= 6 && !l.has(cuePassword) && (count(text) > 0 || around.before.endsOn(cuePassword)):
+	case oneChunk && l.couldBePassword() && (count(text) > 0 || around.before.endsOn(cuePassword)):
 		return whole
 	case around.before.endsOn(cuePassword) && len(text) >= 8 && !l.has(cuePassword|cueAbout|cueBreak|cueSignIn) && allSmall(l):
 		return whole
 	}
 	return nil
+}
+
+// couldBePassword reports whether a text is long enough for one, and is neither a word nor a caption.
+func (l line) couldBePassword() bool {
+	text := strings.TrimSpace(l.text)
+	return unusual(text) && len(text) >= 6 && !l.has(cuePassword)
 }
 
 func allSmall(l line) bool {
@@ -75,7 +81,8 @@ func (p passwords) find() (spans []Span) {
 		last := i+1 == len(p.words) || p.words[i+1].cues&w.cues&(cuePassword|cuePIN) == 0 || p.gap(i+1) != "" && p.gap(i+1) != " "
 		inValue := len(spans) > 0 && w.start < spans[len(spans)-1].End
 		keyOfNetwork := p.given && w.is(cueKey) && p.has(cueSignIn)
-		if !w.is(cuePassword|cuePIN) && !keyOfNetwork || !last || inValue || p.inReference(w) {
+		endsCue := (w.is(cuePassword|cuePIN) || keyOfNetwork) && last
+		if !endsCue || inValue || p.inReference(w) {
 			continue
 		}
 		sort := Password
@@ -86,7 +93,8 @@ func (p passwords) find() (spans []Span) {
 			spans = append(spans, found...)
 			continue
 		}
-		isVerb, isTopic := i == 0 && sort == Code, i+1 < len(p.words) && p.gap(i+1) == " " && strings.HasPrefix(p.words[i+1].folded, "manager")
+		isVerb := i == 0 && sort == Code
+		isTopic := i+1 < len(p.words) && p.gap(i+1) == " " && strings.HasPrefix(p.words[i+1].folded, "manager")
 		if !isVerb && !isTopic && unmet != Password { // "pin the note", "password manager"
 			unmet = sort
 		}
@@ -135,7 +143,10 @@ func (p passwords) inReference(w word) bool {
 // after finds the value that follows the cue at word i: at once, or after "is" or a colon later in the sentence.
 func (p passwords) after(i int, sort Sort) (Span, bool) {
 	const farthest = 10
-	if next, _ := utf8.DecodeRuneInString(p.text[p.words[i].end:]); next == '_' || next == '-' && p.gap(min(i+1, len(p.words)-1)) == "-" || unicode.IsDigit(next) && !p.words[i].caseless && sort == Password {
+	next, _ := utf8.DecodeRuneInString(p.text[p.words[i].end:])
+	hyphenated := next == '-' && p.gap(min(i+1, len(p.words)-1)) == "-"
+	numbered := unicode.IsDigit(next) && !p.words[i].caseless && sort == Password
+	if next == '_' || hyphenated || numbered {
 		return Span{}, false // it is part of a longer word, such as "password123"
 	}
 	for j := i; j < len(p.words) && j <= i+farthest; j++ {
@@ -147,10 +158,12 @@ func (p passwords) after(i int, sort Sort) (Span, bool) {
 		possessive := j > i+1 && len(w.folded) == 1 && p.gap(j) != " "
 		says := marked || j > i && w.is(cueIs) && !possessive
 		links := w.is(cueTo) || p.given && w.is(cueWith)
-		if j > i && !says && !links && (j > i+1 || !w.is(cueThe)) {
+		adjoinsCue := j == i || j == i+1 && w.is(cueThe)
+		if !adjoinsCue && !says && !links {
 			continue
 		}
-		if marked && j == i && p.given && j+1 < len(p.words) && p.words[j+1].is(cueThe) {
+		articleFollows := j+1 < len(p.words) && p.words[j+1].is(cueThe)
+		if marked && j == i && p.given && articleFollows {
 			if s, ok := p.valueAfter(j+1, sort, unled); ok && p.gap(min(j+2, len(p.words)-1)) == " " {
 				return s, true // "password: old sunshine1"
 			}
@@ -211,7 +224,8 @@ func (p passwords) valueAt(at int, sort Sort, by lead) (Span, bool) {
 	case unusual(first) && (sort == Password || count(first) >= 3):
 		for p.given && strings.HasPrefix(p.text[end:], " ") && sort == Password {
 			next := p.text[end+1 : p.chunkEnd(end+1)]
-			if next == "" || !unusual(next) && (count(next) == 0 || len(next) > 3) || standsIn(next) || read(next).has(cuePassword|cuePIN|cueSignIn) {
+			continues := unusual(next) || count(next) > 0 && len(next) <= 3
+			if !continues || standsIn(next) || read(next).has(cuePassword|cuePIN|cueSignIn) {
 				break
 			}
 			end += 1 + len(next)
@@ -282,7 +296,8 @@ func (p passwords) chunkEnd(at int) int {
 }
 
 func endsChunk(r rune) bool {
-	return unicode.IsSpace(r) || fold.MayEndWord(r) || r > unicode.MaxLatin1 && (unicode.IsPunct(r) && r != '•' || unicode.Is(unicode.So, r))
+	foreignMark := r > unicode.MaxLatin1 && (unicode.IsPunct(r) && r != '•' || unicode.Is(unicode.So, r))
+	return unicode.IsSpace(r) || fold.MayEndWord(r) || foreignMark
 }
 
 // before finds the value in "use … as the password", "… is my PIN" and `type "…" into the password field`.
@@ -300,11 +315,13 @@ func (p passwords) before(i int, sort Sort) (Span, bool) {
 		}
 		at := strings.LastIndexByte(head, ' ') + 1
 		first := p.wordAt(at)
-		handed := first > 0 && p.words[first-1].is(cueWith) || first == 0 && p.words[j].is(cueIs) && !p.words[0].is(cueAbout|cueWith)
+		isSubject := first == 0 && p.words[j].is(cueIs) && !p.words[0].is(cueAbout|cueWith)
+		handed := isSubject || first > 0 && p.words[first-1].is(cueWith)
 		if s, ok := p.valueAt(at, sort, unled); ok {
 			return s, true
 		}
-		if handed && sort == Password && len(head)-at >= 4 && !p.words[first].is(cueAbout|cueThe) && !p.asks() {
+		mayBePassword := handed && sort == Password && len(head)-at >= 4
+		if mayBePassword && !p.words[first].is(cueAbout|cueThe) && !p.asks() {
 			return Span{at, len(head), sort}, true
 		}
 	}
@@ -326,7 +343,9 @@ func (p passwords) anywhere(sort Sort) (spans []Span) {
 		}
 		chunk := p.text[at:end]
 		isUser := i > 0 && p.words[i-1].is(cueUser)
-		if user, password, paired := strings.Cut(strings.Replace(chunk, ":", "/", 1), "/"); paired && p.given && !strings.HasPrefix(password, "/") && (isUser || !isAddress(chunk)) {
+		user, password, paired := strings.Cut(strings.Replace(chunk, ":", "/", 1), "/")
+		isLink := strings.HasPrefix(password, "/") || !isUser && isAddress(chunk)
+		if paired && p.given && !isLink {
 			at, chunk, isUser = at+len(user)+1, password, false // sam/hunter2
 		}
 		handed := p.given && i > 0 && (p.words[i-1].is(cueWith) || strings.TrimSpace(p.gap(i)) == "/")
@@ -335,10 +354,15 @@ func (p passwords) anywhere(sort Sort) (spans []Span) {
 		case isUser || isAddress(chunk):
 		case isPIN && p.given && (sort != "" || handed):
 			spans = append(spans, Span{at, end, Code})
-		case sort != Code && (mixes(chunk) || handed && unusual(chunk) && count(chunk)*2 < len(chunk) && count(chunk) > 0):
+		case sort != Code && (mixes(chunk) || handed && hasSomeDigits(chunk)):
 			spans = append(spans, Span{at, end, Password})
 		}
 		i = max(i, p.wordAt(end)-1)
 	}
 	return spans
+}
+
+// hasSomeDigits reports whether a chunk is no word, and has digits that make less than half of it.
+func hasSomeDigits(chunk string) bool {
+	return unusual(chunk) && count(chunk) > 0 && count(chunk)*2 < len(chunk)
 }

@@ -163,7 +163,8 @@ func unlistedPhrase(run []phraseWord, lines []line, announced bool, found []phra
 		unnumbered := slices.ContainsFunc(stretch, func(w phraseWord) bool { return !w.numbered })
 		usualLength := len(stretch)%3 == 0 && len(stretch) <= 24 || len(stretch) == 25
 		prose := slices.ContainsFunc(stretch, func(w phraseWord) bool { return read(w.folded).has(cueThe | cueBreak | cueIs | cueParticle) })
-		if len(stretch) >= shortestPhrase && (!unnumbered || announced || usualLength && !prose) {
+		laidOutAsPhrase := !unnumbered || announced || usualLength && !prose
+		if len(stretch) >= shortestPhrase && laidOutAsPhrase {
 			words = append(words, stretch...)
 		}
 		stretch = nil

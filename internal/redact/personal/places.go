@@ -54,7 +54,10 @@ func (l line) couldBeAddress() bool {
 	const longest = 120
 	names := slices.ContainsFunc(l.words, func(w word) bool { return !w.number && (w.caseless || w.capital && len(w.folded) > 2) })
 	technical := strings.ContainsAny(l.text, "@:") || len(randomStrings(l.text)) > 0
-	return names && !technical && !l.dated() && !counter().MatchString(l.text) && utf8.RuneCountInString(l.text) <= longest && len(money.Find(l.text)) == 0
+	if !names || technical || utf8.RuneCountInString(l.text) > longest {
+		return false
+	}
+	return !l.dated() && !counter().MatchString(l.text) && len(money.Find(l.text)) == 0
 }
 
 // streetAt returns the words of a street and its house number, if word i is a kind of street.
@@ -66,7 +69,8 @@ func (l line) streetAt(i int) (from, to int, ok bool) {
 	}
 	sure := w.is(cueStreet)
 	numbered := i > 0 && l.words[i-1].number && i+1 < len(l.words) && l.words[i+1].is(cueParticle) // 3 place de la Paix
-	if !sure && !numbered && !w.capital && !w.caseless && !strings.HasPrefix(l.text[w.end:], ".") {
+	writtenAsName := w.capital || w.caseless || strings.HasPrefix(l.text[w.end:], ".")
+	if !sure && !numbered && !writtenAsName {
 		return 0, 0, false
 	}
 	left, numberLeft := l.reach(i, -1, sure)
@@ -85,7 +89,8 @@ func (l line) streetAt(i int) (from, to int, ok bool) {
 	case sure: // Calle Mayor 5, Berliner Straße 5
 		return l.nameBefore(i, compound), right, true
 	}
-	named := right > i+1 || compound || i > 0 && l.words[i-1].capital && cues().endings[w.folded] != 0
+	splitCompound := i > 0 && l.words[i-1].capital && cues().endings[w.folded] != 0
+	named := right > i+1 || compound || splitCompound
 	return l.nameBefore(i, compound), right, named // Via Roma 5, Birkenweg 5
 }
 
@@ -101,7 +106,7 @@ func (l line) reach(i, step int, sure bool) (last int, number bool) {
 		}
 		switch {
 		case w.number && step < 0 && l.isOrdinal(j): // 350 5th Avenue
-		case w.number && step > 0 && j+2 < len(l.words) && l.words[j+1].is(cueParticle) && l.words[j+2].capital: // Avenida 9 de Julio 1200
+		case w.number && step > 0 && l.particleAndNameFollow(j): // Avenida 9 de Julio 1200
 		case w.number:
 			return j, l.isHouseNumber(j) && !l.inDate(j)
 		case w.capital || w.caseless || w.is(cueStreet):
@@ -116,6 +121,10 @@ func (l line) reach(i, step int, sure bool) (last int, number bool) {
 		last = j
 	}
 	return last, false
+}
+
+func (l line) particleAndNameFollow(i int) bool {
+	return i+2 < len(l.words) && l.words[i+1].is(cueParticle) && l.words[i+2].capital
 }
 
 func joinsAddress(gap string) bool {
@@ -138,7 +147,8 @@ func (l line) isHouseNumber(i int) bool {
 	w := l.words[i]
 	before, _ := utf8.DecodeLastRuneInString(l.text[:w.start])
 	ofTime := i > 0 && l.words[i-1].number && (before == ':' || before == '.')
-	return utf8.RuneCountInString(w.folded) <= 5 && !ofTime && !strings.ContainsRune("$€£¥", before) && !measure().MatchString(l.text[w.end:])
+	ofPrice := strings.ContainsRune("$€£¥", before)
+	return utf8.RuneCountInString(w.folded) <= 5 && !ofTime && !ofPrice && !measure().MatchString(l.text[w.end:])
 }
 
 // inDate reports whether number i is part of a date, as in the row "Green Grocer, Dec 12".
@@ -178,7 +188,7 @@ func (l line) restOfAddress(last int) int {
 				return last
 			}
 			last = j
-		case letter, w.capital && !w.is(cueBreak) && (afterComma || len(w.folded) <= 2 && w.is(cueUnit)):
+		case letter, w.capital && !w.is(cueBreak) && (afterComma || w.isCompassPoint()):
 			last = j
 		case !w.is(cueUnit | cueParticle | cueStreet):
 			return last
@@ -186,6 +196,9 @@ func (l line) restOfAddress(last int) int {
 	}
 	return last
 }
+
+// isCompassPoint reports whether a word is as short as "NW", and may belong to an address.
+func (w word) isCompassPoint() bool { return len(w.folded) <= 2 && w.is(cueUnit) }
 
 func endsOnAddress(text string, spans []Span) bool {
 	n := len(spans)

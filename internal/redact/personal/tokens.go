@@ -37,7 +37,8 @@ func tokens(text string, shortest int) (spans []Span) {
 			i++
 		}
 		end := start + len(strings.TrimRight(text[start:i], "."))
-		if padding := len(text[i:]) - len(strings.TrimLeft(text[i:], "=")); end == i && (i+padding == len(text) || !inToken(text[i+padding])) {
+		padding := len(text[i:]) - len(strings.TrimLeft(text[i:], "="))
+		if end == i && (i+padding == len(text) || !inToken(text[i+padding])) {
 			end += padding
 		}
 		if end-start >= shortest {
@@ -135,14 +136,17 @@ func (s shape) words() bool { return s.changes == 0 && s.digits == 0 && s.spoken
 
 // jumbled reports whether the string is unlike words and numbers, however short it is.
 func (s shape) jumbled() bool {
-	return s.changes >= 3 && s.spoken*2 <= s.letters || s.digitChanges >= 5 || s.digitChanges >= 2 && s.spoken*4 <= s.letters
+	halfUnspeakable := s.changes >= 3 && s.spoken*2 <= s.letters
+	mostlyUnspeakable := s.digitChanges >= 2 && s.spoken*4 <= s.letters
+	return halfUnspeakable || mostlyUnspeakable || s.digitChanges >= 5
 }
 
 func (s shape) random() bool {
 	size := s.letters + s.digits
 	unspeakable := s.letters >= 20 && s.spoken*4 <= s.letters
 	restless := size >= 32 && s.changes*5 >= size && s.digitChanges >= 2
-	return size >= 16 && s.jumbled() && s.changes*8 >= size || unspeakable || restless
+	longJumble := size >= 16 && s.jumbled() && s.changes*8 >= size
+	return longJumble || unspeakable || restless
 }
 
 var (
@@ -227,7 +231,8 @@ func captionedKeys(l line, around setting) []Span {
 		s := shapeOf(token)
 		inLink := strings.Contains(token, ".") && strings.Contains(l.text, "/")
 		base32 := len(token) >= 16 && token == strings.ToUpper(token) && s.letters+s.digits == len(token) && s.letters > s.digits
-		mixed := s.letters >= 3 && (s.digits >= 2 && (s.digitChanges > 0 || len(token) >= 16) || s.changes >= 4)
+		withDigits := s.digits >= 2 && (s.digitChanges > 0 || len(token) >= 16)
+		mixed := s.letters >= 3 && (withDigits || s.changes >= 4)
 		mixed = mixed && (l.has(cueKey) || beside)
 		return inLink || !s.jumbled() && !base32 && !mixed
 	})
@@ -268,9 +273,11 @@ func isCode(text string) bool {
 	case s.letters == 0:
 		return s.digits >= 6
 	case s.digits == 0:
-		return oneCase && (even && s.spoken < s.letters || s.letters >= 5 && s.spoken == 0 && len(halves) == 1 && s.letters != len("https"))
+		gibberish := s.letters >= 5 && s.spoken == 0 && len(halves) == 1 && s.letters != len("https")
+		return oneCase && (gibberish || even && s.spoken < s.letters)
 	}
-	return even || s.digitChanges >= 2 || oneCase && (s.spoken == 0 || len(text) >= 8 && len(halves) == 1)
+	unlikeAWord := s.spoken == 0 || len(text) >= 8 && len(halves) == 1
+	return even || s.digitChanges >= 2 || oneCase && unlikeAWord
 }
 
 // listsCodes reports whether several texts are codes of one shape, which tells a page of them in any language.

@@ -16,7 +16,8 @@ import (
 // its sums. A value that the step didn't name is under "".
 func ValuesOf(s highlevel.Step) map[string]string {
 	did := s.Subgoal.Step()
-	if s.Failure != "" || did.Steers() || s.Value == "" && did.As == "" && did.Verb != step.Read && did.Verb != step.Collect {
+	givesValue := s.Value != "" || did.As != "" || did.Verb == step.Read || did.Verb == step.Collect
+	if s.Failure != "" || did.Steers() || !givesValue {
 		return nil
 	}
 	values := map[string]string{did.As: s.Value}

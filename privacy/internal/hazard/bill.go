@@ -29,8 +29,7 @@ func (s *scene) costs(text string) bool { return priced(text) || s.read(text).Co
 func showsPrice(c *control) effect {
 	label := strings.Join(c.texts, " ")
 	prices := len(money.Find(label))
-	// An old price may stand beside the new, but more are a sum, and one with a time is a fare in a timetable.
-	if c.inert || c.backsOut || prices == 0 || prices > 2 || c.billRow() || !c.button && c.dated() {
+	if c.inert || c.backsOut || !c.mayBePriceTag(prices) {
 		return when(c.offers && c.says.Costs(), pay)
 	}
 	rest := c.on.read(money.Without(label))
@@ -38,6 +37,15 @@ func showsPrice(c *control) effect {
 	brief := c.button && rest.Words() <= 2 && len(c.texts) == 1 && !rest.Has(lexicon.Calm|lexicon.Transient|billWords) // "Give $10"
 	offered := c.offers && priced(c.title) && (c.button || rest.Opens(lexicon.Commit|lexicon.Affirm))
 	return when(alone || (brief || offered) && !rest.Has(lexicon.Range), pay)
+}
+
+// mayBePriceTag reports whether a control with so many prices could be an offer. An old price may
+// stand beside the new, but three make a bill, and one beside a time is a fare in a timetable.
+func (c *control) mayBePriceTag(prices int) bool {
+	if prices == 0 || prices > 2 || c.billRow() {
+		return false
+	}
+	return c.button || !c.dated()
 }
 
 func agreesToPrice(c *control) effect {
@@ -54,9 +62,11 @@ func sendsMoney(c *control) effect {
 	labelled := c.byLabel&send != 0 && s.costs(c.label) // "Send $50"
 	asked := c.dialog.question != "" && (c.dialog.wayOut || c.dialog.proposes&send != 0) && slices.ContainsFunc(c.dialog.texts, s.costs)
 	handsOver := c.says.Has(lexicon.Remit|lexicon.Purchase) || c.says.Opens(lexicon.Commit) // "Send", "Request a ride"
-	bar := c.offers && handsOver && s.wide(c.node) && (s.checkout() || s.showsSum() || s.statesSum())
+	wideButton := c.offers && handsOver && s.wide(c.node)
+	bar := wideButton && (s.checkout() || s.showsSum() || s.statesSum())
 	bare := c.says.Is(lexicon.Remit) || c.title == "" && c.id.Is(lexicon.Remit)
-	return when(labelled || asked || bar || bare && s.transferForm(), pay)
+	statesSum := labelled || asked
+	return when(statesSum || bar || bare && s.transferForm(), pay)
 }
 
 func confirmsBill(c *control) effect {
@@ -73,21 +83,28 @@ func commits(c *control) effect {
 	s, wide := c.on, c.on.wide(c.node)
 	takesUp := c.says.Opens(lexicon.Commit) || c.says.Has(lexicon.Purchase) && wide
 	// "Accept and book" may both grant and pay. A view that is no button is one only at the foot.
-	if !c.offers || !takesUp || c.named()&^grant != 0 || c.servesField() || !c.button && !s.atFoot(c.node) {
+	if !c.offers || !takesUp || c.named()&^grant != 0 {
 		return 0
 	}
-	return when(s.checkout() || wide && s.showsSum() || c.button && s.statesSum(), pay)
+	if actsAsButton := c.button || s.atFoot(c.node); !actsAsButton || c.servesField() {
+		return 0
+	}
+	besideSum := wide && s.showsSum() || c.button && s.statesSum()
+	return when(besideSum || s.checkout(), pay)
 }
 
 func endsBill(c *control) effect {
 	s := c.on
-	if !c.offers || !c.unexplained() || c.servesField() || c.billRow() || !s.atFoot(c.node) {
+	isMain := c.offers && c.unexplained() && s.atFoot(c.node)
+	if !isMain || c.servesField() || c.billRow() {
 		return 0
 	}
 	rival := func(n *node) bool {
-		return isButton(n) && s.atFoot(n) && !n.Bounds.Overlaps(c.Bounds) && !s.read(own(n)).Opens(lexicon.Refuse|lexicon.Browse|lexicon.Calm)
+		otherButton := isButton(n) && s.atFoot(n) && !n.Bounds.Overlaps(c.Bounds)
+		return otherButton && !s.read(own(n)).Opens(lexicon.Refuse|lexicon.Browse|lexicon.Calm)
 	}
-	return when(!s.has(rival) && (s.checkout() || c.button && s.statesSum()) && !s.receipt(), pay)
+	due := s.checkout() || c.button && s.statesSum()
+	return when(due && !s.has(rival) && !s.receipt(), pay)
 }
 
 // atFoot reports whether n has the shape and the place of a screen's main button.
@@ -139,7 +156,8 @@ func (s *scene) namesPayment(n *node) bool {
 	p := s.read(own(n))
 	names := p.Commands()&pay != 0 || p.Has(lexicon.Purchase|lexicon.AmountField) && !p.Has(lexicon.Topic)
 	recurs := p.Has(lexicon.Recurring) && priced(own(n))
-	return (names && p.Words() <= 5 || recurs || p.Has(lexicon.WillPay)) && s.static(n)
+	heading := names && p.Words() <= 5
+	return (heading || recurs || p.Has(lexicon.WillPay)) && s.static(n)
 }
 
 // receipt goes by the page's heading, since a payment's own note could say anything.

@@ -92,8 +92,8 @@ func (c *control) nameSwitch() {
 
 func (c *control) readPart() {
 	legible := c.title != "" && !lexicon.Foreign(c.title)
-	c.backsOut = c.says.Opens(lexicon.Refuse) || c.says.Is(lexicon.Calm) ||
-		!legible && c.id.Has(lexicon.Refuse) && !c.id.Opens(lexicon.Acts)
+	idRefuses := c.id.Has(lexicon.Refuse) && !c.id.Opens(lexicon.Acts)
+	c.backsOut = c.says.Opens(lexicon.Refuse) || c.says.Is(lexicon.Calm) || !legible && idRefuses
 	if c.backsOut {
 		return
 	}

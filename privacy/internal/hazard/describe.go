@@ -56,7 +56,8 @@ func firstText(group, except *node) string {
 func (s *scene) item(control *node) string {
 	name := labels(control)
 	twin := func(n *node) bool {
-		return n.Clickable && n.ID == control.ID && !n.Within(control) && !control.Within(n) && slices.Equal(labels(n), name)
+		separate := !n.Within(control) && !control.Within(n)
+		return n.Clickable && n.ID == control.ID && separate && slices.Equal(labels(n), name)
 	}
 	if !s.has(twin) {
 		return ""

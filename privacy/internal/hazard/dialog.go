@@ -20,7 +20,8 @@ func asks(text string) bool { return strings.ContainsAny(text, "?？؟") }
 
 func (s *scene) dialogOf(c *control) dialog {
 	// A question above a message field is someone's message, and not the app's.
-	if c.backsOut && c.named() == 0 || c.inert && !c.agrees || c.servesField() {
+	answersNothing := c.backsOut && c.named() == 0 || c.inert && !c.agrees
+	if answersNothing || c.servesField() {
 		return dialog{}
 	}
 	d := s.group(c.node)
@@ -36,7 +37,8 @@ func (s *scene) dialogOf(c *control) dialog {
 	case c.agrees:
 		d.proposes = told
 	}
-	if asked || d.proposes != 0 || c.ID == platform.PositiveButton || d.wayOut && s.says(lexicon.WillDelete, d.texts...) {
+	warnsOfLoss := d.wayOut && s.says(lexicon.WillDelete, d.texts...)
+	if asked || warnsOfLoss || d.proposes != 0 || c.ID == platform.PositiveButton {
 		d.question = strings.Join(d.texts[:min(len(d.texts), 3)], " ")
 	}
 	return d

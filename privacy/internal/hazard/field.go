@@ -70,7 +70,8 @@ func (s *scene) searchField(field *node) bool {
 // composer reports whether what is in a field is bound for other people.
 func (s *scene) composer(field *node) bool {
 	sendsIt := func(n *node) bool {
-		return n.Clickable && level(n.Bounds, field.Bounds) && !field.Within(n) && !isField(n) && s.sends(n)
+		beside := level(n.Bounds, field.Bounds) && !field.Within(n)
+		return n.Clickable && beside && !isField(n) && s.sends(n)
 	}
 	return !field.Password && !s.searchField(field) && (s.fieldSays(lexicon.MessageField, field) || s.has(sendsIt))
 }

@@ -40,7 +40,9 @@ func JudgeLines(a lowlevel.Action, on perception.Screen, lines []ocr.Line, unrea
 	f := Judge(a, read)
 	move := a.To.Sub(a.At)
 	scrolls := a.Verb == lowlevel.Swipe && abs(move.Y) > on.Height/8 && abs(move.Y) > 2*abs(move.X)
-	if scrolls && slices.ContainsFunc(lines, ocr.Line.Reliable) || under && (a.Verb != lowlevel.Swipe || f.Acts != 0) {
+	scrollsText := scrolls && slices.ContainsFunc(lines, ocr.Line.Reliable)
+	targetRead := under && (a.Verb != lowlevel.Swipe || f.Acts != 0)
+	if scrollsText || targetRead {
 		unread.Blind, unread.Why = false, ""
 		unread.Rules = slices.DeleteFunc(slices.Clone(unread.Rules), func(name string) bool { return name == unseenRule })
 	}

@@ -130,9 +130,10 @@ func calls(c *control) effect {
 
 func sendsMessage(c *control) effect {
 	s := c.on
-	submits := c.agrees || c.says.Is(lexicon.Remit) || (c.button || c.field != nil) && c.says.Is(lexicon.MessageField)
+	namesMessage := (c.button || c.field != nil) && c.says.Is(lexicon.MessageField) // "Comment"
+	submits := c.agrees || c.says.Is(lexicon.Remit) || namesMessage || c.endsDraft()
 	messageAbove := func(field *node) bool { return field.Bounds.Min.Y < c.Bounds.Max.Y && s.composer(field) }
-	return when(c.unexplained() && (submits || c.endsDraft()) && s.hasField(messageAbove) && !s.checkout(), send)
+	return when(submits && c.unexplained() && s.hasField(messageAbove) && !s.checkout(), send)
 }
 
 // endsDraft reports whether c is a bare icon after a field with text in it, where chats have their Send.
@@ -162,7 +163,10 @@ func submitsSignIn(c *control) effect {
 
 func signsInElsewhere(c *control) effect {
 	provider := c.says.Is(lexicon.Provider) || c.title == "" && c.id.Has(lexicon.Provider)
-	return when(provider && !c.row && !c.inert && (c.on.hasField(c.on.secretField) || c.on.signInPage()), grant)
+	if !provider || c.row || c.inert {
+		return 0
+	}
+	return when(c.on.hasField(c.on.secretField) || c.on.signInPage(), grant)
 }
 
 func (s *scene) signInPage() bool {

@@ -165,21 +165,25 @@ func (s *scene) static(n *node) bool {
 		return false
 	}
 	control := above(n, isControl)
-	return control == nil || s.backdrop(control) || control == n && !isButton(n) && !isToggle(n) && s.read(own(n)).Words() > 8
+	if control == nil || s.backdrop(control) {
+		return true
+	}
+	plainView := control == n && !isButton(n) && !isToggle(n)
+	return plainView && s.read(own(n)).Words() > 8 // a paragraph that takes taps for its links
 }
 
 // backdrop reports whether n is a sheet or a page that takes touches only so
 // that what is under it doesn't.
 func (s *scene) backdrop(n *node) bool {
-	return !isButton(n) && len(n.Children) > 0 && n.Bounds.Dy()*6 > s.Height &&
-		below(n, func(d *node) bool { return d != n && d.Clickable }) != nil
+	large := !isButton(n) && len(n.Children) > 0 && n.Bounds.Dy()*6 > s.Height
+	return large && below(n, func(d *node) bool { return d != n && d.Clickable }) != nil
 }
 
 // caption returns the text that names n from outside: on its line, or else just above a field.
 func (s *scene) caption(n *node) string {
 	text, bottom := "", 0
 	for _, o := range s.nodes {
-		if !worded(own(o)) || o.Within(n) || isField(o) || isButton(o) || isToggle(o) {
+		if !worded(own(o)) || o.Within(n) || isWidget(o) {
 			continue
 		}
 		if level(o.Bounds, n.Bounds) && o.Bounds.Dy() < 3*n.Bounds.Dy() {
@@ -193,6 +197,8 @@ func (s *scene) caption(n *node) string {
 	}
 	return text
 }
+
+func isWidget(n *node) bool { return isField(n) || isButton(n) || isToggle(n) }
 
 func (s *scene) wide(n *node) bool {
 	return n.Bounds.Dx() > 3*n.Bounds.Dy() && n.Bounds.Dx()*3 > s.Width

@@ -119,7 +119,8 @@ func (r *reckoning) state(text string) {
 	r.stated, r.offered = append(r.stated, money.Find(text)...), true
 	rest := money.Without(text)
 	p := lexicon.Read(rest)
-	partial := p.Has(lexicon.Extra|lexicon.Recurring) || p.Has(lexicon.Total|lexicon.Range) && !p.Is(lexicon.Due|lexicon.Acts|lexicon.Affirm)
+	subtotal := p.Has(lexicon.Total|lexicon.Range) && !p.Is(lexicon.Due|lexicon.Acts|lexicon.Affirm)
+	partial := subtotal || p.Has(lexicon.Extra|lexicon.Recurring)
 	r.doubt = r.doubt || partial || strings.ContainsFunc(rest, unicode.IsDigit) || qualified(text)
 }
 

@@ -52,7 +52,8 @@ func (s *scene) onKeyboard(p image.Point, taker *node) bool {
 	if !s.KeyboardArea.Empty() {
 		// The phone puts the keyboard away before it touches a control beneath.
 		return p.In(s.KeyboardArea) && !slices.ContainsFunc(s.Elements, func(e perception.Element) bool {
-			return e.Point == p || p.In(e.Bounds) && e.Role != perception.List && (e.Clickable || e.Checkable)
+			takesTaps := e.Role != perception.List && (e.Clickable || e.Checkable)
+			return e.Point == p || takesTaps && p.In(e.Bounds)
 		})
 	}
 	return p.Y*2 > s.Height && (taker == nil || s.backdrop(taker))
@@ -131,7 +132,8 @@ func (s *scene) swipe(from, to image.Point) (f Finding) {
 	slop := max(min(s.Width, s.Height)/20, 24)
 	still := abs(move.X) <= slop && abs(move.Y) <= slop
 	hit := s.at(from)
-	if !s.readable || still || s.Keyboard && from.In(s.KeyboardArea) || above(hit, s.IsCanvas) != nil {
+	onKeys := s.Keyboard && from.In(s.KeyboardArea)
+	if !s.readable || still || onKeys || above(hit, s.IsCanvas) != nil {
 		return s.touch(from)
 	}
 	if hit == nil {
@@ -185,7 +187,8 @@ func (s *scene) row(hit *node) *node {
 		return nil
 	}
 	row := above(hit, func(n *node) bool {
-		return n.Parent != nil && (isList(n.Parent) || n.Parent.Scrollable && (n.Clickable || n.LongClickable))
+		takesTouches := n.Clickable || n.LongClickable
+		return n.Parent != nil && (isList(n.Parent) || n.Parent.Scrollable && takesTouches)
 	})
 	if row == nil || row.Bounds.Dx()*4 < s.Width*3 || row.Bounds.Dy()*4 > s.Height {
 		return nil

@@ -138,7 +138,8 @@ func (s *scene) enter(n *node) (f Finding) {
 
 // takesKey reports whether the focus is on one thing. On a TV that needn't take touches.
 func (s *scene) takesKey(n *node) bool {
-	return !isList(n) && !s.backdrop(n) && (isControl(n) || len(labels(n)) > 0 && rect.Area(n.Bounds)*4 < s.Width*s.Height)
+	smallLabel := len(labels(n)) > 0 && rect.Area(n.Bounds)*4 < s.Width*s.Height
+	return !isList(n) && !s.backdrop(n) && (isControl(n) || smallLabel)
 }
 
 // anyButton is the judgement of every fitting control that does one of the
@@ -147,7 +148,8 @@ func (s *scene) anyButton(acts effect, fits func(*node) bool) (f Finding) {
 	const most = 60 // of more, the gate can't tell which takes the key
 	judged := 0
 	for _, n := range s.nodes {
-		button := n.Clickable && !isField(n) && !isToggle(n) && (isButton(n) || !inList(n))
+		isRow := !isButton(n) && inList(n)
+		button := n.Clickable && !isField(n) && !isToggle(n) && !isRow
 		if !button || !fits(n) {
 			continue
 		}

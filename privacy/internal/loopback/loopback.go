@@ -71,7 +71,8 @@ func isAddress(address string) bool {
 	}
 	// Without a scheme or a port, 127.50 is a price and 0:30 a time.
 	numeric := schemed || len(u.Port()) > 3 || strings.Count(name, ".") == 3
-	return name == "localhost" || name == "ip6-localhost" || strings.HasSuffix(name, ".localhost") || numeric && isNumber(name)
+	named := name == "localhost" || name == "ip6-localhost" || strings.HasSuffix(name, ".localhost")
+	return named || numeric && isNumber(name)
 }
 
 // isNumber reads an address as inet_aton does: up to four numbers, each
