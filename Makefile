@@ -5,7 +5,7 @@ STAMP = -X github.com/tapir/tapir/internal/cli.release=$(VERSION)
 PREFIX ?= $(HOME)/.local
 
 build:
-	go build -tags '$(TAGS)' -ldflags '$(STAMP)' -o bin/tapir ./cmd/tapir
+	go build -tags '$(TAGS)' -ldflags '-s -w $(STAMP)' -o bin/tapir ./cmd/tapir
 
 # Builds for the phone itself, with no NDK. See docs/edge.md.
 edge:

@@ -1,8 +1,6 @@
-# golangci-lint, built with the Go that it will check.
-lint_version=2.15.0
-if ! golangci-lint version 2>/dev/null | grep -q "version $lint_version "; then
-	GOBIN=$TOOLS/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
-fi
+# It must have been built with a Go no older than the one in go.mod.
+conda_install golangci golangci-lint=2.12.2
+ln -sf "$TOOLS/golangci/bin/golangci-lint" "$TOOLS/bin/"
 
 # ruff and mypy, for the few Python scripts.
 if [ ! -x "$TOOLS/bin/mypy" ]; then

@@ -15,6 +15,7 @@ import (
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/types/model"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/models"
 )
@@ -201,7 +202,7 @@ func (o *ollama) unload(ctx context.Context) {
 	// It answers before the model has gone, and a request in between would keep it.
 	for {
 		running, err := o.api.ListRunning(ctx)
-		if err != nil || !slices.ContainsFunc(running.Models, o.leaving) || sleep(ctx, 50*time.Millisecond) != nil {
+		if err != nil || !slices.ContainsFunc(running.Models, o.leaving) || pause.For(ctx, 50*time.Millisecond) != nil {
 			return
 		}
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/models"
@@ -89,7 +90,7 @@ func Open(ctx context.Context, spec models.Spec) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{spec: spec, server: server, sleep: sleep}
+	c := &Client{spec: spec, server: server, sleep: pause.For}
 	c.traits = models.Traits{Name: string(spec.Provider) + ":" + spec.Name, Context: spec.Context, Vision: true}
 	switch spec.Provider {
 	case models.Ollama:

@@ -73,12 +73,3 @@ func retryAfter(err error) (time.Duration, bool) {
 	wait, err := time.ParseDuration(strings.TrimRight(rest, ".\n "))
 	return wait, err == nil && wait >= 0
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

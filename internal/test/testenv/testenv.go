@@ -28,10 +28,15 @@ func Root(t testing.TB) string {
 }
 
 // Data returns a path in the recordings of real phones, which lie in
-// ../shared/data beside the repository.
+// ../shared/data beside the repository. They are other people's, and not distributed,
+// so without that folder even CI skips the test.
 func Data(t testing.TB, elem ...string) string {
 	t.Helper()
-	path := filepath.Join(append([]string{Root(t), "..", "shared", "data"}, elem...)...)
+	folder := filepath.Join(Root(t), "..", "shared", "data")
+	if _, err := os.Stat(folder); err != nil {
+		t.Skipf("needs the recordings in %s", folder)
+	}
+	path := filepath.Join(folder, filepath.Join(elem...))
 	if _, err := os.Stat(path); err != nil {
 		Missing(t, "the recorded data in "+path)
 	}
