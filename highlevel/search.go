@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/phone/platform"
+	"github.com/tapir/tapir/internal/radio"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/goal"
@@ -52,7 +54,7 @@ func (b *search) begin() Plan {
 	if b.goal, ok = goal.Parse(b.Instruction, b.Phone.Apps); !ok {
 		return giveUp("with no model, Tapir can only change one setting or open one page")
 	}
-	b.inSettings = strings.HasSuffix(b.Screen.App, ".settings")
+	b.inSettings = platform.IsSettings(b.Screen.App)
 	switch {
 	case b.goal.App != "":
 		return b.openApp(b.goal.App)
@@ -70,7 +72,7 @@ func (b *search) hasSettings() bool {
 func (b *search) atHome() bool {
 	return slices.ContainsFunc(b.Screen.Elements, func(e perception.Element) bool {
 		for n := e.Node; n != nil; n = n.Parent {
-			if n.ID == "workspace" || n.ID == "hotseat" || n.ID == "launcher" {
+			if platform.MarksHome(n.ID) {
 				return true
 			}
 		}
@@ -152,6 +154,12 @@ func (b *search) score(e perception.Element, context goal.Terms) (int, step.Stat
 	if !e.Control() || e.Label == "" || b.here().tried[e.Title()] && !e.Checkable {
 		return 0, ""
 	}
+	if group, ok := b.groupOf(e); ok {
+		if b.picksFrom(group, e) {
+			return goal.Sure, step.On
+		}
+		context = slices.Concat(context, group.Topic())
+	}
 	if e.Checkable {
 		// A switch beats the row of the same name that holds it.
 		if score, on := b.goal.Switches(e.Title(), context); score > 0 && on {
@@ -176,6 +184,19 @@ func (b *search) score(e perception.Element, context goal.Terms) (int, step.Stat
 	return 0, ""
 }
 
+func (b *search) groupOf(e perception.Element) (radio.Group, bool) {
+	if e.Role != perception.Radio {
+		return radio.Group{}, false
+	}
+	return radio.Of(b.Screen, e)
+}
+
+// picksFrom reports whether the goal is to set a group's topic to one of its options.
+func (b *search) picksFrom(group radio.Group, option perception.Element) bool {
+	name := goal.TermsOf(b.goal.Name)
+	return b.goal.Choice && len(name.Without(group.Topic())) == 0 && b.goal.Picks([]string{option.Title()}) != nil
+}
+
 // context is the words that say where an element is: the app, the way to it, and the heading over it.
 func (b *search) context(heading string) goal.Terms {
 	words := []string{heading, b.goal.App, b.Screen.App[strings.LastIndexByte(b.Screen.App, '.')+1:]}
@@ -187,6 +208,11 @@ func (b *search) context(heading string) goal.Terms {
 
 func (b *search) turn(e perception.Element, state step.State) Plan {
 	before := b.Screen
+	if group, ok := b.groupOf(e); ok && state == step.Off && !e.Checked {
+		if _, sure := group.Opposite(e); !sure { // the chosen one may be "System default"
+			return b.fail("%s is one of several options, and none of them need mean off; name the one to choose", fold.Excerpt(e.Title(), 60))
+		}
+	}
 	return b.must(b.aimed(step.Step{Verb: step.Turn, State: state}, e), func() Plan {
 		return b.commit(before, func() Plan { return b.done("%s is %s", e.Title(), state) })
 	})

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
-	"github.com/tapir/tapir/internal/text/goal"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -279,72 +278,6 @@ func (g grounding) scrollTo() (Move, error) {
 		}
 		return Move{Last: true, Target: g.screen.Select(e)}, nil
 	})
-}
-
-// switches finds the target among whatever is on or off. Short of its whole name,
-// a switch must be called little else, or stand in the row that has that name.
-func (g grounding) switches(exact bool) []perception.Element {
-	roles := []perception.Role{perception.Switch, perception.Checkbox, perception.Radio}
-	if found := g.control(true, roles...); exact || len(found) > 0 {
-		return found
-	}
-	rows := withRole(g.named(true), perception.Button)
-	return keep(g.control(false, roles...), func(e perception.Element) bool {
-		if len(rows) > 0 {
-			return slices.ContainsFunc(rows, func(row perception.Element) bool { return sameLine(row.Bounds, e.Bounds) })
-		}
-		return e.Label == "" || fold.Contains(e.Title(), g.Target) && goal.Abridges(g.Target, e.Title())
-	})
-}
-
-func (g grounding) turn() (Move, error) {
-	want := g.State == step.On
-	for _, tap := range g.made(Tap) {
-		if hit(tap).Checkable {
-			return g.turned(tap, want)
-		}
-	}
-	if len(g.switches(false)) == 0 && slices.ContainsFunc(g.named(true), perception.Element.Control) {
-		return Move{}, unsettledf("%s is not a switch here; tapping it may lead to one", g.name())
-	}
-	return g.withTarget(grounding.switches, func(e perception.Element) (Move, error) {
-		if e.Checked == want {
-			return Move{Last: true, Target: g.screen.Select(e)}, nil
-		}
-		return g.aim(e, Action{Verb: Tap}, false)
-	})
-}
-
-// turned checks a switch after its tap. It is never tapped twice: the first tap may only be slow.
-func (g grounding) turned(tap Try, want bool) (Move, error) {
-	was := hit(tap)
-	done := Move{Last: true, Target: tap.Screen.Select(was)}
-	now := keep(g.screen.Elements, func(e perception.Element) bool {
-		// Its label may follow its state, or be cut to another length.
-		reworded := was.Label == "" || e.Label != "" && (strings.HasPrefix(e.Title(), was.Title()) || strings.HasPrefix(was.Title(), e.Title()))
-		return e.Checkable && e.ID == was.ID && tap.Action.At.In(e.Bounds) && (e.Title() == was.Title() || e.Bounds == was.Bounds && reworded)
-	})
-	if len(now) != 1 {
-		now = g.control(false, perception.Switch, perception.Checkbox, perception.Radio)
-	}
-	switch {
-	case len(now) == 1 && now[0].Checked == want:
-		return done, nil
-	case len(now) == 0 && was.Role == perception.Radio && want:
-		return done, nil // choosing closed its dialog
-	case len(now) != 1:
-		return Move{}, failf("%s was tapped, but now its state can't be seen; %s", g.name(), g.shown())
-	case len(g.made(Wait)) < 3: // a radio takes seconds to start
-		return pause(), nil
-	}
-	return Move{}, failf("%s was tapped, but it is still %s", g.name(), onOff(!want))
-}
-
-func onOff(on bool) string {
-	if on {
-		return string(step.On)
-	}
-	return string(step.Off)
 }
 
 // made returns the earlier actions with a verb.

@@ -70,6 +70,9 @@ func (g grounding) check() (Move, error) {
 		return Move{Last: true, Target: move.Target}, g.compare(move.Value)
 	case g.State == step.On || g.State == step.Off:
 		return g.withTarget(grounding.standing, func(e perception.Element) (Move, error) {
+			if err := g.undecided(e); err != nil {
+				return Move{}, err
+			}
 			return g.stands(e, onOff(e.Checked))
 		})
 	case g.State == step.Enabled || g.State == step.Disabled:

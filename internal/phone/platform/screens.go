@@ -30,6 +30,9 @@ func MarksNotification(app, id string) bool {
 	return app == SystemUI && id == "expandableNotificationRow"
 }
 
+// MarksHome reports whether a view's id belongs to a home screen, whatever its package is called.
+func MarksHome(id string) bool { return id == "workspace" || id == "hotseat" || id == "launcher" }
+
 // IsRecents reports whether an activity shows the recent apps.
 func IsRecents(activity string) bool { return strings.Contains(activity, "Recents") }
 
