@@ -143,3 +143,24 @@ func TestBuiltinDoesNothingRatherThanSomethingElse(t *testing.T) {
 		})
 	}
 }
+
+func TestBuiltinWorksAMakersOptionsAndSplitRows(t *testing.T) {
+	p := simtest.With(t, android.Options{Display: apps.New(apps.Seed(time.Now()), apps.Options{MakerSettings: true})})
+	dark, light := func(s *apps.Settings) { s.DarkTheme = true }, func(s *apps.Settings) { s.DarkTheme = false }
+	for _, c := range []struct {
+		instruction string
+		change      func(*apps.Settings)
+	}{
+		{"turn on dark theme", dark},
+		{"turn off dark mode", light},
+		{"set the theme to dark", dark},
+		{"switch to the light theme", light},
+		{"turn off bluetooth", func(s *apps.Settings) { s.Bluetooth = false }},
+	} {
+		before := p.Apps.State()
+		if result := runBuiltin(t, p, c.instruction); result.Outcome != agent.Done {
+			t.Errorf("%s: %s, %s", c.instruction, result.Outcome, result.Reason)
+		}
+		requireOnlyChange(t, before, p.Apps.State(), c.change)
+	}
+}

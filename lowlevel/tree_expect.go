@@ -118,6 +118,8 @@ func (g grounding) presence() (Move, error) {
 	switch {
 	case g.screen.Interrupted():
 		why = "Android has put something over the app"
+	case g.screen.EmptyWebPage():
+		why = "a web page has yet to say what it shows"
 	case g.Page != "" && !g.onPage():
 		why = "this is not the page " + quoted(g.Page)
 	case g.provesAbsence():

@@ -33,6 +33,11 @@ func newBench(t *testing.T, edit func(*apps.State)) *bench {
 	if edit != nil {
 		p.Apps.Edit(edit)
 	}
+	return benchOn(t, p)
+}
+
+func benchOn(t *testing.T, p *simtest.Phone) *bench {
+	t.Helper()
 	client, err := phone.Open(t.Context(), phone.Options{Server: p.Addr, Serial: p.Serial, Home: t.TempDir(), Helper: "off"})
 	if err != nil {
 		t.Fatal(err)

@@ -228,6 +228,9 @@ func (g *Gate) barred(a lowlevel.Action, m matter) string {
 	if launches && g.names(a.Text, true, g.policy.Bars) || a.Verb != lowlevel.Type && platform.IsLauncher(m.question.App) && g.names(m.Label, false, g.policy.Bars) {
 		return "that app is off limits"
 	}
+	if aimed(a) && g.choosesBarred(m.Label) {
+		return "that app is off limits"
+	}
 	return ""
 }
 

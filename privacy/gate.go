@@ -317,6 +317,13 @@ func (g *Gate) judge(ctx context.Context, a lowlevel.Action) (matter, error) {
 		m.question.Kinds = slices.Insert(m.question.Kinds, blind, lowlevel.Leak)
 		m.question.Warning = join(warning, m.question.Warning)
 	}
+	if g.picksCopy(a) && !g.options.Unguarded {
+		m.insisted, m.once = true, true
+		if !slices.Contains(m.question.Kinds, lowlevel.Blind) {
+			m.question.Kinds = append(m.question.Kinds, lowlevel.Blind)
+		}
+		m.question.Warning = join("This chooses between copies of an app, which may be different accounts.", m.question.Warning)
+	}
 	if a.Flagged && len(m.question.Kinds) == 0 {
 		m.once, m.Why = true, "the model flagged it"
 		m.question.Kinds = []lowlevel.Kind{lowlevel.Blind}

@@ -1,9 +1,11 @@
 package phone
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -86,4 +88,30 @@ func (p *Phone) checkTyping(ctx context.Context) (string, error) {
 		return "any text, by ADBKeyboard", nil
 	}
 	return "ASCII only; other text needs the helper or ADBKeyboard (github.com/senzhk/ADBKeyBoard)", nil
+}
+
+// Helped reports whether the helper is in use, and if it isn't, why not.
+func (p *Phone) Helped(ctx context.Context) (inUse bool, whyNot string, err error) {
+	if err := p.take(ctx); err != nil {
+		return false, "", err
+	}
+	defer p.give()
+	return p.resident(ctx) != nil, p.helper.whyNot, ctx.Err()
+}
+
+var lastActivity = regexp.MustCompile(`mLastUserActivityTime(?:\(excludingAttention\))?=(\d+)`)
+
+// KeptAwake waits, touching nothing, for the run to put off the screen's time-out.
+// The error is [errors.ErrUnsupported] if the phone doesn't say when it was last used.
+func (p *Phone) KeptAwake(ctx context.Context) (bool, error) {
+	var first string
+	return until(ctx, 3*nudgeEvery, time.Second, func() (bool, error) {
+		out, err := p.Shell(ctx, grep("dumpsys power", "mLastUserActivityTime"))
+		now := group(lastActivity, out)
+		if now == "" {
+			return false, cmp.Or(err, errors.ErrUnsupported)
+		}
+		first = cmp.Or(first, now)
+		return now != first, nil
+	})
 }

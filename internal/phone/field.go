@@ -16,7 +16,7 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// errMismatch is a field that holds something else, and can be typed into again.
+// errMismatch is a field that holds something else, and can be typed into again unless it has passed its text on.
 var errMismatch = errors.New("the field holds other text")
 
 // readBack observes the screen after typing and checks the field.
@@ -46,8 +46,10 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 		return note("the typed text could not be read back: its field is not in the tree")
 	}
 	movedOn := focused != nil && focused != field || t.overflowed(screen, field)
+	echoed := t.echoes(screen) > t.echoes(t.form)
 	t.field, t.form = field, screen
 	got := content(field)
+	t.passedOn = !t.keptEnough(before)
 	switch {
 	case holds(field, t.text), spread(screen, field, t.text):
 		return &screen, nil
@@ -60,6 +62,8 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 		return &screen, t.mismatch()
 	case t.maybeSubmitted(before):
 		return &screen, t.mismatch() + "; the app may have taken and refused it, so it was not typed again"
+	case t.passedOn && echoed:
+		return note("the field passed the typed text on, and it shows elsewhere")
 	}
 	return &screen, errMismatch
 }
@@ -204,7 +208,7 @@ func focusedField(screen perception.Screen) *perception.Element {
 // doesn't show, such as an editor inside a web view.
 func mayHideField(screen perception.Screen) bool {
 	return !screen.Readable() || findNode(screen.Tree, func(n *perception.Node) bool {
-		return n.Focused && strings.HasSuffix(n.Class, "WebView")
+		return n.Focused && isWebView(n)
 	}) != nil
 }
 

@@ -38,6 +38,8 @@ func (t *typist) fillIfEmpty(ctx context.Context) (*perception.Screen, error) {
 	switch {
 	case mismatched && leftOf(spelling(old), spelling(content(t.field))):
 		return nil, cmp.Or(t.takeBack(ctx, old), lowlevel.ErrHasText)
+	case mismatched && t.passedOn:
+		return screen, t.notRetyped()
 	case mismatched, err == nil && t.text != whole:
 		t.text = whole
 		return t.fill(ctx)

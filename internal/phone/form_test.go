@@ -194,3 +194,63 @@ func TestATickingClockIsNotTheEffectOfATapInDoubt(t *testing.T) {
 		t.Error("want only the change of words to count")
 	}
 }
+
+// terminal passes each key on to a line, and its field keeps only the last few.
+type terminal struct {
+	display.Display
+	keeps  int
+	echoes bool // the line is in the tree
+
+	mu          sync.Mutex
+	field, line string
+}
+
+func (d *terminal) Frame(time.Time) display.Frame {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	shown := "$ "
+	if d.echoes {
+		shown += d.line
+	}
+	tree := fmt.Sprintf(`<hierarchy rotation="0"><node class="android.view.View" package="term" bounds="[0,0][1080,2400]">`+
+		`<node text=%q class="android.widget.TextView" package="term" bounds="[0,0][1000,100]"/>`+
+		`<node text=%q class="android.widget.EditText" package="term" focused="true" bounds="[0,200][1000,300]"/></node></hierarchy>`, shown, d.field)
+	return display.Frame{Size: image.Pt(1080, 2400), Focus: "term/.Main", Version: uint64(len(d.line) + 1), XML: func(bool) []byte { return []byte(tree) }}
+}
+
+func (d *terminal) Key(_ time.Time, code int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if code == display.KeyDelete && d.field != "" {
+		d.field, d.line = d.field[:len(d.field)-1], d.line[:len(d.line)-1]
+	}
+}
+
+func (d *terminal) Insert(_ time.Time, text string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.line += text
+	d.field = d.line[len(d.line)-d.keeps:]
+}
+
+func TestATerminalGetsItsTextOnce(t *testing.T) {
+	for _, helper := range []string{"off", "on"} {
+		for _, d := range []*terminal{{}, {keeps: 1}, {echoes: true}, {keeps: 1, echoes: true}} {
+			t.Run(fmt.Sprint("helper ", helper, " keeps ", d.keeps, " echoes ", d.echoes), func(t *testing.T) {
+				inVirtualTime(t, android.Options{Display: d}, func(t *testing.T, r *rig) {
+					model.Install(r.sim.Phone, model.Options{})
+					r.options.Helper = helper
+					r.look()
+					if err := r.try(lowlevel.Action{Verb: lowlevel.Type, Text: "ls"}); !d.echoes {
+						wantFailure(t, err, "not typed again")
+					} else if r.wantNote("shows elsewhere"); err != nil {
+						t.Error(err)
+					}
+					if d.line != "ls" {
+						t.Errorf("the terminal got %q", d.line)
+					}
+				})
+			})
+		}
+	}
+}

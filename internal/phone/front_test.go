@@ -4,6 +4,7 @@ import (
 	"image"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -128,6 +129,67 @@ func TestAFingerRestsOnlyOnAListThatItMovesUpOrDown(t *testing.T) {
 		r.goTo("Contacts")
 		if got := [...]bool{scrollsList(up, r.screen), scrollsList(aside, r.screen), scrollsList(flick, r.screen), scrollsList(up, home)}; got != [4]bool{true} {
 			t.Errorf("it rests after a scroll, a sideways swipe, a flick and on the home screen: %v", got)
+		}
+	})
+}
+
+const vivoChooser = "com.vivo.doubleinstance"
+
+func TestAnAppWithACloneOpensAsTheOriginalOrNotAtAll(t *testing.T) {
+	for name, c := range map[string]struct {
+		clone   apps.Clone
+		failure string
+	}{
+		"unasked":                    {apps.Clone{}, ""},
+		"a maker's chooser":          {apps.Clone{Chooser: vivoChooser, Label: "Ⅱ·Notes"}, ""},
+		"Android's, the clone first": {apps.Clone{Chooser: "android", Label: "Notes (clone)", Preferred: true}, ""},
+		"entries of one name":        {apps.Clone{Chooser: "com.oplus.multiapp", Label: "Notes"}, "which copy of Notes"},
+		"the phone prefers it":       {apps.Clone{Preferred: true}, "in place of the original"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.clone.Package = apps.NotesApp
+			bothWays(t, apps.Options{Clone: c.clone}, func(t *testing.T, r *rig) {
+				var told string
+				r.options.Notify = func(message string) { told = message }
+				err := r.try(openAction("Notes"))
+				if c.failure != "" {
+					if wantFailure(t, err, c.failure); len(r.sim.Inputs("tap")) > 0 {
+						t.Errorf("it chose: %v", r.sim.Inputs("tap"))
+					}
+					return
+				}
+				if ui := r.sim.Apps.State().UI; err != nil || ui.InClone || ui.Overlay != nil || r.screen.App != apps.NotesApp || !strings.Contains(told, "has a copy") {
+					t.Errorf("got %v, told %q, with %s in front and %+v", err, told, r.screen.App, ui)
+				}
+			})
+		})
+	}
+}
+
+func TestALinkIsInNoCommandLineForAdbdToLog(t *testing.T) {
+	inVirtualTime(t, android.Options{}, func(t *testing.T, r *rig) {
+		r.goTo("sms:5550100?body=hunter2")
+		if lines := strings.Join(r.sim.Lines(), "\n"); r.screen.App != apps.MessagesApp || strings.Contains(lines, "hunter2") {
+			t.Errorf("%s is in front after:\n%s", r.screen.App, lines)
+		}
+	})
+}
+
+// noDrawer has every icon on its home screen, as Xiaomi's and Huawei's launchers do.
+type noDrawer struct{ *apps.Phone }
+
+func (d noDrawer) Gesture(now time.Time, from, to image.Point, took time.Duration, hold bool) {
+	if from == to {
+		d.Phone.Gesture(now, from, to, took, hold)
+	}
+}
+
+func TestAnIconOutsideTheDrawerIsNotTappedUnjudged(t *testing.T) {
+	demo := demoApps(apps.Options{Rename: map[string]string{"Notes": "Mum"}})
+	inVirtualTime(t, android.Options{Display: noDrawer{demo}}, func(t *testing.T, r *rig) {
+		r.sim.Inject(func(f *android.Faults) { f.Missing = []string{"unzip"} })
+		if wantFailure(t, r.try(openAction("Mum")), "may be a shortcut"); len(r.sim.Inputs("tap")) > 0 {
+			t.Errorf("it tapped: %v", r.sim.Inputs("tap"))
 		}
 	})
 }

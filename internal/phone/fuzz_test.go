@@ -19,7 +19,7 @@ func FuzzWhatCommandsPrint(f *testing.F) {
 		parseClock(text)
 		parsePower(text)
 		parsePermissions(text, 0)
-		workProfiles(text)
+		otherProfiles(text)
 		for _, n := range parseNotifications(text) {
 			if n.App == "" {
 				t.Error("a notification with no sender would get past the policy")

@@ -87,7 +87,7 @@ func (p *Phone) lookByHelper(ctx context.Context, look resident.Look) (seen read
 
 // readByHelper returns the settled screen, or errNoHelper once it is safe to use uiautomator.
 func (p *Phone) readByHelper(ctx context.Context) (perception.Screen, error) {
-	seen, err := p.lookByHelper(ctx, p.settled(p.helper.sight.sent))
+	seen, err := p.lookPastWebLag(ctx)
 	switch {
 	case err != nil:
 		return perception.Screen{}, cmp.Or(p.endLostHelper(ctx), err)

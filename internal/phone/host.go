@@ -195,7 +195,7 @@ func (p *Phone) checkStart(ctx context.Context, args []string) error {
 	if named := len(args) - 2; args[1] == actionMain && args[named] == "-n" {
 		app, _, _ = strings.Cut(args[named+1], "/")
 	} else {
-		out, err := p.query(ctx, "cmd package resolve-activity --brief "+adb.Quote(args...))
+		out, err := p.repeat(ctx, "cmd package resolve-activity --brief "+adb.Quote(args...), privately)
 		if err != nil {
 			return err
 		}

@@ -22,7 +22,8 @@ const (
 // launchable is an icon in the launcher.
 type launchable struct {
 	pkg, activity string
-	user          int // a work profile's number, or 0 for the profile in use
+	user          int  // a work profile's number, or 0 for the profile in use
+	copied        bool // another profile has the app too
 }
 
 func (app launchable) class() string {
@@ -59,7 +60,7 @@ func (p *Phone) listApps(ctx context.Context) error {
 		return listIcons + categoryLauncher + user + "; " + listIcons + categoryTV + user
 	}
 	out, err := p.query(ctx, both("")+"; cmd package list users")
-	profiles := workProfiles(string(out.Stdout))
+	profiles := otherProfiles(string(out.Stdout))
 	if err == nil && !activityLine.Match(out.Stdout) { // a work profile or Secure Folder can make it refuse
 		out, err = p.query(ctx, both(" --user 0"))
 	}
@@ -72,12 +73,14 @@ func (p *Phone) listApps(ctx context.Context) error {
 		return problem.New(problem.Device, "%w: it said %s", errUnlisted, gist(out.text())).
 			Try("If it has just started, unlock it once, then run this again.")
 	}
-	for _, user := range profiles {
-		out, err := p.query(ctx, fmt.Sprint(listIcons, categoryLauncher, " --user ", user))
+	for _, other := range profiles {
+		out, err := p.query(ctx, fmt.Sprint(listIcons, categoryLauncher, " --user ", other.user))
 		if err != nil {
 			return err
 		}
-		p.addIcons(string(out.Stdout), user)
+		if p.markCopies(string(out.Stdout)); other.work {
+			p.addIcons(string(out.Stdout), other.user)
+		}
 	}
 	if p.isKiosk() && !p.labels.fresh[p.installed[0].pkg] {
 		delete(p.labels.Of, p.installed[0].pkg)
@@ -85,20 +88,37 @@ func (p *Phone) listApps(ctx context.Context) error {
 	return nil
 }
 
-func workProfiles(list string) (users []int) {
-	const managedProfile = 0x20
+// profile is a work profile, or one that holds clones or private apps.
+type profile struct {
+	user int
+	work bool
+}
+
+func otherProfiles(list string) (profiles []profile) {
+	const (
+		managed    = 0x20
+		anyProfile = 0x1000 // from Android 11
+		firstClone = 95     // Samsung's number; other makers' are 128 and 999
+	)
 	for _, m := range userLine.FindAllStringSubmatch(list, -1) {
-		if flags, _ := strconv.ParseUint(m[2], 16, 32); flags&managedProfile != 0 {
-			users = append(users, number(m[1]))
+		flags, _ := strconv.ParseUint(m[2], 16, 32)
+		if user := number(m[1]); flags&(managed|anyProfile) != 0 || user >= firstClone {
+			profiles = append(profiles, profile{user, flags&managed != 0})
 		}
 	}
-	return users
+	return profiles
+}
+
+func (p *Phone) markCopies(list string) {
+	for i, app := range p.installed {
+		p.installed[i].copied = app.copied || strings.Contains(list, " "+app.pkg+"/")
+	}
 }
 
 // addIcons takes each package's most own icon for the app. An app that is in two profiles is the first one's.
 func (p *Phone) addIcons(list string, user int) {
 	for _, m := range activityLine.FindAllStringSubmatch(list, -1) {
-		icon := launchable{m[1], m[2], user}
+		icon := launchable{pkg: m[1], activity: m[2], user: user}
 		i := slices.IndexFunc(p.installed, func(app launchable) bool { return app.pkg == icon.pkg })
 		if i < 0 {
 			p.installed = append(p.installed, icon)

@@ -3,6 +3,7 @@ package phone
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -18,8 +19,9 @@ import (
 const maxPages = 25
 
 type icon struct {
-	label string
-	at    image.Point
+	label  string
+	at     image.Point
+	onHome bool // where a shortcut that calls someone looks just like an app
 }
 
 // icons lists what may be apps on a launcher's page. A widget's buttons are
@@ -35,7 +37,7 @@ func icons(screen perception.Screen) []icon {
 			label = e.Parts[0]
 		}
 		if label = strings.Join(strings.Fields(cmp.Or(label, e.Label)), " "); bare(label) != "" {
-			found = append(found, icon{label, e.Point})
+			found = append(found, icon{label: label, at: e.Point})
 		}
 	}
 	return found
@@ -64,7 +66,7 @@ func (p *Phone) walk(ctx context.Context, wanted func(label string) bool) (*icon
 
 	// Up opens the drawer, which holds every app and nothing else, and scrolls
 	// it. Left turns Samsung's drawer, or the home pages where there is no drawer.
-	page, labels := home, []string{}
+	page, labels, inDrawer := home, []string{}, false
 	for _, swipe := range []lowlevel.Action{up, left} {
 		for range maxPages {
 			if err := p.touch(ctx, swipe); err != nil {
@@ -73,9 +75,10 @@ func (p *Phone) walk(ctx context.Context, wanted func(label string) bool) (*icon
 			if page, err = p.observe(ctx, perception.Want{}); err != nil || page.App != home.App {
 				return nil, err
 			}
+			inDrawer = inDrawer || swipe.To == up.To && !slices.Equal(icons(page), icons(home))
 			known := len(labels)
 			for _, i := range icons(page) {
-				if wanted(i.label) {
+				if i.onHome = !inDrawer; wanted(i.label) {
 					return &i, nil
 				}
 				if !slices.Contains(labels, i.label) {
@@ -93,6 +96,9 @@ func (p *Phone) walk(ctx context.Context, wanted func(label string) bool) (*icon
 
 // tapIcon opens an icon and remembers which app it was.
 func (p *Phone) tapIcon(ctx context.Context, i icon, want perception.Want) (*perception.Screen, error) {
+	if i.onHome {
+		return nil, lowlevel.Failure(fmt.Sprintf("%q is on the home screen, but may be a shortcut that calls or sends; if it is the app, tap it", i.label))
+	}
 	shown := p.seen
 	if w, err := p.window(ctx); err != nil || w.id != shown.id {
 		return nil, cmp.Or(err, lowlevel.ErrStale)

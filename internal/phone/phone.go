@@ -63,9 +63,10 @@ type Phone struct {
 	hollowApp string // its tree was empty at the last observation, even when read again
 	spinning  string // a spinner that outlasted its wait
 
-	burst     int  // how many characters this phone takes at once; 0 if it has dropped none
-	clipHeld  bool // the last copy didn't reach the phone's clipboard
-	keyless   bool // a tapped field brought up no keyboard
+	burst     int    // how many characters this phone takes at once; 0 if it has dropped none
+	clipHeld  bool   // the last copy didn't reach the phone's clipboard
+	keyless   bool   // a tapped field brought up no keyboard
+	keysOnly  string // an app whose field showed nothing of a text that the helper set
 	installed []launchable
 	siblings  []sibling
 	drawer    []string // every label in the launcher, once it has been walked to its end

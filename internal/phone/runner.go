@@ -28,7 +28,7 @@ type manner int
 const (
 	plainly    manner = iota
 	inTerminal        // its errors are mixed into its output, and it has no exit code
-	privately         // it holds typed text
+	privately         // it holds typed text, or a link
 )
 
 // process is a running command. Read returns io.EOF when it has exited.

@@ -36,6 +36,8 @@ type typist struct {
 	want    perception.Want
 	field   *perception.Element // as last seen; nil if it isn't in the tree
 	form    perception.Screen   // the screen that field is of
+
+	passedOn bool // when last read, the field showed too little of the text to have kept it
 }
 
 func (p *Phone) typeText(ctx context.Context, a lowlevel.Action, on perception.Screen, want perception.Want) (*perception.Screen, error) {
@@ -140,14 +142,22 @@ func (t *typist) fill(ctx context.Context) (*perception.Screen, error) {
 	if len(row(t.form, t.field)) > 2 && boxable.MatchString(t.text) {
 		return t.fillByKeys(ctx) // a code's boxes pass keys on, where the first would cut a text that is set whole
 	}
+	if t.keysOnly == t.form.App && t.keysOnly != "" && keyable(t.added()) && !strings.Contains(t.added(), "\n") {
+		return t.fillByKeys(ctx)
+	}
 	act := resident.Text(t.text)
 	if t.appends {
 		act = resident.Append(t.added())
 	}
 	switch err := t.inputByHelper(ctx, inField(act, true)); {
 	case err == nil, errors.Is(err, errUnconfirmed):
-		if screen, err := t.readBack(ctx); !errors.Is(err, errMismatch) {
+		screen, err := t.readBack(ctx)
+		if !errors.Is(err, errMismatch) {
 			return screen, err
+		}
+		if t.passedOn {
+			t.keysOnly = screen.App
+			return screen, t.notRetyped()
 		}
 	case !errors.Is(err, errNoHelper):
 		return nil, err
@@ -184,6 +194,9 @@ func (t *typist) fillByKeys(ctx context.Context) (*perception.Screen, error) {
 				t.burst = burst
 			}
 			return screen, err
+		}
+		if t.passedOn {
+			return screen, t.notRetyped()
 		}
 		got := content(t.field)
 		if try == 3 || try > 1 && got == last { // the same result twice is the field's own doing
@@ -284,10 +297,13 @@ func (t *typist) typeOnBorrowed(ctx context.Context) (*perception.Screen, error)
 		if err := t.broadcast(ctx, t.added()); err != nil {
 			return nil, err
 		}
+		before := t.form
 		screen, err := t.readBack(ctx)
 		switch {
 		case !errors.Is(err, errMismatch):
 			return screen, err
+		case t.passedOn && len(perception.Compare(withoutFields(before), withoutFields(*screen)).Added) > 0:
+			return screen, t.notRetyped()
 		case try == 2:
 			return screen, t.mismatch()
 		}

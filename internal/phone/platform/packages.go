@@ -40,5 +40,18 @@ func GuardsAccess(app string) bool {
 
 // ListsApps is true of the home screen, the share sheet and Settings, where an app's name leads to it.
 func ListsApps(app string) bool {
-	return IsLauncher(app) || app == Framework || app == SystemUI || strings.Contains(app, "resolver") || IsSettings(app)
+	return IsLauncher(app) || app == Framework || app == SystemUI || IsChooser(app, "") || IsSettings(app)
+}
+
+// ChoosesCopy reports whether an app is the one with which vivo, Oppo, Xiaomi or Samsung
+// asks whether to open an app or its clone. It also has their settings for clones.
+func ChoosesCopy(app string) bool {
+	return app == "com.vivo.doubleinstance" || strings.HasSuffix(app, ".multiapp") || app == "com.miui.securitycore" || app == "com.samsung.android.da.daagent"
+}
+
+// IsChooser reports whether an app asks which app, or which copy of one, should open. The activity may be unknown.
+func IsChooser(app, activity string) bool {
+	ownChooser := strings.Contains(app, "resolver") || strings.HasSuffix(app, ".android.internal.app") // Huawei's and Honor's
+	frameworks := app == Framework && (strings.Contains(activity, "Resolver") || strings.Contains(activity, "Chooser"))
+	return ownChooser || frameworks || ChoosesCopy(app)
 }

@@ -33,6 +33,9 @@ func MarksNotification(app, id string) bool {
 // MarksHome reports whether a view's id belongs to a home screen, whatever its package is called.
 func MarksHome(id string) bool { return id == "workspace" || id == "hotseat" || id == "launcher" }
 
+// MarksChooser reports whether a view is the list of the framework's own chooser, whose activity the helper doesn't name.
+func MarksChooser(app, id string) bool { return app == Framework && id == "resolver_list" }
+
 // IsRecents reports whether an activity shows the recent apps.
 func IsRecents(activity string) bool { return strings.Contains(activity, "Recents") }
 

@@ -140,10 +140,8 @@ func (p *Phone) am(ctx context.Context, c *shell.Call) int {
 			c.Printf("Broadcast completed: result=0\n")
 			return 0
 		}
-		elsewhere := func(app display.App) bool {
-			return app.User != user && strings.HasPrefix(intent.Component, app.Package+"/")
-		}
-		if slices.ContainsFunc(p.apps(), elsewhere) {
+		named := func(app display.App) bool { return strings.HasPrefix(intent.Component, app.Package+"/") }
+		if slices.ContainsFunc(p.apps(), named) && !slices.ContainsFunc(p.appsOf(user), named) {
 			return c.Fail(0, "Error type 3\nError: Activity class {%s} does not exist.", longComponent(intent.Component))
 		}
 		return p.start(ctx, c, intent.Intent, intent.switches)

@@ -30,6 +30,7 @@ type status struct {
 	Window, Activity  string
 	Beneath           string // the activity of the task's own app, when another app's is on top of it
 	IME               string
+	ActiveAt          int64 // the last activity of the user, in milliseconds since booting
 	Lit               string
 	Displays          []string
 	Panes             []pane      // the windows that show
@@ -64,6 +65,9 @@ func (s status) KeyboardShown() bool { return !s.Keyboard.Empty() }
 func (p *Phone) status() status {
 	faults := p.currentFaults()
 	s := status{Frame: p.Frame(), API: p.api, IME: p.IME(), Lit: faults.litDisplay(), Displays: []string{firstDisplay}, Touch: touchMax}
+	p.mu.Lock()
+	s.ActiveAt = p.activeAt.Sub(p.booted).Milliseconds()
+	p.mu.Unlock()
 	s.Natural, s.App = display.Turn(s.Size, s.Rotation), s.Size
 	if s.Physical = faults.PhysicalSize; s.Physical == (image.Point{}) {
 		s.Physical = s.Natural
@@ -78,6 +82,8 @@ func (p *Phone) status() status {
 	if s.Focus != "" {
 		front := p.newPane(s.Focus, s.Task)
 		front.Secure = s.Secure
+		inProfile := strings.NewReplacer(" u0 ", fmt.Sprintf(" u%d ", s.User))
+		front.Window, front.Activity = inProfile.Replace(front.Window), inProfile.Replace(front.Activity)
 		s.Window, s.Activity, s.Panes = front.Window, cmp.Or(front.Activity, s.Activity), []pane{front}
 		if s.Task != "" && front.Activity != "" && front.Package != s.Task {
 			s.Beneath = p.newPane(s.Task+"/.MainActivity", s.Task).Activity

@@ -50,7 +50,11 @@ func (p *Phone) listUsers(c *shell.Call) {
 	c.Printf("Users:\n\tUserInfo{0:Owner:c13} running\n")
 	apps := p.apps()
 	if i := slices.IndexFunc(apps, func(app display.App) bool { return app.User != 0 }); i >= 0 {
-		c.Printf("\tUserInfo{%d:Work profile:1030} running\n", apps[i].User)
+		kind := "Work profile:1030"
+		if apps[i].User > 90 {
+			kind = "Clones:1010"
+		}
+		c.Printf("\tUserInfo{%d:%s} running\n", apps[i].User, kind)
 	}
 }
 

@@ -28,6 +28,9 @@ type Options struct {
 	Extra         map[string]string        // more apps' labels, by package; each is one page
 	Suggestions   []string                 // those that start with a field's text drop down from it, in a window of their own
 	Reshape       func(text string) string // what fields make of their text after each character
+	MakerSettings bool                     // Settings has options, split rows and switch bars, as on One UI
+	Clone         Clone                    // an app that has a second copy
+	Web           string                   // the package of an app whose pages are web pages
 }
 
 // Phone is a display with apps behind it. It is safe for concurrent use.
@@ -43,6 +46,7 @@ type Phone struct {
 	keyboardAt time.Time
 	shift      bool
 	crashes    []display.Crash
+	web        webTree
 	scene      *scene // nil when it must be built again
 }
 
@@ -52,6 +56,9 @@ var _ display.Display = (*Phone)(nil)
 func New(state *State, options Options) *Phone {
 	options.Size = cmp.Or(options.Size, image.Pt(1080, 2400))
 	p := &Phone{state: state.Clone(), options: options, apps: installed()}
+	if options.MakerSettings {
+		addMakersPages(p.app(SettingsApp))
+	}
 	if options.Terminal {
 		p.apps = append(p.apps, terminal())
 	}
@@ -86,16 +93,32 @@ func (p *Phone) Frame(now time.Time) display.Frame {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s, ui := p.show(now), p.state.UI
+	told := p.told(s)
+	read := func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.web.asked(now)
+	}
 	frame := display.Frame{
 		Size: s.size, Rotation: s.rotation, Focus: s.focus, Secure: s.secure, Restless: s.restless,
-		Asleep: ui.Asleep, Locked: ui.Locked, Version: s.version(), Settles: p.settles,
-		XML: s.dump, Task: p.front().pkg, Toast: ui.Toast,
-		HelperXML: func() []byte { return view.DumpForHelper(s.windows[s.bottom:], s.active, s.rotation) },
+		Asleep: ui.Asleep, Locked: ui.Locked, Version: told.version(), Settles: p.settles,
+		Task: p.front().pkg, Toast: ui.Toast,
+		XML: func(allWindows bool) []byte {
+			read()
+			return told.dump(allWindows)
+		},
+		HelperXML: func() []byte {
+			read()
+			return view.DumpForHelper(told.windows[told.bottom:], told.active, told.rotation)
+		},
 		Image: func() *image.RGBA {
 			p.mu.Lock() // for the fonts
 			defer p.mu.Unlock()
 			return s.paint()
 		},
+	}
+	if ui.InClone && ui.Front == p.options.Clone.Package {
+		frame.User = CloneUser
 	}
 	for _, w := range s.floating {
 		frame.Others = append(frame.Others, display.Window{Title: w.Title, Package: w.Package})
@@ -127,6 +150,7 @@ func (p *Phone) input(now time.Time, handle func(*scene)) {
 	s := p.show(now)
 	page, dialog := p.top(), p.top().Dialog
 	handle(s)
+	p.web.touched(now)
 	p.scene = nil
 	if p.top() != page || page.Dialog != dialog {
 		p.settles, p.state.UI.Spot = now.Add(p.options.Transition), 0
@@ -160,6 +184,9 @@ func (p *Phone) Start(now time.Time, intent display.Intent) (component string, o
 	p.input(now, func(*scene) {
 		if a := p.resolve(intent); a != nil {
 			component, ok = a.component(), true
+			if a.pkg == p.options.Clone.Package {
+				p.openCloned()
+			}
 		}
 	})
 	return component, ok
@@ -175,6 +202,9 @@ func (p *Phone) Apps() (apps []display.App) {
 	for _, a := range p.apps {
 		if a.label != "" {
 			apps = append(apps, display.App{Label: a.label, Package: a.pkg, Activity: a.pkg + a.activity})
+		}
+		if a.pkg == p.options.Clone.Package {
+			apps = append(apps, display.App{Label: a.label, Package: a.pkg, Activity: a.pkg + a.activity, User: CloneUser})
 		}
 	}
 	return apps

@@ -72,6 +72,9 @@ func (p *Phone) compose() *scene {
 		build = a.pages[""]
 	}
 	content := build(page)
+	if a.pkg == p.options.Web {
+		content = view.Column(view.Text(a.label, 14).Padded(16, 4), webView(content).Grow())
+	}
 	if p.popUpDue() {
 		page.over = page.popUp()
 	}

@@ -151,6 +151,7 @@ type UI struct {
 	Toast    display.Toast
 
 	Keyboard, Shade, Asleep, Locked bool
+	InClone                         bool // the app that has a clone shows that
 	HeadsUp                         bool // the shell's last notification floats over the apps
 
 	Overlay *Page // what the system has put over the apps: a call, a crash, the PIN pad

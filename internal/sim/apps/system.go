@@ -49,6 +49,8 @@ func (p *Phone) systemWindow() (string, func(*screen) *view.Node) {
 		return "Application Not Responding: " + over.Arg, failure
 	case over.Name == "ring" || over.Name == "call":
 		return PhoneApp + "/com.android.incallui.InCallActivity", inCall
+	case over.Name == "copies":
+		return p.options.Clone.Chooser + "/.ResolverActivity", copyChooser
 	case over.Name == "pin":
 		return "NotificationShade", pinPad
 	case ui.Locked:

@@ -118,7 +118,7 @@ func (p *Phone) pop() {
 func (p *Phone) back() {
 	switch ui := &p.state.UI; {
 	case ui.Overlay != nil:
-		if ui.Overlay.Name == "pin" || ui.Overlay.Name == "crash" {
+		if ui.Overlay.Name == "pin" || ui.Overlay.Name == "crash" || ui.Overlay.Name == "copies" {
 			ui.Overlay = nil
 		}
 	case ui.Locked:

@@ -32,6 +32,7 @@ type Frame struct {
 	Rotation int
 	Focus    string // "package/activity", or a bare window title
 	Task     string // the package whose task is in front, if known
+	User     int    // the profile of the app in front
 	Others   []Window
 	Keyboard image.Rectangle
 	Secure   bool // captures come out black
@@ -54,7 +55,7 @@ type Frame struct {
 type App struct {
 	Label, Package, Activity string
 	TV                       bool // only a television's launcher lists it
-	User                     int  // a work profile's number, if it is only there
+	User                     int  // the number of the work profile or the clones' profile that has this copy
 }
 
 // Intent is what "am start" was given.
