@@ -25,16 +25,26 @@ import (
 )
 
 // Options name what to check, as they would for a run.
-type Options struct{ Device, Helper, Model, Planner, Actor, Reviewer string }
+type Options struct {
+	Device, Helper, Model, Planner, Actor, Reviewer string
+
+	Full    bool   // also make the trial in the phone's Settings
+	Report  string // the file that a full check writes
+	Version string // Tapir's, for that file
+}
 
 // Check is the result of trying one thing.
 type Check struct {
 	Name    string  `json:"name"`
+	By      string  `json:"by,omitempty"` // in the trial: the helper, or stock commands
 	OK      bool    `json:"ok"`
-	Detail  string  `json:"detail"` // what was found, or the cause of the failure
+	Skipped bool    `json:"skipped,omitempty"` // it couldn't be tried, which is no failure
+	Detail  string  `json:"detail"`            // what was found, or the cause of the failure
 	Remedy  string  `json:"remedy,omitempty"`
 	Seconds float64 `json:"seconds"`
 	Err     error   `json:"-"`
+
+	finding string // the part of Detail that may be published
 }
 
 type reporter func(Check)
@@ -61,19 +71,31 @@ func Run(ctx context.Context, o Options, each func(Check)) error {
 	if err != nil {
 		return err
 	}
-	report := reporter(each)
-	report.phone(ctx, phone.Options{
-		Serial: settings.Serial(o.Device),
-		Helper: cmp.Or(o.Helper, settings.Helper),
-		Home:   dir,
+	var file bugReport
+	report := reporter(func(c Check) {
+		file.add(c)
+		each(c)
 	})
+	device := phone.Options{Serial: settings.Serial(o.Device), Helper: cmp.Or(o.Helper, settings.Helper), Home: dir}
+	info, reached := report.phone(ctx, device)
+	if o.Full && reached {
+		report.fullTrial(ctx, device)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	choice := modelchoice.Choose(settings, modelchoice.Flags{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer}).Picked(ctx)
 	report.models(ctx, choice)
 	report.reviewer(ctx, choice, func() (*memory.Store, error) { return home.Store(ctx, dir, settings) })
+	if o.Full && ctx.Err() == nil {
+		report.try("report", func() (string, error) {
+			return o.Report + " has these results, and nothing from your screen, accounts or network", file.write(o.Report, o.Version, info)
+		})
+	}
 	return ctx.Err()
 }
 
-func (report reporter) phone(ctx context.Context, o phone.Options) {
+func (report reporter) phone(ctx context.Context, o phone.Options) (info phone.Info, reached bool) {
 	if !report.try("adb", func() (string, error) {
 		if sim.IsVirtual(o.Serial) {
 			return "not needed for a virtual phone", nil
@@ -84,7 +106,7 @@ func (report reporter) phone(ctx context.Context, o phone.Options) {
 		devices, err := phone.Devices(ctx, "")
 		return fmt.Sprintf("the server answers; phones listed: %d", len(devices)), err
 	}) {
-		return
+		return info, false
 	}
 	var p *target.Phone
 	end := func() {}
@@ -103,10 +125,10 @@ func (report reporter) phone(ctx context.Context, o phone.Options) {
 			return "", err
 		}
 		end = ended
-		info, err := p.Info(ctx)
+		info, err = p.Info(ctx)
 		return fmt.Sprintf("%s: %s, API %d", info.Serial, info.Model, info.API), err
 	}) {
-		return
+		return info, false
 	}
 	checks, err := p.Checks(ctx)
 	for _, c := range checks {
@@ -115,6 +137,7 @@ func (report reporter) phone(ctx context.Context, o phone.Options) {
 	if err != nil {
 		report.result("phone", "", 0, err)
 	}
+	return info, err == nil
 }
 
 func (report reporter) models(ctx context.Context, choice modelchoice.Choice) {
