@@ -54,7 +54,9 @@ func (g grounding) namedByPlace() (found []perception.Element) {
 	return found
 }
 
-func titled(e perception.Element, state step.State) bool { return fold.Text(e.Title()) == string(state) }
+func titled(e perception.Element, state step.State) bool {
+	return fold.Text(e.Title()) == string(state)
+}
 
 func titledOnOrOff(e perception.Element) bool { return titled(e, step.On) || titled(e, step.Off) }
 
