@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/internal/phone/platform"
+	"github.com/tapir/tapir/internal/rect"
 )
 
 // Layer is the place of the node's window among those of its screen, the lowest being 0.
@@ -74,7 +75,7 @@ func (s Screen) Chooser() bool {
 // EmptyWebPage reports whether the screen has a web view that says nothing of its page, as each does at first.
 func (s Screen) EmptyWebPage() bool {
 	return s.Tree.any(func(n *Node) bool {
-		return n.is("WebView") && len(n.Children) == 0 && area(n.Bounds)*5 > int64(s.Width)*int64(s.Height)
+		return n.is("WebView") && len(n.Children) == 0 && rect.Area(n.Bounds)*5 > s.Width*s.Height
 	})
 }
 
