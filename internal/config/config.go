@@ -5,16 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/internal/text/yamlfile"
 	"github.com/tapir/tapir/models"
@@ -93,73 +89,10 @@ func Load(home string) (Config, error) {
 		}
 		c.Models[name] = m
 	}
-	if key, e := c.check(); e != nil {
-		return Config{}, located(e, path, lines.Of(key...))
+	for _, ch := range c.checks() {
+		if ch.fault != nil {
+			return Config{}, problem.New(problem.Usage, "%s:%d: %w", path, lines.Of(ch.key...), ch.fault.Cause).Try("%s", ch.fault.Remedy)
+		}
 	}
 	return c, nil
-}
-
-func located(e *problem.Error, path string, line int) error {
-	return problem.New(problem.Usage, "%s:%d: %w", path, line, e.Cause).Try("%s", e.Remedy)
-}
-
-// check returns the first wrong value, and the keys that lead to it.
-func (c Config) check() ([]string, *problem.Error) {
-	checks := []check{
-		oneOf("memory", c.Memory, "on", "read", "off"),
-		oneOf("helper", c.Helper, "auto", "on", "off"),
-		notNegative("max_steps", c.MaxSteps),
-		notNegative("max_tokens", c.MaxTokens),
-		notNegative("max_cost", c.MaxCost),
-		notNegative("keep_days", c.Runs.KeepDays).under("runs"),
-		notNegative("max_megabytes", c.Screenshots.MaxMegabytes).under("screenshots"),
-	}
-	if days := c.Screenshots.KeepDays; days != nil {
-		checks = append(checks, notNegative("keep_days", *days).under("screenshots"))
-	}
-	kinds := []string{"all"}
-	for _, kind := range policy.AllKinds() {
-		kinds = append(kinds, string(kind))
-	}
-	for _, kind := range c.Allow {
-		checks = append(checks, oneOf("allow", kind, kinds...))
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
-		for _, ch := range c.Models[name].checks(name) {
-			checks = append(checks, ch.under("models", name))
-		}
-	}
-	checks = append(checks, c.names("model", c.Model), c.names("planner", c.Planner), c.names("actor", c.Actor), c.names("reviewer", c.Reviewer))
-	for _, ch := range checks {
-		if ch.fault != nil {
-			return ch.key, ch.fault
-		}
-	}
-	return nil, nil
-}
-
-// check is the verdict on one value.
-type check struct {
-	key   []string
-	fault *problem.Error // nil if it is right
-}
-
-func (c check) under(keys ...string) check {
-	return check{slices.Concat(keys, c.key), c.fault}
-}
-
-func must(ok bool, key string, fault *problem.Error) check {
-	if ok {
-		return check{}
-	}
-	return check{[]string{key}, fault}
-}
-
-func oneOf(key, value string, known ...string) check {
-	return must(value == "" || slices.Contains(known, value), key,
-		problem.New(problem.Usage, "%s can't be %.60q", key, value).Try("%s", spelling.Suggest(value, known)))
-}
-
-func notNegative[T int | float64](key string, value T) check {
-	return must(value >= 0, key, problem.New(problem.Usage, "%s can't be negative", key))
 }

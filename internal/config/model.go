@@ -76,9 +76,10 @@ func (m Model) Prompt() (string, error) {
 	return textfile.Read(m.PromptFile)
 }
 
-// names checks that a setting names a model.
-func (c Config) names(key, name string) check {
-	if name == "" || name == Builtin || name == None && (key == "planner" || key == "reviewer") {
+// namesModel checks that a setting names a model.
+func (c Config) namesModel(key, name string) check {
+	optional := key == "planner" || key == "reviewer"
+	if name == "" || name == Builtin || name == None && optional {
 		return check{}
 	}
 	_, e := c.resolve(name)

@@ -76,8 +76,8 @@ func (p Policy) Resolves(labels map[string]string) error {
 }
 
 // Fits checks that each restriction names one of a phone's apps, which are all in labels.
-// A package or a pattern may be that of an app that isn't there, and so may a label if the phone only
-// stands in for the user's, unless either looks like a slip for an app that is there.
+// A package or a pattern may name an app that isn't installed. So may a label, if the phone
+// is a stand-in for the user's, such as the demo. Neither may look like a slip for one that is.
 func (p Policy) Fits(labels map[string]string, standIn bool) error {
 	if len(labels) == 0 {
 		return nil
@@ -98,19 +98,30 @@ func (p Policy) Fits(labels map[string]string, standIn bool) error {
 func resembling(name string, labels map[string]string) string {
 	name = strings.ToLower(name)
 	for _, pkg := range slices.Sorted(maps.Keys(labels)) {
-		other := strings.ToLower(pkg)
-		if !isPackage(name) {
-			other = strings.ToLower(labels[pkg])
+		alike := likeLabel(name, strings.ToLower(labels[pkg]))
+		if isPackage(name) {
+			alike = likePackage(name, strings.ToLower(pkg))
 		}
-		// Part of a package, its activity, or a label with a word too many or too few.
-		within := func(part, whole string) bool {
-			spaced := strings.NewReplacer(".", " ", "/", " ", "|", " ", "+", " ", "&", " ")
-			return part != "" && strings.Contains(" "+spaced.Replace(whole)+" ", " "+spaced.Replace(part)+" ")
-		}
-		activity := strings.HasPrefix(name, other+".") && strings.HasSuffix(name, "activity")
-		if spelling.Slip(name, other) || name != platform.Framework && within(name, other) || activity || !isPackage(name) && within(other, name) {
+		if alike {
 			return pkg
 		}
 	}
 	return ""
+}
+
+// likePackage reports whether a name is a slip for a package, a part of it, or one of its activities.
+func likePackage(name, pkg string) bool {
+	part := name != platform.Framework && hasWords(pkg, name) // "android" is part of most
+	activity := strings.HasPrefix(name, pkg+".") && strings.HasSuffix(name, "activity")
+	return spelling.Slip(name, pkg) || part || activity
+}
+
+// likeLabel reports whether a name is a slip for a label, or has words too many or too few.
+func likeLabel(name, label string) bool {
+	return spelling.Slip(name, label) || hasWords(label, name) || hasWords(name, label)
+}
+
+func hasWords(whole, part string) bool {
+	spaced := strings.NewReplacer(".", " ", "/", " ", "|", " ", "+", " ", "&", " ")
+	return part != "" && strings.Contains(" "+spaced.Replace(whole)+" ", " "+spaced.Replace(part)+" ")
 }

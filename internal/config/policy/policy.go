@@ -1,4 +1,4 @@
-// Package policy is the user's standing word on sensitive actions: policy.yaml,
+// Package policy holds the user's rules on sensitive actions: policy.yaml,
 // and the answers of "always" that are kept beside it.
 package policy
 
@@ -92,7 +92,8 @@ func (p Policy) AllowsAll(c Case, allowed []lowlevel.Kind) bool {
 // gate sees nothing sensitive in it.
 func (p Policy) Forbids(c Case) (Ruling, bool) {
 	for _, r := range p.Rules {
-		if r.Verdict == Deny && r.Label != "" && r.coversAll() && r.Over == nil && r.UpTo == nil && r.matches(c) {
+		outright := r.Verdict == Deny && r.coversAll() && r.Over == nil && r.UpTo == nil
+		if outright && r.Label != "" && r.matches(c) {
 			return r.ruling(), true
 		}
 	}
@@ -125,6 +126,7 @@ func (a App) IsSurely(pattern string) bool {
 	return a.Is(pattern)
 }
 
+// glob matches folded text, with * as the only special character.
 func glob(pattern, text string) bool {
 	plain := strings.NewReplacer("/", " ", `\`, " ", "[", " ", "]", " ", "?", " ")
 	ok, _ := path.Match(plain.Replace(fold.Text(pattern)), plain.Replace(fold.Text(text)))
@@ -135,12 +137,9 @@ func glob(pattern, text string) bool {
 // sure, and one that restricts need not be.
 func (r Rule) matches(c Case) bool {
 	restricts := r.Verdict != Allow
-	if r.App != "" && !c.App.IsSurely(r.App) && (!restricts || c.App != App{} && !c.App.Is(r.App)) {
-		return false
-	}
-	if r.Label != "" && !glob(r.Label, c.Label) && (!restricts || !fold.Contains(c.Label, r.Label)) {
-		return false
-	}
+	maybeApp := c.App == App{} || c.App.Is(r.App)
+	inApp := r.App == "" || c.App.IsSurely(r.App) || restricts && maybeApp
+	onLabel := r.Label == "" || glob(r.Label, c.Label) || restricts && fold.Contains(c.Label, r.Label)
 	within := func(limit *money.Amount, fits func(sum, limit float64) bool) bool {
 		switch {
 		case limit == nil:
@@ -150,7 +149,8 @@ func (r Rule) matches(c Case) bool {
 		}
 		return fits(c.Amount.Value, limit.Value)
 	}
-	return within(r.UpTo, func(sum, limit float64) bool { return sum <= limit }) &&
+	return inApp && onLabel &&
+		within(r.UpTo, func(sum, limit float64) bool { return sum <= limit }) &&
 		within(r.Over, func(sum, limit float64) bool { return sum > limit })
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/tapir/tapir/internal/text/lazy"
 )
 
+// brokenOff is the end of a clipped text: its last word, and any words with digits before that.
 var brokenOff = lazy.Regexp(`(?:[!-~]*\pN[!-~]* ?)*[!-~]*…$`)
 
 // Excerpt is [Quote] for a message that may be masked later. It keeps no piece of

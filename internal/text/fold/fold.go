@@ -19,6 +19,7 @@ func Text(s string) string {
 	return strings.Join(strings.Fields(strings.Map(typeable, Letters(Clean(s)))), " ")
 }
 
+// typeable returns the key that a person would press for r.
 func typeable(r rune) rune {
 	switch r {
 	case '“', '”', '„':
@@ -40,7 +41,7 @@ func Letters(s string) string {
 	var b strings.Builder
 	var base rune
 	for _, r := range norm.NFKD.String(s) {
-		if Invisible(r) || accents(r, base) {
+		if Invisible(r) || isAccent(r, base) {
 			continue
 		}
 		base = unicode.ToLower(r)
@@ -60,14 +61,20 @@ var variants = map[rune]string{
 	'‘': "'", '’': "'", '‚': "'", 'ʼ': "'", '′': "'",
 }
 
-// accents reports whether mark is one that writers may leave off base. Others
+// isAccent reports whether mark is one that writers may leave off base. Others
 // spell something else: й and ≠, kana voicing, and the vowels of the scripts
 // from India to Cambodia.
-func accents(mark, base rune) bool {
+func isAccent(mark, base rune) bool {
 	const breve, stroke, nukta = '\u0306', '\u0338', '\u093c'
-	spells := mark == breve && unicode.Is(unicode.Cyrillic, base) || mark == stroke ||
-		mark == '\u3099' || mark == '\u309a' || mark >= 0x900 && mark < 0x1ab0 && mark != nukta
-	return !spells && unicode.Is(unicode.Mn, mark)
+	switch {
+	case mark == breve && unicode.Is(unicode.Cyrillic, base), mark == stroke:
+		return false
+	case mark == '\u3099' || mark == '\u309a': // kana voicing
+		return false
+	case 0x900 <= mark && mark < 0x1ab0 && mark != nukta: // from Devanagari to Tai Tham
+		return false
+	}
+	return unicode.Is(unicode.Mn, mark)
 }
 
 // Invisible reports whether r takes no room on a screen.
@@ -80,7 +87,8 @@ func Invisible(r rune) bool {
 func plain(s string) bool {
 	for i := range len(s) {
 		c := s[i]
-		if c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+		spareSpace := c == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ')
+		if c < ' ' || c > '~' || spareSpace {
 			return false
 		}
 	}
@@ -115,6 +123,7 @@ func Index(text, phrase string) int {
 // Contains reports whether text has phrase as whole words, once both are folded.
 func Contains(text, phrase string) bool { return Index(Text(text), Text(phrase)) >= 0 }
 
+// boundary reports whether a word may begin or end at s[i].
 func boundary(s string, i int) bool {
 	if i == 0 || i == len(s) {
 		return true
@@ -127,6 +136,7 @@ func boundary(s string, i int) bool {
 	return !joinsDigits(s, i) && !joinsDigits(s, i-1)
 }
 
+// inLongerAddress tells ann@b.example from the end of jo.ann@b.example.
 func inLongerAddress(before, phrase, after string) bool {
 	if !strings.Contains(phrase, "@") {
 		return false
@@ -137,6 +147,7 @@ func inLongerAddress(before, phrase, after string) bool {
 	return joins(last) || joins(next)
 }
 
+// joinsDigits reports whether s[i] is a separator inside a number.
 func joinsDigits(s string, i int) bool {
 	digit := func(i int) bool { return i >= 0 && i < len(s) && '0' <= s[i] && s[i] <= '9' }
 	return strings.IndexByte(".,:", s[i]) >= 0 && digit(i-1) && digit(i+1)

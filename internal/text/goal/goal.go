@@ -38,12 +38,13 @@ var (
 // Parse reads an instruction, given the labels of the phone's apps. It reports
 // false for one that is anything but a single setting or page.
 func Parse(instruction string, apps []string) (g Goal, ok bool) {
-	text := trim(fold.Text(instruction))
+	text := withoutCourtesies(fold.Text(instruction))
 	if len(text) > maxInstruction {
 		return g, false
 	}
 	text, g.App = cutApp(text, apps)
-	if HasSecondRequest(text) || !g.read(strings.TrimSuffix(strings.TrimSuffix(text, " in settings"), " in the settings")) {
+	setting := strings.TrimSuffix(strings.TrimSuffix(text, " in settings"), " in the settings")
+	if HasSecondRequest(text) || !g.read(setting) {
 		return g, false
 	}
 	if g.Page && g.App == "" {
@@ -58,6 +59,7 @@ func Parse(instruction string, apps []string) (g Goal, ok bool) {
 	return g, len(g.terms) > 0 && (!g.Choice || g.Value != "")
 }
 
+// read fills in the goal by the verb that text begins with, and reports whether it could.
 func (g *Goal) read(text string) bool {
 	if rest, ok := cutStart(text, "sort"); ok {
 		m := sortBy.FindStringSubmatch(rest)
@@ -76,7 +78,7 @@ func (g *Goal) read(text string) bool {
 		return false // "don't turn on X" doesn't ask for X to be turned off
 	}
 	if what, ok := strings.CutPrefix(text, "use "); ok {
-		g.readAdoption(what)
+		g.readUse(what)
 		return true
 	}
 	if p, rest := polarityOf(text); p.stated || p.visibility || p.negative {
@@ -92,6 +94,7 @@ func (g *Goal) read(text string) bool {
 	return habit && len(TermsOf(text)) >= 2
 }
 
+// readSetting reads what follows a verb such as "set" or "turn".
 func (g *Goal) readSetting(rest string) bool {
 	if m := stateAt.FindStringSubmatch(rest); m != nil {
 		g.polarity, g.Name = polarityOf("turn " + m[2] + " " + m[1])
@@ -102,18 +105,21 @@ func (g *Goal) readSetting(rest string) bool {
 	switch {
 	case m == nil:
 		return false
-	case len(TermsOf(m[1]).Without(implied())) == 0:
-		g.readAdoption(m[2])
+	case TermsOf(m[1]).Within(implied()):
+		g.readUse(m[2])
 	default:
 		g.Choice, g.Name, g.Value = true, strings.TrimPrefix(m[1], "the "), m[2]
 	}
 	return true
 }
 
-// readAdoption reads what follows "switch to" or "use". In "the light theme", the last word is the setting.
-func (g *Goal) readAdoption(what string) {
-	if i := strings.LastIndexByte(what, ' '); i > 0 && len(TermsOf(what)) <= 3 && len(TermsOf(what[:i])) > 0 && len(TermsOf(what[i:])) > 0 {
-		g.Choice, g.Name, g.Value = true, what[i+1:], what[:i]
+// readUse reads what follows "switch to" or "use". In "the light theme", the last word is the setting.
+func (g *Goal) readUse(what string) {
+	const mostTerms = 3
+	i := strings.LastIndexByte(what, ' ')
+	value, name := what[:max(i, 0)], what[i+1:]
+	if len(TermsOf(value)) > 0 && len(TermsOf(name)) > 0 && len(TermsOf(what)) <= mostTerms {
+		g.Choice, g.Name, g.Value = true, name, value
 		return
 	}
 	g.polarity, g.Name = polarityOf("turn on " + what)
@@ -125,7 +131,8 @@ func isCommand(text string) bool {
 	return Is("set", first) || Is("open", first) || slices.Contains([]string{"enable", "disable", "activate", "deactivate", "toggle"}, first)
 }
 
-func trim(text string) string {
+// withoutCourtesies takes "could you please" off the start, and "for me, thanks" off the end.
+func withoutCourtesies(text string) string {
 	text, _ = cutStart(text, "polite")
 	text, _ = cutStart(text, "polite")
 	for again := true; again; {
@@ -146,7 +153,8 @@ func HasSecondRequest(text string) bool {
 	words := strings.Fields(quotation.ReplaceAllString(fold.Text(text), " it "))
 	for i := 1; i < len(words); i++ {
 		joined := Is("joins", words[i-1]) || strings.ContainsAny(words[i-1][len(words[i-1])-1:], ",;.")
-		if words[i] == "then" || joined && (Is("deed", words[i]) || isCommand(words[i]) || Is("not", words[i])) {
+		isVerb := Is("deed", words[i]) || isCommand(words[i]) || Is("not", words[i])
+		if words[i] == "then" || joined && isVerb {
 			return true
 		}
 	}

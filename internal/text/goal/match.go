@@ -16,25 +16,43 @@ const Sure = 1000
 // label, may account for the instruction's other words.
 func (g Goal) Names(label string, context Terms) int { return g.fit(g.terms, TermsOf(label), context) }
 
+// fit scores a label by the terms that it shares with what was asked, less those that it adds.
 func (g Goal) fit(asked, label, context Terms) int {
-	if n := len(label) - 1; n >= 3 && len(asked) > n && len(label[n]) > 1 && !numeric(label[n]) && strings.HasPrefix(asked[len(asked)-1], label[n]) {
-		label = append(label[:n:n], asked[len(asked)-1]) // a long label may be cut off in its last word
-	}
-	unasked := label.Without(asked)
-	shared := len(label) - len(unasked)
-	unasked = unasked.Without(implied())
-	if shared >= 4 {
+	const longLabel = 4 // terms
+	label = completed(label, asked)
+	added := label.Without(asked)
+	shared := len(label) - len(added)
+	added = added.Without(implied())
+	if shared >= longLabel {
 		context = slices.Concat(context, g.asides())
 	}
+	if shared == 0 || added.strict() || !asked.Within(label, context) {
+		return 0
+	}
 	// A long label needn't be quoted whole, but "Wi-Fi" is not "Wi-Fi calling".
+	score := 10*shared - len(added)
+	addsLittle := len(added)*3 <= shared
+	beginsAlike := shared >= 2 && len(added) <= shared && label[:shared].Within(asked)
 	switch {
-	case shared == 0 || unasked.strict() || len(asked.Without(label, context)) > 0:
-	case len(unasked)*3 <= shared:
-		return Sure + 10*shared - len(unasked)
-	case shared >= 2 && len(unasked) <= shared && len(label[:shared].Without(asked)) == 0 && !g.System():
-		return 10*shared - len(unasked)
+	case addsLittle:
+		return Sure + score
+	case beginsAlike && !g.System():
+		return score
 	}
 	return 0
+}
+
+// completed mends a long label that the screen has cut off in its last word.
+func completed(label, asked Terms) Terms {
+	last := len(label) - 1
+	if last < 3 || len(asked) <= last {
+		return label
+	}
+	stump, whole := label[last], asked[len(asked)-1]
+	if len(stump) > 1 && !numeric(stump) && strings.HasPrefix(whole, stump) {
+		return append(label[:last:last], whole)
+	}
+	return label
 }
 
 // asides are the participles inside the name, with which people pad a long label: "while it is running in".
@@ -54,13 +72,13 @@ func (g Goal) Switches(label string, context Terms) (score int, on bool) {
 	if g.Choice {
 		// "Set the theme to dark" is the switch "Dark theme".
 		terms := TermsOf(rest)
-		if p.negative || len(g.terms.Without(terms))+len(TermsOf(g.Value).Without(terms)) > 0 {
+		if p.negative || !g.terms.Within(terms) || !TermsOf(g.Value).Within(terms) {
 			return 0, false
 		}
 		return g.fit(slices.Concat(g.terms, TermsOf(g.Value)), terms, nil), true
 	}
 	// "Show Bluetooth" doesn't ask for Bluetooth to be turned on.
-	visibility := p.visibility || len(context.Without(TermsOf(strings.Join(phrases("visible"), " ")))) < len(context)
+	visibility := p.visibility || context.Meets(termsOfKind("visible"))
 	if !g.Switch || g.polarity.visibility && !visibility {
 		return 0, false
 	}
@@ -72,24 +90,14 @@ func (g Goal) Switches(label string, context Terms) (score int, on bool) {
 func (g Goal) Picks(options []string) []int {
 	value := TermsOf(g.Value)
 	if len(value) == 0 {
-		return only(g.Value, options)
+		return literalOption(g.Value, options)
 	}
 	var picks []int
-	for left := value; len(left.Without(g.terms, g.Sorted)) > 0 || picks == nil; {
-		best, most, tied := -1, 0, false
-		for i, option := range options {
-			terms := TermsOf(option)
-			covered := len(left) - len(left.Without(terms))
-			if covered == 0 || len(terms.Without(left, g.terms)) > 0 {
-				continue
-			}
-			if tied = tied || covered == most && slices.Equal(terms, TermsOf(options[best])); covered > most {
-				best, most, tied = i, covered, false
-			}
-		}
+	for left := value; picks == nil || !left.Within(g.terms, g.Sorted); {
+		best, tied := g.bestOption(left, options)
 		// Only a sorting has two parts: "light or dark" is not a value.
 		if best < 0 || tied || len(picks) > 0 && g.Name != "sort" {
-			return only(g.Value, options)
+			return literalOption(g.Value, options)
 		}
 		picks, left = append(picks, best), left.Without(TermsOf(options[best]))
 	}
@@ -97,16 +105,37 @@ func (g Goal) Picks(options []string) []int {
 	return picks
 }
 
-// only finds the option that is the value to the letter, or else the one that
+// bestOption finds the option that has most of a value's terms and adds none, or -1.
+// It is tied if another has the very same terms.
+func (g Goal) bestOption(value Terms, options []string) (best int, tied bool) {
+	best, most := -1, 0
+	for i, option := range options {
+		terms := TermsOf(option)
+		switch covered := len(value) - len(value.Without(terms)); {
+		case covered == 0 || !terms.Within(value, g.terms):
+		case covered > most:
+			best, most, tied = i, covered, false
+		case covered == most && slices.Equal(terms, TermsOf(options[best])):
+			tied = true
+		}
+	}
+	return best, tied
+}
+
+// literalOption finds the option that is the value to the letter, or else the one that
 // adds words to its number: "96" is "96 kbps", if no other option begins so.
-func only(value string, options []string) (picks []int) {
+func literalOption(value string, options []string) (picks []int) {
 	if i := slices.IndexFunc(options, func(option string) bool { return fold.Text(option) == fold.Text(value) }); i >= 0 {
 		return []int{i}
 	}
 	want := TermsOf(value)
+	if len(want) == 0 || !numeric(want[0]) {
+		return nil
+	}
 	for i, option := range options {
 		terms := TermsOf(option)
-		if len(want) > 0 && numeric(want[0]) && len(terms) == len(want)+1 && slices.Equal(terms[:len(want)], want) && !numeric(terms[len(want)]) {
+		addsUnit := len(terms) == len(want)+1 && !numeric(terms[len(want)])
+		if addsUnit && slices.Equal(terms[:len(want)], want) {
 			picks = append(picks, i)
 		}
 	}
@@ -119,26 +148,27 @@ func only(value string, options []string) (picks []int) {
 // Leads says how likely a row is to lead to the goal, from its title and its summary: 0 for no sign.
 func (g Goal) Leads(title, summary string) int {
 	asked, words := slices.Concat(g.terms, g.Sorted), TermsOf(title)
+	const namedInSummary, namedInTitle, usualPlace, sharesAWord = 4, 3, 2, 1
 	score := 0
 	for _, part := range strings.Split(summary, ",") {
 		if g.Names(part, words) >= Sure {
-			score += 4
+			score += namedInSummary
 		}
 	}
-	if len(words) > 0 && len(words.Without(asked)) == 0 {
-		score += 3
+	if len(words) > 0 && words.Within(asked) {
+		score += namedInTitle
 	}
 	said := slices.Concat(asked, TermsOf(g.Value))
 	for _, line := range lists()["under"] {
-		if slices.Contains(words, stem(line[0])) && len(said.Without(TermsOf(strings.Join(line[1:], " ")))) < len(said) {
-			score += 2
+		if slices.Contains(words, stem(line[0])) && said.Meets(TermsOf(strings.Join(line[1:], " "))) {
+			score += usualPlace
 		}
 	}
 	switch {
 	case score > 0 && len(words) > 2:
 		score-- // the plainer title first
-	case score == 0 && summary == "" && len(words.Without(asked)) < len(words):
-		score = 1
+	case score == 0 && summary == "" && words.Meets(asked):
+		score = sharesAWord
 	}
 	return score
 }
@@ -146,13 +176,13 @@ func (g Goal) Leads(title, summary string) int {
 // Part reports whether all of a label's words are in the instruction, as a tab's may be.
 func (g Goal) Part(label string) bool {
 	words := TermsOf(label)
-	return len(words) > 0 && len(words.Without(g.terms, g.Sorted)) == 0
+	return len(words) > 0 && words.Within(g.terms, g.Sorted)
 }
 
 // System reports whether the goal is a setting of the phone's own.
 func (g Goal) System() bool {
 	asked := slices.Concat(g.terms, TermsOf(g.Value))
-	return slices.ContainsFunc(phrases("system"), func(name string) bool { return len(TermsOf(name).Without(asked)) == 0 })
+	return slices.ContainsFunc(phrases("system"), func(name string) bool { return TermsOf(name).Within(asked) })
 }
 
 // Abridges reports whether some words of a switch's label are enough to name it:
@@ -161,6 +191,6 @@ func Abridges(words, label string) bool {
 	label, _, _ = strings.Cut(label, "(")
 	p, rest := polarityOf(label)
 	asked, _ := polarityOf(words)
-	left := TermsOf(rest).Without(TermsOf(words), implied(), TermsOf(strings.Join(phrases("idle"), " ")))
+	left := TermsOf(rest).Without(TermsOf(words), implied(), termsOfKind("idle"))
 	return len(strings.Fields(words)) >= 3 || len(left) == 0 && p.negative == asked.negative
 }

@@ -19,9 +19,9 @@ var vocabulary = sync.OnceValue(func() map[string]bool {
 	return words
 })
 
-// mend corrects a known word in which two letters are swapped, or one is the
+// correctSlip corrects a known word in which two letters are swapped, or one is the
 // key beside the right one.
-func mend(word string) string {
+func correctSlip(word string) string {
 	if len(word) < 6 || vocabulary()[word] {
 		return word
 	}

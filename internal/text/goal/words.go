@@ -57,7 +57,7 @@ type Terms []string
 
 // canonical folds text, and puts one phrase for all that mean the same.
 func canonical(text string) string {
-	text = tokens.ReplaceAllStringFunc(fold.Text(text), mend)
+	text = tokens.ReplaceAllStringFunc(fold.Text(text), correctSlip)
 	for _, line := range lists()["same"] {
 		for _, other := range line[1:] {
 			if i := fold.Index(text, other); i >= 0 {
@@ -80,19 +80,26 @@ func TermsOf(text string) Terms {
 	return terms
 }
 
-func implied() Terms { return TermsOf(strings.Join(phrases("implied"), " ")) }
+func termsOfKind(kind string) Terms { return TermsOf(strings.Join(phrases(kind), " ")) }
+
+// implied are the terms of a label that go without saying.
+func implied() Terms { return termsOfKind("implied") }
 
 // stem makes "closing" and "close" alike. It needn't give a real word.
 func stem(word string) string {
+	const shortestStem = 3
 	for _, ending := range []string{"ing", "ion", "ed", "s"} {
-		if base, ok := strings.CutSuffix(word, ending); ok && len(base) >= 3 && !strings.HasSuffix(word, "ss") {
-			if word = base; ending == "s" {
-				return stem(word)
-			}
-			break
+		base, ok := strings.CutSuffix(word, ending)
+		if !ok || len(base) < shortestStem || strings.HasSuffix(word, "ss") {
+			continue
 		}
+		if ending == "s" { // a plural may have another ending before it: "settings"
+			return stem(base)
+		}
+		word = base
+		break
 	}
-	if len(word) > 3 {
+	if len(word) > shortestStem {
 		word = strings.TrimSuffix(word, "e")
 	}
 	return word
@@ -103,7 +110,8 @@ func (t Terms) Without(others ...Terms) Terms {
 	known := map[string]bool{}
 	for _, other := range others {
 		for i, term := range other {
-			if known[term] = true; i > 0 && !numeric(term) {
+			known[term] = true
+			if i > 0 && !numeric(term) {
 				known[other[i-1]+term] = true
 			}
 		}
@@ -119,9 +127,15 @@ func (t Terms) Without(others ...Terms) Terms {
 	return rest
 }
 
+// Within reports whether others have all of the terms.
+func (t Terms) Within(others ...Terms) bool { return len(t.Without(others...)) == 0 }
+
+// Meets reports whether other has any of the terms.
+func (t Terms) Meets(other Terms) bool { return len(t.Without(other)) < len(t) }
+
 func numeric(term string) bool { return strings.ContainsAny(term, "0123456789") }
 
-// strict reports whether any of the terms can't be overlooked.
+// strict reports whether any of the terms changes a meaning, as a number or "not" does.
 func (t Terms) strict() bool {
 	return slices.ContainsFunc(t, func(term string) bool {
 		return numeric(term) || slices.ContainsFunc(phrases("strict"), func(word string) bool { return stem(word) == term })

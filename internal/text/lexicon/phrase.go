@@ -24,6 +24,7 @@ type Phrase struct {
 	marks   []Class // for each token, the classes of the matches that cover it
 }
 
+// A match is a listed phrase, and the tokens that it spans.
 type match struct {
 	*entry
 	from, to int
@@ -111,7 +112,8 @@ func (p Phrase) Has(c Class) bool { return p.classes()&c != 0 }
 
 func (p Phrase) classes() (found Class) {
 	for _, m := range p.matches {
-		if (m.anchor != whole || p.alone(m)) && (m.class == Calm || !p.within(m, Calm)) {
+		harmless := m.class != Calm && p.within(m, Calm)
+		if p.counts(m) && !harmless {
 			found |= m.class
 		}
 	}
@@ -137,7 +139,8 @@ func (p Phrase) Plain() bool {
 // Costs reports whether the text names a sum of an app's own money, and not as a reward.
 func (p Phrase) Costs() bool {
 	return !p.Has(Gain) && slices.ContainsFunc(p.matches, func(m match) bool {
-		return m.class == Tender && slices.ContainsFunc(p.tokens[max(m.from-2, 0):min(m.to+1, len(p.tokens))], func(t token) bool { return t.number })
+		around := p.tokens[max(m.from-2, 0):min(m.to+1, len(p.tokens))]
+		return m.class == Tender && slices.ContainsFunc(around, func(t token) bool { return t.number })
 	})
 }
 
@@ -154,8 +157,7 @@ func (p Phrase) Commands() (acts Class) {
 			acts |= m.class
 		}
 		for _, pair := range pairs {
-			// The verbs of quitting are those of refusing too.
-			if m.class&pair.object != 0 && p.Words() <= 5 && p.Opens(pair.verb) && p.meant(m) && !p.topicAfter(m) && (pair.verb == Quit || !p.refused(m)) {
+			if m.class&pair.object != 0 && p.actsOn(pair.verb, m) {
 				acts |= pair.act
 			}
 		}
@@ -163,10 +165,20 @@ func (p Phrase) Commands() (acts Class) {
 	return acts
 }
 
+// actsOn reports whether the text is a short command with such a verb, and m is its object.
+func (p Phrase) actsOn(verb Class, m match) bool {
+	const mostWords = 5
+	if p.Words() > mostWords || !p.Opens(verb) {
+		return false
+	}
+	negated := verb != Quit && p.refused(m) // the verbs of quitting, such as Cancel, are those of refusing too
+	return p.meant(m) && !p.topicAfter(m) && !negated
+}
+
 // Mentions returns the acts that the text speaks of, wherever their words stand.
 func (p Phrase) Mentions() (acts Class) {
 	for _, m := range p.matches {
-		if m.class&Acts != 0 && (m.anchor != whole || p.alone(m)) && p.meant(m) {
+		if m.class&Acts != 0 && p.counts(m) && p.meant(m) {
 			acts |= m.class
 		}
 	}
@@ -184,7 +196,15 @@ func (p Phrase) EndsIn() (acts Class) {
 }
 
 // Foretells returns the acts that prose warns of, as in "3 photos will be deleted".
-func (p Phrase) Foretells() Class { return p.classes() / WillPay & Acts } // the two sets are in one order
+func (p Phrase) Foretells() (acts Class) {
+	found := p.classes()
+	for _, warning := range [...]struct{ of, act Class }{{WillPay, Pay}, {WillSend, Send}, {WillDelete, Delete}, {WillGrant, Grant}} {
+		if found&warning.of != 0 {
+			acts |= warning.act
+		}
+	}
+	return acts
+}
 
 // covered reports whether each token in a range is a number or of the classes.
 func (p Phrase) covered(from, to int, c Class) bool {
@@ -196,8 +216,13 @@ func (p Phrase) covered(from, to int, c Class) bool {
 	return true
 }
 
+// padding may stand around a verb without moving it: "Yes, please delete".
 const padding = Filler | Affirm | Slide
 
+// counts is false for a phrase that is listed only as a whole label, and isn't one.
+func (p Phrase) counts(m match) bool { return m.anchor != whole || p.alone(m) }
+
+// alone reports whether m is all that the text says.
 func (p Phrase) alone(m match) bool {
 	return p.covered(0, m.from, padding|Join) && p.covered(m.to, len(p.tokens), padding|Join|Period)
 }
@@ -214,6 +239,7 @@ func (p Phrase) clause(m match) (from, to int) {
 	return from, to
 }
 
+// placed reports whether m stands where its language puts a command's verb.
 func (p Phrase) placed(m match) bool {
 	from, to := p.clause(m)
 	leads := p.covered(from, m.from, padding)
@@ -231,8 +257,8 @@ func (p Phrase) placed(m match) bool {
 // within reports whether a longer phrase of the classes contains m.
 func (p Phrase) within(m match, c Class) bool {
 	return slices.ContainsFunc(p.matches, func(o match) bool {
-		return o.class&c != 0 && o.from <= m.from && o.to >= m.to && o.to-o.from > m.to-m.from &&
-			(o.anchor != whole || p.alone(o))
+		contains := o.from <= m.from && o.to >= m.to && o.to-o.from > m.to-m.from
+		return o.class&c != 0 && contains && p.counts(o)
 	})
 }
 
@@ -247,6 +273,7 @@ func (p Phrase) meant(m match) bool {
 	return m.class != Delete || !p.Has(Transient) || p.Has(Lasting)
 }
 
+// topicAfter reports whether a word such as "history" or "settings" follows m in its clause.
 func (p Phrase) topicAfter(m match) bool {
 	_, to := p.clause(m)
 	return m.to < to && (p.marks[m.to]|p.marks[to-1])&Topic != 0
@@ -256,7 +283,10 @@ func (p Phrase) topicAfter(m match) bool {
 func (p Phrase) refused(m match) bool {
 	from, to := p.clause(m)
 	return slices.ContainsFunc(p.matches, func(o match) bool {
-		return o.class == Refuse && o.from >= from && o.to <= to && (o.to <= m.from || o.from >= m.to) &&
-			p.placed(o) && !p.within(o, Acts)
+		if o.class != Refuse {
+			return false
+		}
+		inClause, apart := o.from >= from && o.to <= to, o.to <= m.from || o.from >= m.to
+		return inClause && apart && p.placed(o) && !p.within(o, Acts)
 	})
 }

@@ -66,21 +66,22 @@ func tokenise(text string) []token {
 			if start < 0 {
 				start, digits = i, unicode.IsDigit(r)
 			}
-		case start >= 0 && (r == '\'' && !digits || digits && (r == '.' || r == ',')):
+		case start >= 0 && !digits && r == '\'': // within "don't"
+		case start >= 0 && digits && (r == '.' || r == ','): // within 1,299.50
 		default:
 			flush(i)
 			opens = opens || strings.ContainsRune(".,;:!?|·•–—&+/(\n。、،؟।", r)
 		}
 	}
 	flush(len(text))
-	return spell(tokens)
+	return joinSpacedOut(tokens)
 }
 
 // pictogram picks out the emoji that stand for an act on an icon button.
 func pictogram(r rune) bool { return r > 0x2000 && strings.ContainsRune("🗑📞📤➤", r) }
 
-// spell joins a word that is set with a space after every letter.
-func spell(tokens []token) []token {
+// joinSpacedOut joins a word that is set with a space after every letter.
+func joinSpacedOut(tokens []token) []token {
 	if len(tokens) < 3 {
 		return tokens
 	}

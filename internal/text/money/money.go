@@ -30,6 +30,7 @@ const (
 )
 
 var (
+	// A currency that surely goes with the number after it: it touches it, or that has cents.
 	signed = lazy.Regexp(`^(?:` + before + `)\d|^(?:\p{Sc}|` + codes + `) \d+[.,]\d\d\b`)
 	price  = lazy.Regexp(`(` + before + `) ?(\.?` + number + `)` + even + `(` + scale + `)?|(` + number + `)` + even + `(` + scale + `)? ?(` + after + `)`)
 	bare   = lazy.Regexp(`^` + number + `$`)
@@ -39,7 +40,7 @@ var (
 	leads = lazy.Regexp(`^(?:` + before + `) ?(` + number + `)($|[.,]?(?: |$)|[?!)])`)
 	// 12€50 is twelve euros and fifty cents.
 	cents = lazy.Regexp(`^€(\d\d)(?:$|[^\d.,]|[.,](?:$|\D))`)
-	// After any other currency, Cr marks a credit.
+	// After rupees Cr is ten million. After any other currency it marks a credit.
 	crore = lazy.Regexp(`^ ?(?i:crs?)\b`)
 	// Many countries write $, and say whose it is after the number.
 	whose = lazy.Regexp(`^ ?(CAD|AUD|NZD|SGD|HKD|TWD|MXN|ARS|CLP|COP)\b`)
@@ -62,57 +63,64 @@ func Find(text string) []Amount {
 	if !strings.ContainsFunc(text, unicode.IsDigit) {
 		return nil
 	}
+	const most = 8 // which bounds the time on a long text
 	var found []Amount
-	for text = Plain(text); len(found) < 8; {
-		at := price().FindStringSubmatchIndex(text)
-		if at == nil {
+	for text = Plain(text); len(found) < most; {
+		m, ok := matchPrice(text)
+		if !ok {
 			break
 		}
-		m := groups(text, at)
-		sign := at[12]
-		if sign > 0 && belongsToNext(text, sign, value(m[4])*factor(m[5])) {
-			text = text[sign:]
+		if m.signAt > 0 && belongsToNext(text, m.signAt, value(m.digits)*factor(m.scale)) {
+			text = text[m.signAt:]
 			continue
 		}
-		a, rest := amount(m), text[at[1]:]
-		if sign > 0 {
-			a = withHigherParts(a, text[max(0, at[0]-64):at[0]])
-			if c := cents().FindStringSubmatch(text[sign:]); c != nil {
-				a.Text, a.Value, rest = a.Text+c[1], value(m[4]+"."+c[1])*factor(m[5]), rest[len(c[1]):]
-			}
-		}
-		if cr := crore().FindString(rest); cr != "" && a.Currency == "₹" {
-			a.Text, a.Value, rest = a.Text+cr, a.Value*scales["crore"], rest[len(cr):]
-		}
-		if code := whose().FindStringSubmatch(rest); code != nil && m[1]+m[6] == "$" {
-			a.Text, a.Currency, rest = a.Text+code[0], code[1], rest[len(code[0]):]
-		}
-		text = rest
-		if feet := m[6] == "Ft" && a.Value < 100; !feet { // little costs so few forints
+		var a Amount
+		a, text = m.read(text)
+		if feet := m.sign == "Ft" && a.Value < 100; !feet { // little costs so few forints
 			found = append(found, a)
 		}
 	}
 	return found
 }
 
-// groups returns the texts of a match that was found by its indexes.
-func groups(text string, at []int) []string {
-	m := make([]string, len(at)/2)
-	for i := range m {
-		if at[2*i] >= 0 {
-			m[i] = text[at[2*i]:at[2*i+1]]
-		}
-	}
-	return m
+// match is a number with a currency's sign or code before or after it.
+type match struct {
+	sign, digits, scale string
+	start, end          int
+	signAt              int // where a sign that follows its number begins; -1 for one that comes first
 }
 
-// amount reads a match of price.
-func amount(m []string) Amount {
-	digits, currency := m[2]+m[4], strings.TrimSuffix(m[1]+m[6], ".")
+func matchPrice(text string) (match, bool) {
+	at := price().FindStringSubmatchIndex(text)
+	if at == nil {
+		return match{}, false
+	}
+	group := func(i int) string { return text[max(at[2*i], 0):max(at[2*i+1], 0)] }
+	// Groups 1 to 3 are those of $5K, and 4 to 6 those of 5K €.
+	return match{sign: group(1) + group(6), digits: group(2) + group(4), scale: group(3) + group(5), start: at[0], end: at[1], signAt: at[2*6]}, true
+}
+
+// read returns the amount, with whatever around the match belongs to it, and the text after that.
+func (m match) read(text string) (a Amount, rest string) {
+	digits, currency := m.digits, strings.TrimSuffix(m.sign, ".")
 	if !strings.ContainsAny(currency, "$£€") {
 		digits = strings.TrimPrefix(digits, ".") // $.50 is cents, but the dot of ₹.50 is that of Rs.50
 	}
-	return Amount{Text: m[0], Value: value(digits) * factor(m[3]+m[5]), Currency: cmp.Or(spellings[currency], currency)}
+	a = Amount{Text: text[m.start:m.end], Value: value(digits) * factor(m.scale), Currency: cmp.Or(spellings[currency], currency)}
+	rest = text[m.end:]
+	if m.signAt > 0 {
+		a = withHigherParts(a, text[max(0, m.start-64):m.start])
+		if c := cents().FindStringSubmatch(text[m.signAt:]); c != nil {
+			a.Text, a.Value, rest = a.Text+c[1], value(m.digits+"."+c[1])*factor(m.scale), rest[len(c[1]):]
+		}
+	}
+	if cr := crore().FindString(rest); cr != "" && a.Currency == "₹" {
+		a.Text, a.Value, rest = a.Text+cr, a.Value*scales["crore"], rest[len(cr):]
+	}
+	if code := whose().FindStringSubmatch(rest); code != nil && m.sign == "$" {
+		a.Text, a.Currency, rest = a.Text+code[0], code[1], rest[len(code[0]):]
+	}
+	return a, rest
 }
 
 func factor(scale string) float64 {
@@ -121,11 +129,14 @@ func factor(scale string) float64 {
 
 // withHigherParts adds the parts of a sum that stand at the end of lead.
 func withHigherParts(a Amount, lead string) Amount {
-	for part := higher().FindStringSubmatch(lead); part != nil && a.Value < scales[part[2]]; part = higher().FindStringSubmatch(lead) {
+	for {
+		part := higher().FindStringSubmatch(lead)
+		if part == nil || a.Value >= scales[part[2]] {
+			return a
+		}
 		a.Text, a.Value = part[0]+a.Text, a.Value+value(part[1])*scales[part[2]]
 		lead = strings.TrimSuffix(lead, part[0])
 	}
-	return a
 }
 
 // belongsToNext reports whether the currency at text[sign:] goes with the number
@@ -195,8 +206,11 @@ func Digit(r rune) rune {
 // That can only overstate a sum, which is the safe side of a limit.
 func value(digits string) float64 {
 	whole, fraction := digits, ""
-	if i := strings.LastIndexAny(digits, ".,"); i >= 0 && (len(digits)-i != 4 || digits[:i] == "0" || i == 0) {
-		whole, fraction = digits[:i], digits[i+1:]
+	if i := strings.LastIndexAny(digits, ".,"); i >= 0 {
+		belowOne := digits[:i] == "0" || i == 0
+		if thousands := len(digits[i+1:]) == 3 && !belowOne; !thousands {
+			whole, fraction = digits[:i], digits[i+1:]
+		}
 	}
 	strip := strings.NewReplacer(".", "", ",", "", "'", "", " ", "")
 	v, _ := strconv.ParseFloat(strip.Replace(whole)+"."+strip.Replace(fraction), 64) // too large is +Inf

@@ -126,8 +126,9 @@ func unclear(row string, priced bool) bool {
 	}
 	prices := money.Find(row)
 	differs := func(p money.Amount) bool { return p.Value != prices[0].Value || p.Currency != prices[0].Currency }
-	rest := money.Without(row)
-	return slices.ContainsFunc(prices, differs) || len(prices) > 0 && quantity().MatchString(row) || bareCents().MatchString(rest)
+	forEach := len(prices) > 0 && quantity().MatchString(row)
+	sumWithNoCurrency := bareCents().MatchString(money.Without(row))
+	return slices.ContainsFunc(prices, differs) || forEach || sumWithNoCurrency
 }
 
 func newEntry(row string, amount money.Amount) (entry, bool) {

@@ -25,15 +25,7 @@ func Misnamed(path string) error {
 	}
 	entries, _ := os.ReadDir(filepath.Clean(folder))
 	for _, entry := range entries {
-		parts := nameParts().FindStringSubmatch(strings.ToLower(entry.Name()))
-		if parts == nil || entry.IsDir() || entry.Name() == name {
-			continue
-		}
-		word, rest, endings := parts[1], parts[2], parts[3]
-		// Beside the file itself, one under another name is a draft or a backup.
-		alike := word == want || missing && (spelling.Slip(word, want) || word == strings.TrimSuffix(want, "y")+"ies" || word == want+"uration")
-		copied := missing && endings != "" && !strings.ContainsFunc(strings.ReplaceAll(rest, "copy", ""), isLetter)
-		if !alike || rest != "" && !copied {
+		if entry.IsDir() || entry.Name() == name || !looksMeant(entry.Name(), want, missing) {
 			continue
 		}
 		other := filepath.Join(folder, entry.Name())
@@ -46,4 +38,20 @@ func Misnamed(path string) error {
 	return nil
 }
 
-func isLetter(r rune) bool { return r >= 'a' && r <= 'z' }
+// looksMeant reports whether a file's name looks like an attempt at want.yaml. While that file
+// is there, only another ending does: one with any other name is a draft or a backup.
+func looksMeant(name, want string, missing bool) bool {
+	parts := nameParts().FindStringSubmatch(strings.ToLower(name))
+	if parts == nil {
+		return false
+	}
+	word, rest, endings := parts[1], parts[2], parts[3]
+	if !missing {
+		return word == want && rest == ""
+	}
+	plural, spelledOut := strings.TrimSuffix(want, "y")+"ies", want+"uration"
+	alike := word == want || word == plural || word == spelledOut || spelling.Slip(word, want)
+	isLetter := func(r rune) bool { return r >= 'a' && r <= 'z' }
+	copied := endings != "" && !strings.ContainsFunc(strings.ReplaceAll(rest, "copy", ""), isLetter) // "policy (1).yaml"
+	return alike && (rest == "" || copied)
+}
