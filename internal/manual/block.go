@@ -88,20 +88,34 @@ func sanitise(text string) string {
 	}, text)
 }
 
+// cutMark ends a block that was longer than maxBlock.
+const cutMark = " [cut short]"
+
+// squeeze leaves one space between words, and no more words than a block may have.
 func squeeze(text string) string {
-	if len(text) > maxBlock {
-		text = strings.ToValidUTF8(text[:maxBlock], "")
+	var b strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		if b.Len() > 0 {
+			b.WriteByte(' ')
+		}
+		if room := max(maxBlock-b.Len(), 0); len(word) > room {
+			return b.String() + strings.ToValidUTF8(word[:room], "") + cutMark
+		}
+		b.WriteString(word)
 	}
-	return strings.Join(strings.Fields(text), " ")
+	return b.String()
 }
 
 // join mends a line that was wrapped.
 func join(a, b string) string {
 	last, size := utf8.DecodeLastRuneInString(strings.TrimSuffix(a, closes))
 	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(b, opens))
-	if len(a) > maxBlock {
+	switch {
+	case strings.HasSuffix(a, cutMark):
 		return a
-	} else if strings.HasSuffix(a, closes) && strings.HasPrefix(b, opens) {
+	case len(a) > maxBlock:
+		return a + cutMark
+	case strings.HasSuffix(a, closes) && strings.HasPrefix(b, opens):
 		a, b = a[:len(a)-1], b[1:]
 	}
 	switch {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/sop"
@@ -56,6 +58,9 @@ func Read(ctx context.Context, path string, o Options) ([]Procedure, error) {
 	blocks, err := load(ctx, path, o)
 	if err != nil {
 		return nil, err
+	}
+	if i := slices.IndexFunc(blocks, func(b block) bool { return strings.HasSuffix(b.text, cutMark) }); i >= 0 {
+		o.Notify(fmt.Sprintf("Only the first %d bytes of a paragraph are read, which cuts the one that begins %s.", maxBlock, fold.Quote(plain(blocks[i].text), 40)))
 	}
 	sections := outline(blocks, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	if err := findDrafts(ctx, sections); err != nil {

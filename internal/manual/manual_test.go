@@ -164,6 +164,20 @@ func TestALanguageWithNoWordListKeepsItsStepsAsWords(t *testing.T) {
 	same(t, imported(t, write(t, "a.txt", "Tumma teema\n\n1. Avaa Asetukset.\n2. Napauta Näyttö.\n"), Options{}), "\nTumma teema = Avaa Asetukset; Napauta Näyttö;")
 }
 
+func TestAParagraphThatIsCutShortIsNamed(t *testing.T) {
+	for name, text := range map[string]string{
+		"a.md":   "Long " + strings.Repeat("[word](a.md) ", 1000),
+		"a.txt":  "Long " + strings.Repeat("word\n", 1000),
+		"a.html": "<p>Long " + strings.Repeat("word      ", 1000),
+	} {
+		told := ""
+		imported(t, write(t, name, text), Options{Notify: func(s string) { told += s }})
+		if !strings.Contains(told, `begins "Long word`) {
+			t.Errorf("%s: the user was told %q", name, told)
+		}
+	}
+}
+
 func TestUnusableFilesAreRefusedWithTheirCause(t *testing.T) {
 	for want, path := range map[string]string{
 		"is empty":         write(t, "a.md", ""),

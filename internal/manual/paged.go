@@ -139,6 +139,9 @@ func readPaged(ctx context.Context, path string, o Options) ([]block, error) {
 	case blank*4 > len(r.Pages) && r.Pictures:
 		o.Notify(fmt.Sprintf("%d of %d pages have no text, and may be scanned.", blank, len(r.Pages)))
 	}
+	if i := slices.IndexFunc(r.Pages, func(p page) bool { return len(p.Lines) >= maxLines }); i >= 0 {
+		o.Notify(fmt.Sprintf("Only the first %d lines of a page are read, which cuts page %d.", maxLines, i+1))
+	}
 	return pageBlocks(r.Pages), nil
 }
 
