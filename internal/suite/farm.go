@@ -78,12 +78,13 @@ func (s *shards) work(ctx context.Context, p *farm.Post, test *shard) error {
 	if err := a.Close(); err != nil {
 		p.Notice("did not close: %v", err)
 	}
-	last, again := test.Last(), s.due(*test.Verdict)
+	disposable := p.Device.Address().Disposable
+	last, again := test.Last(), s.due(*test.Verdict, disposable)
 	if last.Outcome == agent.DeviceError {
 		if !slices.Contains(test.brokeOn, p) {
 			test.brokeOn = append(test.brokeOn, p)
 		}
-		mayRepeat := !last.final || p.Device.Address().Disposable
+		mayRepeat := !last.irreversible || disposable
 		again, err = mayRepeat && len(test.brokeOn) < farm.MaxAttempts, problem.New(problem.Device, "%s", last.Reason)
 	} else {
 		err = p.Accept(farm.Result{}) // which clears the phone's record of faults

@@ -36,9 +36,9 @@ type Try struct {
 	Step   string `json:"step,omitempty"`  // the last that was made, if it failed
 	Crash  string `json:"crash,omitempty"` // the app's log
 
-	log        []string // a line for each step
-	screenshot []byte   // a PNG
-	final      bool     // it has paid or sent
+	log          []string // a line for each step
+	screenshot   []byte   // a PNG
+	irreversible bool     // it has paid or sent
 }
 
 func (t Try) failed() bool { return t.Outcome == agent.Failed || t.Outcome == agent.Unverified }
@@ -121,7 +121,7 @@ func Pending(tests []Test) []Verdict {
 func (r Runner) OnPhone(ctx context.Context, a *agent.Agent, verdicts []Verdict) {
 	for i := range verdicts {
 		v := &verdicts[i]
-		for r.due(*v) {
+		for r.due(*v, false) {
 			call(r.OnTry, *v)
 			v.try(ctx, a, r.OnEvent)
 		}
@@ -131,8 +131,12 @@ func (r Runner) OnPhone(ctx context.Context, a *agent.Agent, verdicts []Verdict)
 	}
 }
 
-// due reports whether a test is to have a try, or another.
-func (r Runner) due(v Verdict) bool {
+// due reports whether a test is to have a try, or another. One that has paid or sent
+// gets another only if that was on a disposable phone, where nothing outlives the test.
+func (r Runner) due(v Verdict, disposable bool) bool {
+	if v.Last().irreversible && !disposable {
+		return false
+	}
 	failures := 0
 	for _, try := range v.Tries {
 		if try.failed() {
@@ -152,13 +156,13 @@ func call[T any](f func(T), with T) {
 func (v *Verdict) try(ctx context.Context, a *agent.Agent, onEvent func(agent.Event)) {
 	var decisive Try
 	var seconds float64
-	var final bool
+	var irreversible bool
 	run := func(task agent.Task, phase string) Try {
 		try, err := attempt(ctx, a, task, onEvent)
 		if problem.ClassOf(err) == problem.Usage && v.Broken == nil {
 			v.Broken = err
 		}
-		try.Phase, seconds, final = phase, seconds+try.Seconds, final || try.final
+		try.Phase, seconds, irreversible = phase, seconds+try.Seconds, irreversible || try.irreversible
 		return try
 	}
 	ready := true
@@ -177,7 +181,7 @@ func (v *Verdict) try(ctx context.Context, a *agent.Agent, onEvent func(agent.Ev
 			decisive = try
 		}
 	}
-	decisive.Seconds, decisive.final = seconds, final
+	decisive.Seconds, decisive.irreversible = seconds, irreversible
 	v.Tries = append(v.Tries, decisive)
 }
 
@@ -207,8 +211,8 @@ func (t *Try) hear(e agent.Event) {
 			t.log = append(t.log, "    skipped")
 		}
 	case agent.EventGate:
-		irreversible := slices.Contains(e.Gate.Kinds, lowlevel.Pay) || slices.Contains(e.Gate.Kinds, lowlevel.Send)
-		t.final = t.final || irreversible && (e.Gate.Allowed || e.Gate.ByHand)
+		paysOrSends := slices.Contains(e.Gate.Kinds, lowlevel.Pay) || slices.Contains(e.Gate.Kinds, lowlevel.Send)
+		t.irreversible = t.irreversible || paysOrSends && (e.Gate.Allowed || e.Gate.ByHand)
 	case agent.EventCrash:
 		t.Crash = e.Message
 	case agent.EventFailure:

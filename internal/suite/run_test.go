@@ -228,6 +228,19 @@ func TestATestThatPassesOnItsRetryIsFlaky(t *testing.T) {
 	})
 }
 
+func TestATestThatHasSentIsNotRetriedOnARealPhone(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, 1, android.Options{})
+		r.options.Allow = append(r.options.Allow, lowlevel.Send)
+		dir := write(t, "a.yaml", sopFile("a", `open sms:5550142`, `type "Hi" into "Message"`, `tap "Send SMS"`, `expect "Nowhere"`))
+		verdicts := r.run(Runner{Retries: 2}, Selection{Paths: []string{dir}})
+		if v := verdicts[0]; len(v.Tries) != 1 || v.Status() != Failed || v.Last().Step != `expect "Nowhere"` {
+			t.Errorf("got %+v", v.Tries)
+		}
+	})
+}
+
 func TestTearDownFollowsAFailureAndAFailedSetUpStopsItsTest(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
