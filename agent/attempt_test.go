@@ -61,15 +61,20 @@ func TestAGuestsNumberIsThatOfTheScreenItWasGiven(t *testing.T) {
 	}
 }
 
+func TestTextThatWasOnlyTypedOverIsNotTakenForAHint(t *testing.T) {
+	r := newRig(t, nil, agent.Options{})
+	r.Apps.Edit(func(s *apps.State) { s.Notes = []apps.Note{{Title: "Plans", Body: "one"}} })
+	r.ends(agent.Done, subgoals("open Notes", `tap "Plans"`, `type "x" into "Body"`, `restart app "Notes"`, `tap "Plans"`, `expect "Body" is "one"`))
+}
+
 func TestAFieldsHintIsNotReadOnceTheRunHasFoundItOut(t *testing.T) {
 	for name, c := range map[string]struct {
 		steps []string
 		want  string
 	}{
-		"cleared":        {[]string{`tap "Plans"`, `type "" into "Body"`, `expect "Body" is ""`}, ""},
-		"it gave way":    {[]string{`tap "New note"`, `append "a" to "Body"`, "press delete"}, ""},
-		"typed since":    {[]string{`tap "Plans"`, `type "" into "Body"`, `type "x" into "Body"`, `type "Note" into "Body"`}, "Note"},
-		"only overtyped": {[]string{`tap "Plans"`, `type "x" into "Body"`, `restart app "Notes"`, `tap "Plans"`}, "one"},
+		"cleared":     {[]string{`tap "Plans"`, `type "" into "Body"`, `expect "Body" is ""`}, ""},
+		"it gave way": {[]string{`tap "New note"`, `append "a" to "Body"`, "press delete"}, ""},
+		"typed since": {[]string{`tap "Plans"`, `type "" into "Body"`, `type "x" into "Body"`, `type "Note" into "Body"`}, "Note"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, nil, agent.Options{})

@@ -1,7 +1,6 @@
 package agent_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -199,13 +198,8 @@ func replayDemo(t testing.TB, task demo.Task, wording uint64, v variation) (wron
 		l.run(subgoals("open Settings", `tap "Battery"`, "open Clock", `tap "Timer"`))
 		next.Start.UI = l.phone.Apps.State().UI
 	}
-	for _, s := range l.sops() { // as a user does who is told that the values need quotes
-		if _, fits := s.SOP.Match(next.Instruction); !fits {
-			next.Instruction = cmp.Or(s.SOP.Quoted(next.Instruction), next.Instruction)
-		}
-	}
 	l.memory = "read"
-	result, err := l.solve(next, v.replay, false)
+	result, err := l.solve(l.quoted(next), v.replay, false)
 	if err == nil && result.SOP == "" && len(l.sops()) > 0 {
 		err = errors.New("it was not replayed")
 	}
