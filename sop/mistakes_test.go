@@ -39,6 +39,18 @@ func TestAnAmountThatWasTypedInAnotherFormIsNotReplayed(t *testing.T) {
 	}
 }
 
+func TestAPasswordThatYAMLMustQuoteIsNotLearned(t *testing.T) {
+	form := page(t, "Form", "Go")
+	for text, kinds := range map[string][]lowlevel.Kind{"it's #1": {lowlevel.Secret}, "it's #2": nil} {
+		entry := typed(text, "Word", form)
+		entry.Kinds = kinds
+		s, err := sop.Learn(sop.Run{Instruction: "sign in", Steps: []highlevel.Step{entry, tapped("Go", form, page(t, "Done"))}, Taught: true})
+		if (err != nil) != (kinds != nil) {
+			t.Errorf("got %v, and\n%s", err, s.YAML())
+		}
+	}
+}
+
 func TestADayThatWasWorkedOutIsNotReplayed(t *testing.T) {
 	for _, c := range []struct {
 		instruction, label string

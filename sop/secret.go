@@ -14,7 +14,8 @@ var errSecret = errors.New("the SOP would hold a secret")
 
 // holdsSecret reports whether s has a password or a code that a run entered.
 func holdsSecret(s SOP, steps []highlevel.Step) bool {
-	texts := []string{fill(s.Instruction, nil), string(s.YAML())}
+	file := string(s.YAML())
+	texts := []string{fill(s.Instruction, nil), file, strings.ReplaceAll(file, "''", "'")} // YAML doubles an apostrophe within quotes
 	for _, made := range steps {
 		m := newMove(made)
 		if m.entersSecret() && m.did.Verb == step.Tap && digits(m.Target.Label) != "" {

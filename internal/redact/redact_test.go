@@ -38,6 +38,13 @@ func TestAnOldAndANewPasswordBecomeTwoSecrets(t *testing.T) {
 	}
 }
 
+func TestASecretIsFoundInAStepThatYAMLHasQuoted(t *testing.T) {
+	r := New(Options{Secrets: func() ([]Secret, error) { return []Secret{{Name: "bank", Value: "ada's #1 cat"}}, nil }})
+	if got := r.Clean(`- 'type "ada''s #1 cat"'`); strings.Contains(got, "cat") {
+		t.Error(got)
+	}
+}
+
 func TestOnlyCredentialsAreTakenOutOfWhatIsStored(t *testing.T) {
 	r := New(Options{})
 	const text = "Konto: https://konto.example/neu?t=Zk29fLq8ZtPw41, or call 202-555-0110"

@@ -44,9 +44,13 @@ func hold(s Secret) *heldSecret {
 func formsOf(value string) []string {
 	quoted := strconv.Quote(value)
 	inJSON, _ := json.Marshal(value) // a string can't fail
-	return slices.Compact([]string{
+	forms := []string{
 		value, step.Escape(value), quoted[1 : len(quoted)-1], string(inJSON[1 : len(inJSON)-1]), url.QueryEscape(value), url.PathEscape(value),
-	})
+	}
+	if strings.Contains(value, "'") { // which YAML doubles in a step that it quotes
+		forms = append(forms, strings.ReplaceAll(step.Escape(value), "'", "''"))
+	}
+	return slices.Compact(forms)
 }
 
 func (r *Redactor) load(store func() ([]Secret, error), earlier []*heldSecret) (err error) {
