@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/money"
 	"github.com/tapir/tapir/perception"
@@ -101,7 +102,7 @@ func (g grounding) slide(e perception.Element) (Move, error) {
 	if !ok {
 		return Move{}, failf("the slider %s doesn't stop at %s; it is at %g", g.name(), quoted(g.Text), now)
 	}
-	at := func(x int) image.Point { return image.Pt(mirror(min(max(x, left), right)), middle(e.Bounds).Y) }
+	at := func(x int) image.Point { return image.Pt(mirror(min(max(x, left), right)), rect.Middle(e.Bounds).Y) }
 	if !onThumb {
 		return g.aim(e, Action{Verb: Tap, At: at(x)}, false)
 	}
@@ -138,7 +139,7 @@ func (g grounding) slideToEnd(e perception.Element, toMax, mirrored bool) (Move,
 	}
 	// at is the point at a share of the track, from its minimum.
 	at := func(share float64) image.Point {
-		p := middle(e.Bounds)
+		p := rect.Middle(e.Bounds)
 		switch {
 		case e.Bounds.Dy() > e.Bounds.Dx():
 			p.Y = e.Bounds.Max.Y - int(share*float64(e.Bounds.Dy()))
@@ -203,7 +204,7 @@ func nextProbe(low, high probe, probes []probe, want float64) (x int, ok bool) {
 
 // reading is the value of the slider at a place: its own, or that written next to it.
 func (g grounding) reading(s perception.Screen, at image.Rectangle) (float64, bool) {
-	e, ok := firstOf(keep(withRole(s.Elements, perception.Slider), func(e perception.Element) bool { return middle(at).In(e.Bounds) }))
+	e, ok := firstOf(keep(withRole(s.Elements, perception.Slider), func(e perception.Element) bool { return rect.Middle(at).In(e.Bounds) }))
 	if !ok {
 		return 0, false
 	}

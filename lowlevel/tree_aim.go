@@ -3,6 +3,7 @@ package lowlevel
 import (
 	"image"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -41,7 +42,7 @@ func (g grounding) barOver(e perception.Element, at image.Point) (list, bar perc
 
 // uncover scrolls e towards the middle of its list.
 func (g grounding) uncover(e, list, bar perception.Element) (Move, error) {
-	forward := e.Point.Y > middle(list.Bounds).Y
+	forward := e.Point.Y > rect.Middle(list.Bounds).Y
 	way, back := g.legs(list)
 	if !forward {
 		way = back

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/when"
 	"github.com/tapir/tapir/perception"
@@ -159,7 +160,7 @@ func (g grounding) point(marks []perception.Element, want int, headerID string, 
 		before, hasBefore := mark(want - 1)
 		after, hasAfter := mark((want + 1) % 24)
 		if hasBefore && hasAfter {
-			return Move{Action: &Action{Verb: Tap, At: middle(before.Bounds).Add(middle(after.Bounds)).Div(2)}}, nil
+			return Move{Action: &Action{Verb: Tap, At: rect.Middle(before.Bounds).Add(rect.Middle(after.Bounds)).Div(2)}}, nil
 		}
 	}
 	top, hasTop := mark(0)
@@ -167,8 +168,8 @@ func (g grounding) point(marks []perception.Element, want int, headerID string, 
 	if !hasTop || !hasBottom {
 		return Move{}, unsettledf("the dial has no %d", want)
 	}
-	hub := middle(top.Bounds).Add(middle(bottom.Bounds)).Div(2)
-	radius := float64(hub.Y - middle(top.Bounds).Y)
+	hub := rect.Middle(top.Bounds).Add(rect.Middle(bottom.Bounds)).Div(2)
+	radius := float64(hub.Y - rect.Middle(top.Bounds).Y)
 	place := func(minute float64) image.Point {
 		sin, cos := math.Sincos(minute * math.Pi / 30)
 		return hub.Add(image.Pt(int(math.Round(radius*sin)), -int(math.Round(radius*cos))))

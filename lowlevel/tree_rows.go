@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -96,12 +97,12 @@ func (p listPage) period(y int) int {
 	return 0
 }
 
-func (p listPage) repeats() bool { return p.period(middle(p.bounds).Y) > 0 }
+func (p listPage) repeats() bool { return p.period(rect.Middle(p.bounds).Y) > 0 }
 
 // countingStride is short enough for repeated rows that only one joint can explain it.
 func (p listPage) countingStride() stride {
 	by := carefulStride()
-	if period := p.period(middle(p.bounds).Y); period > 0 {
+	if period := p.period(rect.Middle(p.bounds).Y); period > 0 {
 		by.percent = min(max(60*period/p.bounds.Dy(), 3), by.percent)
 	}
 	return by

@@ -273,5 +273,3 @@ func firstOf(elements []perception.Element) (perception.Element, bool) {
 func sameLine(a, b image.Rectangle) bool {
 	return (min(a.Max.Y, b.Max.Y)-max(a.Min.Y, b.Min.Y))*3 > min(a.Dy(), b.Dy())
 }
-
-func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }

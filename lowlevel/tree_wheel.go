@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/when"
 	"github.com/tapir/tapir/perception"
@@ -76,7 +77,7 @@ func (g grounding) spin(e perception.Element, want string, period int) (Move, er
 	if steps > 0 && past.stuckForward || steps < 0 && past.stuckBack || past.revisits > 2 && ranked || past.revisits > 0 && !ranked && !past.stuckForward {
 		return Move{}, failf("the wheel doesn't stop at %s; it is at %s", quoted(want), quoted(e.Value))
 	}
-	row, at := e.Bounds.Dy()/3, middle(e.Bounds)
+	row, at := e.Bounds.Dy()/3, rect.Middle(e.Bounds)
 	if max(steps, -steps) <= 3 || past.overshot {
 		return g.aim(e, Action{Verb: Tap, At: at.Add(image.Pt(0, row*min(max(steps, -1), 1)))}, false)
 	}
@@ -97,7 +98,7 @@ type wheelTurns struct {
 
 func (g grounding) turnsOf(wheel perception.Element) (past wheelTurns) {
 	valueOn := func(s perception.Screen) string {
-		e, _ := firstOf(keep(s.Elements, func(e perception.Element) bool { return isWheel(e) && middle(wheel.Bounds).In(e.Bounds) }))
+		e, _ := firstOf(keep(s.Elements, func(e perception.Element) bool { return isWheel(e) && rect.Middle(wheel.Bounds).In(e.Bounds) }))
 		return e.Value
 	}
 	var seen []string
@@ -111,7 +112,7 @@ func (g grounding) turnsOf(wheel perception.Element) (past wheelTurns) {
 		case t.Action.Verb == Swipe:
 			past.overshot = past.overshot || before == after || slices.Contains(swiped, !t.forward())
 			swiped, seen = append(swiped, t.forward()), nil
-		case before == after && t.Action.At.Y > middle(wheel.Bounds).Y:
+		case before == after && t.Action.At.Y > rect.Middle(wheel.Bounds).Y:
 			past.stuckForward = true
 		case before == after:
 			past.stuckBack = true

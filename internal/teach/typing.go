@@ -124,7 +124,7 @@ func (r *Recorder) typed(a act, field perception.Element, text string, named [][
 	if len(named) == 0 && text != "" && (e.secret != "" || isSecret(e.screen, e.field, text)) {
 		e.secret = cmp.Or(e.secret, r.secretName(e.screen.App, cmp.Or(did.Target, "password")))
 		r.hide(e.secret, text)
-		did.Text = reference(e.secret)
+		did.Text = secret.Reference(e.secret)
 		did.Secrets = [][2]int{{0, len(did.Text)}}
 	}
 	a.before = e.screen
@@ -183,13 +183,11 @@ func (r *Recorder) pinKey(a act) {
 	} else {
 		e = &entry{screen: a.before, secret: r.secretName(a.before.App, "pin"), pinPad: true}
 	}
-	did := step.Step{Verb: step.Type, Text: reference(e.secret), Secrets: [][2]int{{0, len(reference(e.secret))}}}
+	did := step.Step{Verb: step.Type, Text: secret.Reference(e.secret), Secrets: [][2]int{{0, len(secret.Reference(e.secret))}}}
 	a.before, a.Action = e.screen, lowlevel.Action{Verb: lowlevel.Type, Text: did.Text, Secrets: did.Secrets}
 	r.record(a, did.String(), perception.Element{})
 	r.entry = e
 }
-
-func reference(name string) string { return "{{secret:" + name + "}}" }
 
 // secretName names a secret after its app and field, so that one password is never
 // typed where another belongs. It is ASCII, to be part of a variable's name.

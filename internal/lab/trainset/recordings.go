@@ -186,11 +186,11 @@ func asAct(a recording.Action, on perception.Screen) Act {
 	if act.Bounds.Empty() {
 		return act
 	}
-	act.Action.At = middle(act.Bounds)
+	act.Action.At = rect.Middle(act.Bounds)
 	if a.Type == recording.Swipe {
 		way := map[string]image.Point{"up": {0, -1}, "down": {0, 1}, "left": {-1, 0}, "right": {1, 0}}[a.Finger]
 		half := image.Pt(way.X*act.Bounds.Dx()*3/10, way.Y*act.Bounds.Dy()*3/10)
-		act.Action.At, act.Action.To = middle(act.Bounds).Sub(half), middle(act.Bounds).Add(half)
+		act.Action.At, act.Action.To = rect.Middle(act.Bounds).Sub(half), rect.Middle(act.Bounds).Add(half)
 	} else if targets := act.targets(); len(targets) > 0 {
 		act.Action.At = targets[0].Point
 	}
@@ -208,5 +208,3 @@ func (a Act) targets() []perception.Element {
 	slices.SortStableFunc(found, func(p, q perception.Element) int { return fit(q) - fit(p) })
 	return found
 }
-
-func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
