@@ -92,7 +92,7 @@ func TestARemoteModelAddsAContactThatItNeverSees(t *testing.T) {
 
 func TestAConstrainedModelsChoicesAreMaskedToo(t *testing.T) {
 	t.Parallel()
-	m := &remote{plans: []string{planAct(`open Contacts`, `tap "Create contact"`), planAct(`type "$PHONE" into "Phone"`), planDone("$PHONE", "")}}
+	m := &remote{plans: []string{planAct(`open Contacts`, `tap "Create contact"`), planAct(`type "$PHONE" into "Phone"`), planDone(`"Phone" is "$PHONE"`, "")}}
 	o := m.options(agent.Options{})
 	o.Own.Traits.Constrained = true
 	newRig(t, nil, o).ends(agent.Done, instruction("enter +44 20 7946 0958, my password is hunter22x"))

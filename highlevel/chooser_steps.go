@@ -214,7 +214,9 @@ func signs(s State, targets []target) (evidence []any) {
 		case t.label == "" || t.Password:
 		case t.Checkable && t.label == did.Target:
 			return []any{t.name + " " + string(t.state())}
-		case !wasThere, did.Verb == step.Type && fold.Contains(t.Label, did.Text):
+		case t.Role == perception.Field && did.Verb == step.Type && t.Value == did.Text: // a field's text is no label
+			return []any{t.name + " contains " + quote(opening(t.Value))}
+		case !wasThere && t.Role != perception.Field:
 			evidence = append(evidence, t.name)
 		}
 	}

@@ -86,6 +86,8 @@ func TestEveryElementHasATapThatReachesIt(t *testing.T) {
 func TestWhatAConstrainedModelIsOffered(t *testing.T) {
 	menu, off, on := screenWith(t, "Settings", "About", "Help"), screenWith(t, "off:Wi-Fi"), screenWith(t, "on:Wi-Fi")
 	form := screenWith(t, "field:Name", "password:PIN", "text:{{secret:BANK}}")
+	filled := screenWith(t, "field:Name")
+	filled.Elements[0].Value = "Ada"
 	for name, c := range map[string]struct {
 		state    State
 		has, not []string
@@ -98,6 +100,8 @@ func TestWhatAConstrainedModelIsOffered(t *testing.T) {
 			[]string{`tap "Help"`}, []string{`tap "Settings"`}},
 		"a switch as it stands": {State{Screen: on, Steps: []Step{made(`turn on "Wi-Fi"`, off, on)}},
 			[]string{`done expect "Wi-Fi" on`}, []string{`done expect "Wi-Fi" off`}},
+		"what a field was given": {State{Screen: filled, Steps: []Step{made(`type "Ada" into "Name"`, form, filled)}},
+			[]string{`done expect "Name" contains "Ada"`}, []string{`done expect "Ada"`}},
 		"only what is new as evidence": {State{Screen: menu, Steps: []Step{made(`tap "More"`, screenWith(t, "More", "Help"), menu)}},
 			[]string{`done expect "About"`, `done expect "More" gone`}, []string{`done expect "Help"`}},
 		"the user's words": {State{Screen: form, Instruction: `tell Ada's mum 'I'm late' (555-0110), pay $40 to [PHONE_1] and say see you at six?`},

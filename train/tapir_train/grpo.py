@@ -5,10 +5,11 @@ import shutil
 from typing import Any
 
 import torch
+import transformers
 import trl
 from torch import Tensor
 
-from . import examples, prefixes, training
+from . import choosing, examples, prefixes, training
 from .problem import Problem
 from .rewards import Scorer
 from .settings import Grpo
@@ -49,7 +50,7 @@ class SharingTrainer(trl.GRPOTrainer):
 
 def run(settings: Grpo) -> None:
     training.check_out(settings)
-    rows = examples.load(settings)
+    rows = examples.load(settings, with_choices=True)
     if len(rows) < settings.batch:
         raise Problem(f"{len(rows)} examples don't fill a batch of {settings.batch}", "Lower --batch.")
     with Scorer(settings) as scorer:
@@ -58,20 +59,24 @@ def run(settings: Grpo) -> None:
     shutil.rmtree(settings.out / "ref", ignore_errors=True)  # TRL's copy of the LoRA that training began with
 
 
-def make_trainer(settings: Grpo, rows: list[examples.Example], scorer: Scorer) -> trl.GRPOTrainer:
+def make_trainer(settings: Grpo, rows: list[examples.Example], scorer: Scorer) -> transformers.Trainer:
     model, processor, dataset = training.start(settings, rows)
+    rate = settings.lr or (2e-6 if settings.full else 5e-5)
+    shares = prefixes.enable(model)
+    if "choices" in rows[0] and shares and not settings.kl:
+        return choosing.ChoosingTrainer(model, processor, dataset, scorer, settings, rate)
     config = trl.GRPOConfig(
         **training.arguments(settings),
         per_device_train_batch_size=settings.batch * settings.group,
         num_generations=settings.group,
         steps_per_generation=1,  # otherwise TRL scatters a group over batches, which then share less
-        learning_rate=settings.lr or (2e-6 if settings.full else 5e-5),
+        learning_rate=rate,
         temperature=settings.temperature,
         beta=settings.kl,
         max_completion_length=settings.max_tokens or room_for_answers(rows, processor),
         pad_to_multiple_of=None,
     )
-    kind = SharingTrainer if prefixes.enable(model) else trl.GRPOTrainer
+    kind = SharingTrainer if shares else trl.GRPOTrainer
     trainer = kind(model, scorer.rewards, config, train_dataset=dataset, processing_class=processor)
     if trainer.ref_model is not None:
         # TRL loads it again by name, which would lose a LoRA that --full has merged in.

@@ -60,7 +60,7 @@ def turn(settings: Joint, number: int, level: str, model: str) -> Grpo:
     if level == "actor":  # whose reward asks no model
         changes |= {"always_ask_actor": False, "judge": None}
     if number > 1 or models.is_adapter(model):
-        changes |= {"rank": None, "alpha": None}
+        changes |= {"rank": None, "alpha": None, "layers": None}
     return Grpo(**inherit(settings, Rewarding) | changes, level=level, model=model)
 
 

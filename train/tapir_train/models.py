@@ -76,22 +76,24 @@ def merged(model: Any) -> Any:
 
 def trainable(settings: OneLevel, dtype: torch.dtype) -> tuple[Any, Any]:
     """Like load, with gradients on for what the settings say to train."""
-    if (settings.rank or settings.alpha) and (settings.full or is_adapter(settings.model)):
+    if (settings.rank or settings.alpha or settings.layers) and (settings.full or is_adapter(settings.model)):
         reason = "--full trains none" if settings.full else f"{settings.model} is one already"
-        raise Problem(f"--rank and --alpha shape a new LoRA, and {reason}", "Leave them out.")
+        raise Problem(f"--rank, --alpha and --layers shape a new LoRA, and {reason}", "Leave them out.")
     model, processor = load(settings.model, dtype)
     if settings.full:
         return merged(model).requires_grad_(True), processor
     if not is_adapter(settings.model):
         rank = settings.rank or 16
+        targets = language_layers(model, settings.layers)
         config = peft.LoraConfig(
-            task_type="CAUSAL_LM", r=rank, lora_alpha=settings.alpha or 2 * rank, target_modules=language_layers(model)
+            task_type="CAUSAL_LM", r=rank, lora_alpha=settings.alpha or 2 * rank, target_modules=targets
         )
         model = peft.get_peft_model(model, config)
     return model, processor
 
 
-def language_layers(model: Any) -> list[str]:
-    """The linear layers of the language model. An image encoder stays frozen, which spares its backward pass."""
-    inside = set(model.get_decoder().modules()) - {model.get_output_embeddings()}
+def language_layers(model: Any, last: int | None) -> list[str]:
+    """The linear layers of the language model, or of its last blocks. All before them is spared its backward pass."""
+    decoder = model.get_decoder()
+    inside = set((decoder.layers[-last:] if last else decoder).modules()) - {model.get_output_embeddings()}
     return [name for name, layer in model.named_modules() if layer in inside and isinstance(layer, torch.nn.Linear)]

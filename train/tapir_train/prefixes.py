@@ -130,31 +130,35 @@ def score(model: Any, ids: Tensor, present: Tensor, wanted: Tensor, temperature:
 class GrowingTree:
     """A tree that keeps its keys and values, for tokens to be added at its ends."""
 
-    def __init__(self, tree: Tree, room: int) -> None:
+    def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.capacity = len(tree.tokens) + room
         self.size = len(tree.tokens)
         self.kept: dict[int, Tensor] = {}
         self.visible: Tensor | None = None  # for each token being added, the places of its ancestors and itself
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float) -> Tensor:
         _, heads, count, width = key.shape
-        if layer not in self.kept:
-            self.kept[layer] = value.new_empty(2, 1, heads, self.capacity, width)
+        kept = self.kept.get(layer, value.new_empty(2, 1, heads, 0, width))
+        if kept.shape[3] < self.size:  # with room to spare, so that it is seldom copied
+            self.kept[layer] = torch.cat([kept, value.new_empty(2, 1, heads, self.size + self.size // 4, width)], dim=3)
         keys, values = self.kept[layer][:, :, :, : self.size]
         keys[:, :, -count:], values[:, :, -count:] = key, value
         if self.visible is None:
             return self.tree.attend(layer, query, key, value, scale)
         return scaled_dot_product_attention(query, keys, values, self.visible, scale=scale, enable_gqa=True)
 
-    def add(self, paths: list[list[int]], device: torch.device) -> list[list[int]]:
-        """Makes a place at the end of each path, and returns the longer paths."""
-        paths = [[*path, self.size + i] for i, path in enumerate(paths)]
-        self.size += len(paths)
-        self.visible = torch.zeros(len(paths), self.size, dtype=torch.bool, device=device)
-        for row, path in zip(self.visible, paths, strict=True):
-            row[path] = True
-        return paths
+    def grow(self, model: Any, shoots: list[tuple[list[int], list[int]]]) -> tuple[list[list[int]], Tensor]:
+        """Adds tokens at the end of each path, and returns the longer paths with the logits that follow them."""
+        first, paths, seen = self.size, [], []
+        for path, tokens in shoots:
+            paths.append(path + list(range(self.size, self.size + len(tokens))))
+            seen += [paths[-1][: length + 1] for length in range(len(path), len(paths[-1]))]
+            self.size += len(tokens)
+        self.visible = torch.zeros(len(seen), self.size, dtype=torch.bool, device=model.device)
+        for row, places in zip(self.visible, seen, strict=True):
+            row[places] = True
+        added, positions = [token for _, tokens in shoots for token in tokens], [len(places) - 1 for places in seen]
+        return paths, forward(model, self, added, positions, [path[-1] - first for path in paths], model.device)
 
 
 @torch.no_grad()
@@ -164,7 +168,7 @@ def sample(
     """Samples an answer to each prompt, independently. Answers that agree so far share their computation too."""
     device = model.device
     tree = Tree(prompts, device)
-    growing = GrowingTree(tree, len(prompts) * limit)
+    growing = GrowingTree(tree)
     answers: list[list[int]] = [[] for _ in prompts]
     paths = tree.paths
     logits = forward(model, growing, tree.tokens, tree.positions, [path[-1] for path in paths], device)
@@ -178,7 +182,5 @@ def sample(
                 shoots.setdefault((paths[tip][-1], token), []).append(row)
         if not shoots:
             return answers
-        paths = growing.add([paths[tips[rows[0]]] for rows in shoots.values()], device)
+        paths, logits = growing.grow(model, [(paths[tips[rows[0]]], [token]) for (_, token), rows in shoots.items()])
         tips = {row: tip for tip, rows in enumerate(shoots.values()) for row in rows}
-        tokens, positions = [token for _, token in shoots], [len(path) - 1 for path in paths]
-        logits = forward(model, growing, tokens, positions, list(range(len(paths))), device)

@@ -52,6 +52,7 @@ class Training(Settings):
     full: bool = flag("train every weight, not a LoRA", False)
     rank: int | None = flag("a new LoRA's rank (default: 16)", None, POSITIVE)
     alpha: int | None = flag("a new LoRA's alpha (default: twice the rank)", None, POSITIVE)
+    layers: int | None = flag("put a new LoRA on only the last layers, this many, which is faster", None, POSITIVE)
     epochs: float = flag("passes over the examples", 1.0, POSITIVE)
     max_steps: int | None = flag("optimiser steps, in place of --epochs", None, POSITIVE)
     accumulate: int = flag("batches to an optimiser step", 1, POSITIVE)

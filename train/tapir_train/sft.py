@@ -1,5 +1,6 @@
 """Supervised fine-tuning of one level."""
 
+import sys
 from typing import Any
 
 import trl
@@ -9,6 +10,11 @@ from . import examples, prefixes, training
 from .settings import Sft
 
 IGNORED = -100  # the label of a prompt's tokens and of padding
+SMALL = 3e9  # parameters
+UNCONSTRAINED = (
+    "on Ollama, Tapir gives a model this small other prompts than these. "
+    "Export with --constrain, or serve it with constrain: false in config.yaml."
+)
 
 
 class SharingTrainer(trl.SFTTrainer):
@@ -30,6 +36,8 @@ class SharingTrainer(trl.SFTTrainer):
 def run(settings: Sft) -> None:
     training.check_out(settings)
     model, processor, dataset = training.start(settings, examples.load(settings))
+    if settings.level != "edge" and model.num_parameters() < SMALL and not examples.have_choices(settings):
+        print(f"tapir-train: {UNCONSTRAINED}", file=sys.stderr)
     config = trl.SFTConfig(
         **training.arguments(settings),
         per_device_train_batch_size=settings.batch,

@@ -23,6 +23,7 @@ def export_one_step(tapir: str, out: Path, *flags: str) -> Path:
     subprocess.run([tapir, "train", "export", "--out", out, "--runs", "--test-share=0", *flags], check=True)
     for level in LEVELS:
         examples = tiny.read_lines(out / f"{level}.jsonl")
+        examples = [e for e in examples if "choices" in e] or examples
         example = min(examples, key=lambda e: len(e["completion"][0]["content"]))
         for message in example["prompt"]:
             message["content"] = level
