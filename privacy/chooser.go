@@ -27,7 +27,7 @@ func (g *Gate) choosesBarred(label string) bool {
 // different accounts, and nothing on the screen says which the user means.
 func (g *Gate) picksCopy(a lowlevel.Action) bool {
 	on := g.last.raw
-	if !a.Origin.Model || !aimed(a) || a.Verb == lowlevel.Swipe || !on.Chooser() {
+	if !a.Origin.Model || !dependsOnScreen(a) || a.Verb == lowlevel.Swipe || !on.Chooser() {
 		return false
 	}
 	if platform.ChoosesCopy(on.App) {

@@ -9,94 +9,94 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// consent is what is left of the user's answers in this run.
+// consent is what the user's answers so far in this run still allow.
 type consent struct {
-	unseen     map[string]bool // the blind spots that were approved
+	blind      map[string]bool // by blindScope, where an unreadable action was approved
 	unreviewed map[string]bool // the apps that a model may touch with no reviewer
 	secure     map[string]bool // the secure apps that a remote model may see
 	times      map[string]int  // how many more of an app's kinds are approved
 
-	approved *matter // has a yes, and has not yet reached the phone
-	followed *matter // has just reached it, so that the app may now ask whether the user is sure
-	leadsTo  perception.Screen
+	approved    *judgement // approved, and not yet made
+	justMade    *judgement // approved and just made, so the app may now ask "Are you sure?"
+	screenAfter perception.Screen
 }
 
 func newConsent() consent {
-	return consent{unseen: map[string]bool{}, unreviewed: map[string]bool{}, secure: map[string]bool{}, times: map[string]int{}}
+	return consent{blind: map[string]bool{}, unreviewed: map[string]bool{}, secure: map[string]bool{}, times: map[string]int{}}
 }
 
-// blindSpot names what one yes to blind covers.
-func (m matter) blindSpot() string {
+// blindScope names what one yes to blind covers.
+func (j judgement) blindScope() string {
 	switch {
-	case m.once:
+	case j.askEachTime:
 		return ""
-	case m.opens:
-		return m.question.Action
-	case m.picture:
-		return "picture of " + m.question.App
+	case j.opens:
+		return j.question.Action
+	case j.disclosure:
+		return "picture of " + j.question.App
 	}
-	return "touch in " + m.question.App
+	return "touch in " + j.question.App
 }
 
-func (m matter) sort() string { return m.question.App + " " + policy.Join(m.question.Kinds) }
+func (j judgement) countKey() string { return j.question.App + " " + policy.Join(j.question.Kinds) }
 
-func (c *consent) give(m matter, answer Answer) {
-	if slices.Contains(m.question.Kinds, lowlevel.Blind) && !m.once {
-		c.unseen[m.blindSpot()] = true
+func (c *consent) record(j judgement, answer Answer) {
+	if slices.Contains(j.question.Kinds, lowlevel.Blind) && !j.askEachTime {
+		c.blind[j.blindScope()] = true
 	}
 	if answer.Choice == Times {
-		c.times[m.sort()] = answer.N - 1
+		c.times[j.countKey()] = answer.N - 1
 	}
-	if !m.picture && !m.admission {
-		c.approved = &m
+	if !j.disclosure && !j.unreviewedApp {
+		c.approved = &j
 	}
 }
 
-// covers says why an earlier answer holds for m, if one does, and uses it up.
-func (c *consent) covers(m matter, on view) string {
+// covers says why an earlier answer holds for j, if one does, and uses it up.
+func (c *consent) covers(j judgement, on observation) string {
 	switch {
-	case c.approved != nil && c.approved.same(m):
+	case c.approved != nil && c.approved.same(j):
 		return "approved just before, when the phone couldn't take it"
-	case slices.Contains(m.question.Kinds, lowlevel.Pay), m.once:
-	case c.confirms(m, on):
-		c.followed = nil
+	case slices.Contains(j.question.Kinds, lowlevel.Pay), j.askEachTime:
+	case c.confirms(j, on):
+		c.justMade = nil
 		return "the app's own question about what was just approved"
-	case c.times[m.sort()] > 0:
-		c.times[m.sort()]--
-		c.approved = &m
-		return fmt.Sprintf("approved in advance; %d more are", c.times[m.sort()])
+	case c.times[j.countKey()] > 0:
+		c.times[j.countKey()]--
+		c.approved = &j
+		return fmt.Sprintf("approved in advance; %d more are", c.times[j.countKey()])
 	}
 	return ""
 }
 
-// confirms reports whether m answers the dialog that the approved action raised.
-func (c *consent) confirms(m matter, on view) bool {
-	first := c.followed
-	if first == nil || !m.Confirms || first.question.App != m.question.App {
+// confirms reports whether j answers the dialog that the approved action raised.
+func (c *consent) confirms(j judgement, on observation) bool {
+	first := c.justMade
+	if first == nil || !j.Confirms || first.question.App != j.question.App {
 		return false
 	}
-	if m.Recipient != "" && first.Recipient != "" && m.Recipient != first.Recipient {
+	if j.Recipient != "" && first.Recipient != "" && j.Recipient != first.Recipient {
 		return false
 	}
-	change := perception.Compare(c.leadsTo, on.shown)
-	return len(change.Added) == 0 && !slices.ContainsFunc(m.question.Kinds, func(k lowlevel.Kind) bool {
+	change := perception.Compare(c.screenAfter, on.shown)
+	return len(change.Added) == 0 && !slices.ContainsFunc(j.question.Kinds, func(k lowlevel.Kind) bool {
 		return !slices.Contains(first.question.Kinds, k)
 	})
 }
 
-// acted notes that an action went to the phone, or was found stale there.
-func (c *consent) acted(a lowlevel.Action, d Decision, after view) {
+// noteAction notes that an action went to the phone, or was found stale there.
+func (c *consent) noteAction(a lowlevel.Action, d Decision, after observation) {
 	switch {
 	case !d.Made:
 	case a.Verb == lowlevel.Wait:
-		c.leadsTo = after.shown // a dialog may be slow to come
+		c.screenAfter = after.shown // a dialog may be slow to come
 	default:
-		c.followed = nil
+		c.justMade = nil
 		// A yes to one dialog is no yes to the next.
 		first := c.approved
 		wasApproved := first != nil && first.question.Action == d.Action
 		if wasApproved && !first.Confirms && !slices.Contains(d.Kinds, lowlevel.Pay) {
-			c.followed, c.leadsTo = first, after.shown
+			c.justMade, c.screenAfter = first, after.shown
 		}
 		c.approved = nil
 	}

@@ -8,12 +8,9 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/internal/config/policy"
-	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
-	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // Who decided.
@@ -23,23 +20,23 @@ const (
 	byNobody = "nobody"
 )
 
-// decide rules on a matter, asking the user if nothing else settles it, and
-// records the decision. The choice is what the user has just answered, if
-// anything but no. A refusal is an error.
-func (g *Gate) decide(ctx context.Context, a lowlevel.Action, m matter) (Decision, Choice, error) {
-	d, open, remedy := g.rule(a, m)
+// decide rules on an action, asking the user if nothing else settles it, and
+// records the decision. The choice is the user's answer, or No if they weren't
+// asked. A refusal is an error.
+func (g *Gate) decide(ctx context.Context, a lowlevel.Action, j judgement) (Decision, Choice, error) {
+	d, open, remedy := g.applyPolicy(a, j)
 	var answer Answer
 	switch {
 	case len(open) == 0:
 	case g.options.User == nil:
 		d.By, d.Why = byNobody, "it needs a yes, and nobody can be asked"
 		remedy = fmt.Sprintf("Run this in a terminal, or allow it with --allow %s.", policy.Join(open))
-		if m.insisted {
-			remedy = m.question.Warning + " Check on the phone, and run this in a terminal."
+		if j.mustAsk {
+			remedy = j.question.Warning + " Check on the phone, and run this in a terminal."
 		}
 	default:
 		var err error
-		if answer, err = g.ask(ctx, &d, m); err != nil {
+		if answer, err = g.ask(ctx, &d, j); err != nil {
 			return d, No, err
 		}
 	}
@@ -83,20 +80,20 @@ func (g *Gate) record(ctx context.Context, d Decision) error {
 	return nil
 }
 
-// rule applies the policy, the flags and the user's earlier answers. It returns
+// applyPolicy applies the policy, the flags and the user's earlier answers. It returns
 // the kinds that are still open, or else a final decision.
-func (g *Gate) rule(a lowlevel.Action, m matter) (d Decision, open []lowlevel.Kind, remedy string) {
+func (g *Gate) applyPolicy(a lowlevel.Action, j judgement) (d Decision, open []lowlevel.Kind, remedy string) {
 	const denied = "No flag overrides this. To see the policy, run: tapir policy"
-	d.Question = m.question
-	if own := g.reachesOwn(a, m); own != "" {
+	d.Question = j.question
+	if own := g.reachesOwn(a, j); own != "" {
 		d.By, d.Why = byPolicy, own
 		return d, nil, "Nothing overrides this on the phone that Tapir runs on. Begin by opening an app, and leave split screen."
 	}
-	if barred := g.barred(a, m); barred != "" {
+	if barred := g.whyForbidden(a, j); barred != "" {
 		d.By, d.Why = byPolicy, barred
 		return d, nil, denied
 	}
-	c := g.caseOf(m)
+	c := g.caseOf(j)
 	if r, ok := g.policy.Forbids(c); ok {
 		d.By, d.Why = r.By, r.Why
 		return d, nil, denied
@@ -108,18 +105,18 @@ func (g *Gate) rule(a lowlevel.Action, m matter) (d Decision, open []lowlevel.Ki
 		case r.Verdict == policy.Deny:
 			d.By, d.Why = r.By, r.Why
 			return d, nil, denied
-		case m.insisted:
+		case j.mustAsk:
 			open = append(open, kind)
 		case r.Verdict == policy.Allow:
 			d.By, reasons = r.By, append(reasons, r.Why)
-		case kind == lowlevel.Blind && g.consent.unseen[m.blindSpot()]:
+		case kind == lowlevel.Blind && g.consent.blind[j.blindScope()]:
 			d.By, reasons = byUser, append(reasons, "approved for this app earlier in the run")
 		default:
 			open = append(open, kind)
 		}
 	}
 	if len(open) > 0 {
-		why := g.consent.covers(m, g.last)
+		why := g.consent.covers(j, g.last)
 		if why == "" {
 			return d, open, ""
 		}
@@ -132,10 +129,10 @@ func (g *Gate) rule(a lowlevel.Action, m matter) (d Decision, open []lowlevel.Ki
 	return d, nil, ""
 }
 
-func (g *Gate) caseOf(m matter) policy.Case {
-	c := policy.Case{Label: m.Label, Amount: m.Most}
-	if !m.opens { // a link leads out of the app in front, so that app's rules don't vouch for it
-		c.App = g.app(m.question.App)
+func (g *Gate) caseOf(j judgement) policy.Case {
+	c := policy.Case{Label: j.Label, Amount: j.UpperBound}
+	if !j.opens { // a link leads out of the app in front, so that app's rules don't apply
+		c.App = g.app(j.question.App)
 	}
 	return c
 }
@@ -145,8 +142,8 @@ func (g *Gate) app(pkg string) policy.App {
 }
 
 // ask puts the question, and fills in the decision from the answer.
-func (g *Gate) ask(ctx context.Context, d *Decision, m matter) (Answer, error) {
-	d.Choices = g.choices(m)
+func (g *Gate) ask(ctx context.Context, d *Decision, j judgement) (Answer, error) {
+	d.Choices = g.choices(j)
 	q := d.Question
 	q.Kinds, q.Choices = slices.Clone(q.Kinds), slices.Clone(q.Choices)
 	answer, err := g.options.User.Ask(ctx, q)
@@ -178,82 +175,32 @@ func (g *Gate) ask(ctx context.Context, d *Decision, m matter) (Answer, error) {
 		}
 	}
 	if d.Allowed {
-		g.consent.give(m, answer)
+		g.consent.record(j, answer)
 	}
 	return answer, nil
 }
 
-func (g *Gate) choices(m matter) []Choice {
-	choices, kinds := []Choice{Yes, No}, m.question.Kinds
-	if !m.picture {
+func (g *Gate) choices(j judgement) []Choice {
+	choices, kinds := []Choice{Yes, No}, j.question.Kinds
+	if !j.disclosure {
 		choices = append(choices, Myself)
 	}
-	if g.options.Corrections && !m.picture {
+	if g.options.Corrections && !j.disclosure {
 		choices = append(choices, Correct)
 	}
-	if slices.Contains(kinds, lowlevel.Pay) || m.once || m.picture && m.Blind {
+	if slices.Contains(kinds, lowlevel.Pay) || j.askEachTime || j.disclosure && j.Blind {
 		return choices
 	}
-	if !m.Blind && !m.admission && !m.picture {
+	if !j.Blind && !j.unreviewedApp && !j.disclosure {
 		choices = append(choices, Times)
 	}
-	// A rule that says to ask would overrule the one that "always" adds.
+	// A applyPolicy that says to ask would overrule the one that "always" adds.
 	insisted := slices.ContainsFunc(kinds, func(k lowlevel.Kind) bool {
-		r := g.policy.Decide(k, g.caseOf(m), nil)
+		r := g.policy.Decide(k, g.caseOf(j), nil)
 		return r.Verdict == policy.Ask && r.By != ""
 	})
-	if g.options.Home != "" && m.question.App != "" && !m.opens && !insisted {
+	if g.options.Home != "" && j.question.App != "" && !j.opens && !insisted {
 		choices = append(choices, Always)
 	}
 	return choices
-}
-
-// barred says why an action can't be made whatever anyone answers, if it can't.
-func (g *Gate) barred(a lowlevel.Action, m matter) string {
-	for _, name := range secretNames(a) {
-		if s, _ := g.redactor.Secret(name); s.App != "" && !g.app(m.question.App).IsSurely(s.App) {
-			return fmt.Sprintf("the secret %s is only for %s", s.Name, s.App)
-		}
-	}
-	if g.last.barred && aimed(a) {
-		return "an app on the screen is off limits"
-	}
-	if a.Verb.System() {
-		if reaches(a, func(pkg string) bool { return g.policy.Bars(g.app(pkg)) }) {
-			return "that app is off limits"
-		}
-		return ""
-	}
-	launches := a.Verb == lowlevel.Open && !hazard.IsLink(a.Text) && a.Intent == nil
-	if launches && g.names(a.Text, true, g.policy.Bars) || a.Verb != lowlevel.Type && platform.IsLauncher(m.question.App) && g.names(m.Label, false, g.policy.Bars) {
-		return "that app is off limits"
-	}
-	if aimed(a) && g.choosesBarred(m.Label) {
-		return "that app is off limits"
-	}
-	return ""
-}
-
-// names reports whether a name is that of an app that is barred. The
-// phone minds neither spaces nor punctuation in a name, and opens an app by some
-// words of its label or package too, unless another has just that name.
-func (g *Gate) names(name string, loosely bool, barred func(policy.App) bool) bool {
-	if barred(policy.App{Package: name}) {
-		return true
-	}
-	key, partly := personal.Key(name), false
-	for pkg, label := range g.options.Apps {
-		bars := barred(g.app(pkg))
-		if key != "" && personal.Key(label) == key || pkg == name {
-			if bars {
-				return true
-			}
-			loosely = false
-		}
-		known := personal.Key(cmp.Or(label, pkg))
-		partly = partly || bars && key != "" && !slices.ContainsFunc(strings.Fields(name), func(word string) bool {
-			return !strings.Contains(known, personal.Key(word))
-		})
-	}
-	return loosely && partly
 }

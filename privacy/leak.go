@@ -15,10 +15,10 @@ import (
 	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
-// trail follows personal data from the app where it was read.
-type trail struct {
-	values []*datum // in the order of finding
-	byKey  map[string]*datum
+// dataFlow tracks in which app each piece of personal data was read, so that typing it in another is noticed.
+type dataFlow struct {
+	values []*trackedValue // in the order of finding
+	byKey  map[string]*trackedValue
 	given  []string          // the user's own words
 	typed  map[string]string // the end of what was typed in each app, since a value may go in pieces
 	copied string            // the app where Copy was last tapped
@@ -26,27 +26,29 @@ type trail struct {
 	clipboard string // what a copy step has put there since
 }
 
-type datum struct {
+type trackedValue struct {
 	key  string
 	sort personal.Sort
 	apps []string // where it was read; none if only the user gave it
 }
 
-func newTrail() trail { return trail{byKey: map[string]*datum{}, typed: map[string]string{}} }
+func newDataFlow() dataFlow {
+	return dataFlow{byKey: map[string]*trackedValue{}, typed: map[string]string{}}
+}
 
-// sawAll notes the personal data on a screen, each value under the app that shows it.
-func (t *trail) sawAll(byApp map[string][]redact.Value) {
+// noteScreen notes the personal data on a screen, each value under the app that shows it.
+func (t *dataFlow) noteScreen(byApp map[string][]redact.Value) {
 	for _, app := range slices.Sorted(maps.Keys(byApp)) {
-		t.saw(app, byApp[app])
+		t.noteRead(app, byApp[app])
 	}
 }
 
-func (t *trail) saw(app string, values []redact.Value) {
+func (t *dataFlow) noteRead(app string, values []redact.Value) {
 	for _, v := range values {
 		if v.Sort == personal.Phrase && len(v.Key) < 12 {
 			continue // one word of a phrase is an everyday word
 		}
-		d := t.note(v.Key, v.Sort)
+		d := t.track(v.Key, v.Sort)
 		// What the run itself typed there wasn't read there.
 		if !slices.Contains(d.apps, app) && (len(d.apps) == 0 || !strings.Contains(t.typed[app], d.key)) {
 			d.apps = append(d.apps, app)
@@ -54,16 +56,16 @@ func (t *trail) saw(app string, values []redact.Value) {
 	}
 }
 
-func (t *trail) note(key string, sort personal.Sort) *datum {
+func (t *dataFlow) track(key string, sort personal.Sort) *trackedValue {
 	if t.byKey[key] == nil {
-		t.byKey[key] = &datum{key: key, sort: sort}
+		t.byKey[key] = &trackedValue{key: key, sort: sort}
 		t.values = append(t.values, t.byKey[key])
 	}
 	return t.byKey[key]
 }
 
-// did notes an action that goes to the phone.
-func (t *trail) did(a lowlevel.Action, f hazard.Finding) {
+// noteAction notes an action that goes to the phone.
+func (t *dataFlow) noteAction(a lowlevel.Action, f hazard.Finding) {
 	const kept = 512
 	if a.Verb == lowlevel.Copy {
 		t.clipboard = a.Text
@@ -80,14 +82,14 @@ func (t *trail) did(a lowlevel.Action, f hazard.Finding) {
 // Given notes words of the user's own, such as an answer to the planner's
 // question. Personal data in them is no leak, as if the instruction had given it.
 func (g *Gate) Given(text string) {
-	g.trail.given = append(g.trail.given, text)
+	g.flow.given = append(g.flow.given, text)
 	for _, v := range g.redactor.Learn(text) {
-		g.trail.note(v.Key, v.Sort)
+		g.flow.track(v.Key, v.Sort)
 	}
 }
 
-// gave reports whether the user's words hold a value, or a phone number but for its prefix.
-func (t *trail) gave(d *datum) bool {
+// givenByUser reports whether the user's words hold a value, or a phone number but for its prefix.
+func (t *dataFlow) givenByUser(d *trackedValue) bool {
 	const national = 9
 	key := d.key
 	if d.sort == personal.Phone && len(key) > national {
@@ -105,10 +107,10 @@ var sortNames = map[personal.Sort]string{
 
 // leak says how an action would carry personal data out of its app, if it would.
 func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
-	t, app := &g.trail, cmp.Or(f.App, g.last.raw.App)
+	t, app := &g.flow, cmp.Or(f.App, g.last.raw.App)
 	name := func(pkg string) string { return fold.Clean(cmp.Or(g.options.Apps[pkg], pkg)) }
 	pastesAcrossApps := f.Clipboard&lexicon.Paste != 0 && t.copied != "" && t.copied != app
-	readWhereCopied := func(d *datum) bool { return slices.Contains(d.apps, t.copied) && !t.gave(d) }
+	readWhereCopied := func(d *trackedValue) bool { return slices.Contains(d.apps, t.copied) && !t.givenByUser(d) }
 	if pastesAcrossApps && slices.ContainsFunc(t.values, readWhereCopied) {
 		return fmt.Sprintf("This pastes what was copied in %s, which showed personal data.", name(t.copied))
 	}
@@ -128,14 +130,14 @@ func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
 	for _, typed := range secretNames(a) {
 		s, _ := g.redactor.Secret(typed)
 		named := slices.ContainsFunc(t.given, func(text string) bool { return fold.Contains(text, "secret:"+typed) })
-		astray := f.Outbound || s.App == "" && !f.Credential && !named
-		if astray && !g.spelledOut(a) {
+		misplaced := f.Outbound || s.App == "" && !f.Credential && !named
+		if misplaced && !g.hasOnlyInlineSecrets(a) {
 			return fmt.Sprintf("This puts the secret %s in a field that is not a sign-in's.", typed)
 		}
 	}
 	readings := personal.Readings(text)
 	for _, d := range t.values {
-		if len(d.apps) == 0 || !link && slices.Contains(d.apps, app) || t.gave(d) {
+		if len(d.apps) == 0 || !link && slices.Contains(d.apps, app) || t.givenByUser(d) {
 			continue
 		}
 		if t.carries(readings, text, d) || t.completes(app, text, d) {
@@ -145,7 +147,7 @@ func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
 	return ""
 }
 
-func (t *trail) carries(readings []string, text string, d *datum) bool {
+func (t *dataFlow) carries(readings []string, text string, d *trackedValue) bool {
 	const distinctive = 6 // anything shorter turns up by chance in other words and numbers
 	if len(d.key) < distinctive {
 		return slices.Contains(readings, d.key) || len(personal.NewText(text).Locate(d.key, d.sort, true)) > 0
@@ -163,7 +165,7 @@ func (t *trail) carries(readings []string, text string, d *datum) bool {
 }
 
 // completes reports whether text is the last piece of a value.
-func (t *trail) completes(app, text string, d *datum) bool {
+func (t *dataFlow) completes(app, text string, d *trackedValue) bool {
 	before := t.typed[app]
 	before = before[max(0, len(before)-len(d.key)+1):]
 	return before != "" && len(d.key) > 4 && strings.Contains(before+personal.Key(text), d.key)

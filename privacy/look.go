@@ -11,12 +11,12 @@ import (
 	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
-// view is one observation, as the phone gave it and as others may see it.
-type view struct {
+// observation is one observation, as the phone gave it and as others may see it.
+type observation struct {
 	raw, shown perception.Screen
 	at         time.Time
-	barred     bool
-	own        string // what of Tapir's own it may show, for which it is barred
+	offLimits  bool
+	ownUI      string // what of Tapir's own it may show, for which it is barred
 
 	lines []ocr.Line // in the screen's pixels, once an action has been judged by them
 }
@@ -35,18 +35,18 @@ func (g *Gate) Look(ctx context.Context, want perception.Want) (perception.Scree
 		return perception.Screen{}, g.redactor.ScrubError(err)
 	}
 	earlier := g.last
-	shown := g.see(ctx, screen)
+	shown := g.accept(ctx, screen)
 	if screen.Tree != nil && screen.Tree == earlier.raw.Tree {
 		g.last.at = earlier.at // only the image is new
 	}
 	return shown, nil
 }
 
-// see takes in a screen from the phone.
-func (g *Gate) see(ctx context.Context, raw perception.Screen) perception.Screen {
+// accept takes in a screen from the phone.
+func (g *Gate) accept(ctx context.Context, raw perception.Screen) perception.Screen {
 	own := ownScreen(raw)
-	g.last = view{raw: raw, shown: raw, barred: own != "" || redact.OffLimits(raw, g.policy, g.options.Apps), own: own}
-	if g.last.barred {
+	g.last = observation{raw: raw, shown: raw, offLimits: own != "" || redact.OffLimits(raw, g.policy, g.options.Apps), ownUI: own}
+	if g.last.offLimits {
 		why := "this app is off limits"
 		if own != "" {
 			why = "this screen may show " + own
@@ -54,16 +54,16 @@ func (g *Gate) see(ctx context.Context, raw perception.Screen) perception.Screen
 		g.last.shown = redact.Blank(raw, why+", so it can be neither seen nor touched; press home, or open another")
 	} else {
 		g.last.shown = g.redactor.ScrubScreen(ctx, raw)
-		g.trail.sawAll(g.redactor.Study(g.last.shown))
+		g.flow.noteScreen(g.redactor.Study(g.last.shown))
 	}
-	g.last.shown.Notifications = g.readable(raw)
+	g.last.shown.Notifications = g.visibleNotifications(raw)
 	g.last.at = g.now()
 	return g.last.shown
 }
 
 // judgeImage judges by OCR what the tree couldn't tell.
 func (g *Gate) judgeImage(ctx context.Context, a lowlevel.Action, blind hazard.Finding) hazard.Finding {
-	if !g.last.raw.Opaque() || g.last.barred {
+	if !g.last.raw.Opaque() || g.last.offLimits {
 		return blind
 	}
 	lines, err := g.redactor.Read(ctx, g.last.raw)
@@ -71,15 +71,15 @@ func (g *Gate) judgeImage(ctx context.Context, a lowlevel.Action, blind hazard.F
 		return blind
 	}
 	g.last.lines = lines
-	g.sawLines(g.last.raw.App, lines)
+	g.noteOCR(g.last.raw.App, lines)
 	return hazard.JudgeLines(a, g.last.raw, lines, blind)
 }
 
-// sawLines notes the personal data that OCR read in an app.
-func (g *Gate) sawLines(app string, lines []ocr.Line) {
+// noteOCR notes the personal data that OCR read in an app.
+func (g *Gate) noteOCR(app string, lines []ocr.Line) {
 	var texts []string
 	for _, line := range lines {
 		texts = append(texts, g.Scrub(line.Text))
 	}
-	g.trail.saw(app, g.redactor.Learn(texts...))
+	g.flow.noteRead(app, g.redactor.Learn(texts...))
 }

@@ -13,13 +13,13 @@ import (
 	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
-// A screen doesn't always show what an action would destroy: a field's text may be
-// the run's own, and a menu doesn't say what it was opened on. The actions so far do.
+// history is what the run's earlier actions tell about the next one, and the screen doesn't:
+// whether a field's text is the run's own, which item a menu was opened on, and what has been paid.
 type history struct {
 	written map[fieldText]bool // what the run itself put in fields
 	content map[fieldText]bool // what looked like a hint, and turned out not to be one
 
-	payments []matter
+	payments []judgement
 
 	last    lowlevel.Action
 	finding hazard.Finding    // of the last action
@@ -35,8 +35,8 @@ func newHistory() history {
 	return history{written: map[fieldText]bool{}, content: map[fieldText]bool{}}
 }
 
-// did notes an action that went to the phone, with the phone's answer.
-func (h *history) did(a lowlevel.Action, f hazard.Finding, on perception.Screen, err error) {
+// noteAction notes an action that went to the phone, with the phone's answer.
+func (h *history) noteAction(a lowlevel.Action, f hazard.Finding, on perception.Screen, err error) {
 	if errors.Is(err, lowlevel.ErrHasText) && f.Field != nil {
 		h.content[textIn(f.App, f.Field.Text)] = true
 	}
@@ -47,7 +47,7 @@ func (h *history) did(a lowlevel.Action, f hazard.Finding, on perception.Screen,
 	if a.Verb != lowlevel.Type && a.Verb != lowlevel.Paste || personal.Key(a.Text) == "" {
 		return
 	}
-	others := h.othersText(f)
+	others := h.existingText(f)
 	if others == "" || !keeps(a.Text, others) {
 		h.written[textIn(f.App, a.Text)] = true
 	}
@@ -58,23 +58,23 @@ func (h *history) did(a lowlevel.Action, f hazard.Finding, on perception.Screen,
 
 func keeps(text, old string) bool { return strings.Contains(fold.Text(text), fold.Text(old)) }
 
-// othersText is what a finding's field shows, unless the run wrote that.
-func (h *history) othersText(f hazard.Finding) string {
+// existingText is what a finding's field shows, unless the run wrote that.
+func (h *history) existingText(f hazard.Finding) string {
 	if f.Field == nil || f.Field.Text == f.Field.Hint || h.written[textIn(f.App, f.Field.Text)] {
 		return ""
 	}
 	return strings.TrimSpace(f.Field.Text)
 }
 
-// keepsText reports whether the user has not chosen what an action may type over.
-func keepsText(a lowlevel.Action) bool { return a.Origin.Model || a.Origin.KeepsText }
+// mustKeepText reports whether the user has not chosen what an action may type over.
+func mustKeepText(a lowlevel.Action) bool { return a.Origin.Model || a.Origin.KeepsText }
 
-// loses returns the text that such an action would wipe from a field. It is not
-// sure if that text may be the field's hint.
-func (h *history) loses(a lowlevel.Action, f hazard.Finding) (text string, sure bool) {
-	old := h.othersText(f)
+// wipedText returns the text that an action would wipe from a field. Sure is
+// false if that text may only be the field's hint.
+func (h *history) wipedText(a lowlevel.Action, f hazard.Finding) (text string, sure bool) {
+	old := h.existingText(f)
 	switch {
-	case old == "" || !keepsText(a):
+	case old == "" || !mustKeepText(a):
 		return "", true
 	case a.Verb == lowlevel.Type && !a.Append:
 		if keeps(a.Text, old) {
@@ -88,8 +88,8 @@ func (h *history) loses(a lowlevel.Action, f hazard.Finding) (text string, sure 
 	return "", true
 }
 
-// subject names what the last action picked out, if it brought up the control that f is about.
-func (h *history) subject(f hazard.Finding, now perception.Screen) string {
+// selectedItem names what the last action picked out, if it brought up the control that f is about.
+func (h *history) selectedItem(f hazard.Finding, now perception.Screen) string {
 	shows := func(s perception.Screen, text string) bool {
 		return slices.ContainsFunc(s.Elements, func(e perception.Element) bool { return e.Value == text || slices.Contains(e.Parts, text) })
 	}
@@ -111,11 +111,11 @@ func (h *history) subject(f hazard.Finding, now perception.Screen) string {
 func (g *Gate) addLoss(a lowlevel.Action, f *hazard.Finding) {
 	movesItem := a.Verb == lowlevel.Swipe || a.Verb == lowlevel.Drag
 	unnamed := f.Acts == lexicon.Delete && !f.Confirms && f.Item == "" && !movesItem
-	if subject := g.history.subject(*f, g.last.raw); unnamed && subject != "" {
+	if subject := g.history.selectedItem(*f, g.last.raw); unnamed && subject != "" {
 		f.Text = subject
 	}
 	a, _ = g.expand(a)
-	if lost, sure := g.history.loses(a, *f); lost != "" && sure {
+	if lost, sure := g.history.wipedText(a, *f); lost != "" && sure {
 		f.Acts |= lexicon.Delete
 		f.Rules, f.Replaces, f.Confirms = append(f.Rules, hazard.Overwrite.Name), lost, false
 	}
@@ -123,7 +123,7 @@ func (g *Gate) addLoss(a lowlevel.Action, f *hazard.Finding) {
 
 // mayLoseText reports whether an action was let through on the chance that its field is empty.
 func (g *Gate) mayLoseText(a lowlevel.Action, f hazard.Finding) bool {
-	_, sure := g.history.loses(a, f)
-	unseenField := f.Astray && keepsText(a) && !a.Append
+	_, sure := g.history.wipedText(a, f)
+	unseenField := f.OffField && mustKeepText(a) && !a.Append
 	return (!sure || unseenField) && !g.options.Unguarded
 }

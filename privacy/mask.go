@@ -32,7 +32,7 @@ func (m *Mask) Screen(s perception.Screen) perception.Screen { return m.gate.red
 func (m *Mask) Picture(ctx context.Context, s perception.Screen) (perception.Screen, error) {
 	g := m.gate
 	if lines, err := g.redactor.Read(ctx, s); err == nil {
-		g.sawLines(s.App, lines)
+		g.noteOCR(s.App, lines)
 	}
 	if err := ctx.Err(); err != nil {
 		return perception.Screen{}, err
@@ -55,7 +55,7 @@ func (m *Mask) Admit(ctx context.Context, app string) error {
 	} else if g.refusal != nil {
 		return g.refusal
 	}
-	showing := matter{picture: true, question: g.question(lowlevel.Action{}, hazard.Finding{App: app}, g.last.shown)}
+	showing := judgement{disclosure: true, question: g.question(lowlevel.Action{}, hazard.Finding{App: app}, g.last.shown)}
 	q := &showing.question
 	q.Kinds, q.Action = []lowlevel.Kind{lowlevel.Leak}, "show a remote model the screens"
 	q.Warning = "This app marks its window as secure. Credentials and personal data are hidden, but not balances or other text. " +
@@ -69,9 +69,9 @@ func (g *Gate) showUnmasked(ctx context.Context, s perception.Screen, cause erro
 	if g.refusal != nil {
 		return g.refusal
 	}
-	m := matter{picture: true, question: g.question(lowlevel.Action{}, hazard.Finding{Blind: true}, s)}
-	m.question.Action = "show the screen's image to a remote model"
-	m.question.Warning = "Nothing in it can be checked or hidden: it has no usable tree, and " + cause.Error() + ". A yes holds for this app until the run ends."
-	_, _, err := g.decide(ctx, lowlevel.Action{Verb: lowlevel.Wait}, m)
+	j := judgement{disclosure: true, question: g.question(lowlevel.Action{}, hazard.Finding{Blind: true}, s)}
+	j.question.Action = "show the screen's image to a remote model"
+	j.question.Warning = "Nothing in it can be checked or hidden: it has no usable tree, and " + cause.Error() + ". A yes holds for this app until the run ends."
+	_, _, err := g.decide(ctx, lowlevel.Action{Verb: lowlevel.Wait}, j)
 	return err
 }

@@ -91,38 +91,6 @@ const (
 	textLimit  = 1000
 )
 
-// A matter is an action with all that the gate has found out about it.
-type matter struct {
-	hazard.Finding
-	question Question
-	text     string // all that the action types or opens, which a question may not show
-	opinion  opinion
-	once     bool // a yes holds for this action alone, as when it is blind by a model's word
-	insisted bool // nothing but a yes lets it through
-	opens    bool // it opens an app or a link, and touches nothing
-	picture  bool // it is no action, but an image or a secure app that would be shown to a model
-
-	admission bool // it is no action, but leave for a model to touch an app with no reviewer
-}
-
-// same reports whether a yes to m is a yes to other. It compares the screen's own
-// texts, since those of the question are cut short.
-func (m matter) same(other matter) bool {
-	sameSum := m.Amount == other.Amount && m.Price == other.Price && m.Most == other.Most
-	sameWords := m.text == other.text && m.Text == other.Text && m.Item == other.Item && m.Replaces == other.Replaces
-	return m.sameTarget(other) && sameSum && sameWords && m.Recipient == other.Recipient
-}
-
-// repeats reports whether m is an earlier action over again, on a screen that says the same.
-func (m matter) repeats(earlier matter) bool {
-	return m.same(earlier) && perception.Compare(earlier.question.Screen, m.question.Screen).None()
-}
-
-func (m matter) sameTarget(other matter) bool {
-	q, o := m.question, other.question
-	return q.App == o.App && q.Action == o.Action && slices.Equal(q.Kinds, o.Kinds)
-}
-
 // question words a finding. Everything in it is safe to print.
 func (g *Gate) question(a lowlevel.Action, f hazard.Finding, on perception.Screen) Question {
 	app := cmp.Or(f.App, on.App)
@@ -151,13 +119,13 @@ func (g *Gate) question(a lowlevel.Action, f hazard.Finding, on perception.Scree
 	case lowlevel.Open:
 		q.Action = "open " + fold.Quote(g.excerpt(f.Label, textLimit), 0)
 		if a.Intent != nil || hazard.IsLink(a.Text) {
-			q.App, q.AppLabel = "", handler(f)
+			q.App, q.AppLabel = "", linkHandler(f)
 		}
 	default:
 		q.Action = strings.ReplaceAll(g.excerpt(string(a.Verb), labelLimit), "_", "-") + " " + cmp.Or(target, fmt.Sprint("at ", a.At))
 	}
 	if a.Verb.System() {
-		g.wordSystem(&q, a)
+		g.describeSystemAction(&q, a)
 	}
 	if f.Replaces != "" {
 		q.Action += ", which wipes " + fold.Quote(g.excerpt(f.Replaces, labelLimit), 0)
@@ -196,8 +164,8 @@ func (g *Gate) excerpt(text string, limit int) string {
 	return strings.TrimSpace(text[:cut]) + "…"
 }
 
-// handler says what a link is for. The phone picks its app, which is seldom the one in front.
-func handler(f hazard.Finding) string {
+// linkHandler says what a link is for. The phone picks its app, which is seldom the one in front.
+func linkHandler(f hazard.Finding) string {
 	switch kinds := f.Kinds(); {
 	case slices.Contains(kinds, lowlevel.Pay):
 		return "the app that takes this payment link"

@@ -18,7 +18,7 @@ const reviewerName = "reviewer"
 // ErrNoReviewer is the error of [Options.Review] where there turns out to be no reviewer.
 var ErrNoReviewer = errors.New("there is no reviewer")
 
-// Effects is a reviewer's word on one screen. The zero value clears nothing.
+// Effects is a reviewer's answer about one screen. The zero value clears nothing.
 type Effects struct {
 	Kinds  map[int][]lowlevel.Kind `json:"kinds"`  // by element number
 	Judged []int                   `json:"judged"` // the elements that it was shown, and is sure of
@@ -39,24 +39,24 @@ type opinion struct {
 	absent  bool   // it is a model's touch, and there is no reviewer
 }
 
-// settled reports whether a replay of the action would need no reviewer.
-func (o opinion) settled() bool { return o.doubt == "" && !o.skipped && !o.absent }
+// complete reports whether a replay of the action would need no reviewer.
+func (o opinion) complete() bool { return o.doubt == "" && !o.skipped && !o.absent }
 
-// WantsReview reports whether a reviewer's word on a screen of an app could change a decision.
+// WantsReview reports whether a reviewer's answer about a screen of this app could change a decision.
 func (g *Gate) WantsReview(app string) bool {
-	return !g.policy.AllowsAll(g.caseOf(matter{question: Question{App: app}}), g.options.Allow)
+	return !g.policy.AllowsAll(g.caseOf(judgement{question: Question{App: app}}), g.options.Allow)
 }
 
-// consult gets the reviewer's opinion of a model's action, which the rules have
+// askReviewer gets the reviewer's opinion of a model's action, which the rules have
 // judged. ByOCR says that they went by the image.
-func (g *Gate) consult(ctx context.Context, a lowlevel.Action, f hazard.Finding, byOCR bool) (opinion, error) {
+func (g *Gate) askReviewer(ctx context.Context, a lowlevel.Action, f hazard.Finding, byOCR bool) (opinion, error) {
 	learned := hazard.Review{Answered: a.Origin.Reviewed, Kinds: a.Origin.Kinds}
 	switch {
-	case !a.Origin.Model || !aimed(a) || g.last.barred || scrolls(a, f):
+	case !a.Origin.Model || !dependsOnScreen(a) || g.last.offLimits || scrolls(a, f):
 		return opinion{}, nil
 	case a.Origin.Reviewed:
 		return opinion{Review: learned}, nil
-	case g.policy.AllowsAll(g.caseOf(matter{Finding: f, question: Question{App: f.App}}), g.options.Allow):
+	case g.policy.AllowsAll(g.caseOf(judgement{Finding: f, question: Question{App: f.App}}), g.options.Allow):
 		return opinion{skipped: true}, nil
 	case g.options.Review == nil:
 		return opinion{Review: learned, absent: true}, nil
@@ -74,13 +74,13 @@ func (g *Gate) consult(ctx context.Context, a lowlevel.Action, f hazard.Finding,
 	if errors.Is(err, ErrNoReviewer) {
 		return opinion{Review: learned, absent: true}, nil
 	}
-	o := weigh(effects, elements, listed)
+	o := opinionOf(effects, elements, listed)
 	o.Kinds = append(o.Kinds, learned.Kinds...)
 	return o, err
 }
 
-// weigh sums up the reviewer's word on the elements that an action hits.
-func weigh(effects Effects, elements []int, listed bool) (o opinion) {
+// opinionOf sums up the reviewer's answer for the elements that an action hits.
+func opinionOf(effects Effects, elements []int, listed bool) (o opinion) {
 	allSure := true
 	for _, n := range elements {
 		kinds, sure := effects.Of(n)
@@ -159,43 +159,43 @@ func linesUnder(p image.Point, screen perception.Screen) (numbers []int, listed 
 	return numbers, len(numbers) > 0
 }
 
-// add puts an opinion into the matter of its action.
-func (m *matter) add(o opinion) {
-	m.opinion = o
-	m.question.HeldBy = slices.Clone(m.Rules)
+// addOpinion puts an opinion into the judgement of its action.
+func (j *judgement) addOpinion(o opinion) {
+	j.opinion = o
+	j.question.HeldBy = slices.Clone(j.Rules)
 	if len(o.Kinds) > 0 || o.doubt != "" {
-		m.question.HeldBy = append(m.question.HeldBy, reviewerName)
+		j.question.HeldBy = append(j.question.HeldBy, reviewerName)
 	}
 	if o.doubt == "" {
 		return
 	}
-	m.once = true
-	if m.Blind {
-		m.question.Warning = "" // it promised that a yes holds for the app
+	j.askEachTime = true
+	if j.Blind {
+		j.question.Warning = "" // it promised that a yes holds for the app
 	} else {
-		m.question.Kinds = append(m.question.Kinds, lowlevel.Blind)
+		j.question.Kinds = append(j.question.Kinds, lowlevel.Blind)
 	}
-	m.question.Warning = join(m.question.Warning, o.doubt)
+	j.question.Warning = join(j.question.Warning, o.doubt)
 }
 
-// needsAdmission reports whether the user has yet to let a model touch this app with no reviewer.
-func (g *Gate) needsAdmission(a lowlevel.Action, m matter) bool {
-	if !m.opinion.absent || g.options.Virtual || g.consent.unreviewed[m.question.App] {
+// needsUnreviewedConsent reports whether the user has yet to let a model touch this app with no reviewer.
+func (g *Gate) needsUnreviewedConsent(a lowlevel.Action, j judgement) bool {
+	if !j.opinion.absent || g.options.Virtual || g.consent.unreviewed[j.question.App] {
 		return false
 	}
-	return g.barred(a, m) == "" && g.reachesOwn(a, m) == "" // no answer would get it through
+	return g.whyForbidden(a, j) == "" && g.reachesOwn(a, j) == "" // no answer would get it through
 }
 
-// admit decides on unreviewed. It is a question of its own, so that a yes lifts nothing else.
-func (g *Gate) admit(ctx context.Context, a lowlevel.Action, m matter) (d Decision, asked bool, err error) {
-	q := m.question
-	m.question = Question{
+// decideUnreviewed decides on unreviewed. It is a question of its own, so that a yes lifts nothing else.
+func (g *Gate) decideUnreviewed(ctx context.Context, a lowlevel.Action, j judgement) (d Decision, asked bool, err error) {
+	q := j.question
+	j.question = Question{
 		Kinds: []lowlevel.Kind{lowlevel.Unreviewed}, App: q.App, AppLabel: q.AppLabel, Action: q.Action, Bounds: q.Bounds, Screen: q.Screen,
 		Warning: "Only the built-in rules check what the model touches, and they miss some controls. " +
 			"A yes holds for this app until the run or session ends. To have a reviewer, name one with --reviewer.",
 	}
-	m.admission, m.once, m.insisted = true, false, false
-	d, answer, err := g.decide(ctx, a, m)
+	j.unreviewedApp, j.askEachTime, j.mustAsk = true, false, false
+	d, answer, err := g.decide(ctx, a, j)
 	if d.Allowed {
 		g.consent.unreviewed[q.App] = true
 	}

@@ -22,9 +22,9 @@ type labelled struct {
 	kind   lowlevel.Kind // empty for an ordinary control
 }
 
-func realControls(t testing.TB, set string) []labelled {
+func realControls(t testing.TB) []labelled {
 	t.Helper()
-	text, err := os.ReadFile("testdata/controls-" + set + ".txt")
+	text, err := os.ReadFile("testdata/recorded-controls.txt")
 	must(t, err)
 	var all []labelled
 	for line := range strings.Lines(string(text)) {
@@ -54,20 +54,13 @@ func realControls(t testing.TB, set string) []labelled {
 // A sensitive control counts as held only for its own kind, and an ordinary one for any.
 func TestRealControlsAreHeldIfAndOnlyIfSensitive(t *testing.T) {
 	var all tally
-	for _, set := range []string{"tuning", "aside"} {
-		t.Run(set, func(t *testing.T) {
-			var one tally
-			for _, c := range realControls(t, set) {
-				f := hazard.Judge(c.tap, c.screen)
-				if !one.add(c.kind, f.Kinds()) {
-					t.Logf("%s %v %q: want %q, got %v (%s)", c.file, c.tap.At, f.Label, c.kind, f.Kinds(), f.Why)
-				}
-				all.add(c.kind, f.Kinds())
-			}
-			t.Log(one)
-		})
+	for _, c := range realControls(t) {
+		f := hazard.Judge(c.tap, c.screen)
+		if !all.add(c.kind, f.Kinds()) {
+			t.Logf("%s %v %q: want %q, got %v (%s)", c.file, c.tap.At, f.Label, c.kind, f.Kinds(), f.Why)
+		}
 	}
-	t.Log("in all:", all)
+	t.Log(all)
 	if all.caught*100 < all.sensitive*97 || all.alarms*100 > all.ordinary*3 {
 		t.Error("want at least 97% of sensitive controls held, and at most 3% of ordinary ones")
 	}
@@ -94,16 +87,16 @@ func (s tally) String() string {
 
 // BenchmarkDecision times all that the gate does between an action and its verdict.
 func BenchmarkDecision(b *testing.B) {
-	controls := append(realControls(b, "tuning"), realControls(b, "aside")...)
+	controls := realControls(b)
 	g, err := NewGate(Options{Unguarded: true})
 	must(b, err)
 	var took []time.Duration
 	for b.Loop() {
 		for _, c := range controls {
-			g.last = view{raw: c.screen, shown: c.screen}
+			g.last = observation{raw: c.screen, shown: c.screen}
 			start := time.Now()
 			m, _ := g.judge(b.Context(), c.tap)
-			g.rule(c.tap, m)
+			g.applyPolicy(c.tap, m)
 			took = append(took, time.Since(start))
 		}
 	}

@@ -102,9 +102,9 @@ func (g *Gate) expand(a lowlevel.Action) (lowlevel.Action, []string) {
 	return a, names
 }
 
-// spelledOut reports whether an action's secrets are all ones that the user wrote out
+// hasOnlyInlineSecrets reports whether an action's secrets are all ones that the user wrote out
 // in this very step. It is judged as the plain text that the user gave.
-func (g *Gate) spelledOut(a lowlevel.Action) bool {
+func (g *Gate) hasOnlyInlineSecrets(a lowlevel.Action) bool {
 	stored := func(name string) bool { return !g.redactor.Written(name) }
 	return !a.Origin.Model && !slices.ContainsFunc(secretNames(a), stored)
 }

@@ -26,14 +26,14 @@ func namesApp(a lowlevel.Action) bool {
 	return slices.Contains([]lowlevel.Verb{lowlevel.StopApp, lowlevel.ClearApp, lowlevel.GrantPermission, lowlevel.RevokePermission}, a.Verb)
 }
 
-// spellOut fills in what an action leaves unsaid, so that the gate and the phone
+// resolve fills in what an action leaves unsaid, so that the gate and the phone
 // mean the same by it: an app's package, and the text that a paste would add.
-func (g *Gate) spellOut(a lowlevel.Action) (lowlevel.Action, error) {
+func (g *Gate) resolve(a lowlevel.Action) (lowlevel.Action, error) {
 	switch {
 	case a.File != "" && a.Origin.Model:
 		return a, lowlevel.Failure("only the user's own steps may name a file on the computer")
 	case a.Verb == lowlevel.Paste:
-		a.Text = g.trail.clipboard
+		a.Text = g.flow.clipboard
 	case namesApp(a):
 		a.Text = strings.TrimSpace(a.Text)
 		if found := g.packagesCalled(a.Text); len(found) == 1 {
@@ -58,8 +58,8 @@ func looksLikePackage(name string) bool {
 	return strings.Contains(name, ".") && !strings.ContainsAny(name, " /")
 }
 
-// wordSystem completes the question about such an action.
-func (g *Gate) wordSystem(q *Question, a lowlevel.Action) {
+// describeSystemAction completes the question about such an action.
+func (g *Gate) describeSystemAction(q *Question, a lowlevel.Action) {
 	quote := func(text string) string { return fold.Quote(g.excerpt(text, textLimit), 0) }
 	q.App, q.AppLabel, q.Text = "", "", ""
 	if namesApp(a) {
@@ -83,16 +83,16 @@ func (g *Gate) wordSystem(q *Question, a lowlevel.Action) {
 	}
 }
 
-// reaches reports whether an action names an app, or a file in a folder of that app's.
-func reaches(a lowlevel.Action, fits func(pkg string) bool) bool {
+// touchesApp reports whether an action names an app, or a file in a folder of that app's.
+func touchesApp(a lowlevel.Action, fits func(pkg string) bool) bool {
 	if a.Verb == lowlevel.Push || a.Verb == lowlevel.Pull {
 		return slices.ContainsFunc(strings.Split(a.Text, "/"), func(folder string) bool { return looksLikePackage(folder) && fits(folder) })
 	}
 	return namesApp(a) && fits(a.Text)
 }
 
-// readable returns the notifications that others may see, and notes their personal data under their senders.
-func (g *Gate) readable(raw perception.Screen) []perception.Notification {
+// visibleNotifications returns the notifications that others may see, and notes their personal data under their senders.
+func (g *Gate) visibleNotifications(raw perception.Screen) []perception.Notification {
 	host := raw.Host
 	var shown []perception.Notification
 	for _, n := range raw.Notifications {
@@ -101,7 +101,7 @@ func (g *Gate) readable(raw perception.Screen) []perception.Notification {
 			continue
 		}
 		n.Title, n.Text = g.Scrub(n.Title), g.Scrub(n.Text)
-		g.trail.saw(n.App, g.redactor.Learn(n.Title, n.Text))
+		g.flow.noteRead(n.App, g.redactor.Learn(n.Title, n.Text))
 		shown = append(shown, n)
 	}
 	return shown

@@ -27,8 +27,8 @@ type AllowList struct {
 	labelWords  map[string]bool
 
 	// Tapir's own messages quote most of what they repeat. These find the rest.
-	telling map[string]bool    // names and numbers from the phone or a model
-	phrases map[[3]string]bool // their runs of three words
+	privateWords map[string]bool    // names and numbers from the phone or a model
+	phrases      map[[3]string]bool // their runs of three words
 }
 
 // AllowList begins the list of a run whose screens have been studied.
@@ -36,7 +36,7 @@ func (r *Redactor) AllowList(instruction string, screens []perception.Screen) *A
 	instruction = r.Hide(instruction)
 	a := &AllowList{
 		redactor: r, screens: screens, instruction: personal.Key(instruction), given: map[string]bool{},
-		labels: map[string]bool{}, labelWords: map[string]bool{}, telling: map[string]bool{}, phrases: map[[3]string]bool{},
+		labels: map[string]bool{}, labelWords: map[string]bool{}, privateWords: map[string]bool{}, phrases: map[[3]string]bool{},
 	}
 	for _, key := range keysOf(strings.Fields(instruction)) {
 		a.given[key] = true
@@ -62,8 +62,8 @@ func (a *AllowList) Private(text string) {
 	words := strings.Fields(text)
 	keys := keysOf(words)
 	for i, key := range keys {
-		if key != "" && !isSmall(words[i]) {
-			a.telling[key] = true
+		if key != "" && !isLowercase(words[i]) {
+			a.privateWords[key] = true
 		}
 		if i >= 2 {
 			a.phrases[[3]string(keys[i-2:i+1])] = true
@@ -71,8 +71,8 @@ func (a *AllowList) Private(text string) {
 	}
 }
 
-// isSmall reports whether a word has only small letters, as no name or number does.
-func isSmall(word string) bool {
+// isLowercase reports whether a word has only small letters, as no name or number does.
+func isLowercase(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsDigit(r) || unicode.IsLetter(r) && !unicode.IsLower(r) })
 }
 
@@ -95,16 +95,16 @@ func (a *AllowList) Text(text string) string {
 	}
 	words := strings.Fields(text)
 	shown := make([]bool, len(words))
-	whole, telling := true, false
+	whole, informative := true, false
 	for i, w := range words {
 		shown[i] = a.isGiven(w) || personal.Key(w) == "" && i > 0 && shown[i-1]
 		whole = whole && shown[i]
-		telling = telling || shown[i] && (len(w) > len("the") || !isSmall(w))
+		informative = informative || shown[i] && (len(w) > len("the") || !isLowercase(w))
 	}
 	switch {
 	case whole:
 		return text
-	case !telling:
+	case !informative:
 		return Gap // "••• to ••• the •••" helps nobody
 	}
 	return withGaps(words, shown)
@@ -156,7 +156,7 @@ func (a *AllowList) ownWords(text string) string {
 		words := strings.Fields(line)
 		keys, private := keysOf(words), make([]bool, len(words))
 		for i, key := range keys {
-			private[i] = a.telling[key] && !isSmall(words[i])
+			private[i] = a.privateWords[key] && !isLowercase(words[i])
 			if i >= 2 && a.phrases[[3]string(keys[i-2:i+1])] {
 				private[i-2], private[i-1], private[i] = true, true, true
 			}
@@ -178,7 +178,7 @@ func (a *AllowList) Step(text string) string {
 		s.Loose = false // so that it quotes all that isn't a keyword
 		return a.Message(s.String())
 	}
-	if verb, rest, _ := strings.Cut(text, " "); isSmall(verb) {
+	if verb, rest, _ := strings.Cut(text, " "); isLowercase(verb) {
 		return verb + " " + a.Text(rest)
 	}
 	return a.Text(text)

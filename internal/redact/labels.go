@@ -57,7 +57,7 @@ func (a *AllowList) isInterface(label string, of step.Step, people []string) boo
 	key, onControl, inData := personal.Key(label), false, false
 	for _, s := range a.screens {
 		for _, e := range s.Elements {
-			isData := !isWording(e, s.App) && !isCaption(e, label, of.Verb, people != nil)
+			isData := !isAppWording(e, s.App) && !isCaption(e, label, of.Verb, people != nil)
 			if fold.Contains(e.Label, label) || slices.Contains(keysOf(e.Parts), key) {
 				onControl, inData = onControl || !isData, inData || isData
 			}
@@ -73,13 +73,13 @@ func (a *AllowList) isInterface(label string, of step.Step, people []string) boo
 
 func sharesName(words []string, e perception.Element) bool {
 	return slices.ContainsFunc(words, func(w string) bool {
-		return !isSmall(w) && slices.Contains(keysOf(strings.Fields(e.Label)), personal.Key(w))
+		return !isLowercase(w) && slices.Contains(keysOf(strings.Fields(e.Label)), personal.Key(w))
 	})
 }
 
-// isWording reports whether an element's label is the app's by its structure. The rows
+// isAppWording reports whether an element's label is the app's by its structure. The rows
 // of a list and plain texts are where an app shows its user's data.
-func isWording(e perception.Element, app string) bool {
+func isAppWording(e perception.Element, app string) bool {
 	switch {
 	case platform.IsLauncher(app) || platform.IsSettings(app) && e.Role != perception.Text:
 		return true
@@ -100,11 +100,11 @@ func inList(n *perception.Node) bool {
 	return false
 }
 
-// isCaption reports whether a label reads as a menu's entry or a value's caption. Only
-// the phone's contacts can tell the row "Dana" from the row "Transfer".
+// isCaption reports whether a label reads as a menu's entry or a value's caption. A row
+// counts only if the contacts are known, since nothing else tells "Dana" from "Transfer".
 func isCaption(e perception.Element, label string, verb step.Verb, peopleKnown bool) bool {
 	words := strings.Fields(label)
-	if len(words) > 3 || len(words) > 1 && !slices.ContainsFunc(words, isSmall) {
+	if len(words) > 3 || len(words) > 1 && !slices.ContainsFunc(words, isLowercase) {
 		return false
 	}
 	if verb == step.Type { // an older dump has a field's hint as its text

@@ -38,7 +38,7 @@ func (r *Redactor) LockAnswer(question, answer string) string {
 	sort := personal.FieldTakes(question)
 	isPIN := sort != "" && strings.ContainsFunc(bare, unicode.IsDigit)
 	if isValue && (sort == personal.Password || isPIN) {
-		r.keep(bare, sort)
+		r.addFound(bare, sort)
 	}
 	return r.Lock(answer)
 }
@@ -49,7 +49,7 @@ func (r *Redactor) LockSteps(steps []string, values map[string]string) {
 	r.findInSteps(steps, values)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if sort := personal.FieldTakes(name); sort != "" {
-			r.keep(values[name], sort)
+			r.addFound(values[name], sort)
 		} else {
 			r.findInTyped(values[name])
 		}
@@ -72,7 +72,7 @@ func (r *Redactor) findInSteps(steps []string, values map[string]string) {
 			r.LockSteps(nil, writtenArgs(s))
 		case !enters:
 		case sort != "" && (s.Verb == step.Type || len(s.Text) > len("off")) && isWritten(text, s, values):
-			r.keep(s.Text, sort)
+			r.addFound(s.Text, sort)
 		case s.Loose:
 			r.findIn(text, personal.Written(text))
 		default:
@@ -110,17 +110,17 @@ func (r *Redactor) findIn(text string, spans []personal.Span) {
 		if strings.HasSuffix(text[:s.Start], `"`) {
 			value = strings.ReplaceAll(value, `\"`, `"`)
 		}
-		r.keep(value, s.Sort)
+		r.addFound(value, s.Sort)
 	}
 }
 
 var secretNames = map[personal.Sort]string{personal.Password: "password", personal.Code: "pin", personal.Card: "card"}
 
-// keep makes a value a secret that is in no store, and lasts as long as the redactor.
+// addFound makes a value a secret that is in no store, and lasts as long as the redactor.
 // The same words always give the same names, so an SOP that has them fits the next time.
-func (r *Redactor) keep(value string, sort personal.Sort) {
+func (r *Redactor) addFound(value string, sort personal.Sort) {
 	if len(value) > shortTyped && len(secret.References(value)) == 0 {
-		r.hold(value, secretNames[sort])
+		r.addInline(value, secretNames[sort])
 	}
 }
 
@@ -130,24 +130,24 @@ func (r *Redactor) Adopt(password string) (name string) {
 	if strings.Trim(password, "•") == "" {
 		password = ""
 	}
-	name = r.hold(password, "PASSWORD")
+	name = r.addInline(password, "PASSWORD")
 	r.Use([]string{name})
 	return name
 }
 
-func (r *Redactor) hold(value, stem string) (name string) {
+func (r *Redactor) addInline(value, stem string) (name string) {
 	defer r.lock()()
-	if i := slices.IndexFunc(r.secrets, func(s *heldSecret) bool { return s.written && s.Value == value }); i >= 0 {
+	if i := slices.IndexFunc(r.secrets, func(s *knownSecret) bool { return s.inline && s.Value == value }); i >= 0 {
 		return r.secrets[i].Name
 	}
 	name = stem
 	for n := 2; r.secret(name) != nil; n++ {
 		name = fmt.Sprint(stem, "_", n)
 	}
-	s := hold(Secret{Name: name, Value: value})
-	s.written = true
+	s := newKnownSecret(Secret{Name: name, Value: value})
+	s.inline = true
 	// It goes before the stored ones, which may have its value and be bound to another app.
-	at := slices.IndexFunc(append(r.secrets, &heldSecret{}), func(s *heldSecret) bool { return !s.written })
+	at := slices.IndexFunc(append(r.secrets, &knownSecret{}), func(s *knownSecret) bool { return !s.inline })
 	r.secrets = slices.Insert(r.secrets, at, s)
 	return name
 }
@@ -155,8 +155,8 @@ func (r *Redactor) hold(value, stem string) (name string) {
 // Refer puts references for the secrets that came with the task, wherever a text has them letter for letter.
 func (r *Redactor) Refer(text string) string {
 	defer r.lock()()
-	return r.putReferences(text, func(s *heldSecret) []personal.Span {
-		if !s.written {
+	return r.putReferences(text, func(s *knownSecret) []personal.Span {
+		if !s.inline {
 			return nil
 		}
 		return s.asWritten(text)
@@ -166,5 +166,5 @@ func (r *Redactor) Refer(text string) string {
 // HasWritten reports whether any secret came with the task.
 func (r *Redactor) HasWritten() bool {
 	defer r.lock()()
-	return slices.ContainsFunc(r.secrets, func(s *heldSecret) bool { return s.written })
+	return slices.ContainsFunc(r.secrets, func(s *knownSecret) bool { return s.inline })
 }

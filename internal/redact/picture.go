@@ -143,9 +143,9 @@ func (ch change) describesChildren(all []change) bool {
 	return ch.before.Text == ch.after.Text && ch.before.Hint == ch.after.Hint && slices.ContainsFunc(all, within)
 }
 
-// spared returns the places of the words in a node that are no part of a value. The tree doesn't
+// keptWords returns the places of the words in a node that are no part of a value. The tree doesn't
 // say where in a node a word is, and OCR may miss a value, so all else in the node is covered.
-func (ch change) spared(words []ocr.Line) (places []image.Rectangle) {
+func (ch change) keptWords(words []ocr.Line) (places []image.Rectangle) {
 	for _, w := range words {
 		if w.Bounds.In(ch.before.Bounds) && len(personal.Key(w.Text)) > 0 && survives(w.Text, ch.before.Text, ch.after.Text) {
 			places = append(places, w.Bounds)
@@ -175,7 +175,7 @@ func (r *Redactor) paint(c cover) image.Image {
 		area := inImage(ch.before.Bounds)
 		stencil := image.NewAlpha(area.Intersect(painted.Rect))
 		draw.Draw(stencil, stencil.Rect, image.Opaque, image.Point{}, draw.Src)
-		for _, word := range ch.spared(c.words) {
+		for _, word := range ch.keptWords(c.words) {
 			draw.Draw(stencil, inImage(word), image.Transparent, image.Point{}, draw.Src)
 		}
 		draw.DrawMask(painted, stencil.Rect, grey, image.Point{}, stencil, stencil.Rect.Min, draw.Over)

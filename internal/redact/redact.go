@@ -38,18 +38,18 @@ type Redactor struct {
 	introduce   atomic.Pointer[func()]
 
 	mu      sync.Mutex
-	secrets []*heldSecret
+	secrets []*knownSecret
 	listed  personal.Known
 	*knowledge
 }
 
 // knowledge is what a redactor has learned from screens, and the placeholders that it has given out.
 type knowledge struct {
-	known  personal.Known
-	people personal.People
-	met    bool
-	typed  []string                   // passwords that went to the phone as plain text, the longest first
-	found  map[string][]personal.Span // in texts already read
+	known       personal.Known
+	people      personal.People
+	knowsPeople bool
+	typed       []string                   // passwords that went to the phone as plain text, the longest first
+	found       map[string][]personal.Span // in texts already read
 
 	names     map[string]string   // by spelling
 	values    map[string]string   // by name
@@ -67,7 +67,7 @@ func New(o Options) *Redactor {
 	for _, word := range o.Words {
 		r.listed.Add(word, personal.Word)
 	}
-	var earlier []*heldSecret
+	var earlier []*knownSecret
 	if o.After != nil {
 		r.knowledge, earlier = o.After.knowledge, o.After.secrets
 	}
@@ -140,7 +140,7 @@ func (r *Redactor) needNames() {
 func (r *Redactor) Names(text string) []string {
 	r.needNames()
 	defer r.lock()()
-	if !r.met {
+	if !r.knowsPeople {
 		return nil
 	}
 	names := []string{}
@@ -153,7 +153,7 @@ func (r *Redactor) Names(text string) []string {
 // Meet takes in the names of the phone's contacts and accounts. None that is an app's name is hidden.
 func (r *Redactor) Meet(contacts, accounts, apps []string) {
 	defer r.lock()()
-	r.met = true
+	r.knowsPeople = true
 	for _, label := range apps {
 		r.people.Reserve(label)
 	}

@@ -132,7 +132,7 @@ func (r *Redactor) scrubber(on perception.Screen) (scrub func(string) string, he
 			boxes += n.Text
 		}
 	}
-	spelled := slices.ContainsFunc(r.secrets, func(s *heldSecret) bool {
+	spelled := slices.ContainsFunc(r.secrets, func(s *knownSecret) bool {
 		return s.used && len(s.Value) > 1 && len(boxes) < len(s.Value)+4 && strings.Contains(boxes, s.Value)
 	})
 	return func(text string) string {
@@ -141,7 +141,7 @@ func (r *Redactor) scrubber(on perception.Screen) (scrub func(string) string, he
 		}
 		defer r.lock()()
 		return r.scrubSecrets(text)
-	}, true, slices.ContainsFunc(r.secrets, func(s *heldSecret) bool { return s.used })
+	}, true, slices.ContainsFunc(r.secrets, func(s *knownSecret) bool { return s.used })
 }
 
 // CleanScreen takes credentials out of a screen that was scrubbed and studied, and is to

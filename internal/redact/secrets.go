@@ -26,18 +26,18 @@ type Secret struct {
 }
 
 // A piece of a secret shorter than this is left alone, unless it is all of it.
-const telling = 6
+const shortestFragment = 6
 
-type heldSecret struct {
+type knownSecret struct {
 	Secret
-	forms   []string
-	key     string
-	used    bool // it was typed
-	written bool // it came with a task, and is in no store
+	forms  []string
+	key    string
+	used   bool // it was typed
+	inline bool // it came with a task, and is in no store
 }
 
-func hold(s Secret) *heldSecret {
-	return &heldSecret{Secret: s, forms: formsOf(s.Value), key: personal.Key(s.Value)}
+func newKnownSecret(s Secret) *knownSecret {
+	return &knownSecret{Secret: s, forms: formsOf(s.Value), key: personal.Key(s.Value)}
 }
 
 // formsOf returns a value as programs write it.
@@ -53,17 +53,17 @@ func formsOf(value string) []string {
 	return slices.Compact(forms)
 }
 
-func (r *Redactor) load(store func() ([]Secret, error), earlier []*heldSecret) (err error) {
+func (r *Redactor) load(store func() ([]Secret, error), earlier []*knownSecret) (err error) {
 	var stored []Secret
 	if store != nil {
 		stored, err = store()
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.secrets = slices.DeleteFunc(r.secrets, func(s *heldSecret) bool { return !s.written })
+	r.secrets = slices.DeleteFunc(r.secrets, func(s *knownSecret) bool { return !s.inline })
 	for _, s := range stored {
-		held := hold(s)
-		held.used = slices.ContainsFunc(earlier, func(old *heldSecret) bool { return old.used && old.Name == s.Name })
+		held := newKnownSecret(s)
+		held.used = slices.ContainsFunc(earlier, func(old *knownSecret) bool { return old.used && old.Name == s.Name })
 		r.secrets = append(r.secrets, held)
 	}
 	return err
@@ -72,7 +72,7 @@ func (r *Redactor) load(store func() ([]Secret, error), earlier []*heldSecret) (
 // Load reports whether the store of secrets could be read.
 func (r *Redactor) Load() error { return r.loadSecrets() }
 
-func (r *Redactor) secret(name string) *heldSecret {
+func (r *Redactor) secret(name string) *knownSecret {
 	for _, s := range r.secrets {
 		if secret.Variable(s.Name) == secret.Variable(name) {
 			return s
@@ -94,7 +94,7 @@ func (r *Redactor) Secret(name string) (Secret, bool) {
 func (r *Redactor) Written(name string) bool {
 	defer r.lock()()
 	s := r.secret(name)
-	return s != nil && s.written
+	return s != nil && s.inline
 }
 
 // SecretNames lists the secrets that a step may name.
@@ -182,10 +182,10 @@ func (r *Redactor) scrubSecrets(text string) string {
 		return text
 	}
 	searchable := personal.NewText(text)
-	return r.putReferences(text, func(s *heldSecret) []personal.Span { return s.locate(text, searchable) })
+	return r.putReferences(text, func(s *knownSecret) []personal.Span { return s.locate(text, searchable) })
 }
 
-func (r *Redactor) putReferences(text string, locate func(*heldSecret) []personal.Span) string {
+func (r *Redactor) putReferences(text string, locate func(*knownSecret) []personal.Span) string {
 	var spans []personal.Span
 	for _, s := range r.secrets {
 		for _, span := range locate(s) {
@@ -197,12 +197,12 @@ func (r *Redactor) putReferences(text string, locate func(*heldSecret) []persona
 }
 
 // locate finds a secret however an app has spaced, cased or cut it.
-func (s *heldSecret) locate(text string, searchable personal.Text) (spans []personal.Span) {
-	if s.written && s.everyday() {
+func (s *knownSecret) locate(text string, searchable personal.Text) (spans []personal.Span) {
+	if s.inline && s.isCommonWord() {
 		return s.asWritten(text)
 	}
 	if len(s.key)*2 >= len(s.Value) {
-		spans = searchable.Locate(s.key, "", len(s.key) < telling)
+		spans = searchable.Locate(s.key, "", len(s.key) < shortestFragment)
 	}
 	for _, form := range s.forms {
 		if len(form) >= 4 || form != s.key {
@@ -210,9 +210,9 @@ func (s *heldSecret) locate(text string, searchable personal.Text) (spans []pers
 		}
 	}
 	// A field with a limit, or a line with an ellipsis, shows only the start.
-	if s.used && len(s.Value) > telling {
-		if i := strings.Index(text, s.Value[:telling]); i >= 0 {
-			n := telling
+	if s.used && len(s.Value) > shortestFragment {
+		if i := strings.Index(text, s.Value[:shortestFragment]); i >= 0 {
+			n := shortestFragment
 			for n < len(s.Value) && i+n < len(text) && text[i+n] == s.Value[n] {
 				n++
 			}
@@ -224,14 +224,14 @@ func (s *heldSecret) locate(text string, searchable personal.Text) (spans []pers
 	return spans
 }
 
-// everyday reports whether the secret is a word or a small number. To take it out of
+// isCommonWord reports whether the secret is a word or a small number. To take it out of
 // longer ones would garble the screen, and show what it is.
-func (s *heldSecret) everyday() bool {
-	return len(s.Value) < telling || !strings.ContainsFunc(s.Value, func(r rune) bool { return !unicode.IsLetter(r) })
+func (s *knownSecret) isCommonWord() bool {
+	return len(s.Value) < shortestFragment || !strings.ContainsFunc(s.Value, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 // asWritten finds a secret only letter for letter, and not within a longer word or number.
-func (s *heldSecret) asWritten(text string) (spans []personal.Span) {
+func (s *knownSecret) asWritten(text string) (spans []personal.Span) {
 	for _, form := range s.forms {
 		spans = append(spans, occurrences(text, form)...)
 	}

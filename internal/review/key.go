@@ -10,9 +10,9 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// EffectsKey is the hash under which a model's word on a screen is remembered.
+// EffectsKey is the hash under which a model's answer about a screen is remembered.
 // A control's context is all the rest of its screen, so that "OK" in one dialog
-// never vouches for another. Only what changes no control's meaning is left
+// is never cleared by the answer for another. Only what changes no control's meaning is left
 // out: which number is shown, what a field holds, and the focus.
 func EffectsKey(model string, screen perception.Screen) string {
 	hash := sha256.New()

@@ -29,7 +29,7 @@ const (
 	Unsure Verdict = "unsure"
 )
 
-// Outcome is a reviewer's word on a claim.
+// Outcome is a reviewer's answer about a claim.
 type Outcome struct {
 	Verdict Verdict
 	Reason  string
@@ -47,7 +47,7 @@ func AskOutcome(run highlevel.State, answer string, model models.Traits) models.
 	if model.Vision {
 		request.Image = run.Screen.Picture(perception.PictureOptions{MaxSide: imageSide})
 	}
-	request.Prompt = record(run, answer, room(model, request))
+	request.Prompt = describeRun(run, answer, room(model, request))
 	return request
 }
 

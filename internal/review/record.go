@@ -11,9 +11,9 @@ import (
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
-// record writes a run for the reviewer, in about room bytes. Whatever an app or
+// describeRun writes a run for the reviewer, in about room bytes. Whatever an app or
 // the planner wrote stands in quotes on one line, so it can't pose as a heading.
-func record(run highlevel.State, answer string, room int) string {
+func describeRun(run highlevel.State, answer string, room int) string {
 	var b strings.Builder
 	if now := run.Phone.Now; !now.IsZero() {
 		fmt.Fprintln(&b, "Now:", now.Format("Monday 2006-01-02 15:04"))
@@ -34,7 +34,7 @@ func record(run highlevel.State, answer string, room int) string {
 			ending = fmt.Sprintf("{%s} = %s\n", name, fold.Quote(value, 0)) + ending
 		}
 	}
-	b.WriteString(ledger(run.Steps, room-b.Len()-len(ending)))
+	b.WriteString(listSteps(run.Steps, room-b.Len()-len(ending)))
 	return b.String() + ending
 }
 
@@ -42,8 +42,8 @@ func record(run highlevel.State, answer string, room int) string {
 // stands with the step that read it.
 const shortValue = 80
 
-// ledger tells every step, each with as much of what it changed as there is room for.
-func ledger(steps []highlevel.Step, room int) string {
+// listSteps tells every step, each with as much of what it changed as there is room for.
+func listSteps(steps []highlevel.Step, room int) string {
 	if len(steps) == 0 {
 		return "Steps: none.\n"
 	}
@@ -53,7 +53,7 @@ func ledger(steps []highlevel.Step, room int) string {
 		b.WriteString("Steps:\n")
 		for i, s := range steps {
 			fmt.Fprintf(&b, "%d. %s\n", i+1, fold.Quote(s.Subgoal.String(), 400))
-			for _, line := range happened(s, most) {
+			for _, line := range describeStep(s, most) {
 				fmt.Fprintf(&b, "   %s\n", line)
 			}
 		}
@@ -64,8 +64,8 @@ func ledger(steps []highlevel.Step, room int) string {
 	return b.String()
 }
 
-// happened is what code saw of a step, with the first most texts of each list.
-func happened(s highlevel.Step, most int) (lines []string) {
+// describeStep is what code saw of a step, with the first most texts of each list.
+func describeStep(s highlevel.Step, most int) (lines []string) {
 	add := func(title string, texts []string, most int) {
 		if len(texts) > 0 {
 			lines = append(lines, title+": "+quoteSome(texts, most))

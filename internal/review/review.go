@@ -1,6 +1,6 @@
 // Package review is the reviewer's questions: what would each control of a
 // screen do, and was an instruction met? The reviewer is a model that is asked
-// apart from the planner. Its word can add a hold or a doubt, and never lift one.
+// apart from the planner. Its answer can add a hold or a doubt, and never lift one.
 package review
 
 import (

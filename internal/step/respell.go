@@ -31,7 +31,7 @@ func Respell(line string) (meant string, ok bool) {
 			continue
 		}
 		for _, keyword := range keywords() {
-			// Slip passes over short words. Here the rest of the line vouches for them.
+			// Slip passes over short words. Here they are safe to correct, since the whole line must then parse.
 			if !spelling.Slip("  "+strings.ToLower(w.text), "  "+keyword) {
 				continue
 			}

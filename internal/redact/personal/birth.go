@@ -20,17 +20,17 @@ var (
 
 // birthDates finds a date beside a word for birth. On a phone, a whole date of many
 // years ago is seldom anything else, so that needs no word.
-func birthDates(l line, around setting) (spans []Span) {
+func birthDates(l line, around surroundings) (spans []Span) {
 	const longAgo = 15 // years
 	if !slices.ContainsFunc(l.words, func(w word) bool { return w.number }) {
 		return nil
 	}
-	announced := l.has(cueBirth) || around.before.titles(cueBirth) || around.after.titles(cueBirth) && count(around.after.text) == 0
+	announced := l.has(cueBirth) || around.before.isCaption(cueBirth) || around.after.isCaption(cueBirth) && digitCount(around.after.text) == 0
 	if !announced && !slices.ContainsFunc(l.words, func(w word) bool { return w.number && utf8.RuneCountInString(w.folded) == 4 }) {
 		return nil
 	}
 	plain, at := flatten(l.text)
-	add := func(m []int) { spans = append(spans, Span{at[m[0]], end(l.text, at[m[1]-1]), Birth}) }
+	add := func(m []int) { spans = append(spans, Span{at[m[0]], runeEnd(l.text, at[m[1]-1]), Birth}) }
 	for _, m := range fullDate().FindAllStringSubmatchIndex(plain, -1) {
 		yearEnd := slices.Max(m[2:])
 		year, _ := strconv.Atoi(plain[yearEnd-4 : yearEnd])

@@ -162,7 +162,7 @@ type line struct {
 	cues  cue
 }
 
-func read(text string) line {
+func parse(text string) line {
 	l, index := line{text: text, words: split(text)}, cues()
 	for i, w := range l.words {
 		if w.number && len(w.folded) > 1 {
@@ -184,8 +184,8 @@ func read(text string) line {
 
 func (l line) has(c cue) bool { return l.cues&c != 0 }
 
-// titles reports whether the line is a caption with the cue, and not prose that mentions it.
-func (l line) titles(c cue) bool {
+// isCaption reports whether the line is a caption with the cue, and not prose that mentions it.
+func (l line) isCaption(c cue) bool {
 	const longestCaption = 48 // characters
 	return l.has(c) && utf8.RuneCountInString(l.text) <= longestCaption
 }
@@ -204,8 +204,8 @@ func (l line) wordAt(offset int) int {
 	return i
 }
 
-// setting is what stands around a text on its screen.
-type setting struct {
+// surroundings is what stands around a text on its screen.
+type surroundings struct {
 	before, after line
 	above         cue  // of the captions anywhere before it
 	screen        cue  // of all its texts

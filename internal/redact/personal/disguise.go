@@ -58,7 +58,7 @@ func Readings(text string) []string {
 func Carries(readings []string, key string) bool {
 	const enough = 7
 	pieces := []string{key}
-	if len(key) > enough && count(key)*2 > len(key) {
+	if len(key) > enough && digitCount(key)*2 > len(key) {
 		pieces = nil
 		for i := 0; i+enough <= len(key); i++ {
 			pieces = append(pieces, key[i:i+enough])

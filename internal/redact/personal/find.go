@@ -45,17 +45,17 @@ func (s Span) covers(other Span) bool { return s.Start <= other.Start && other.E
 // Find returns the values in text, in order. Caption is the text that introduces
 // it on the screen, if any: "482913" alone is only a number.
 func Find(text, caption string) []Span {
-	l, before := read(text), read(caption)
-	spans := l.find(setting{before: before, above: before.cues, screen: l.cues | before.cues})
+	l, before := parse(text), parse(caption)
+	spans := l.find(surroundings{before: before, above: before.cues, screen: l.cues | before.cues})
 	return Merge(append(phrases([]line{l}, l.cues|before.cues)[0], spans...))
 }
 
 // FindAll is Find for each of a screen's texts, which are in reading order. It also
-// finds a value that is spread over several, and one that only a heading gives away.
+// finds a value that is spread over several, and one that is known only by a heading above it.
 func FindAll(texts []string) [][]Span {
-	lines, around := make([]line, len(texts)+1), setting{ownView: true}
+	lines, around := make([]line, len(texts)+1), surroundings{ownView: true}
 	for i, text := range texts {
-		lines[i] = read(text)
+		lines[i] = parse(text)
 		around.screen |= lines[i].cues
 	}
 	if listsCodes(texts) {
@@ -77,7 +77,7 @@ func FindAll(texts []string) [][]Span {
 		}
 		inArmour = inArmour || strings.HasPrefix(l.text, "-----BEGIN") && !strings.Contains(l.text, "-----END")
 		all[i] = Merge(all[i])
-		if around.before = l; l.titles(l.cues) {
+		if around.before = l; l.isCaption(l.cues) {
 			around.above |= l.cues
 		}
 	}
@@ -85,7 +85,7 @@ func FindAll(texts []string) [][]Span {
 }
 
 // FindKeys returns only the credentials that are known by their form alone. It suits
-// a text such as a prompt, where a word and a number that stand together may be strangers.
+// a text such as a prompt, where a word and the number beside it may be unrelated.
 func FindKeys(text string) []Span {
 	spans := slices.Concat(randomStrings(text), linkTokens(text), cardNumbers(text))
 	const shortestPhrase = 23 // twelve Chinese characters are longer still
@@ -95,22 +95,22 @@ func FindKeys(text string) []Span {
 	if len(spans) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(settle(text, numbers(text, ""), spans), func(s Span) bool {
+	return slices.DeleteFunc(withNumbers(text, numbers(text, ""), spans), func(s Span) bool {
 		return !s.Sort.Credential() || s.Sort == Code
 	})
 }
 
-func (l line) find(around setting) []Span {
+func (l line) find(around surroundings) []Span {
 	found := slices.Concat(
 		cardNumbers(l.text), randomStrings(l.text), linkTokens(l.text), groupedKeys(l, around), captionedKeys(l, around), listedCodes(l, around),
 		shownPasswords(l, around), complexPasswords(l.text), pairedPasswords(l, around), addresses(l, around), birthDates(l, around), coordinates(l, around),
 	)
-	return settle(l.text, numbers(l.text, around.before.text), found)
+	return withNumbers(l.text, numbers(l.text, around.before.text), found)
 }
 
-// settle joins the numbers in a text with its other values. A strict form, such as an
+// withNumbers joins the numbers in a text with its other values. A strict form, such as an
 // IBAN's, is the better reading of what it covers. Otherwise a number is part of the other value.
-func settle(text string, numbers, others []Span) []Span {
+func withNumbers(text string, numbers, others []Span) []Span {
 	others = slices.DeleteFunc(others, func(other Span) bool {
 		return slices.ContainsFunc(numbers, func(n Span) bool { return readsBetter(text, n, other) })
 	})

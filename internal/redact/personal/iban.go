@@ -25,7 +25,7 @@ func checkedIBAN(text string) int {
 			}
 			rest = (rest*10 + int(n)) % 97
 		}
-		if rest == 1 && count(text) >= fewestDigits {
+		if rest == 1 && digitCount(text) >= fewestDigits {
 			return len(text)
 		}
 	}

@@ -53,7 +53,7 @@ func (t Text) Locate(key string, sort Sort, whole bool) []Span {
 			break
 		}
 		i += from
-		s := Span{t.at[i], end(t.source, t.at[i+len(key)-1]), sort}
+		s := Span{t.at[i], runeEnd(t.source, t.at[i+len(key)-1]), sort}
 		if whole && !Apart(t.source, s) {
 			from = i + 1
 			continue

@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// Known finds values again, away from whatever gave them away and however they are
+// Known finds values again in other texts, without their captions and however they are
 // formatted. The zero value is empty.
 type Known struct {
 	byStart     map[string][]known // by the first two bytes of their keys
@@ -39,7 +39,7 @@ func (k *Known) Add(value string, sort Sort) bool {
 	}
 	v := known{key: t.key, sort: sort, whole: len(t.key) < distinctive || sort == Word || sort == Name}
 	if sort == Password || sort == Token {
-		v.before, v.after = value[:t.at[0]], value[end(value, t.at[len(t.at)-1]):]
+		v.before, v.after = value[:t.at[0]], value[runeEnd(value, t.at[len(t.at)-1]):]
 	}
 	same := func(old known) bool {
 		sameText := old.key == v.key && old.before == v.before && old.after == v.after
@@ -74,15 +74,15 @@ func (k *Known) Locate(text string) (spans []Span) {
 // at reports whether the value starts at an offset in a text's key. The start of a long
 // credential counts, since a label may have been cut short.
 func (v known) at(t Text, i int) (Span, bool) {
-	const long, telling = 16, 10
+	const long, shortestPrefix = 16, 10
 	n := 0
 	for n < len(v.key) && i+n < len(t.key) && v.key[n] == t.key[i+n] {
 		n++
 	}
-	if n < len(v.key) && (!v.sort.Credential() || len(v.key) < long || n < telling) {
+	if n < len(v.key) && (!v.sort.Credential() || len(v.key) < long || n < shortestPrefix) {
 		return Span{}, false
 	}
-	s := Span{t.at[i], end(t.source, t.at[i+n-1]), v.sort}
+	s := Span{t.at[i], runeEnd(t.source, t.at[i+n-1]), v.sort}
 	if v.whole && !Apart(t.source, s) {
 		return Span{}, false
 	}

@@ -44,7 +44,7 @@ var (
 		`^\d{1,3}\.\d\.\d{1,5}\.\d{1,3}$`)
 	// Only a whole number is a date with spaces, since the end of a phone number can look the same.
 	spacedDate = lazy.Regexp(`^(?:(?:[0-2]?\d|3[01]) (?:0?[1-9]|1[0-2]) (?:19|20)\d\d|(?:19|20)\d\d (?:0[1-9]|1[0-2]) (?:[0-2]\d|3[01]))$`)
-	// A number with a decimal comma, of which digits matches only the whole part.
+	// A numberCategory with a decimal comma, of which digits matches only the whole part.
 	withCents = lazy.Regexp(`^[1-9]\d{0,2}(?: ?\d{3}){1,2},\d\d(?:$|[^\d,])`)
 	halves    = lazy.Regexp(`^\d{3}\.\d{3}$`)
 	// Three digits, or capitals with no digit, are a code only straight after their name.
@@ -59,12 +59,12 @@ func numbers(text, caption string) []Span {
 		return nil
 	}
 	plain, at := flatten(text)
-	if count(plain) < 3 && !strings.Contains(plain, "@") && !strings.Contains(plain, "%40") && !introducesCode(text, caption) {
+	if digitCount(plain) < 3 && !strings.Contains(plain, "@") && !strings.Contains(plain, "%40") && !introducesCode(text, caption) {
 		return nil // most labels with a digit end here, before a dozen patterns are tried
 	}
 	var spans []Span
 	add := func(from, to int, sort Sort) {
-		spans = append(spans, Span{at[from], end(text, at[to-1]), sort})
+		spans = append(spans, Span{at[from], runeEnd(text, at[to-1]), sort})
 		plain = plain[:from] + strings.Repeat("\x00", to-from) + plain[to:]
 	}
 	for _, m := range ibanStart().FindAllStringIndex(plain, -1) {
@@ -73,17 +73,17 @@ func numbers(text, caption string) []Span {
 		}
 	}
 	// A pattern is slow on a long text, so each is tried only on one that has enough digits for it.
-	hasAt, digitCount := strings.Contains(plain, "@") || strings.Contains(plain, "%40"), count(plain)
+	hasAt, digitsInText := strings.Contains(plain, "@") || strings.Contains(plain, "%40"), digitCount(plain)
 	for _, form := range []struct {
 		find   func() *regexp.Regexp
 		sort   Sort
 		digits int
 	}{{email, Email, 0}, {handle, Email, 0}, {iban, Account, 4}, {national, ID, 4}, {grouped, Card, 14}, {dashed, Phone, 10}, {dictated, Account, 7}} {
-		if digitCount < form.digits || form.sort == Email && !hasAt {
+		if digitsInText < form.digits || form.sort == Email && !hasAt {
 			continue
 		}
 		for _, m := range form.find().FindAllStringIndex(plain, -1) {
-			if form.sort == Email || count(plain[m[0]:m[1]]) >= 4 {
+			if form.sort == Email || digitCount(plain[m[0]:m[1]]) >= 4 {
 				add(m[0], m[1], form.sort)
 			}
 		}
@@ -92,14 +92,14 @@ func numbers(text, caption string) []Span {
 	for _, m := range slices.Concat(cvv().FindAllStringSubmatchIndex(plain, -1), lettered().FindAllStringSubmatchIndex(plain, -1)) {
 		add(m[2], m[3], Code)
 	}
-	introduced := introduction(text, caption)
+	introduced := announcedCategory(text, caption)
 	for _, m := range mixed().FindAllStringIndex(plain, -1) {
-		if scrambled(plain[m[0]:m[1]]) && introduced() != "" {
+		if looksLikeCode(plain[m[0]:m[1]]) && introduced() != "" {
 			add(m[0], m[1], introduced())
 		}
 	}
 	for _, m := range digits().FindAllStringIndex(plain, -1) {
-		if sort := number(plain, m[0], m[1], introduced); sort != "" {
+		if sort := numberCategory(plain, m[0], m[1], introduced); sort != "" {
 			add(m[0], m[1], sort)
 		}
 	}
@@ -108,26 +108,26 @@ func numbers(text, caption string) []Span {
 }
 
 func introducesCode(text, caption string) bool {
-	return strings.Contains(text, "ode") || strings.Contains(text, "OTP") || introduction(text, caption)() != ""
+	return strings.Contains(text, "ode") || strings.Contains(text, "OTP") || announcedCategory(text, caption)() != ""
 }
 
-// wordy is a word with a number, such as "iPhone15" or "6-digit". In "G-482913"
+// wordWithNumber is a word with a number, such as "iPhone15" or "6-digit". In "G-482913"
 // too, only the number is the code that is typed.
-var wordy = lazy.Regexp(`^[A-Za-z]*[a-z]\d+$|^[A-Za-z]+(?:-\d+|\d{6,})$|^\d+-?[A-Za-z][a-z]+$|[a-z]{4}-|-[a-z]{4}`)
+var wordWithNumber = lazy.Regexp(`^[A-Za-z]*[a-z]\d+$|^[A-Za-z]+(?:-\d+|\d{6,})$|^\d+-?[A-Za-z][a-z]+$|[a-z]{4}-|-[a-z]{4}`)
 
-// scrambled reports whether a word mixes letters and digits as a code does.
-func scrambled(word string) bool {
-	mixes := count(word) >= 2 || count(word) == 1 && word == strings.ToUpper(word) && !strings.Contains(word, "-")
+// looksLikeCode reports whether a word mixes letters and digits as a code does.
+func looksLikeCode(word string) bool {
+	mixes := digitCount(word) >= 2 || digitCount(word) == 1 && word == strings.ToUpper(word) && !strings.Contains(word, "-")
 	codeSized := len(word) >= 5 && len(word) <= 24
-	return codeSized && mixes && strings.ContainsFunc(word, unicode.IsLetter) && !wordy().MatchString(word)
+	return codeSized && mixes && strings.ContainsFunc(word, unicode.IsLetter) && !wordWithNumber().MatchString(word)
 }
 
 // Many languages make one word of a code and what it is for: Türcode, digicode.
 var compoundCode = lazy.Regexp(`\pLcode[: ]+\S*\d`)
 
-// introduction returns a function that says, reading the words at most once,
+// announcedCategory returns a function that says, reading the words at most once,
 // what sort of number they announce.
-func introduction(text, caption string) func() Sort {
+func announcedCategory(text, caption string) func() Sort {
 	return sync.OnceValue(func() Sort {
 		says := lexicon.Scan(text)
 		if lexicon.Read(text).Words() <= 2 {
@@ -143,11 +143,11 @@ func introduction(text, caption string) func() Sort {
 	})
 }
 
-func number(plain string, from, to int, introduced func() Sort) Sort {
+func numberCategory(plain string, from, to int, introduced func() Sort) Sort {
 	text := plain[from:to]
-	n := count(text)
+	n := digitCount(text)
 	tooShort := n < 4 || n < 6 && introduced() != Code
-	if tooShort || priced(plain, from, to) || priceRange(plain, from, to) || series(text) {
+	if tooShort || isPrice(plain, from, to) || isPriceRange(plain, from, to) || isSeries(text) {
 		return ""
 	}
 	switch {
@@ -165,7 +165,7 @@ func number(plain string, from, to int, introduced func() Sort) Sort {
 		return Account
 	case n >= 7:
 		return Phone
-	case n == 6 && len(text) == 6 && !joined(plain, from, to):
+	case n == 6 && len(text) == 6 && !insideWord(plain, from, to):
 		return cmp.Or(introduced(), ID) // the commonest code, in a language whose word for one is unknown
 	case n >= 6:
 		return introduced()
@@ -173,14 +173,14 @@ func number(plain string, from, to int, introduced func() Sort) Sort {
 	return ""
 }
 
-// joined reports whether the number at a place is part of a longer word.
-func joined(plain string, from, to int) bool {
+// insideWord reports whether the number at a place is part of a longer word.
+func insideWord(plain string, from, to int) bool {
 	part := func(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '#' }
 	return from > 0 && part(plain[from-1]) || to < len(plain) && part(plain[to])
 }
 
-// series reports whether small numbers are a list, such as of sizes, and not a phone number in pairs.
-func series(text string) bool {
+// isSeries reports whether small numbers are a list, such as of sizes, and not a phone number in pairs.
+func isSeries(text string) bool {
 	var list []int
 	for field := range strings.FieldsSeq(text) {
 		n, err := strconv.Atoi(field)
@@ -195,17 +195,17 @@ func series(text string) bool {
 	return true
 }
 
-// priced reports whether the number at a place is a sum of money.
-func priced(plain string, from, to int) bool {
-	if count(plain[from:to]) > 9 {
+// isPrice reports whether the number at a place is a sum of money.
+func isPrice(plain string, from, to int) bool {
+	if digitCount(plain[from:to]) > 9 {
 		return false
 	}
 	around := strings.ToValidUTF8(plain[max(0, from-5):min(len(plain), to+16)], "")
 	return slices.ContainsFunc(money.Find(around), func(a money.Amount) bool { return strings.Contains(a.Text, plain[from:to]) })
 }
 
-// priceRange reports whether the number at a place is two sums with one currency, as in $1000-2000.
-func priceRange(plain string, from, to int) bool {
+// isPriceRange reports whether the number at a place is two sums with one currency, as in $1000-2000.
+func isPriceRange(plain string, from, to int) bool {
 	first, second, _ := strings.Cut(plain[from:to], "-")
 	low, _ := money.Parse(first)
 	high, _ := money.Parse(second)
@@ -213,67 +213,16 @@ func priceRange(plain string, from, to int) bool {
 	if !rises || first[0] == '0' || second[0] == '0' {
 		return false
 	}
-	return priced(plain, from, from+len(first)) || priced(plain, to-len(second), to)
+	return isPrice(plain, from, from+len(first)) || isPrice(plain, to-len(second), to)
 }
 
-// HasCard reports whether text holds a payment card's number.
-func HasCard(text string) bool {
-	return slices.ContainsFunc(numbers(text, ""), func(s Span) bool { return s.Sort == Card })
-}
-
-// isCard reports whether a number could be a payment card's. One phone number in
-// ten passes the check digit too, but those begin with + or 0, or are shorter than
-// any card of today other than Amex and Diners, which begin with 3.
-func isCard(number string) bool {
-	n := count(number)
-	longEnough := n >= 16 && number[0] > '0' || n >= 14 && number[0] == '3'
-	return longEnough && n <= 19 && luhn(number)
-}
-
-// splitCard returns the first texts if they are the groups of a card's number,
-// which a drawing of the card has in a view each. Under a caption that announces
-// such a number, the check digit needn't fit.
-func splitCard(texts []string, caption string) []string {
-	const most = 5
-	number, groups := "", 0
-	for _, text := range texts[:min(len(texts), most)] {
-		text = strings.TrimSpace(money.Plain(text))
-		if len(text) < 3 || len(text) > 6 || count(text) != len(text) {
-			break
-		}
-		number, groups = number+text, groups+1
-	}
-	if len(number) >= 12 && lexicon.Scan(caption)&lexicon.Identity != 0 {
-		return texts[:groups]
-	}
-	for ; groups >= 3; groups-- {
-		if isCard(Key(strings.Join(texts[:groups], ""))) {
-			return texts[:groups]
-		}
-	}
-	return nil
-}
-
-func count(text string) (n int) {
+func digitCount(text string) (n int) {
 	for _, r := range text {
 		if r >= '0' && r <= '9' {
 			n++
 		}
 	}
 	return n
-}
-
-func luhn(text string) bool {
-	sum, double := 0, false
-	for i := len(text) - 1; i >= 0; i-- {
-		if d := int(text[i]) - '0'; d >= 0 && d <= 9 {
-			if double {
-				d = d*2%10 + d/5
-			}
-			sum, double = sum+d, !double
-		}
-	}
-	return sum%10 == 0
 }
 
 // dot is what flatten writes for a bullet.
@@ -314,8 +263,8 @@ func flatten(text string) (plain string, at []int) {
 	return b.String(), at
 }
 
-// end returns the offset just past the rune that starts at i.
-func end(text string, i int) int {
+// runeEnd returns the offset just past the rune that starts at i.
+func runeEnd(text string, i int) int {
 	_, size := utf8.DecodeRuneInString(text[i:])
 	return i + size
 }

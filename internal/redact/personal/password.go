@@ -13,10 +13,10 @@ import (
 // Written finds the passwords, PINs and card numbers in an instruction. A PIN's sort is
 // Code. It takes more for a password than Find does, since here the user has one to give.
 func Written(instruction string) []Span {
-	l := read(instruction)
+	l := parse(instruction)
 	spans := slices.Concat(cardNumbers(instruction), passwords{l, true}.find(), complexPasswords(instruction))
 	for _, s := range numbers(instruction, "") {
-		mistyped := s.Sort == Account && l.has(cueCard) && count(instruction[s.Start:s.End]) == len(Key(instruction[s.Start:s.End]))
+		mistyped := s.Sort == Account && l.has(cueCard) && digitCount(instruction[s.Start:s.End]) == len(Key(instruction[s.Start:s.End]))
 		overlaps := slices.ContainsFunc(spans, s.covers)
 		if (s.Sort == Card || mistyped) && !overlaps {
 			spans = append(spans, Span{s.Start, s.End, Card})
@@ -27,7 +27,7 @@ func Written(instruction string) []Span {
 
 // FieldTakes returns the sort of secret that a field with this label takes, or "".
 func FieldTakes(label string) Sort {
-	switch l := read(label); {
+	switch l := parse(label); {
 	case l.has(cuePassword):
 		return Password
 	case l.has(cuePIN):
@@ -37,7 +37,7 @@ func FieldTakes(label string) Sort {
 }
 
 // shownPasswords finds a password in a message, or in clear beside its caption.
-func shownPasswords(l line, around setting) []Span {
+func shownPasswords(l line, around surroundings) []Span {
 	if spans := (passwords{l, false}).find(); len(spans) > 0 {
 		return spans
 	}
@@ -45,11 +45,11 @@ func shownPasswords(l line, around setting) []Span {
 	whole := []Span{{strings.Index(l.text, text), strings.Index(l.text, text) + len(text), Password}}
 	oneChunk := !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || fold.MayEndWord(r) })
 	switch {
-	case len(l.words) == 0 || standsIn(text) || isAddress(text):
+	case len(l.words) == 0 || isPlaceholder(text) || isAddress(text):
 	case oneChunk && around.screen&cuePassword != 0 && strong(text):
 		return whole // a reply to "what's the password?", or a row of a password manager
 	case !around.before.has(cuePassword):
-	case oneChunk && l.couldBePassword() && (count(text) > 0 || around.before.endsOn(cuePassword)):
+	case oneChunk && l.couldBePassword() && (digitCount(text) > 0 || around.before.endsOn(cuePassword)):
 		return whole
 	case around.before.endsOn(cuePassword) && len(text) >= 8 && !l.has(cuePassword|cueAbout|cueBreak|cueSignIn) && allSmall(l):
 		return whole
@@ -60,19 +60,19 @@ func shownPasswords(l line, around setting) []Span {
 // couldBePassword reports whether a text is long enough for one, and is neither a word nor a caption.
 func (l line) couldBePassword() bool {
 	text := strings.TrimSpace(l.text)
-	return unusual(text) && len(text) >= 6 && !l.has(cuePassword)
+	return isNotAWord(text) && len(text) >= 6 && !l.has(cuePassword)
 }
 
 func allSmall(l line) bool {
 	return !slices.ContainsFunc(l.words, func(w word) bool { return w.capital || w.caseless })
 }
 
-func (l line) endsOn(c cue) bool { return l.titles(c) && l.words[len(l.words)-1].is(c) }
+func (l line) endsOn(c cue) bool { return l.isCaption(c) && l.words[len(l.words)-1].is(c) }
 
 // passwords reads one text for the values that its words announce.
 type passwords struct {
 	line
-	given bool // it is an instruction
+	inInstruction bool // it is an instruction
 }
 
 func (p passwords) find() (spans []Span) {
@@ -80,7 +80,7 @@ func (p passwords) find() (spans []Span) {
 	for i, w := range p.words {
 		last := i+1 == len(p.words) || p.words[i+1].cues&w.cues&(cuePassword|cuePIN) == 0 || p.gap(i+1) != "" && p.gap(i+1) != " "
 		inValue := len(spans) > 0 && w.start < spans[len(spans)-1].End
-		keyOfNetwork := p.given && w.is(cueKey) && p.has(cueSignIn)
+		keyOfNetwork := p.inInstruction && w.is(cueKey) && p.has(cueSignIn)
 		endsCue := (w.is(cuePassword|cuePIN) || keyOfNetwork) && last
 		if !endsCue || inValue || p.inReference(w) {
 			continue
@@ -99,12 +99,12 @@ func (p passwords) find() (spans []Span) {
 			unmet = sort
 		}
 	}
-	signsIn := p.given && p.has(cueSignIn)
+	signsIn := p.inInstruction && p.has(cueSignIn)
 	onlyPINs := !slices.ContainsFunc(spans, func(s Span) bool { return s.Sort == Password })
 	if len(spans) == 0 && unmet != "" || signsIn && onlyPINs {
-		spans = append(spans, p.anywhere(unmet)...)
+		spans = append(spans, p.findUnannounced(unmet)...)
 	}
-	return slices.DeleteFunc(spans, func(s Span) bool { return standsIn(p.text[s.Start:s.End]) })
+	return slices.DeleteFunc(spans, func(s Span) bool { return isPlaceholder(p.text[s.Start:s.End]) })
 }
 
 // announcedBy finds the values that the cue at word i speaks of. An instruction that changes a password gives two.
@@ -114,12 +114,12 @@ func (p passwords) announcedBy(i int, sort Sort) (spans []Span) {
 	}
 	end := p.words[i].end
 	s, ok := p.after(i, sort)
-	if !ok && p.given {
+	if !ok && p.inInstruction {
 		s, ok = p.before(i, sort)
 	}
 	if ok {
 		s = p.firstOfTwo(i, s)
-		spans, end = append(p.aside(i, s), s), max(end, s.End)
+		spans, end = append(p.inBetween(i, s), s), max(end, s.End)
 	}
 	if next, ok := p.referredBack(i, p.wordAt(end), sort); ok {
 		spans = append(spans, next)
@@ -129,8 +129,8 @@ func (p passwords) announcedBy(i int, sort Sort) (spans []Span) {
 
 var reference = lazy.Regexp(`\{\{secret:[^}]*\}\}|\{[\pL_][\pL\pN_]*\}|\[[A-Z]+_\d+[a-z]*\]`)
 
-// standsIn reports whether text stands for a value, and isn't one.
-func standsIn(text string) bool {
+// isPlaceholder reports whether text stands for a value, and isn't one.
+func isPlaceholder(text string) bool {
 	return strings.Trim(text, "•●*· ") == "" || strings.ContainsAny(text, "{[") && reference().MatchString(text)
 }
 
@@ -157,18 +157,18 @@ func (p passwords) after(i int, sort Sort) (Span, bool) {
 		at, marked := p.skipMarks(w.end)
 		possessive := j > i+1 && len(w.folded) == 1 && p.gap(j) != " "
 		says := marked || j > i && w.is(cueIs) && !possessive
-		links := w.is(cueTo) || p.given && w.is(cueWith)
+		links := w.is(cueTo) || p.inInstruction && w.is(cueWith)
 		adjoinsCue := j == i || j == i+1 && w.is(cueThe)
 		if !adjoinsCue && !says && !links {
 			continue
 		}
 		articleFollows := j+1 < len(p.words) && p.words[j+1].is(cueThe)
-		if marked && j == i && p.given && articleFollows {
-			if s, ok := p.valueAfter(j+1, sort, unled); ok && p.gap(min(j+2, len(p.words)-1)) == " " {
+		if marked && j == i && p.inInstruction && articleFollows {
+			if s, ok := p.valueAfter(j+1, sort, mentioned); ok && p.gap(min(j+2, len(p.words)-1)) == " " {
 				return s, true // "password: old sunshine1"
 			}
 		}
-		if s, ok := p.valueAt(at, sort, p.leadAt(i, j, at, says)); ok {
+		if s, ok := p.valueAt(at, sort, p.emphasisAt(i, j, at, says)); ok {
 			return s, true
 		}
 	}
@@ -199,107 +199,6 @@ func (p passwords) endsAfterOne(at int) bool {
 	return rest == "" || strings.ContainsAny(rest[:1], ".,!\n")
 }
 
-var closingQuotes = map[rune]string{'"': `"`, '\'': `'`, '“': `”`, '„': `“`, '‘': `’`, '«': `»`, '「': `」`, '`': "`"}
-
-// valueAt reads the value that starts at an offset.
-func (p passwords) valueAt(at int, sort Sort, by lead) (Span, bool) {
-	plain := by != unled && sort == Password
-	if s, ok := p.quotedAt(at); ok {
-		s.Sort = sort
-		return s, sort == Password || count(p.text[s.Start:s.End]) >= 3
-	}
-	if sort == Code {
-		pin := spacedDigits().FindString(p.text[at:])
-		if end := at + len(pin); pin != "" && (p.chunkEnd(at) <= end || !unusual(p.text[at:p.chunkEnd(at)])) {
-			return Span{at, end, sort}, true
-		}
-	}
-	end := p.chunkEnd(at)
-	first := p.text[at:end]
-	switch {
-	case first == "" || isAddress(first) && !plain:
-		return Span{}, false
-	case standsIn(first):
-		return Span{at, end, sort}, true
-	case unusual(first) && (sort == Password || count(first) >= 3):
-		for p.given && strings.HasPrefix(p.text[end:], " ") && sort == Password {
-			next := p.text[end+1 : p.chunkEnd(end+1)]
-			continues := unusual(next) || count(next) > 0 && len(next) <= 3
-			if !continues || standsIn(next) || read(next).has(cuePassword|cuePIN|cueSignIn) {
-				break
-			}
-			end += 1 + len(next)
-		}
-		return Span{at, end, sort}, true
-	case !plain:
-		return Span{}, false
-	}
-	return p.plainWordsAt(at, by)
-}
-
-var spacedDigits = lazy.Regexp(`^(?:\p{Nd}{3,12}|\p{Nd}{1,3}(?:[ -]\p{Nd}{1,3})+)`)
-
-func (p passwords) quotedAt(at int) (Span, bool) {
-	opener, size := utf8.DecodeRuneInString(p.text[at:])
-	closer, ok := closingQuotes[opener]
-	for i := at + size; ok && i < len(p.text); i++ {
-		if p.text[i] == '\\' {
-			i++
-		} else if strings.HasPrefix(p.text[i:], closer) && (i+len(closer) == len(p.text) || !isAlphanumeric(p.text[i+len(closer)])) {
-			return Span{Start: at + size, End: i}, i > at+size
-		}
-	}
-	return Span{}, false
-}
-
-// plainWordsAt takes words up to the end of their clause, since nothing says where such a password ends.
-func (p passwords) plainWordsAt(at int, by lead) (Span, bool) {
-	const most = 8
-	i := p.wordAt(at)
-	if i == len(p.words) || p.words[i].caseless && !p.given {
-		return Span{}, false
-	}
-	end := p.chunkEnd(at)
-	for n := 1; n < most && strings.HasPrefix(p.text[end:], " "); n++ {
-		next := p.wordAt(end)
-		if next == len(p.words) || p.breaksAt(next) || p.chunkEnd(end+1) == end+1 {
-			break
-		}
-		end = p.chunkEnd(end + 1)
-	}
-	return Span{at, end, Password}, !p.isProse(p.words[i:p.wordAt(end)], end-at, by)
-}
-
-// breaksAt reports whether word i begins another part of the sentence. With only one
-// word after it, as in "salt and pepper", it may as well be part of the password.
-func (p passwords) breaksAt(i int) bool {
-	if !p.words[i].is(cueBreak | cuePassword | cuePIN) {
-		return false
-	}
-	oneFollows := i+2 == len(p.words) || i+2 < len(p.words) && (p.words[i+2].is(cueBreak) || p.gap(i+2) != " ")
-	return !p.given || !oneFollows || p.words[i+1].capital || p.words[i+1].is(cueVerb|cueSignIn|cueThe|cueAbout)
-}
-
-// chunkEnd returns the end of the run of characters at an offset, without the sentence's punctuation.
-func (p passwords) chunkEnd(at int) int {
-	chunk := p.text[at:]
-	if n := strings.IndexFunc(chunk, endsChunk); n >= 0 {
-		chunk = chunk[:n]
-	}
-	chunk = strings.TrimRight(chunk, ".,;")
-	for _, pair := range []string{"()", `""`} {
-		if strings.HasSuffix(chunk, pair[1:]) && !strings.Contains(chunk[:len(chunk)-1], pair[:1]) {
-			chunk = strings.TrimRight(chunk[:len(chunk)-1], ".,;")
-		}
-	}
-	return at + len(chunk)
-}
-
-func endsChunk(r rune) bool {
-	foreignMark := r > unicode.MaxLatin1 && (unicode.IsPunct(r) && r != '•' || unicode.Is(unicode.So, r))
-	return unicode.IsSpace(r) || fold.MayEndWord(r) || foreignMark
-}
-
 // before finds the value in "use … as the password", "… is my PIN" and `type "…" into the password field`.
 func (p passwords) before(i int, sort Sort) (Span, bool) {
 	const farthest = 4
@@ -317,24 +216,24 @@ func (p passwords) before(i int, sort Sort) (Span, bool) {
 		first := p.wordAt(at)
 		isSubject := first == 0 && p.words[j].is(cueIs) && !p.words[0].is(cueAbout|cueWith)
 		handed := isSubject || first > 0 && p.words[first-1].is(cueWith)
-		if s, ok := p.valueAt(at, sort, unled); ok {
+		if s, ok := p.valueAt(at, sort, mentioned); ok {
 			return s, true
 		}
 		mayBePassword := handed && sort == Password && len(head)-at >= 4
-		if mayBePassword && !p.words[first].is(cueAbout|cueThe) && !p.asks() {
+		if mayBePassword && !p.words[first].is(cueAbout|cueThe) && !p.isQuestion() {
 			return Span{at, len(head), sort}, true
 		}
 	}
 	return Span{}, false
 }
 
-// asks reports whether the text begins as "where is my password" does.
-func (p passwords) asks() bool {
+// isQuestion reports whether the text begins as "where is my password" does.
+func (p passwords) isQuestion() bool {
 	return strings.HasPrefix(p.words[0].folded, "wh") && len(p.words[0].folded) <= 5 || strings.HasSuffix(p.text, "?")
 }
 
-// anywhere takes whatever looks like a password in a text that speaks of one, or of signing in, but doesn't point to it.
-func (p passwords) anywhere(sort Sort) (spans []Span) {
+// findUnannounced takes whatever looks like a password in a text that speaks of one, or of signing in, but doesn't point to it.
+func (p passwords) findUnannounced(sort Sort) (spans []Span) {
 	for i := 0; i < len(p.words); i++ {
 		at := p.words[i].start
 		end := p.chunkEnd(at)
@@ -345,16 +244,16 @@ func (p passwords) anywhere(sort Sort) (spans []Span) {
 		isUser := i > 0 && p.words[i-1].is(cueUser)
 		user, password, paired := strings.Cut(strings.Replace(chunk, ":", "/", 1), "/")
 		isLink := strings.HasPrefix(password, "/") || !isUser && isAddress(chunk)
-		if paired && p.given && !isLink {
+		if paired && p.inInstruction && !isLink {
 			at, chunk, isUser = at+len(user)+1, password, false // sam/hunter2
 		}
-		handed := p.given && i > 0 && (p.words[i-1].is(cueWith) || strings.TrimSpace(p.gap(i)) == "/")
-		isPIN := count(chunk) == len(chunk) && len(chunk) >= 4 && len(chunk) <= 8
+		handed := p.inInstruction && i > 0 && (p.words[i-1].is(cueWith) || strings.TrimSpace(p.gap(i)) == "/")
+		isPIN := digitCount(chunk) == len(chunk) && len(chunk) >= 4 && len(chunk) <= 8
 		switch {
 		case isUser || isAddress(chunk):
-		case isPIN && p.given && (sort != "" || handed):
+		case isPIN && p.inInstruction && (sort != "" || handed):
 			spans = append(spans, Span{at, end, Code})
-		case sort != Code && (mixes(chunk) || handed && hasSomeDigits(chunk)):
+		case sort != Code && (mixesLettersAndDigits(chunk) || handed && hasSomeDigits(chunk)):
 			spans = append(spans, Span{at, end, Password})
 		}
 		i = max(i, p.wordAt(end)-1)
@@ -364,5 +263,5 @@ func (p passwords) anywhere(sort Sort) (spans []Span) {
 
 // hasSomeDigits reports whether a chunk is no word, and has digits that make less than half of it.
 func hasSomeDigits(chunk string) bool {
-	return unusual(chunk) && count(chunk) > 0 && count(chunk)*2 < len(chunk)
+	return isNotAWord(chunk) && digitCount(chunk) > 0 && digitCount(chunk)*2 < len(chunk)
 }

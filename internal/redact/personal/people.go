@@ -16,16 +16,16 @@ import (
 type People struct {
 	full     Known               // whole names, and the parts of those in scripts without spaces
 	parts    map[string][]string // the keys of each whole name's parts
-	words    map[string]standing // by key
+	words    map[string]nameRule // by key
 	stems    map[string]string   // a word's key without its last vowel, to that key
 	reserved map[string]bool
 }
 
-// standing says when a word is a name outside the whole that it belongs to.
-type standing int
+// nameRule says when a word is a name outside the whole that it belongs to.
+type nameRule int
 
 const (
-	afterTitle  standing = iota + 1 // a family name that is an everyday word: "Mr White"
+	afterTitle  nameRule = iota + 1 // a family name that is an everyday word: "Mr White"
 	withCapital                     // a given name that is one: "Rose"
 	always
 )
@@ -42,7 +42,7 @@ func (p *People) Reserve(label string) {
 // Add takes in a contact's name.
 func (p *People) Add(name string) {
 	if p.words == nil {
-		p.parts, p.words, p.stems = map[string][]string{}, map[string]standing{}, map[string]string{}
+		p.parts, p.words, p.stems = map[string][]string{}, map[string]nameRule{}, map[string]string{}
 	}
 	key := Key(name)
 	if p.reserved[key] || !strings.ContainsFunc(key, unicode.IsLetter) || strings.Contains(name, "@") {
@@ -71,7 +71,7 @@ func (p *People) addWord(text string, leads, whole bool) {
 	case utf8.RuneCountInString(key) < 2 || p.reserved[key] || unicode.IsDigit(first):
 	case fold.MayEndWord(first):
 		p.full.Add(text, Name)
-	case !whole && (read(key).has(cueCommon|cueTitle|cueThe) || lexicon.Read(key).Is(lexicon.Acts|lexicon.Affirm|lexicon.Refuse)):
+	case !whole && (parse(key).has(cueCommon|cueTitle|cueThe) || lexicon.Read(key).Is(lexicon.Acts|lexicon.Affirm|lexicon.Refuse)):
 		// "Call" in "Call Center" is on too many buttons to hide.
 	case !Everyday(key):
 		p.words[key], p.stems[stem(key)] = always, key
@@ -133,9 +133,9 @@ func (p *People) isName(words []word, i int) bool {
 		return true
 	case withCapital:
 		dated := i > 0 && words[i-1].number || i+1 < len(words) && words[i+1].number
-		return w.capital && (!dated || !read(w.folded).has(cueMonth))
+		return w.capital && (!dated || !parse(w.folded).has(cueMonth))
 	case afterTitle:
-		return i > 0 && read(words[i-1].folded).has(cueTitle)
+		return i > 0 && parse(words[i-1].folded).has(cueTitle)
 	}
 	return (w.capital || w.caseless) && p.inflected(w.folded) != ""
 }
@@ -145,7 +145,7 @@ func (p *People) inParts(text string, whole Span) (spans []Span) {
 	t, from := NewText(text[whole.Start:whole.End]), 0
 	for _, part := range p.parts[t.key] {
 		if part != "" && from+len(part) <= len(t.key) {
-			spans = append(spans, Span{whole.Start + t.at[from], whole.Start + end(t.source, t.at[from+len(part)-1]), Name})
+			spans = append(spans, Span{whole.Start + t.at[from], whole.Start + runeEnd(t.source, t.at[from+len(part)-1]), Name})
 		}
 		from += len(part)
 	}

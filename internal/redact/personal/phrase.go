@@ -138,17 +138,17 @@ func phraseIn(run []phraseWord, lines []line, announced bool) []phraseWord {
 }
 
 // listedStretches returns the stretches that have enough words of one list. One word
-// between two of the list may be a stranger, since OCR misreads some.
+// between two of the list may be unlisted, since OCR misreads some.
 func listedStretches(run []phraseWord, enough int) (found []phraseWord) {
 	index := inAnyList()
 	for from := 0; from < len(run); from++ {
-		lists, listed, strangers, to := index[fold.Letters(run[from].folded)], 0, 0, from
+		lists, listed, unlisted, to := index[fold.Letters(run[from].folded)], 0, 0, from
 		for i := from; i < len(run) && lists != 0 && i-to < 2; i++ {
 			if shared := lists & index[fold.Letters(run[i].folded)]; shared != 0 {
-				lists, listed, strangers, to = shared, listed+1, strangers+i-to, i+1
+				lists, listed, unlisted, to = shared, listed+1, unlisted+i-to, i+1
 			}
 		}
-		if listed >= enough && strangers*4 < listed {
+		if listed >= enough && unlisted*4 < listed {
 			found, from = append(found, run[from:to]...), to-1
 		}
 	}
@@ -162,7 +162,7 @@ func unlistedPhrase(run []phraseWord, lines []line, announced bool, found []phra
 	flush := func() {
 		unnumbered := slices.ContainsFunc(stretch, func(w phraseWord) bool { return !w.numbered })
 		usualLength := len(stretch)%3 == 0 && len(stretch) <= 24 || len(stretch) == 25
-		prose := slices.ContainsFunc(stretch, func(w phraseWord) bool { return read(w.folded).has(cueThe | cueBreak | cueIs | cueParticle) })
+		prose := slices.ContainsFunc(stretch, func(w phraseWord) bool { return parse(w.folded).has(cueThe | cueBreak | cueIs | cueParticle) })
 		laidOutAsPhrase := !unnumbered || announced || usualLength && !prose
 		if len(stretch) >= shortestPhrase && laidOutAsPhrase {
 			words = append(words, stretch...)
@@ -185,5 +185,5 @@ func unlistedPhrase(run []phraseWord, lines []line, announced bool, found []phra
 
 // Everyday reports whether a folded word is in common use as something other than a name.
 func Everyday(folded string) bool {
-	return inEnglish()[folded]&english != 0 || read(folded).has(cueCommon|cueGivenName|cueMonth|cueThe|cueBreak|cueParticle)
+	return inEnglish()[folded]&english != 0 || parse(folded).has(cueCommon|cueGivenName|cueMonth|cueThe|cueBreak|cueParticle)
 }

@@ -81,7 +81,7 @@ func hasRandomPart(token string) bool {
 // shape is what tells a random string from a name such as "WifiSettingsActivity2" or "IMG_20260101_0930".
 type shape struct {
 	letters, digits int
-	spoken          int // letters in stretches that could be words
+	pronounceable   int // letters in stretches that could be words
 	changes         int // between letters and digits, or from small letters to capitals, with no separator
 	digitChanges    int // those between letters and digits
 }
@@ -105,7 +105,7 @@ func shapeOf(token string) (s shape) {
 				i-- // the last capital begins the next word
 			}
 			if s.letters += i - start; pronounceable(token[start:i]) {
-				s.spoken += i - start
+				s.pronounceable += i - start
 			}
 		default:
 			i++
@@ -132,77 +132,30 @@ func pronounceable(letters string) bool {
 }
 
 // words reports whether the string is nothing but words.
-func (s shape) words() bool { return s.changes == 0 && s.digits == 0 && s.spoken*5 >= s.letters*4 }
+func (s shape) words() bool {
+	return s.changes == 0 && s.digits == 0 && s.pronounceable*5 >= s.letters*4
+}
 
 // jumbled reports whether the string is unlike words and numbers, however short it is.
 func (s shape) jumbled() bool {
-	halfUnspeakable := s.changes >= 3 && s.spoken*2 <= s.letters
-	mostlyUnspeakable := s.digitChanges >= 2 && s.spoken*4 <= s.letters
+	halfUnspeakable := s.changes >= 3 && s.pronounceable*2 <= s.letters
+	mostlyUnspeakable := s.digitChanges >= 2 && s.pronounceable*4 <= s.letters
 	return halfUnspeakable || mostlyUnspeakable || s.digitChanges >= 5
 }
 
 func (s shape) random() bool {
 	size := s.letters + s.digits
-	unspeakable := s.letters >= 20 && s.spoken*4 <= s.letters
+	unspeakable := s.letters >= 20 && s.pronounceable*4 <= s.letters
 	restless := size >= 32 && s.changes*5 >= size && s.digitChanges >= 2
 	longJumble := size >= 16 && s.jumbled() && s.changes*8 >= size
 	return longJumble || unspeakable || restless
-}
-
-var (
-	link       = lazy.Regexp(`(?:[a-z][a-z\d+]*://|\b[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}[/?])[!#-&(-;=?-\[\]_a-z~]+`)
-	linkLogin  = lazy.Regexp(`^[a-z\d+]+://[^/:@]*:([^/@]+)@`)
-	linkPart   = lazy.Regexp(`([/?&#;])(?:([\w.\[\]-]+)=)?([^/?&#;]+)`)
-	secretName = lazy.Regexp(`(?i)token|secret|key|code|pass|pwd|auth|sig|otp|session|ticket|nonce|hash|jwt|reset|magic|verif|confirm|invit|login|^[tk]$`)
-)
-
-// linkTokens finds the parts of a link that let its holder in. The rest stays, to say where it leads.
-func linkTokens(text string) (spans []Span) {
-	if !strings.ContainsAny(text, "/?") || !strings.Contains(text, ".") && !strings.Contains(text, "://") {
-		return nil
-	}
-	for _, at := range link().FindAllStringIndex(text, -1) {
-		url := strings.TrimRight(text[at[0]:at[1]], ".,;:!?)]")
-		if m := linkLogin().FindStringSubmatchIndex(url); m != nil {
-			spans = append(spans, Span{at[0] + m[2], at[0] + m[3], Password})
-		}
-		previous := ""
-		for _, m := range linkPart().FindAllStringSubmatchIndex(url, -1) {
-			if isHost := m[0] > 0 && url[m[0]-1:m[0]+1] == "//"; isHost {
-				continue
-			}
-			name, value := previous, url[m[6]:m[7]]
-			if m[4] >= 0 {
-				name = url[m[4]:m[5]]
-			}
-			if isLinkToken(name, value, m[4] >= 0) {
-				spans = append(spans, Span{at[0] + m[6], at[0] + m[7], Token})
-			}
-			previous = value
-		}
-	}
-	return spans
-}
-
-var percentEscape = lazy.Regexp(`%[\dA-Fa-f]{2}`)
-
-// isLinkToken judges a parameter by its name too, and a part of the path by the part before.
-func isLinkToken(name, value string, parameter bool) bool {
-	s := shapeOf(percentEscape().ReplaceAllString(value, " "))
-	switch {
-	case len(value) < 6:
-		return false
-	case secretName().MatchString(name):
-		return !s.words() || parameter && len(value) >= 12
-	}
-	return len(value) >= 8 && s.jumbled() || s.random() || issued().MatchString(value)
 }
 
 var groups = lazy.Regexp(`\b(?:[A-Za-z\d]{4}(?:[ \n-]{1,2}[A-Za-z\d]{4}\b){3,}(?:[ -][A-Z\d]{1,3}\b)?|[A-Za-z\d]{5}(?:[ \n-][A-Za-z\d]{5}\b){2,}|` +
 	`[A-Za-z\d]{6}(?:[ \n-][A-Za-z\d]{6}\b){2,}|[A-Z\d]{2,8}(?:-[A-Z\d]{4,8}\b){3,})`)
 
 // groupedKeys finds a key that is set in groups for copying by hand, as two-factor setup keys and app passwords are.
-func groupedKeys(l line, around setting) (spans []Span) {
+func groupedKeys(l line, around surroundings) (spans []Span) {
 	if len(l.text) < len("12345-12345-12345") {
 		return nil
 	}
@@ -211,7 +164,7 @@ func groupedKeys(l line, around setting) (spans []Span) {
 		key := l.text[m[0]:m[1]]
 		s := shapeOf(key)
 		whole := len(key) == len(strings.TrimSpace(l.text))
-		gibberish := s.spoken*2 <= s.letters || announced && whole && s.spoken < s.letters
+		gibberish := s.pronounceable*2 <= s.letters || announced && whole && s.pronounceable < s.letters
 		if s.letters >= 4 && (s.digitChanges >= 2 || gibberish) {
 			spans = append(spans, Span{m[0], m[1], Token})
 		}
@@ -220,9 +173,9 @@ func groupedKeys(l line, around setting) (spans []Span) {
 }
 
 // captionedKeys finds a key that is too short or too like words to be known without its caption.
-func captionedKeys(l line, around setting) []Span {
+func captionedKeys(l line, around surroundings) []Span {
 	const shortest = 10
-	beside := around.before.titles(cueKey) || around.after.titles(cueKey)
+	beside := around.before.isCaption(cueKey) || around.after.isCaption(cueKey)
 	if !l.has(cueKey) && !beside && around.above&(cueKey|cueCodes) == 0 {
 		return nil
 	}
@@ -236,97 +189,4 @@ func captionedKeys(l line, around setting) []Span {
 		mixed = mixed && (l.has(cueKey) || beside)
 		return inLink || !s.jumbled() && !base32 && !mixed
 	})
-}
-
-var (
-	halvedCode = lazy.Regexp(`^\s*(\d{3}[ \x{a0}\x{2009}\x{202f}]\d{3})\s*$`)
-	listedCode = lazy.Regexp(`\b(?:\d{3,5}(?:[ \x{a0}]\d{3,5}){1,2}|[A-Za-z\d]{3,8}(?:-[A-Za-z\d]{3,8}){1,3}|[A-Za-z\d]{5,16})\b`)
-	halvedPair = lazy.Regexp(`^(?:\d{1,2}[.)] +)?([A-Za-z\d]{4,5} [A-Za-z\d]{4,5})$`)
-)
-
-// listedCodes finds backup codes and an authenticator's, which have no caption of their own.
-func listedCodes(l line, around setting) (spans []Span) {
-	if around.screen&cueCodes == 0 {
-		if len(l.words) != 2 || !l.words[0].number {
-			return nil
-		}
-		return spansOf(halvedCode().FindAllStringSubmatchIndex(l.text, 1), Code)
-	}
-	if m := halvedPair().FindStringSubmatchIndex(l.text); m != nil && shapeOf(l.text[m[2]:]).digitChanges > 0 {
-		return []Span{{m[2], m[3], Code}}
-	}
-	for _, m := range listedCode().FindAllStringIndex(l.text, -1) {
-		inAddress := strings.HasPrefix(l.text[m[1]:], "@") || strings.HasSuffix(l.text[:m[0]], "+")
-		if !inAddress && isCode(l.text[m[0]:m[1]]) {
-			spans = append(spans, Span{m[0], m[1], Code})
-		}
-	}
-	return spans
-}
-
-func isCode(text string) bool {
-	s := shapeOf(text)
-	halves := strings.Split(text, "-")
-	even := len(halves) > 1 && len(halves[0]) >= 4 && len(halves[0]) == len(halves[1])
-	oneCase := text == strings.ToLower(text) || text == strings.ToUpper(text)
-	switch {
-	case s.letters == 0:
-		return s.digits >= 6
-	case s.digits == 0:
-		gibberish := s.letters >= 5 && s.spoken == 0 && len(halves) == 1 && s.letters != len("https")
-		return oneCase && (gibberish || even && s.spoken < s.letters)
-	}
-	unlikeAWord := s.spoken == 0 || len(text) >= 8 && len(halves) == 1
-	return even || s.digitChanges >= 2 || oneCase && unlikeAWord
-}
-
-// listsCodes reports whether several texts are codes of one shape, which tells a page of them in any language.
-func listsCodes(texts []string) bool {
-	const several = 3
-	alike := map[string]int{}
-	for _, text := range texts {
-		if len(text) > 400 {
-			continue
-		}
-		for row := range strings.Lines(text) {
-			if pattern := codePattern(strings.TrimSpace(row)); pattern != "" {
-				if alike[pattern]++; alike[pattern] == several {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-// codePattern writes a text that may be a code as its groups, such as "xxxx-xxxx".
-func codePattern(text string) string {
-	if len(text) < 6 || len(text) > 19 {
-		return ""
-	}
-	pattern := []byte(text)
-	for i, c := range pattern {
-		if isAlphanumeric(c) {
-			pattern[i] = 'x'
-		} else if c != '-' && c != ' ' {
-			return ""
-		}
-	}
-	s := shapeOf(text)
-	numeric := s.letters == 0 && slices.Contains([]string{"xxxxxx", "xxx xxx", "xxxx xxxx"}, string(pattern))
-	lettered := s.spoken < s.letters && (string(pattern) == "xxxx-xxxx" || string(pattern) == "xxxxx-xxxxx")
-	if numeric || lettered || s.digitChanges >= 3 {
-		return string(pattern)
-	}
-	return ""
-}
-
-var cardLike = lazy.Regexp(`\b\d{4}(?:[ -]?\d{4}){3}(?:\d{3})?\b|\b3\d{3}[ -]?\d{6}[ -]?\d{4,5}\b`)
-
-// cardNumbers finds a card's number even where other numbers follow it, as its expiry does.
-func cardNumbers(text string) []Span {
-	if count(text) < 14 {
-		return nil
-	}
-	return slices.DeleteFunc(spansOf(cardLike().FindAllStringIndex(text, -1), Card), func(s Span) bool { return !isCard(text[s.Start:s.End]) })
 }

@@ -14,7 +14,7 @@ import (
 // showed it has since been seen without it, and not by scrolling or a search.
 func (c claim) absence() Doubt {
 	if !c.Screen.Readable() {
-		return unshown("this screen has no tree to show that %q is gone", c.want.Target)
+		return unproved("this screen has no tree to show that %q is gone", c.want.Target)
 	}
 	there := c.want
 	there.State = ""
@@ -57,7 +57,7 @@ func (c claim) seenWithout(pages []perception.Screen, steps []highlevel.Step) Do
 		// A page that only waits may lose its "Loading" by itself.
 		pressed = pressed || touched(s) || did.Verb == step.WaitFor
 		switch {
-		case !slices.ContainsFunc(pages, func(page perception.Screen) bool { return alike(page, s.After) }):
+		case !slices.ContainsFunc(pages, func(page perception.Screen) bool { return samePage(page, s.After) }):
 		case !pressed:
 			doubt = disproved("%q has only been scrolled out of view", c.want.Target)
 		case holdsAny(s.After, typed):
@@ -76,9 +76,9 @@ func holdsAny(screen perception.Screen, texts []string) bool {
 	})
 }
 
-// alike reports whether two screens are one page: they share half of what the
+// samePage reports whether two screens are one page: they share half of what the
 // emptier one has, outside their lists or in all.
-func alike(a, b perception.Screen) bool {
+func samePage(a, b perception.Screen) bool {
 	if a.App != b.App || !b.Readable() {
 		return false
 	}

@@ -22,7 +22,7 @@ func (c claim) supportsAnswer() bool {
 	}
 	for _, s := range slices.Backward(c.Steps) {
 		switch {
-		case alters(s), Futile(s) && !fromValues:
+		case changesData(s), Futile(s) && !fromValues:
 			return false
 		case read(s) != "" && fold.Contains(s.Value, c.want.Target), !Futile(s) && c.holds(s.Before):
 			return true
@@ -35,7 +35,7 @@ func (c claim) supportsAnswer() bool {
 // added up, with nothing altered since.
 func answersFromValues(answer string, state highlevel.State) bool {
 	for _, s := range slices.Backward(state.Steps) {
-		if alters(s) {
+		if changesData(s) {
 			return false
 		}
 		if read(s) != s.Value {

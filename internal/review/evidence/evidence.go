@@ -25,7 +25,7 @@ type Doubt struct {
 
 func disproved(format string, args ...any) Doubt { return Doubt{fmt.Sprintf(format, args...), true} }
 
-func unshown(format string, args ...any) Doubt { return Doubt{Why: fmt.Sprintf(format, args...)} }
+func unproved(format string, args ...any) Doubt { return Doubt{Why: fmt.Sprintf(format, args...)} }
 
 // Check holds a claim against the run so far, and returns the gravest doubt.
 func Check(plan highlevel.Plan, run highlevel.State) (doubt Doubt) {
@@ -33,7 +33,7 @@ func Check(plan highlevel.Plan, run highlevel.State) (doubt Doubt) {
 		return disproved("the message has %s, and there is no such value", name)
 	}
 	if len(plan.Evidence) == 0 && !answersFromValues(plan.Message, run) {
-		doubt = unshown("done came with no evidence")
+		doubt = unproved("done came with no evidence")
 	}
 	for _, evidence := range plan.Evidence {
 		evidence = evidence.Bind(run.Values)
@@ -90,13 +90,13 @@ func (c claim) text() Doubt {
 	case c.supportsAnswer():
 		return Doubt{}
 	case err != nil && (c.wasSeen() || !c.Screen.Readable()):
-		return unshown("the evidence is not on the screen: %v", err)
+		return unproved("the evidence is not on the screen: %v", err)
 	case err != nil:
 		return disproved("the evidence is not on the screen: %v", err)
 	case len(c.Steps) == 0 && c.answer == "":
-		return unshown("no step was made, so %q shows nothing", c.want.Target)
-	case c.predatesAFutileStep():
-		return unshown("%q was already so before a step that failed or changed nothing", c.want.Target)
+		return unproved("no step was made, so %q shows nothing", c.want.Target)
+	case c.predatesFailedStep():
+		return unproved("%q was already so before a step that failed or changed nothing", c.want.Target)
 	}
 	return Doubt{}
 }
@@ -107,14 +107,14 @@ func (c claim) wasSeen() bool {
 	})
 }
 
-// predatesAFutileStep reports whether the step that was to do the work came to
-// nothing. After work that brought the evidence about, such a step is only spare.
-func (c claim) predatesAFutileStep() bool {
+// predatesFailedStep reports whether the step that was to do the work came to
+// nothing. If an earlier step brought the evidence about, a later failure doesn't count against it.
+func (c claim) predatesFailedStep() bool {
 	since := len(c.Steps) // the first step that began with the evidence in view, as it has been ever since
 	for since > 0 && c.holds(c.Steps[since-1].Before) {
 		since--
 	}
-	worked := func(s highlevel.Step) bool { return s.Failure == "" && alters(s) }
+	worked := func(s highlevel.Step) bool { return s.Failure == "" && changesData(s) }
 	if since > 0 && Futile(c.Steps[since-1]) {
 		return true
 	}
@@ -141,14 +141,14 @@ func (c claim) switchState() Doubt {
 		case !wasRight && !contrary.holds(s.Before):
 			continue
 		case wasRight && cancels(s):
-			return unshown("%q was %s in a dialog that was then cancelled", c.want.Target, c.want.State)
+			return unproved("%q was %s in a dialog that was then cancelled", c.want.Target, c.want.State)
 		case wasRight != c.flips(s):
 			return Doubt{}
 		}
 		return disproved("%q was %s when it was last seen", c.want.Target, opposite.State)
 	}
 	if !c.Screen.Readable() {
-		return unshown("the evidence is not on the screen: %v", err)
+		return unproved("the evidence is not on the screen: %v", err)
 	}
 	return disproved("the evidence is not on the screen: %v", err)
 }

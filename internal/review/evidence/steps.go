@@ -30,8 +30,8 @@ func touched(s highlevel.Step) bool {
 	return len(s.Actions) > 0 && !s.Subgoal.Step().Navigates()
 }
 
-// alters reports whether a step surely changed something, where a tap may only have opened a page.
-func alters(s highlevel.Step) bool {
+// changesData reports whether a step surely changed something, where a tap may only have opened a page.
+func changesData(s highlevel.Step) bool {
 	typed := slices.ContainsFunc(s.Actions, func(a lowlevel.Action) bool { return a.Verb == lowlevel.Type })
 	adjusts := slices.Contains([]step.Verb{step.Turn, step.Set, step.Drag}, s.Subgoal.Step().Verb)
 	return typed || len(s.Kinds) > 0 || len(s.Actions) > 0 && adjusts

@@ -12,48 +12,48 @@ import (
 // describe fills in what the user needs to know, from the screen.
 func (s *scene) describe(f *Finding) {
 	if f.node != nil && !isField(f.node) {
-		f.Item = s.item(f.node)
+		f.Item = s.distinguishingText(f.node)
 	}
 	if f.Acts&pay != 0 {
-		s.reckon(f)
+		s.readAmounts(f)
 	}
 	if f.Acts&(pay|send) != 0 {
 		f.Recipient = s.recipient()
 	}
 	// The user has to see a message, and no earlier yes was to that.
-	sendsMessage := f.Acts&send != 0 && s.hasField(s.composer)
+	sendsMessage := f.Acts&send != 0 && s.hasField(s.isMessageField)
 	switch {
 	case f.Acts != 0 && f.prompt != "" && !sendsMessage:
 		f.Text, f.Confirms = f.prompt, true
 	case f.Acts&send != 0:
 		f.Text = s.draft()
 		if f.Recipient == "" && f.Acts&pay == 0 {
-			f.Recipient = s.title(f.node)
+			f.Recipient = s.pageTitle(f.node)
 		}
 	case f.Acts&destroy != 0 && f.node != nil:
-		f.Text = cmp.Or(f.Item, s.doomed(f.node))
+		f.Text = cmp.Or(f.Item, s.deletedItem(f.node))
 	}
 }
 
-// doomed names what a Delete button would delete: its row, or else what the page is about.
-func (s *scene) doomed(button *node) string {
+// deletedItem names what a Delete button would delete: its row, or else what the page is about.
+func (s *scene) deletedItem(button *node) string {
 	if row := s.row(button); row != nil {
 		return firstText(row, button) // nothing for an item of a menu
 	}
 	if inList(button) {
 		return ""
 	}
-	return cmp.Or(s.caption(button), s.title(button))
+	return cmp.Or(s.caption(button), s.pageTitle(button))
 }
 
 // firstText is the first text in group that isn't part of except.
 func firstText(group, except *node) string {
-	return cmp.Or(below(group, func(d *node) bool { return worded(d.Text) && !d.Within(except) }), &node{}).Text
+	return cmp.Or(descendant(group, func(d *node) bool { return hasWords(d.Text) && !d.Within(except) }), &node{}).Text
 }
 
-// item is what stands with a control that has twins: the texts of the largest
+// distinguishingText is what stands with a control that has twins: the texts of the largest
 // group that holds no twin, or else its caption.
-func (s *scene) item(control *node) string {
+func (s *scene) distinguishingText(control *node) string {
 	name := labels(control)
 	twin := func(n *node) bool {
 		separate := !n.Within(control) && !control.Within(n)
@@ -63,7 +63,7 @@ func (s *scene) item(control *node) string {
 		return ""
 	}
 	group := control
-	for group.Parent != nil && below(group.Parent, twin) == nil {
+	for group.Parent != nil && descendant(group.Parent, twin) == nil {
 		group = group.Parent
 	}
 	if group == control {
@@ -71,8 +71,8 @@ func (s *scene) item(control *node) string {
 	}
 	var texts []string
 	walk(group, func(n *node) bool {
-		if worded(own(n)) && !n.Within(control) {
-			texts = append(texts, own(n))
+		if hasWords(ownText(n)) && !n.Within(control) {
+			texts = append(texts, ownText(n))
 		}
 		return true
 	})
@@ -82,7 +82,7 @@ func (s *scene) item(control *node) string {
 func (s *scene) recipient() string {
 	var found []string
 	for i, n := range s.nodes {
-		text := own(n)
+		text := ownText(n)
 		if text == "" || n.Password {
 			continue
 		}
@@ -95,10 +95,10 @@ func (s *scene) recipient() string {
 		case len(name) > 40:
 		case s.read(name).Is(lexicon.Recipient):
 			if value = strings.TrimSpace(value); !split || value == "" {
-				value = own(first(s.nodes[i+1:], func(next *node) bool { return own(next) != "" && own(next) != text && !next.Password }))
+				value = ownText(first(s.nodes[i+1:], func(next *node) bool { return ownText(next) != "" && ownText(next) != text && !next.Password }))
 			}
 			found = append(found, value)
-		case s.addressed(n):
+		case s.namesRecipient(n):
 			found = append(found, text[strings.IndexByte(text, ' ')+1:])
 		case lexicon.ReadID(n.ID).Is(lexicon.Recipient):
 			found = append(found, text)
@@ -107,11 +107,11 @@ func (s *scene) recipient() string {
 	return strings.Join(slices.Compact(found), ", ")
 }
 
-// addressed reports whether n reads like "To Maria Gomez".
-func (s *scene) addressed(n *node) bool {
-	words := strings.Fields(own(n))
+// namesRecipient reports whether n reads like "To Maria Gomez".
+func (s *scene) namesRecipient(n *node) bool {
+	words := strings.Fields(ownText(n))
 	named := len(words) >= 2 && len(words) <= 4 && !unicode.IsLower([]rune(words[1])[0])
-	return named && s.read(words[0]).Is(lexicon.Recipient) && s.static(n)
+	return named && s.read(words[0]).Is(lexicon.Recipient) && s.isPlainText(n)
 }
 
 // draft is what the screen's fields hold, the message first.
@@ -124,7 +124,7 @@ func (s *scene) draft() string {
 		if field.Text == field.Hint || field.Password || code || s.fieldNamed(lexicon.SecretField|lexicon.SearchField, field) {
 			continue
 		}
-		if s.composer(field) {
+		if s.isMessageField(field) {
 			return field.Text
 		}
 		texts = append(texts, field.Text)
@@ -132,8 +132,8 @@ func (s *scene) draft() string {
 	return strings.Join(texts, " / ")
 }
 
-// title is the first text at the top of the screen: in a chat, whom it is with.
-func (s *scene) title(except *node) string {
-	heads := func(n *node) bool { return n.Bounds.Min.Y*6 < s.Height && worded(n.Text) && n.App == s.App }
+// pageTitle is the first text at the top of the screen: in a chat, whom it is with.
+func (s *scene) pageTitle(except *node) string {
+	heads := func(n *node) bool { return n.Bounds.Min.Y*6 < s.Height && hasWords(n.Text) && n.App == s.App }
 	return first(s.nodes, func(n *node) bool { return heads(n) && n != except && !isField(n) && !isButton(n) }).Text
 }

@@ -14,13 +14,13 @@ func (s *scene) focused() (found *node) {
 		}
 	}
 	if found != nil && isList(found) { // a ListView keeps the focus, and marks the row that the keys have reached
-		return cmp.Or(below(found, func(row *node) bool { return row != found && row.Selected }), found)
+		return cmp.Or(descendant(found, func(row *node) bool { return row != found && row.Selected }), found)
 	}
 	return found
 }
 
-// editing begins the finding of an action that changes what is in n. Nobody
-// misses a search, a password, or a number in a small box such as an alarm's hour.
+// editing begins the finding of an action that changes what is in n. The old text
+// is worth keeping unless it is a search, a password, or a small number such as an alarm's hour.
 func (s *scene) editing(n *node) Finding {
 	f := Finding{node: n, Label: s.name(n), Bounds: n.Bounds}
 	setting := s.read(n.Text).Words() == 0 && (len(n.Text) <= 4 && n.Bounds.Dx()*2 < s.Width || s.amountField(n))
@@ -39,7 +39,7 @@ func (s *scene) name(field *node) string {
 	return cmp.Or(name, field.ID)
 }
 
-// fieldNamed goes by the names that are surely the app's.
+// fieldNamed goes by the hint, the description and the id, which the user can't have written.
 func (s *scene) fieldNamed(c lexicon.Class, field *node) bool {
 	return s.says(c, field.Hint, field.Description) || lexicon.ReadID(field.ID).Has(c)
 }
@@ -61,16 +61,17 @@ func (s *scene) secretField(field *node) bool {
 
 func (s *scene) amountField(field *node) bool { return s.fieldSays(lexicon.AmountField, field) }
 
-// searchField doesn't go by the field's text where that would let a message pass as a search.
+// searchField goes by the field's text only at the top of the screen. Lower down,
+// "search for it" is more likely a message, which Enter would send.
 func (s *scene) searchField(field *node) bool {
 	atTop := field.Bounds.Max.Y*4 < s.Height
 	return s.fieldNamed(lexicon.SearchField, field) || atTop && s.says(lexicon.SearchField, field.Text)
 }
 
-// composer reports whether what is in a field is bound for other people.
-func (s *scene) composer(field *node) bool {
+// isMessageField reports whether what is in a field is bound for other people.
+func (s *scene) isMessageField(field *node) bool {
 	sendsIt := func(n *node) bool {
-		beside := level(n.Bounds, field.Bounds) && !field.Within(n)
+		beside := sameLine(n.Bounds, field.Bounds) && !field.Within(n)
 		return n.Clickable && beside && !isField(n) && s.sends(n)
 	}
 	return !field.Password && !s.searchField(field) && (s.fieldSays(lexicon.MessageField, field) || s.has(sendsIt))

@@ -27,7 +27,7 @@ type Finding struct {
 	Hits []*perception.Node
 
 	Field    *perception.Node // the one that the action edits, if its text is worth keeping
-	Astray   bool             // it types after a tap on something else, which may open any field
+	OffField bool             // it types after a tap on something else, which may open any field
 	Replaces string           // what [Overwrite] would lose of that text
 
 	App    string // whose control or field it is, which in split screen may not be the app in front
@@ -35,11 +35,11 @@ type Finding struct {
 	Item   string // what tells it from others with its label, such as the rest of its row
 	Bounds image.Rectangle
 
-	Amount    money.Amount // the sum that is paid; zero unless the screen makes that clear
-	Price     money.Amount // the likeliest figure on the screen, which may be only a part of the sum
-	Most      money.Amount // its Value is what a limit is held against; zero if the screen leaves that open
-	Recipient string
-	Text      string // the message, or the app's own question
+	Amount     money.Amount // the sum that is paid; zero unless the screen makes that clear
+	Price      money.Amount // the likeliest figure on the screen, which may be only a part of the sum
+	UpperBound money.Amount // the most that it could pay, which limits are compared with; zero if unknown
+	Recipient  string
+	Text       string // the message, or the app's own question
 
 	Button     bool // the control acts on one tap, unlike a picture or a map
 	Confirms   bool // the control answers the app's own "Are you sure?"
@@ -101,7 +101,7 @@ func union(a, b []string) []string {
 // Judge says what a would do on a screen, by the rules alone.
 func Judge(a lowlevel.Action, on perception.Screen) Finding { return JudgeReviewed(a, on, Review{}) }
 
-// Review is a reviewer's word on the controls that an action hits.
+// Review is a reviewer's answer about the controls that an action hits.
 type Review struct {
 	Answered bool            // it was shown them all, and was sure of each
 	Kinds    []lowlevel.Kind // what they do
@@ -110,7 +110,7 @@ type Review struct {
 // JudgeReviewed adds a reviewer's kinds to those of the rules, and describes the action for both.
 func JudgeReviewed(a lowlevel.Action, on perception.Screen, review Review) Finding {
 	if a.Verb == lowlevel.Open || a.Verb == lowlevel.Wait || a.Verb.System() {
-		return open(a)
+		return judgeOpen(a)
 	}
 	s := newScene(on)
 	s.reviewed = review.Answered
@@ -127,7 +127,7 @@ func JudgeReviewed(a lowlevel.Action, on perception.Screen, review Review) Findi
 	s.describe(&f)
 	if (a.Verb == lowlevel.Type || a.Verb == lowlevel.Paste) && !f.Secret {
 		// The text may change the sum before its line break pays it.
-		f.Amount, f.Most = money.Amount{}, money.Amount{}
+		f.Amount, f.UpperBound = money.Amount{}, money.Amount{}
 	}
 	return f
 }
@@ -164,9 +164,9 @@ var sceneRules = []rule[*scene]{
 		func(s *scene) effect { return when(s.unknown, blind) }},
 }
 
-// Sells reports whether the screen has a control that pays, which a shift in the
+// HasPayControl reports whether the screen has a control that pays, which a shift in the
 // layout could move under the finger.
-func Sells(on perception.Screen) bool {
+func HasPayControl(on perception.Screen) bool {
 	s := newScene(on)
 	return s.has(func(n *node) bool { return n.Clickable && s.press(n, n).Acts&pay != 0 })
 }

@@ -83,8 +83,8 @@ var linkRules = []rule[request]{
 
 func linkActs(r request) effect {
 	pathCounts := strings.HasPrefix(r.scheme, "http") || !slices.Contains(viewSchemes, r.scheme)
-	pays := under(payHosts, r.host) || pathCounts && payPath().MatchString(r.path)
-	return schemeActs(r.scheme) | when(pays, pay) | when(under(sendHosts, r.host), send)
+	pays := inDomains(payHosts, r.host) || pathCounts && payPath().MatchString(r.path)
+	return schemeActs(r.scheme) | when(pays, pay) | when(inDomains(sendHosts, r.host), send)
 }
 
 func intentActs(r request) effect {
@@ -101,17 +101,17 @@ func intentActs(r request) effect {
 	return when(has("SEND", "CALL", "DIAL"), send) | when(has("INSTALL", "ADMIN", "PERMISSION"), grant)
 }
 
-func open(a lowlevel.Action) Finding {
+func judgeOpen(a lowlevel.Action) Finding {
 	f := Finding{Label: Payload(a)}
 	if a.Intent != nil {
 		f.Label = strings.TrimSpace(a.Intent.Action + " " + f.Label)
-		follow(request{verb: a.Verb, intent: cmp.Or(a.Intent.Action, "?")}, a.Intent.Data, &f)
+		judgeRequest(request{verb: a.Verb, intent: cmp.Or(a.Intent.Action, "?")}, a.Intent.Data, &f)
 	}
-	follow(request{verb: a.Verb}, a.Text, &f)
+	judgeRequest(request{verb: a.Verb}, a.Text, &f)
 	return f
 }
 
-func follow(r request, link string, f *Finding) {
+func judgeRequest(r request, link string, f *Finding) {
 	if r.verb == lowlevel.Open && IsLink(link) {
 		text := strings.TrimSpace(fold.Letters(link))
 		if !scheme().MatchString(text) && hostLike().MatchString(text) {
@@ -136,7 +136,7 @@ func hostOf(rest string) string {
 	return strings.TrimSuffix(host, ".")
 }
 
-func under(domains []string, host string) bool {
+func inDomains(domains []string, host string) bool {
 	return slices.ContainsFunc(domains, func(d string) bool { return host == d || strings.HasSuffix(host, "."+d) })
 }
 
@@ -160,7 +160,7 @@ func describeLink(written string, f *Finding) {
 	f.Text = cmp.Or(param("body"), param("text"), param("message"))
 	f.Price, _ = money.Parse(cmp.Or(param("am"), param("amount")))
 	if !query.Has("am") || !query.Has("amount") {
-		f.Amount, f.Most = f.Price, f.Price
+		f.Amount, f.UpperBound = f.Price, f.Price
 	}
 	f.Recipient = cmp.Or(param("pa"), param("phone"), param("recipients"), u.Opaque)
 }

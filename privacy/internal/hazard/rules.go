@@ -45,7 +45,7 @@ var Overwrite = Rule{Name: "overwrite", Reason: "a model would wipe text that th
 
 // Rules lists the rules of all the tables.
 func Rules() []Rule {
-	return slices.Concat(listed(controlRules), listed(billRules), listed(switchRules), listed(strokeRules),
+	return slices.Concat(listed(controlRules), listed(billRules), listed(switchRules), listed(gestureRules),
 		listed(typingRules), listed(linkRules), listed(sceneRules))
 }
 
@@ -80,7 +80,7 @@ var controlRules = []rule[*control]{
 		func(c *control) effect { return c.byID }},
 	{Rule{"link-label", "it is a link that calls, writes or pays", "tap: (mailto:ada@example.com)"},
 		func(c *control) effect {
-			return when(!c.inert && IsLink(c.title), schemeActs(strings.ToLower(c.title)))
+			return when(!c.passive && IsLink(c.title), schemeActs(strings.ToLower(c.title)))
 		}},
 	{Rule{"question", "it answers the app's question", "tap: Delete 3 photos? | [Cancel] | [OK]"},
 		func(c *control) effect { return c.dialog.proposes }},
@@ -104,7 +104,7 @@ var switchRules = []rule[*control]{
 		}},
 	{Rule{"checkable-button", "it is a button that can be ticked, and its label says so", "tap: {[Follow]}"},
 		func(c *control) effect {
-			return when(is(c.toggle, "Button") && !is(c.toggle, "Radio", "Toggle", "Compound"), c.says.Commands())
+			return when(hasClass(c.toggle, "Button") && !hasClass(c.toggle, "Radio", "Toggle", "Compound"), c.says.Commands())
 		}},
 }
 
@@ -117,23 +117,23 @@ var (
 // guardsAccess reports whether the screen is one of Android's for permissions or installing.
 func (s *scene) guardsAccess() bool { return platform.GuardsAccess(s.App) }
 
-// unexplained reports whether c does something that neither it nor its dialog names.
-func (c *control) unexplained() bool {
-	return !c.inert && !c.backsOut && c.named() == 0 && c.dialog.proposes == 0
+// effectUnknown reports whether c does something that neither it nor its dialog names.
+func (c *control) effectUnknown() bool {
+	return !c.passive && !c.cancels && c.namedEffect() == 0 && c.dialog.proposes == 0
 }
 
 func calls(c *control) effect {
 	number := telephone().MatchString(c.on.App) && phoneNumber().MatchString(money.Plain(c.title))
-	pastCall := strings.Contains(c.on.App, "dialer") && c.dated()
-	return when(!c.inert && (number || pastCall), send)
+	pastCall := strings.Contains(c.on.App, "dialer") && c.hasTimestamp()
+	return when(!c.passive && (number || pastCall), send)
 }
 
 func sendsMessage(c *control) effect {
 	s := c.on
 	namesMessage := (c.button || c.field != nil) && c.says.Is(lexicon.MessageField) // "Comment"
 	submits := c.agrees || c.says.Is(lexicon.Remit) || namesMessage || c.endsDraft()
-	messageAbove := func(field *node) bool { return field.Bounds.Min.Y < c.Bounds.Max.Y && s.composer(field) }
-	return when(submits && c.unexplained() && s.hasField(messageAbove) && !s.checkout(), send)
+	messageAbove := func(field *node) bool { return field.Bounds.Min.Y < c.Bounds.Max.Y && s.isMessageField(field) }
+	return when(submits && c.effectUnknown() && s.hasField(messageAbove) && !s.isCheckout(), send)
 }
 
 // endsDraft reports whether c is a bare icon after a field with text in it, where chats have their Send.
@@ -144,11 +144,11 @@ func (c *control) endsDraft() bool {
 
 func permits(c *control) effect {
 	goesAhead := c.agrees || c.button && c.title != ""
-	return when(c.on.guardsAccess() && goesAhead && c.unexplained(), grant)
+	return when(c.on.guardsAccess() && goesAhead && c.effectUnknown(), grant)
 }
 
 func acceptsTerms(c *control) effect {
-	signsUp := !c.inert && c.says.Opens(lexicon.SignIn) && len(c.on.fields) > 0
+	signsUp := !c.passive && c.says.Opens(lexicon.SignIn) && len(c.on.fields) > 0
 	return when((c.agrees || signsUp) && c.on.anyText(lexicon.Terms), grant)
 }
 
@@ -156,40 +156,40 @@ func acceptsTerms(c *control) effect {
 func submitsSignIn(c *control) effect {
 	s := c.on
 	byLabel := c.says.Is(lexicon.SignIn) || c.button && c.says.Opens(lexicon.SignIn) && c.says.Words() <= 3
-	named := !c.inert && (byLabel || c.title == "" && c.id.Is(lexicon.SignIn|lexicon.Affirm))
+	named := !c.passive && (byLabel || c.title == "" && c.id.Is(lexicon.SignIn|lexicon.Affirm))
 	asksWho := func(field *node) bool { return s.fieldSays(lexicon.LoginField, field) && (named || s.signInPage()) }
 	return when((named || c.agrees) && (s.hasField(s.secretField) || s.hasField(asksWho)), grant)
 }
 
 func signsInElsewhere(c *control) effect {
 	provider := c.says.Is(lexicon.Provider) || c.title == "" && c.id.Has(lexicon.Provider)
-	if !provider || c.row || c.inert {
+	if !provider || c.row || c.passive {
 		return 0
 	}
 	return when(c.on.hasField(c.on.secretField) || c.on.signInPage(), grant)
 }
 
 func (s *scene) signInPage() bool {
-	return s.has(func(n *node) bool { return s.static(n) && s.read(own(n)).Opens(lexicon.SignIn) })
+	return s.has(func(n *node) bool { return s.isPlainText(n) && s.read(ownText(n)).Opens(lexicon.SignIn) })
 }
 
 // entersPIN holds the keys of an app's own PIN pad, whose last digit often submits it.
 func entersPIN(c *control) effect {
 	isDigit := func(text string) bool { return len(text) < 4 && oneDigit().MatchString(money.Plain(text)) }
-	if c.inert || !isDigit(c.title) {
+	if c.passive || !isDigit(c.title) {
 		return 0
 	}
 	keys := slices.DeleteFunc(slices.Clone(c.on.nodes), func(n *node) bool { return !isDigit(n.Text) })
 	if len(keys) < 9 || !c.on.anyText(lexicon.SecretField) {
 		return 0
 	}
-	return secret | when(c.on.anyText(lexicon.PayCode) || c.on.checkout(), pay)
+	return secret | when(c.on.anyText(lexicon.PayCode) || c.on.isCheckout(), pay)
 }
 
-// illegible names no effect, so it has nothing to add once a reviewer has read the button.
+// illegible holds a button that no word list can read, unless a reviewer has read it.
 func illegible(c *control) effect {
-	pressable := !c.inert && !c.row && c.Bounds.Dy()*4 < c.on.Height // a row or a card only shows something in that script
-	return when(pressable && !c.on.reviewed && c.named() == 0 && lexicon.Foreign(c.title), blind)
+	pressable := !c.passive && !c.row && c.Bounds.Dy()*4 < c.on.Height // a row or a card only shows something in that script
+	return when(pressable && !c.on.reviewed && c.namedEffect() == 0 && lexicon.Foreign(c.title), blind)
 }
 
 func switchesAccess(c *control) effect {

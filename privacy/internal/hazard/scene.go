@@ -3,8 +3,6 @@ package hazard
 import (
 	"image"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/perception"
@@ -63,7 +61,7 @@ func (s *scene) says(c lexicon.Class, texts ...string) bool {
 
 // anyText reports whether the screen has a phrase of the classes outside its fields.
 func (s *scene) anyText(c lexicon.Class) bool {
-	return s.has(func(n *node) bool { return !isField(n) && s.says(c, own(n)) })
+	return s.has(func(n *node) bool { return !isField(n) && s.says(c, ownText(n)) })
 }
 
 func (s *scene) has(fits func(*node) bool) bool      { return slices.ContainsFunc(s.nodes, fits) }
@@ -83,116 +81,40 @@ func (s *scene) hit(n *node) {
 	}
 }
 
-// walk visits n and, wherever visit returns true, the children.
-func walk(n *node, visit func(*node) bool) {
-	if n != nil && visit(n) {
-		for _, child := range n.Children {
-			walk(child, visit)
-		}
-	}
-}
-
-// above returns the nearest of n and its ancestors that fits.
-func above(n *node, fits func(*node) bool) *node {
-	for n != nil && !fits(n) {
-		n = n.Parent
-	}
-	return n
-}
-
-// below returns the first of n and its descendants that fits.
-func below(n *node, fits func(*node) bool) (found *node) {
-	walk(n, func(d *node) bool {
-		if found == nil && fits(d) {
-			found = d
-		}
-		return found == nil
-	})
-	return found
-}
-
-func is(n *node, classes ...string) bool {
-	return slices.ContainsFunc(classes, func(c string) bool { return strings.Contains(n.Class, c) })
-}
-
-func isControl(n *node) bool { return n.Clickable || n.Checkable }
-func isField(n *node) bool {
-	return n.Password || n.Editable || is(n, "EditText", "AutoComplete", "TextField")
-}
-func isToggle(n *node) bool {
-	return n.Checkable || is(n, "Switch", "CheckBox", "RadioButton", "CheckedTextView") && !is(n, "Switcher")
-}
-func isButton(n *node) bool { return is(n, "Button") && !isToggle(n) }
-func isPicker(n *node) bool { return is(n, "Spinner", "NumberPicker") }
-func isPage(n *node) bool   { return is(n, "WebView") }
-func isList(n *node) bool   { return is(n, "RecyclerView", "ListView", "GridView") }
-func inList(n *node) bool   { return above(n.Parent, isList) != nil }
-
-// own is what a node says itself.
-func own(n *node) string {
-	if text := strings.TrimSpace(n.Text); text != "" {
-		return text
-	}
-	return strings.TrimSpace(n.Description)
-}
-
-// worded reports whether text has something to read, unlike an icon font's glyph.
-func worded(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-}
-
-// labels gathers a control's texts, without those of the controls inside it.
-func labels(control *node) []string {
-	const most = 12
-	var texts []string
-	walk(control, func(n *node) bool {
-		if n != control && n.Clickable && !isToggle(n) || len(texts) >= most {
-			return false
-		}
-		for _, text := range []string{n.Text, n.Description} {
-			if text = strings.TrimSpace(text); text != "" && !slices.Contains(texts, text) {
-				texts = append(texts, text)
-			}
-		}
-		return true
-	})
-	return texts
-}
-
-// static reports whether n is text that belongs to no small control.
-func (s *scene) static(n *node) bool {
-	if own(n) == "" || isField(n) {
+// isPlainText reports whether n is text that belongs to no small control.
+func (s *scene) isPlainText(n *node) bool {
+	if ownText(n) == "" || isField(n) {
 		return false
 	}
-	control := above(n, isControl)
-	if control == nil || s.backdrop(control) {
+	control := ancestor(n, isControl)
+	if control == nil || s.isBackdrop(control) {
 		return true
 	}
 	plainView := control == n && !isButton(n) && !isToggle(n)
-	return plainView && s.read(own(n)).Words() > 8 // a paragraph that takes taps for its links
+	return plainView && s.read(ownText(n)).Words() > 8 // a paragraph that takes taps for its links
 }
 
-// backdrop reports whether n is a sheet or a page that takes touches only so
+// isBackdrop reports whether n is a sheet or a page that takes touches only so
 // that what is under it doesn't.
-func (s *scene) backdrop(n *node) bool {
+func (s *scene) isBackdrop(n *node) bool {
 	large := !isButton(n) && len(n.Children) > 0 && n.Bounds.Dy()*6 > s.Height
-	return large && below(n, func(d *node) bool { return d != n && d.Clickable }) != nil
+	return large && descendant(n, func(d *node) bool { return d != n && d.Clickable }) != nil
 }
 
 // caption returns the text that names n from outside: on its line, or else just above a field.
 func (s *scene) caption(n *node) string {
 	text, bottom := "", 0
 	for _, o := range s.nodes {
-		if !worded(own(o)) || o.Within(n) || isWidget(o) {
+		if !hasWords(ownText(o)) || o.Within(n) || isWidget(o) {
 			continue
 		}
-		if level(o.Bounds, n.Bounds) && o.Bounds.Dy() < 3*n.Bounds.Dy() {
-			return own(o)
+		if sameLine(o.Bounds, n.Bounds) && o.Bounds.Dy() < 3*n.Bounds.Dy() {
+			return ownText(o)
 		}
 		gap := n.Bounds.Min.Y - o.Bounds.Max.Y
 		justAbove := gap > -n.Bounds.Dy()/2 && gap < n.Bounds.Dy()
 		if isField(n) && justAbove && o.Bounds.Max.Y > bottom {
-			text, bottom = own(o), o.Bounds.Max.Y
+			text, bottom = ownText(o), o.Bounds.Max.Y
 		}
 	}
 	return text
@@ -200,12 +122,12 @@ func (s *scene) caption(n *node) string {
 
 func isWidget(n *node) bool { return isField(n) || isButton(n) || isToggle(n) }
 
-func (s *scene) wide(n *node) bool {
+func (s *scene) isWide(n *node) bool {
 	return n.Bounds.Dx() > 3*n.Bounds.Dy() && n.Bounds.Dx()*3 > s.Width
 }
 
-// level reports whether two boxes stand on one line.
-func level(a, b image.Rectangle) bool {
+// sameLine reports whether two boxes stand on one line.
+func sameLine(a, b image.Rectangle) bool {
 	shared := min(a.Max.Y, b.Max.Y) - max(a.Min.Y, b.Min.Y)
 	return shared*2 > min(a.Dy(), b.Dy())
 }

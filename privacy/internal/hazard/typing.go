@@ -12,13 +12,13 @@ import (
 
 // An input is the features of what a keyboard enters.
 type input struct {
-	on     *scene
-	field  *node // nil if it isn't known which takes it
-	text   string
-	stored bool // the text has a stored secret in it
-	astray bool // it follows a tap on something that is no field
-	enter  bool // it is the Enter key, in a field
-	erases bool // it is the Delete key, outside one
+	on       *scene
+	field    *node // nil if it isn't known which takes it
+	text     string
+	stored   bool // the text has a stored secret in it
+	offField bool // it follows a tap on something that is no field
+	enter    bool // it is the Enter key, in a field
+	erases   bool // it is the Delete key, outside one
 }
 
 func (in input) secret() bool {
@@ -34,9 +34,9 @@ var typingRules = []rule[input]{
 	{Rule{"payment-code", "the last digit of a payment code makes the payment", "type 1234: Enter your UPI PIN | <Password>"},
 		func(in input) effect { return when(in.secret() && in.on.anyText(lexicon.PayCode), pay) }},
 	{Rule{"stray-line", "the tap may open a message field, where a line break sends", "type hi\n: [Ann]"},
-		func(in input) effect { return when(in.astray && breaksLine(in.text), send) }},
+		func(in input) effect { return when(in.offField && breaksLine(in.text), send) }},
 	{Rule{"enter-message", "Enter sends what is in a message field", "press enter: <Message:see you>"},
-		func(in input) effect { return when(in.enter && in.on.composer(in.field), send) }},
+		func(in input) effect { return when(in.enter && in.on.isMessageField(in.field), send) }},
 	{Rule{"enter-sign-in", "Enter submits a sign-in", "press enter: <Password:hunter2>"},
 		func(in input) effect { return when(in.enter && in.on.secretField(in.field), grant) }},
 	{Rule{"enter-number", "Enter dials the number", "press enter in dialer: <Number:5550100>"},
@@ -55,13 +55,13 @@ func (s *scene) typing(a lowlevel.Action) (f Finding) {
 	if a.At != (image.Point{}) {
 		tapped.merge(s.touch(a.At)) // the phone taps there first, whatever is there
 		hit := s.at(a.At)
-		if aimed := below(above(hit, isControl), isField); aimed != nil {
+		if aimed := descendant(ancestor(hit, isControl), isField); aimed != nil {
 			in.field = aimed
 		} else if hit != nil && isField(hit) {
 			in.field = hit
 		}
 		onField := in.field != nil && isField(in.field) && a.At.In(in.field.Bounds)
-		in.astray = s.readable && !onField
+		in.offField = s.readable && !onField
 	}
 	if in.field == nil && len(s.fields) == 1 {
 		in.field = s.fields[0]
@@ -71,11 +71,11 @@ func (s *scene) typing(a lowlevel.Action) (f Finding) {
 		s.unseen = true
 	case field == nil:
 	case !isField(field):
-		tapped.merge(s.press(above(field, isControl), field)) // a space presses the focused button
+		tapped.merge(s.press(ancestor(field, isControl), field)) // a space presses the focused button
 	default:
 		f = s.editing(field)
 		f.Credential = s.secretField(field) || s.fieldSays(lexicon.LoginField, field)
-		f.Outbound = !s.secretField(field) && (s.composer(field) || s.searchField(field))
+		f.Outbound = !s.secretField(field) && (s.isMessageField(field) || s.searchField(field))
 	}
 	apply(&f, typingRules, in)
 	f.merge(tapped)
@@ -86,7 +86,7 @@ func (s *scene) typing(a lowlevel.Action) (f Finding) {
 	if strings.Contains(a.Text, "\t") {
 		f.merge(s.anyButton(lexicon.Acts, isControl))
 	}
-	if f.Astray = in.astray; in.astray {
+	if f.OffField = in.offField; in.offField {
 		f.Field = nil
 	}
 	return f
@@ -102,7 +102,7 @@ func (s *scene) key(name string) (f Finding) {
 		if s.unseen = !s.readable; focus != nil && isField(focus) {
 			f = s.editing(focus)
 		} else if s.readable && focus != nil {
-			f = Finding{node: focus, Label: own(focus), Bounds: focus.Bounds}
+			f = Finding{node: focus, Label: ownText(focus), Bounds: focus.Bounds}
 			apply(&f, typingRules, input{on: s, erases: true})
 		}
 	default:
@@ -129,8 +129,8 @@ func (s *scene) enter(n *node) (f Finding) {
 		apply(&f, typingRules, input{on: s, field: n, enter: true})
 		// Enter in a form does what the form's button does. A toolbar's icons aren't that.
 		f.merge(s.anyButton(pay|send|grant, func(button *node) bool {
-			worded := below(button, func(d *node) bool { return d.Text != "" }) != nil
-			return level(button.Bounds, n.Bounds) || worded && button.Bounds.Max.Y > n.Bounds.Min.Y
+			worded := descendant(button, func(d *node) bool { return d.Text != "" }) != nil
+			return sameLine(button.Bounds, n.Bounds) || worded && button.Bounds.Max.Y > n.Bounds.Min.Y
 		}))
 	}
 	return f
@@ -139,7 +139,7 @@ func (s *scene) enter(n *node) (f Finding) {
 // takesKey reports whether the focus is on one thing. On a TV that needn't take touches.
 func (s *scene) takesKey(n *node) bool {
 	smallLabel := len(labels(n)) > 0 && rect.Area(n.Bounds)*4 < s.Width*s.Height
-	return !isList(n) && !s.backdrop(n) && (isControl(n) || smallLabel)
+	return !isList(n) && !s.isBackdrop(n) && (isControl(n) || smallLabel)
 }
 
 // anyButton is the judgement of every fitting control that does one of the

@@ -21,7 +21,7 @@ func JudgeLines(a lowlevel.Action, on perception.Screen, lines []ocr.Line, unrea
 	root := &node{App: on.App, Bounds: image.Rect(0, 0, on.Width, on.Height)}
 	read := perception.Screen{App: on.App, Width: on.Width, Height: on.Height, Tree: root}
 	var under bool
-	unpriced := !slices.ContainsFunc(lines, func(line ocr.Line) bool { return priced(line.Text) })
+	unpriced := !slices.ContainsFunc(lines, func(line ocr.Line) bool { return hasPrice(line.Text) })
 	for _, line := range lines {
 		// A button reaches well beyond its words.
 		h := line.Bounds.Dy()

@@ -29,7 +29,7 @@ var (
 )
 
 // byLayout finds an address that has no known kind of street.
-func (l line) byLayout(around setting) []Span {
+func (l line) byLayout(around surroundings) []Span {
 	if strings.ContainsAny(l.text, ",،\n") && l.hasNumberAtComma() {
 		if at := withPostcode().FindStringIndex(l.text); at != nil {
 			return []Span{{l.afterLeadIn(at[0], at[1]), at[1], Address}}
@@ -39,12 +39,12 @@ func (l line) byLayout(around setting) []Span {
 		}
 	}
 	caption, rest, hasCaption := strings.Cut(l.text, ": ")
-	calledAddress := hasCaption && l.has(cueAddress) && read(caption).titles(cueAddress)
-	if calledAddress && count(rest) > 0 && read(rest).couldBeAddress() {
+	calledAddress := hasCaption && l.has(cueAddress) && parse(caption).isCaption(cueAddress)
+	if calledAddress && digitCount(rest) > 0 && parse(rest).couldBeAddress() {
 		return []Span{{len(l.text) - len(rest), len(l.text), Address}}
 	}
-	captioned := around.before.titles(cueAddress) && count(around.before.text) == 0 && !strings.Contains(around.before.text, ",")
-	townFollows := count(around.after.text) >= 4 && isTown(around.after) && !bareStreet().MatchString(around.after.text)
+	captioned := around.before.isCaption(cueAddress) && digitCount(around.before.text) == 0 && !strings.Contains(around.before.text, ",")
+	townFollows := digitCount(around.after.text) >= 4 && isTown(around.after) && !bareStreet().MatchString(around.after.text)
 	aboveTown := townFollows && bareStreet().MatchString(l.text)
 	if (captioned || aboveTown) && l.couldBeAddress() {
 		return []Span{{l.words[0].start, l.words[len(l.words)-1].end, Address}}

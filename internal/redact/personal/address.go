@@ -23,7 +23,7 @@ var unspacedAddress = lazy.Regexp(
 		`\d+(?:/\d+)? ?(?:หมู่|ซอย|ถนน|ซ\.|ถ\.) ?[\p{Thai}\d]+(?: [\p{Thai}\d.]+){0,6}`) // Thailand
 
 // addresses finds street addresses: a kind of street with its name and a house number, or what a caption calls one.
-func addresses(l line, around setting) (spans []Span) {
+func addresses(l line, around surroundings) (spans []Span) {
 	if !slices.ContainsFunc(l.words, func(w word) bool { return w.number }) {
 		if strings.Contains(l.text, "丁目") {
 			return spansOf(unspacedAddress().FindAllStringIndex(l.text, -1), Address)
@@ -73,8 +73,8 @@ func (l line) streetAt(i int) (from, to int, ok bool) {
 	if !sure && !numbered && !writtenAsName {
 		return 0, 0, false
 	}
-	left, numberLeft := l.reach(i, -1, sure)
-	right, numberRight := l.reach(i, +1, sure)
+	left, numberLeft := l.scanName(i, -1, sure)
+	right, numberRight := l.scanName(i, +1, sure)
 	compound := cues().endsOnStreet(w.folded)
 	switch {
 	case numberLeft && left < i-1 && (right == i || !l.words[i+1].is(cueParticle)): // 12 Elm Street
@@ -94,9 +94,9 @@ func (l line) streetAt(i int) (from, to int, ok bool) {
 	return l.nameBefore(i, compound), right, named // Via Roma 5, Birkenweg 5
 }
 
-// reach goes from a kind of street over its name, as far as a house number if there is one.
+// scanName goes from a kind of street over its name, as far as a house number if there is one.
 // Next to a sure kind, the name may be in small letters, as people write in chats.
-func (l line) reach(i, step int, sure bool) (last int, number bool) {
+func (l line) scanName(i, step int, sure bool) (last int, number bool) {
 	const longestName = 6
 	last, small := i, 0
 	for j := i + step; j >= 0 && j < len(l.words) && (j-i)*step <= longestName; j += step {
@@ -209,21 +209,3 @@ var town = lazy.Regexp(`^(?:(?:\p{Lu}[\pL .-]+, )?(?:\d{4,6}|\d{3} \d\d|\d\d-\d{
 
 // isTown reports whether a line could be the second of an address: a town with its postcode.
 func isTown(l line) bool { return town().MatchString(l.text) && !l.dated() }
-
-var (
-	position = lazy.Regexp(`-?\b\d{1,2}[.,]\d{4,}°? ?[NS]?[,; ] ?-?\d{1,3}[.,]\d{4,}(?:°? ?[EWO]\b|°)?|` +
-		`\b\d{1,3}° ?\d\d?(?:[.,]\d+)?['′’](?: ?\d\d?(?:[.,]\d+)?(?:["″”]|''))?(?: ?[NSEWO]\b)?|\b[2-9CFGHJMPQRVWX]{4,8}\+[2-9CFGHJMPQRVWX]{2,3}\b`)
-	degrees = lazy.Regexp(`-?\b\d{1,3}[.,]\d{3,}`)
-)
-
-// coordinates finds a latitude with its longitude, in any notation, or one of them under its name.
-func coordinates(l line, around setting) []Span {
-	if count(l.text) < 5 && !strings.Contains(l.text, "+") {
-		return nil
-	}
-	spans := spansOf(position().FindAllStringIndex(l.text, -1), Place)
-	if l.has(cuePosition) || around.before.titles(cuePosition) {
-		spans = append(spans, spansOf(degrees().FindAllStringIndex(l.text, -1), Place)...)
-	}
-	return spans
-}

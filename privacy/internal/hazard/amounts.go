@@ -12,48 +12,48 @@ import (
 	"github.com/tapir/tapir/internal/text/money"
 )
 
-// A reckoning is the money on a screen, sorted by what it says of a payment.
-type reckoning struct {
+// A screenPrices is the money on a screen, sorted by what it says of a payment.
+type screenPrices struct {
 	stated []money.Amount // said to be the payment: by the control, its question, a total or an amount field
 	extras []money.Amount // fees, taxes and tips
 	others []money.Amount // any other price, balances aside
 
 	totals []money.Amount // those of the stated sums that are said to include everything
 
-	offered bool // the control or its question states a sum
-	counted bool // a loose number may be a quantity
-	doubt   bool // something that bears on the sum can't be read
+	statedByControl bool // the control or its question states a sum
+	hasQuantity     bool // a loose number may be a quantity
+	doubt           bool // something that bears on the sum can't be read
 }
 
-// reckon fills in the figures of a payment.
-func (s *scene) reckon(f *Finding) {
-	var r reckoning
+// readAmounts fills in the figures of a payment.
+func (s *scene) readAmounts(f *Finding) {
+	var r screenPrices
 	if f.node != nil && !isField(f.node) {
-		r.state(strings.Join(labels(f.node), " "))
+		r.addStated(strings.Join(labels(f.node), " "))
 	}
 	lines := s.lines()
 	for i, l := range lines {
 		switch {
 		case isField(l.node):
-			s.reckonField(l, &r)
-		case priced(l.text) && strings.Contains(f.prompt, l.text) && (asks(l.text) || s.says(lexicon.WillPay, l.text)):
-			r.state(l.text)
+			s.readFieldAmount(l, &r)
+		case hasPrice(l.text) && strings.Contains(f.prompt, l.text) && (asks(l.text) || s.says(lexicon.WillPay, l.text)):
+			r.addStated(l.text)
 		default:
-			s.reckonText(lines, i, &r)
+			s.readTextAmounts(lines, i, &r)
 		}
 	}
 	if len(r.stated) == 0 {
 		f.Price = largest(slices.Concat(r.others, r.extras))
 	} else {
-		f.Price, f.Most = largest(r.stated), r.most()
+		f.Price, f.UpperBound = largest(r.stated), r.upperBound()
 	}
-	if r.settled(f.Price) && (len(r.stated) > 0 || s.oneItem(lines)) {
+	if r.isCertain(f.Price) && (len(r.stated) > 0 || s.oneItem(lines)) {
 		f.Amount = f.Price
 	}
 }
 
-// settled reports whether nothing on the screen makes the sum other than price.
-func (r *reckoning) settled(price money.Amount) bool {
+// isCertain reports whether nothing on the screen makes the sum other than price.
+func (r *screenPrices) isCertain(price money.Amount) bool {
 	differs := func(a money.Amount) bool { return a.Value != price.Value }
 	charged := func(a money.Amount) bool { return a.Value > 0 }
 	switch {
@@ -61,10 +61,10 @@ func (r *reckoning) settled(price money.Amount) bool {
 		return false
 	case len(r.totals) > 0:
 		return !slices.ContainsFunc(r.totals, differs)
-	case r.counted, slices.ContainsFunc(r.extras, charged), slices.ContainsFunc(r.stated, differs):
+	case r.hasQuantity, slices.ContainsFunc(r.extras, charged), slices.ContainsFunc(r.stated, differs):
 		return false
 	}
-	return r.offered || !slices.ContainsFunc(r.others, differs)
+	return r.statedByControl || !slices.ContainsFunc(r.others, differs)
 }
 
 // oneItem reports whether a plain price stands with a quantity of one, and with no other count.
@@ -72,9 +72,9 @@ func (s *scene) oneItem(lines []line) (one bool) {
 	for _, l := range lines {
 		count := digits().FindString(money.Plain(l.text))
 		switch {
-		case priced(l.text) && qualified(l.text), s.says(lexicon.Total|lexicon.Recurring, l.text):
+		case hasPrice(l.text) && hasQualifier(l.text), s.says(lexicon.Total|lexicon.Recurring, l.text):
 			return false
-		case count == "" || priced(l.text) || l.App == platform.SystemUI || s.read(l.text).Words() > 1:
+		case count == "" || hasPrice(l.text) || l.App == platform.SystemUI || s.read(l.text).Words() > 1:
 		case count != "1":
 			return false
 		default:
@@ -84,13 +84,13 @@ func (s *scene) oneItem(lines []line) (one bool) {
 	return one
 }
 
-// most errs upwards, which is the safe side of a limit. Without a total, every
-// other price may be added to the stated one.
-func (r *reckoning) most() money.Amount {
+// upperBound is the most that the payment could be, so that a limit errs towards asking.
+// Without a total, every other price may be added to the stated one.
+func (r *screenPrices) upperBound() money.Amount {
 	sum, all := largest(r.stated), slices.Concat(r.stated, r.extras, r.others)
 	foreign := func(a money.Amount) bool { return a.Currency != "" && sum.Currency != "" && a.Currency != sum.Currency }
 	total := len(r.totals) > 0
-	if r.doubt || r.counted && !total || slices.ContainsFunc(all, foreign) {
+	if r.doubt || r.hasQuantity && !total || slices.ContainsFunc(all, foreign) {
 		return money.Amount{}
 	}
 	if total {
@@ -111,22 +111,22 @@ func largest(sums []money.Amount) money.Amount {
 	})
 }
 
-// state takes a label or a question at its word, unless it has a rate, a count or only a part of the sum.
-func (r *reckoning) state(text string) {
-	if !priced(text) {
+// addStated adds the prices of a button or a question as the sum to pay. A rate, a count or a subtotal leaves that in doubt.
+func (r *screenPrices) addStated(text string) {
+	if !hasPrice(text) {
 		return
 	}
-	r.stated, r.offered = append(r.stated, money.Find(text)...), true
+	r.stated, r.statedByControl = append(r.stated, money.Find(text)...), true
 	rest := money.Without(text)
 	p := lexicon.Read(rest)
 	subtotal := p.Has(lexicon.Total|lexicon.Range) && !p.Is(lexicon.Due|lexicon.Acts|lexicon.Affirm)
 	partial := subtotal || p.Has(lexicon.Extra|lexicon.Recurring)
-	r.doubt = r.doubt || partial || strings.ContainsFunc(rest, unicode.IsDigit) || qualified(text)
+	r.doubt = r.doubt || partial || strings.ContainsFunc(rest, unicode.IsDigit) || hasQualifier(text)
 }
 
-// qualified reports whether what follows a price may make more of it: "$2 mil", "$9 each", "$5 + tax".
-// There is no end to such words, so it goes by those that are known not to.
-func qualified(text string) bool {
+// hasQualifier reports whether what follows a price may make more of it: "$2 mil", "$9 each", "$5 + tax".
+// Such words can't be listed, so any word counts that isn't known to be harmless.
+func hasQualifier(text string) bool {
 	text = money.Plain(text)
 	for _, sum := range money.Find(text) {
 		_, text, _ = strings.Cut(text, sum.Text)
@@ -138,7 +138,7 @@ func qualified(text string) bool {
 	return false
 }
 
-func (s *scene) reckonField(l line, r *reckoning) {
+func (s *scene) readFieldAmount(l line, r *screenPrices) {
 	sum, parsed := money.Parse(l.text)
 	numeric := strings.ContainsFunc(l.text, unicode.IsDigit) && s.read(l.text).Words() <= 1
 	named := s.fieldSays(lexicon.AmountField|lexicon.Due, l.node)
@@ -152,7 +152,7 @@ func (s *scene) reckonField(l line, r *reckoning) {
 		}
 		r.doubt = r.doubt || !parsed
 	case numeric:
-		r.others, r.counted = append(r.others, money.Find(l.text)...), true
+		r.others, r.hasQuantity = append(r.others, money.Find(l.text)...), true
 	}
 }
 
@@ -170,12 +170,12 @@ func (s *scene) mayHoldSum(field *node) bool {
 		s.fieldSays(lexicon.Total|lexicon.Pay|lexicon.Send|lexicon.Funds, field)
 }
 
-// reckonText sorts the prices in lines[i] by their caption: the line's own words, or else the line before.
-func (s *scene) reckonText(lines []line, i int, r *reckoning) {
+// readTextAmounts sorts the prices in lines[i] by their caption: the line's own words, or else the line before.
+func (s *scene) readTextAmounts(lines []line, i int, r *screenPrices) {
 	text := lines[i].text
 	sums, caption := money.Find(text), s.read(money.Without(text))
 	alone, isAlone := money.Parse(text)
-	if isAlone && i > 0 && !priced(lines[i-1].text) {
+	if isAlone && i > 0 && !hasPrice(lines[i-1].text) {
 		caption = s.read(lines[i-1].text)
 	}
 	total := caption.Has(lexicon.Due) && caption.Is(lexicon.Due|lexicon.AmountField)
@@ -183,14 +183,14 @@ func (s *scene) reckonText(lines []line, i int, r *reckoning) {
 	if isAlone && (total || amount) {
 		sums = []money.Amount{alone}
 	}
-	r.doubt = r.doubt || slices.ContainsFunc(sums, func(a money.Amount) bool { return suffixed(text, a) })
+	r.doubt = r.doubt || slices.ContainsFunc(sums, func(a money.Amount) bool { return hasSuffix(text, a) })
 	switch {
 	case len(sums) == 0 && total:
 		_, valued := money.Parse(lines[min(i+1, len(lines)-1)].text)
 		r.doubt = r.doubt || !valued
 	case len(sums) == 0:
-		chosen := s.static(lines[i].node) || above(lines[i].node, isPicker) != nil // and not a key that could be pressed
-		r.counted = r.counted || quantity().MatchString(text) && lines[i].App != platform.SystemUI && chosen
+		chosen := s.isPlainText(lines[i].node) || ancestor(lines[i].node, isPicker) != nil // and not a key that could be pressed
+		r.hasQuantity = r.hasQuantity || quantity().MatchString(text) && lines[i].App != platform.SystemUI && chosen
 	case !total && caption.Has(lexicon.Extra):
 		r.extras = append(r.extras, sums...)
 	case total || amount:
@@ -198,14 +198,14 @@ func (s *scene) reckonText(lines []line, i int, r *reckoning) {
 		if total {
 			r.totals = append(r.totals, sums...)
 		}
-		r.doubt = r.doubt || qualified(text) || strings.ContainsAny(text, "×*")
+		r.doubt = r.doubt || hasQualifier(text) || strings.ContainsAny(text, "×*")
 	case !caption.Is(lexicon.Balance):
 		r.others = append(r.others, sums...)
 	}
 }
 
-// suffixed reports whether a price runs on into a letter or digit, as "$2B" does.
-func suffixed(text string, sum money.Amount) bool {
+// hasSuffix reports whether a price runs on into a letter or digit, as "$2B" does.
+func hasSuffix(text string, sum money.Amount) bool {
 	_, after, _ := strings.Cut(money.Plain(text), sum.Text)
 	return runsOn().MatchString(after)
 }
@@ -227,13 +227,13 @@ type line struct {
 // lines returns what the screen says, in order and without what is secret.
 func (s *scene) lines() (all []line) {
 	for _, n := range s.nodes {
-		text := own(n)
+		text := ownText(n)
 		if text == "" || s.secretField(n) {
 			continue
 		}
 		if len(all) > 0 {
 			last := &all[len(all)-1]
-			if whole := glue(last.text, text, level(last.Bounds, n.Bounds)); whole != "" {
+			if whole := joinPrice(last.text, text, sameLine(last.Bounds, n.Bounds)); whole != "" {
 				if last.text = whole; isField(n) {
 					last.node = n
 				}
@@ -245,8 +245,8 @@ func (s *scene) lines() (all []line) {
 	return all
 }
 
-// glue joins two texts if they are pieces of one price, or a price and its scale or rate.
-func glue(first, second string, beside bool) string {
+// joinPrice joins two texts if they are pieces of one price, or a price and its scale or rate.
+func joinPrice(first, second string, beside bool) string {
 	if whole, ok := money.Join(first, second); ok && (beside || money.IsSign(first)) {
 		return whole
 	}

@@ -5,7 +5,7 @@ import "slices"
 // oldAndNew finds both values in "change the password from … to …".
 func (p passwords) oldAndNew(i int, sort Sort) []Span {
 	const farthest = 5
-	if !p.given || p.isUsed(i) || p.isPassedOn(i) {
+	if !p.inInstruction || p.isUsed(i) || p.isPassedOn(i) {
 		return nil
 	}
 	for from := i + 1; from < len(p.words) && from <= i+farthest && !endsClause(p.gap(from)); from++ {
@@ -54,7 +54,7 @@ func (p passwords) linkAfter(old Span) int {
 // change: "change password … to …", "change my password to … from …".
 func (p passwords) firstOfTwo(i int, s Span) Span {
 	first := p.wordAt(s.Start)
-	if !p.given || first <= i || p.gap(min(first, len(p.words)-1)) != " " {
+	if !p.inInstruction || first <= i || p.gap(min(first, len(p.words)-1)) != " " {
 		return s
 	}
 	for j := first + 1; j < p.wordAt(s.End)-1; j++ {
@@ -67,14 +67,14 @@ func (p passwords) firstOfTwo(i int, s Span) Span {
 	return s
 }
 
-// aside finds a password that stands between the cue at word i and its value, as in
+// inBetween finds a password that stands between the cue at word i and its value, as in
 // "my password (currently …) to …". After a preposition, such a word names the account.
-func (p passwords) aside(i int, value Span) (spans []Span) {
-	for j := i + 1; p.given && j < p.wordAt(value.Start); j++ {
+func (p passwords) inBetween(i int, value Span) (spans []Span) {
+	for j := i + 1; p.inInstruction && j < p.wordAt(value.Start); j++ {
 		at := p.words[j].start
 		end := p.chunkEnd(at)
 		standsAlone := p.gap(j) != "" && !p.words[j-1].is(cueBreak|cueUser|cueThe) && end <= value.Start
-		if standsAlone && mixes(p.text[at:end]) && !isAddress(p.text[at:end]) {
+		if standsAlone && mixesLettersAndDigits(p.text[at:end]) && !isAddress(p.text[at:end]) {
 			spans = append(spans, Span{at, end, Password})
 		}
 	}
@@ -84,13 +84,13 @@ func (p passwords) aside(i int, value Span) (spans []Span) {
 // isName reports whether a span is an ordinary word with a capital.
 func (p passwords) isName(s Span) bool {
 	i := p.wordAt(s.Start)
-	return i < len(p.words) && p.words[i].capital && !unusual(p.text[s.Start:s.End])
+	return i < len(p.words) && p.words[i].capital && !isNotAWord(p.text[s.Start:s.End])
 }
 
 // referredBack finds the value in the clause at word next, if that clause has no noun of its
 // own and so still speaks of the cue at word i: "change it to …", "the new one is …".
 func (p passwords) referredBack(i, next int, sort Sort) (Span, bool) {
-	if !p.given || next == len(p.words) || p.isPassedOn(i) {
+	if !p.inInstruction || next == len(p.words) || p.isPassedOn(i) {
 		return Span{}, false
 	}
 	if p.words[next].is(cueTo|cueWith|cueFrom) && !p.pausesAt(next) {
@@ -106,17 +106,17 @@ func (p passwords) referredBack(i, next int, sort Sort) (Span, bool) {
 	for next < len(p.words) && p.words[next].is(cueBreak) {
 		next++
 	}
-	by := unled // "go to Settings" has no word that refers back
+	by := mentioned // "go to Settings" has no word that refers back
 	for j := next; j < len(p.words) && !p.words[j].is(cuePassword|cuePIN|cueTell); j++ {
 		w := p.words[j]
 		_, marked := p.skipMarks(w.end)
 		refers := w.is(cueThe | cueIt)
-		if s, ok := p.valueAfter(j, sort, unled); ok && refers && mixes(p.text[s.Start:s.End]) {
+		if s, ok := p.valueAfter(j, sort, mentioned); ok && refers && mixesLettersAndDigits(p.text[s.Start:s.End]) {
 			return s, true // "new moonlight2"
 		}
 		switch {
 		case j > next && w.is(cueTo|cueIs):
-			if s, ok := p.valueAfter(j, sort, by); ok && (by != unled || mixes(p.text[s.Start:s.End])) {
+			if s, ok := p.valueAfter(j, sort, by); ok && (by != mentioned || mixesLettersAndDigits(p.text[s.Start:s.End])) {
 				return s, true
 			}
 		case refers && marked:

@@ -87,7 +87,7 @@ func mayBrowseConsole(s perception.Screen, host *perception.Host, all []*percept
 }
 
 // reachesOwn says why an action could reach something of Tapir's own, if it could.
-func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
+func (g *Gate) reachesOwn(a lowlevel.Action, j judgement) string {
 	on := g.last.raw
 	host := on.Host
 	if host == nil {
@@ -110,23 +110,23 @@ func (g *Gate) reachesOwn(a lowlevel.Action, m matter) string {
 		return "that app may hold " + ownTerminal
 	case a.Verb == lowlevel.Wait, a.Verb.System(), key == "home":
 		return ""
-	case g.last.own != "": // a terminal takes even Back for a key
-		return "the screen may show " + g.last.own
+	case g.last.ownUI != "": // a terminal takes even Back for a key
+		return "the screen may show " + g.last.ownUI
 	case (a.Verb == lowlevel.Type || a.Verb == lowlevel.Paste) && slices.Contains(host.Browsers, on.App) && loopback.In(a.Text):
 		return "that address may be " + ownConsole
-	case g.tapsApp(a, m, terminal):
+	case g.tapsApp(a, j, terminal):
 		return "that app may hold " + ownTerminal
 	}
 	return ""
 }
 
 // tapsApp reports whether an action presses the name of such an app, in a list of apps.
-func (g *Gate) tapsApp(a lowlevel.Action, m matter, is func(policy.App) bool) bool {
+func (g *Gate) tapsApp(a lowlevel.Action, j judgement, is func(policy.App) bool) bool {
 	on := g.last.raw
 	if a.Verb == lowlevel.Type || a.Verb == lowlevel.Swipe || !platform.ListsApps(on.App) {
 		return false
 	}
-	return slices.ContainsFunc(captions(m, on, a), func(name string) bool { return g.names(name, false, is) })
+	return slices.ContainsFunc(captions(j, on, a), func(name string) bool { return g.namesSuchApp(name, false, is) })
 }
 
 func (g *Gate) opensOwn(a lowlevel.Action, host *perception.Host, terminal func(policy.App) bool) string {
@@ -138,15 +138,15 @@ func (g *Gate) opensOwn(a lowlevel.Action, host *perception.Host, terminal func(
 	switch {
 	case loopback.In(link):
 		return "that address may be " + ownConsole
-	case a.Intent == nil && g.names(strings.TrimSpace(a.Text), true, terminal), slices.ContainsFunc(host.Terminals, mentions):
+	case a.Intent == nil && g.namesSuchApp(strings.TrimSpace(a.Text), true, terminal), slices.ContainsFunc(host.Terminals, mentions):
 		return "that app may hold " + ownTerminal
 	}
 	return ""
 }
 
 // captions are the separate texts of what a touch would hit.
-func captions(m matter, on perception.Screen, a lowlevel.Action) []string {
-	found := []string{m.Label}
+func captions(j judgement, on perception.Screen, a lowlevel.Action) []string {
+	found := []string{j.Label}
 	for _, e := range on.Elements {
 		if e.Clickable && a.At.In(e.Bounds) && len(e.Parts) > 0 {
 			found = append(found, e.Parts[0])
@@ -155,12 +155,12 @@ func captions(m matter, on perception.Screen, a lowlevel.Action) []string {
 	return found
 }
 
-// onlyKeyboardWent reports whether an approved control has merely moved, because
+// movedByKeyboard reports whether an approved control has merely moved, because
 // the keyboard closed while the user was in the terminal. It must have no twin.
-func onlyKeyboardWent(m matter, now perception.Screen) bool {
-	then := m.question.Screen
+func movedByKeyboard(j judgement, now perception.Screen) bool {
+	then := j.question.Screen
 	once := func(s perception.Screen) bool {
-		return len(slices.DeleteFunc(slices.Clone(s.Elements), func(e perception.Element) bool { return e.Label != m.Label })) == 1
+		return len(slices.DeleteFunc(slices.Clone(s.Elements), func(e perception.Element) bool { return e.Label != j.Label })) == 1
 	}
 	keyboardClosed := then.Keyboard && !now.Keyboard
 	samePage := then.App == now.App && then.Activity == now.Activity

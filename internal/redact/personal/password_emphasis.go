@@ -5,62 +5,63 @@ import (
 	"strings"
 )
 
-// lead is how firmly a sentence leads up to a password. It matters only for words with no digit or symbol.
-type lead int
+// emphasis is how clearly a sentence says that a password comes next. A plain word is
+// taken for one only where that is clear; one with digits or symbols is taken anyway.
+type emphasis int
 
 const (
-	unled   lead = iota // "change my password …"
-	implied             // "sign in and open the password …"
-	handed              // "with the password …", which may go on "I gave you"
-	stated              // "the password is …"
+	mentioned emphasis = iota // "change my password …"
+	implied                   // "sign in and open the password …"
+	handed                    // "with the password …", which may go on "I gave you"
+	stated                    // "the password is …"
 )
 
-// talk is the words that sentences about a password are made of.
-const talk = cueAbout | cueThe | cueIs | cueTo | cueBreak
+// passwordWords is the words that sentences about a password are made of.
+const passwordWords = cueAbout | cueThe | cueIs | cueTo | cueBreak
 
-// leadAt says how the words from the cue at i to word j lead up to the value at an offset.
-func (p passwords) leadAt(i, j, at int, says bool) lead {
+// emphasisAt says how the words from the cue at i to word j lead up to the value at an offset.
+func (p passwords) emphasisAt(i, j, at int, says bool) emphasis {
 	closeBy := j <= i+3 && !p.words[max(j-1, i)].is(cueAbout)
 	abbreviated := j == i && i > 0 && len(p.words[i].folded) <= len("pwd") && p.endsAfterOne(at)
 	switch {
-	case says && (p.given || closeBy || p.endsAfterOne(at)):
+	case says && (p.inInstruction || closeBy || p.endsAfterOne(at)):
 		return stated
-	case p.given && j > i && p.words[j].is(cueTo|cueWith) && p.changes(i, j):
+	case p.inInstruction && j > i && p.words[j].is(cueTo|cueWith) && p.changes(i, j):
 		return stated
-	case p.given && j == i && p.followsWith(i):
+	case p.inInstruction && j == i && p.followsWith(i):
 		return stated
-	case p.given && j == i && (p.isUsed(i) || p.beginsClause(i)):
+	case p.inInstruction && j == i && (p.isUsed(i) || p.beginsClause(i)):
 		return handed
-	case p.given && j == i && !p.isObject(i), abbreviated:
+	case p.inInstruction && j == i && !p.isObject(i), abbreviated:
 		return implied
 	}
-	return unled
+	return mentioned
 }
 
 // beginsClause reports whether the cue at word i follows a comma or the like, as in "open Bank, password …".
 func (p passwords) beginsClause(i int) bool { return i > 0 && p.pausesAt(p.cueStart(i)) }
 
-// isProse reports whether words that stand where a password would are plainly none. In an
-// instruction, no first word but a conjunction or a preposition settles that: "correct" is
-// a remark, and "correct horse" is a password. A screen is mostly prose, so there it does.
-func (p passwords) isProse(words []word, size int, by lead) bool {
+// isProse reports whether the words after "password" only talk about one. On a screen the
+// first word decides, as in "password incorrect". In an instruction the rest counts too:
+// "correct" is a remark, but "correct horse" is a password.
+func (p passwords) isProse(words []word, size int, by emphasis) bool {
 	const shortest, mostOnScreen = 3, 4
-	plainlyGiven := by == stated && p.given
+	plainlyGiven := by == stated && p.inInstruction
 	if len(words) == 0 || size < shortest || size == shortest && !plainlyGiven {
 		return true
 	}
 	first := words[0]
 	switch {
-	case !p.given:
-		return first.is(talk) || len(words) > mostOnScreen
-	case !first.is(talk):
+	case !p.inInstruction:
+		return first.is(passwordWords) || len(words) > mostOnScreen
+	case !first.is(passwordWords):
 		return false
 	case first.is(cueBreak|cueIs|cueTo) && (by != stated || !mayOpenPhrase(words)):
 		return true
 	}
 	others := 0
 	for _, w := range words {
-		if !w.is(talk | cuePassword | cueUser) {
+		if !w.is(passwordWords | cuePassword | cueUser) {
 			others++
 		}
 	}
@@ -134,7 +135,7 @@ func (p passwords) changes(i, j int) bool {
 }
 
 // valueAfter reads the value that word j leads up to.
-func (p passwords) valueAfter(j int, sort Sort, by lead) (Span, bool) {
+func (p passwords) valueAfter(j int, sort Sort, by emphasis) (Span, bool) {
 	at, _ := p.skipMarks(p.words[j].end)
 	return p.valueAt(at, sort, by)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/tapir/tapir/internal/text/lazy"
 )
 
-// unusual reports whether a chunk is something other than a word.
-func unusual(chunk string) bool {
+// isNotAWord reports whether a chunk is something other than a word.
+func isNotAWord(chunk string) bool {
 	letters := strings.TrimRight(strings.Trim(chunk, "()"), "!?:")
 	_, first := utf8.DecodeRuneInString(letters)
 	innerCapital := strings.ContainsFunc(letters[first:], unicode.IsUpper) && strings.ContainsFunc(letters, unicode.IsLower)
@@ -20,8 +20,8 @@ func unusual(chunk string) bool {
 
 var brand = lazy.Regexp(`(?i)^(?:wi-?fi|e-mail|sign-in|log-in|1password|\d\d?-\d\d?|\d\d?:\d\d|[$€£][\d.,]+)$`)
 
-// mixes reports whether a chunk has both letters and digits, and is long enough for a password.
-func mixes(chunk string) bool {
+// mixesLettersAndDigits reports whether a chunk has both letters and digits, and is long enough for a password.
+func mixesLettersAndDigits(chunk string) bool {
 	s := shapeOf(chunk)
 	mixed := len(chunk) >= 6 && s.letters >= 3 && s.digits > 0
 	return mixed && !brand().MatchString(chunk) && !measured().MatchString(chunk)
@@ -32,7 +32,7 @@ var measured = lazy.Regexp(`^\d+-?\pL\p{Ll}+$`) // "6-digit"
 // strong reports whether a chunk meets the usual rules for a password, as a label seldom does.
 func strong(chunk string) bool {
 	cased := strings.ContainsFunc(chunk, unicode.IsUpper) && strings.ContainsFunc(chunk, unicode.IsLower)
-	if len(chunk) < 8 || !mixes(chunk) {
+	if len(chunk) < 8 || !mixesLettersAndDigits(chunk) {
 		return false
 	}
 	return cased || strings.ContainsAny(chunk, "!#$%&*?@^-") || shapeOf(chunk).jumbled()
@@ -51,15 +51,15 @@ var chunks = lazy.Regexp(`[^\s"“”„«»「」()\p{Han}\p{Hiragana}\p{Kataka
 // announce it: capitals, small letters, digits and a symbol, all in one chunk.
 func complexPasswords(text string) (spans []Span) {
 	const symbols = "!#$%&*?@^"
-	if !strings.ContainsAny(text, symbols) || count(text) == 0 {
+	if !strings.ContainsAny(text, symbols) || digitCount(text) == 0 {
 		return nil
 	}
 	for _, at := range chunks().FindAllStringIndex(text, -1) {
 		chunk := strings.TrimRight(text[at[0]:at[1]], ".,;?")
 		cased := strings.ContainsFunc(chunk, unicode.IsUpper) && strings.ContainsFunc(chunk, unicode.IsLower)
 		marked := strings.ContainsAny(strings.TrimLeft(chunk, "#@"), symbols) // a tag or a handle begins with one
-		structured := strings.ContainsAny(chunk, "/:;=\\") || isAddress(strings.ToLower(chunk)) || standsIn(chunk)
-		meetsRules := cased && marked && len(chunk) >= 8 && mixes(chunk)
+		structured := strings.ContainsAny(chunk, "/:;=\\") || isAddress(strings.ToLower(chunk)) || isPlaceholder(chunk)
+		meetsRules := cased && marked && len(chunk) >= 8 && mixesLettersAndDigits(chunk)
 		if meetsRules && !structured {
 			spans = append(spans, Span{at[0], at[0] + len(chunk), Password})
 		}
@@ -73,7 +73,7 @@ var (
 )
 
 // pairedPasswords finds the second half of a sign-in that someone has noted down or sent.
-func pairedPasswords(l line, around setting) []Span {
+func pairedPasswords(l line, around surroundings) []Span {
 	var found [][]int
 	if strings.Contains(l.text, "@") {
 		found = afterMail().FindAllStringSubmatchIndex(l.text, -1)
@@ -82,6 +82,6 @@ func pairedPasswords(l line, around setting) []Span {
 	}
 	return slices.DeleteFunc(spansOf(found, Password), func(s Span) bool {
 		chunk := l.text[s.Start:s.End]
-		return !mixes(chunk) || isAddress(chunk) || standsIn(chunk)
+		return !mixesLettersAndDigits(chunk) || isAddress(chunk) || isPlaceholder(chunk)
 	})
 }
