@@ -78,9 +78,9 @@ type Action struct {
 	Origin Origin
 
 	// The tree actor keeps no state, so it notes on its own actions what it will need to know later.
-	paging  *paging   // on a scroll in search of something
-	began   time.Time // on a wait
-	atWords bool      // on a tap at where some words of a sentence should be
+	scroll  *scrollNote // on a scroll in search of something
+	began   time.Time   // on a wait
+	atWords bool        // on a tap at where some words of a sentence should be
 }
 
 // Intent is one of Android's standard requests, such as setting an alarm.

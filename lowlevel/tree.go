@@ -28,12 +28,12 @@ func NewActor(o ActorOptions) Actor { return treeActor{o} }
 
 type treeActor struct{ ActorOptions }
 
-// An unsettled subgoal is one that the tree can't ground, and a model might.
-type unsettled string
+// unresolved is the error of a subgoal that the tree can't ground, and a model might.
+type unresolved string
 
-func (u unsettled) Error() string { return string(u) }
+func (u unresolved) Error() string { return string(u) }
 
-// An ambiguity is unsettled because several elements fit.
+// An ambiguity is unresolved because several elements fit.
 type ambiguity struct {
 	error
 	twins []perception.Element
@@ -41,7 +41,7 @@ type ambiguity struct {
 
 func (a ambiguity) Unwrap() error { return a.error }
 
-// A notFound is unsettled because the target isn't anywhere that was looked.
+// A notFound is unresolved because the target isn't anywhere that was looked.
 type notFound string
 
 func (n notFound) Error() string { return string(n) }
@@ -51,11 +51,11 @@ func is[E error](err error) bool {
 	return ok
 }
 
-func isUnsettled(err error) bool { return is[unsettled](err) || is[notFound](err) }
+func isUnresolved(err error) bool { return is[unresolved](err) || is[notFound](err) }
 
 func failf(format string, args ...any) error { return Failure(fmt.Sprintf(format, args...)) }
 
-func unsettledf(format string, args ...any) error { return unsettled(fmt.Sprintf(format, args...)) }
+func unresolvedf(format string, args ...any) error { return unresolved(fmt.Sprintf(format, args...)) }
 
 func (t treeActor) Ground(ctx context.Context, a Attempt) (Move, error) {
 	if err := a.Subgoal.Err(); err != nil {
@@ -63,19 +63,20 @@ func (t treeActor) Ground(ctx context.Context, a Attempt) (Move, error) {
 	}
 	g := newGrounding(a)
 	if g.Verb == "" {
-		return t.delegate(ctx, a, unsettledf(`%s is not in the step language (tap "OK", type "Hi" into "Message", scroll down), and other wording needs a model`,
+		return t.delegate(ctx, a, unresolvedf(`%s is not in the step language (tap "OK", type "Hi" into "Message", scroll down), and other wording needs a model`,
 			fold.Excerpt(a.Subgoal.Text, 80)))
 	}
-	// What a read describes, and no label matches, may be in a picture.
+	// Words that match no label may describe a picture, which only a model can see.
 	if t.Fallback != nil && g.suitsAModel() {
-		described := g.describes(a.Subgoal.Origin)
-		if !g.Observes() && (t.Always || described) || g.Verb == step.Read && described {
+		described := g.isDescription(a.Subgoal.Origin)
+		toRead, toAct := g.Verb == step.Read && described, !g.Observes() && (t.Always || described)
+		if toRead || toAct {
 			return t.Fallback.Ground(ctx, a)
 		}
 	}
 	move, err := g.move()
-	if isUnsettled(err) && g.suitsAModel() {
-		// Where the tree can be read, a model's word is no evidence against it.
+	if isUnresolved(err) && g.suitsAModel() {
+		// A check that fails on a readable tree has failed. A model isn't asked to overrule it.
 		if !g.Observes() && !g.optional || !a.Screen.Readable() {
 			return t.delegate(ctx, a, err)
 		}
@@ -90,7 +91,7 @@ func (t treeActor) Ground(ctx context.Context, a Attempt) (Move, error) {
 }
 
 // suitsAModel reports whether an action model could carry the step out. One that
-// gives a number or a point leaves it nothing to choose, and it has no word for the rest.
+// gives a number or a point leaves it nothing to choose, and action models have no way to say the other verbs.
 func (g grounding) suitsAModel() bool {
 	switch g.Verb {
 	case step.Open, step.Tap, step.DoubleTap, step.LongPress, step.Type, step.Turn, step.Set, step.Drag,
@@ -106,7 +107,7 @@ func (t treeActor) delegate(ctx context.Context, a Attempt, why error) (Move, er
 	if t.Fallback == nil {
 		return Move{}, Failure(why.Error())
 	}
-	a.Tried = slices.DeleteFunc(slices.Clone(a.Tried), Try.searches)
+	a.Tried = slices.DeleteFunc(slices.Clone(a.Tried), Try.isSearchScroll)
 	tie, _ := errors.AsType[ambiguity](why)
 	for _, twin := range tie.twins {
 		a.Twins = append(a.Twins, twin.N)
@@ -114,8 +115,8 @@ func (t treeActor) delegate(ctx context.Context, a Attempt, why error) (Move, er
 	return t.Fallback.Ground(ctx, a)
 }
 
-// A grounding is one look at a step in progress. All that it knows of earlier
-// looks is in tried.
+// A grounding is one call of the actor: a step, the screen as it is now, and what has
+// been tried for the step so far. The actor keeps nothing between calls.
 type grounding struct {
 	step.Step
 	hint        perception.Selector
@@ -123,39 +124,39 @@ type grounding struct {
 	screen      perception.Screen
 	tried       []Try
 	earlier     []perception.Screen
-	madeEarlier []Try
-	authors     *perception.Screen // what the model that wrote the step saw
-	asks        bool               // the check is a condition, so that false is an answer
+	runActions  []Try
+	modelScreen *perception.Screen // what the model that wrote the step saw
+	isCondition bool               // the check is a condition, so that false is an answer
 }
 
 func newGrounding(a Attempt) grounding {
 	g := grounding{
 		Step: a.Subgoal.Step(), hint: a.Subgoal.Hint, optional: a.Subgoal.Optional,
-		screen: completed(a.Screen), earlier: a.Earlier, madeEarlier: a.Made, authors: a.Shown,
+		screen: withNodes(a.Screen), earlier: a.Earlier, runActions: a.Made, modelScreen: a.Shown,
 	}
 	for _, try := range a.Tried {
-		g.tried = append(g.tried, Try{try.Action, completed(try.Screen)})
+		g.tried = append(g.tried, Try{try.Action, withNodes(try.Screen)})
 	}
 	if g.Nth != 0 || g.Element != 0 {
-		g.hint.Near = nil // the last reply has other neighbours today
+		g.hint.Near = nil // "the last reply" stands beside other texts each day
 	}
 	return g
 }
 
 // on is the same step, looking at another screen.
 func (g grounding) on(s perception.Screen) grounding {
-	g.screen = completed(s)
+	g.screen = withNodes(s)
 	return g
 }
 
-// inSight reports whether the step's author was looking at this very screen.
-func (g grounding) inSight() bool {
-	return g.authors != nil && perception.Compare(*g.authors, g.screen).None()
+// seenByAuthor reports whether the step's author was looking at this very screen.
+func (g grounding) seenByAuthor() bool {
+	return g.modelScreen != nil && perception.Compare(*g.modelScreen, g.screen).None()
 }
 
-// completed gives a node and parts to the elements of a screen that was not
+// withNodes gives a node and parts to the elements of a screen that was not
 // parsed from a dump, so that the rest of the actor may rely on both.
-func completed(s perception.Screen) perception.Screen {
+func withNodes(s perception.Screen) perception.Screen {
 	if !slices.ContainsFunc(s.Elements, func(e perception.Element) bool { return e.Node == nil || e.Label != "" && len(e.Parts) == 0 }) {
 		return s
 	}
@@ -182,12 +183,13 @@ func completed(s perception.Screen) perception.Screen {
 	return s
 }
 
-// describes reports whether the target is a description ("the red one") that no
+// isDescription reports whether the target is a description ("the red one") that no
 // label matches, so that scrolling for it would only lose the view. A model
 // quotes the labels that it means, so all of its bare words are that.
-func (g grounding) describes(by Origin) bool {
+func (g grounding) isDescription(by Origin) bool {
 	first, _, _ := strings.Cut(fold.Text(g.Target), " ")
-	inWords := (by.Model || g.authors != nil) && !g.hinted() || slices.Contains([]string{"the", "a", "an", "on", "first", "last"}, first)
+	byModel := (by.Model || g.modelScreen != nil) && !g.hinted()
+	inWords := byModel || slices.Contains([]string{"the", "a", "an", "on", "first", "last"}, first)
 	return g.Loose && g.Target != "" && inWords && len(g.named(false)) == 0
 }
 
@@ -248,7 +250,8 @@ func (g grounding) open() (Move, error) {
 
 func (g grounding) press() (Move, error) {
 	typing := g.screen.Keyboard || slices.ContainsFunc(withRole(g.screen.Elements, perception.Field), focused)
-	if buttons := g.screen.Find(perception.Selector{Label: g.Text, Role: perception.Button, Exact: true}); g.Text == "delete" && !typing && len(buttons) > 0 {
+	buttons := g.screen.Find(perception.Selector{Label: g.Text, Role: perception.Button, Exact: true})
+	if g.Text == "delete" && !typing && len(buttons) > 0 {
 		return Move{}, failf("the delete key only erases text, and no field has the focus; for the button, tap %s", describe(buttons[0]))
 	}
 	return Move{Action: &Action{Verb: Key, Text: g.Text}, Last: true}, nil
@@ -280,8 +283,8 @@ func (g grounding) scrollTo() (Move, error) {
 	})
 }
 
-// made returns the earlier actions with a verb.
-func (g grounding) made(verb Verb) []Try {
+// triesOf returns the earlier actions with a verb.
+func (g grounding) triesOf(verb Verb) []Try {
 	return slices.DeleteFunc(slices.Clone(g.tried), func(t Try) bool { return t.Action.Verb != verb })
 }
 

@@ -12,14 +12,15 @@ import (
 
 // provesAbsence reports whether not finding the target would be an answer, so that all of the page must be seen.
 func (g grounding) provesAbsence() bool {
-	return g.Verb == step.Expect && g.Op == "" && (g.State == step.Gone || g.asks && g.State == "")
+	asksIfShown := g.isCondition && g.State == ""
+	return g.Verb == step.Expect && g.Op == "" && (g.State == step.Gone || asksIfShown)
 }
 
 // doubtOfAbsence says why a target that a search didn't find may still exist, or "" if it is shown not to.
 func (g grounding) doubtOfAbsence() string {
 	seen := g.sightings()
 	wasInDialog := len(seen) > 0 && seen[len(seen)-1].screen.Dialog()
-	switch unseen := g.unseen(); {
+	switch unseen := g.whyNotAllSeen(); {
 	case g.screen.Dialog() && !wasInDialog:
 		return "a dialog covers the page"
 	case g.isCovered():
@@ -29,14 +30,14 @@ func (g grounding) doubtOfAbsence() string {
 	case g.isLoading():
 		return "the list is still loading"
 	case g.State != step.Gone:
-		return g.query(seen) // a condition asks only whether this page has it
-	case len(seen) == 0 && !g.asks && g.Page == "" && !g.searchedFor():
+		return g.hidingSearch(seen) // a condition asks only whether this page has it
+	case len(seen) == 0 && !g.isCondition && g.Page == "" && !g.searchedFor():
 		const unnamed = `it wasn't seen earlier, so this may be the wrong page; name its heading or a field, as in: gone from "Inbox"`
-		return cmp.Or(g.query(seen), unnamed)
+		return cmp.Or(g.hidingSearch(seen), unnamed)
 	case len(seen) == 0 || g.Page != "":
-		return cmp.Or(g.query(seen), g.filter(g.earlier))
+		return cmp.Or(g.hidingSearch(seen), g.hidingFilter(g.earlier))
 	}
-	return g.elsewhere(seen)
+	return g.whyNotSamePlace(seen)
 }
 
 // A sighting is the target as an earlier step saw it.
@@ -60,7 +61,7 @@ func (g grounding) sightings() (seen []sighting) {
 		return seen
 	}
 	// A row that had to be scrolled to is on no screen that a step began on.
-	for _, t := range g.madeEarlier {
+	for _, t := range g.runActions {
 		look(t.Screen)
 	}
 	return seen
@@ -80,7 +81,7 @@ func (g grounding) onPage() bool {
 
 // justTyped reports whether a field holds what the run has typed, with no touch since that could have moved on from it.
 func (g grounding) justTyped(field perception.Element) bool {
-	for _, t := range slices.Backward(g.madeEarlier) {
+	for _, t := range slices.Backward(g.runActions) {
 		switch t.Action.Verb {
 		case Type:
 			return fold.Text(t.Action.Text) == fold.Text(field.Value)
@@ -112,7 +113,7 @@ func (g grounding) views() []perception.Screen {
 func (g grounding) isCovered() bool {
 	return slices.ContainsFunc(g.views(), func(s perception.Screen) bool {
 		return slices.ContainsFunc(s.Covered(), func(n *perception.Node) bool {
-			return n.Scrollable || g.Near == "" && (g.saidBy(n.Text) || g.saidBy(n.Description))
+			return n.Scrollable || g.Near == "" && (g.foundIn(n.Text) || g.foundIn(n.Description))
 		})
 	})
 }
@@ -120,7 +121,7 @@ func (g grounding) isCovered() bool {
 // isLoading reports whether more may be coming: here, or at the end from which the search turned back.
 func (g grounding) isLoading() bool {
 	return awaitsRows(g.screen) || slices.ContainsFunc(g.tried, func(t Try) bool {
-		return t.searches() && !t.forward() && t.Action.paging.fromEnd && awaitsRows(t.Screen)
+		return t.isSearchScroll() && !t.forward() && t.Action.scroll.fromEnd && awaitsRows(t.Screen)
 	})
 }
 
@@ -130,7 +131,7 @@ func awaitsRows(s perception.Screen) bool {
 		spinning, _ := loading(s, nil)
 		return spinning
 	}
-	_, inList := loading(s, holderIn(list.Node))
+	_, inList := loading(s, rowParent(list.Node))
 	return inList
 }
 
@@ -149,8 +150,8 @@ func hasList(s perception.Screen) bool {
 	return false
 }
 
-// elsewhere says why this is not the place where the target used to be, or "" if it is.
-func (g grounding) elsewhere(seen []sighting) string {
+// whyNotSamePlace says why this is not the place where the target used to be, or "" if it is.
+func (g grounding) whyNotSamePlace(seen []sighting) string {
 	last := seen[len(seen)-1].screen
 	listed := slices.DeleteFunc(slices.Clone(seen), func(s sighting) bool {
 		return rowOf(s.e.Node) == nil || s.screen.Dialog() && !g.screen.Dialog() // a menu that has closed
@@ -163,7 +164,7 @@ func (g grounding) elsewhere(seen []sighting) string {
 	case !slices.ContainsFunc(listed, g.sameList):
 		return "this is not the list that it was in"
 	}
-	return g.filter([]perception.Screen{listed[len(listed)-1].screen})
+	return g.hidingFilter([]perception.Screen{listed[len(listed)-1].screen})
 }
 
 // sameList reports whether the step has searched the list of a sighting. Tabs and
@@ -200,17 +201,17 @@ func rowTitles(s perception.Screen, wanted func(row *perception.Node) bool) (tit
 	return titles
 }
 
-// query says which search may be hiding the target's row, whoever typed it. A search
-// hides nothing that it asks for, that was seen in spite of it, or that is no row.
-// A condition that follows the run's own search asks about its results.
-func (g grounding) query(seen []sighting) string {
+// hidingSearch says which search may be hiding the target's row, or "". A search can't be
+// hiding a target that contains its query, that was seen while it was active, or that is in
+// no list. A condition that follows the run's own search asks about its results.
+func (g grounding) hidingSearch(seen []sighting) string {
 	for _, view := range g.views() {
 		for _, box := range keep(view.Elements, textbox.Filters) {
 			spares := func(s sighting) bool {
 				same := func(e perception.Element) bool { return e.Role == perception.Field && e.Value == box.Value }
 				return s.screen.App == view.App && (rowOf(s.e.Node) == nil || slices.ContainsFunc(s.screen.Elements, same))
 			}
-			aboutResults := g.asks && g.justTyped(box)
+			aboutResults := g.isCondition && g.justTyped(box)
 			if !aboutResults && !fold.Contains(g.Target, box.Value) && !slices.ContainsFunc(seen, spares) {
 				return filteredBy(box)
 			}
@@ -223,12 +224,13 @@ func filteredBy(field perception.Element) string {
 	return "the list may be filtered by " + quoted(field.Value)
 }
 
-// filter says what may be hiding the target's row: words that have been entered
+// hidingFilter says what may be hiding the target's row: words that have been entered
 // beside the list since some earlier screens, and that don't ask for the target.
-func (g grounding) filter(since []perception.Screen) string {
+func (g grounding) hidingFilter(since []perception.Screen) string {
 	for _, field := range withRole(g.screen.Elements, perception.Field) {
-		empty := field.Value == "" || g.prompts(field)
-		if empty || g.asks && g.justTyped(field) || rowOf(field.Node) != nil || len(since) == 0 || fold.Contains(g.Target, field.Value) {
+		empty := field.Value == "" || g.showsHint(field)
+		hidesNothing := empty || rowOf(field.Node) != nil || fold.Contains(g.Target, field.Value)
+		if hidesNothing || len(since) == 0 || g.isCondition && g.justTyped(field) {
 			continue
 		}
 		// A field that has always shown the same may be showing its hint.

@@ -35,7 +35,8 @@ func (g grounding) barOver(e perception.Element, at image.Point) (list, bar perc
 	top := g.screen.At(at)
 	bar, ok = firstOf(keep(g.screen.Elements, func(o perception.Element) bool {
 		apart := !o.Node.Within(list.Node) && !list.Node.Within(o.Node)
-		return top != nil && apart && o.Control() && top.Within(o.Node) && o.Bounds.Dy() < list.Bounds.Dy()/3
+		isBar := apart && o.Control() && o.Bounds.Dy() < list.Bounds.Dy()/3
+		return isBar && top != nil && top.Within(o.Node)
 	}))
 	return list, bar, ok
 }
@@ -43,14 +44,14 @@ func (g grounding) barOver(e perception.Element, at image.Point) (list, bar perc
 // uncover scrolls e towards the middle of its list.
 func (g grounding) uncover(e, list, bar perception.Element) (Move, error) {
 	forward := e.Point.Y > rect.Middle(list.Bounds).Y
-	way, back := g.legs(list)
+	way, back := g.progress(list)
 	if !forward {
 		way = back
 	}
 	if way.ended || way.pages > 2*maxPages {
 		return Move{}, failf("%s lies under %s, and the list goes no further", describe(e), describe(bar))
 	}
-	return g.page(list, forward, carefulStride()), nil
+	return g.scrollPage(list, forward, carefulStride()), nil
 }
 
 func (g grounding) covered(e perception.Element) bool { return e.Point.In(keyboardArea(g.screen)) }
@@ -73,9 +74,9 @@ func keyboardArea(s perception.Screen) image.Rectangle {
 // hideKeyboard presses Back only once: a second might leave the page.
 func (g grounding) hideKeyboard() (Move, error) {
 	switch {
-	case len(g.made(Key)) == 0:
+	case len(g.triesOf(Key)) == 0:
 		return Move{Action: &Action{Verb: Key, Text: "back"}}, nil
-	case len(g.made(Wait)) == 0:
+	case len(g.triesOf(Wait)) == 0:
 		return pause(), nil
 	}
 	return Move{}, failf("the keyboard covers %s, and Back didn't close it", g.name())

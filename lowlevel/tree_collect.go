@@ -15,7 +15,7 @@ const maxLoadingWaits = 8 // in a row
 func (g grounding) collect() (Move, error) {
 	switch {
 	case !g.screen.Readable() || g.screen.Interrupted():
-		return Move{}, failf("there is no list to read; %s", g.shown())
+		return Move{}, failf("there is no list to read; %s", g.screenSummary())
 	case g.Element != 0 || g.Nth != 0 || g.Near != "":
 		return Move{}, failf(`collect takes only a word that each row has, or "" for all rows`)
 	case g.screen.Keyboard:
@@ -27,7 +27,7 @@ func (g grounding) collect() (Move, error) {
 			return move, err
 		}
 	}
-	holders := g.holders(lists)
+	holders := g.rowParents(lists)
 	for _, holder := range holders {
 		if spinning, inList := loading(g.screen, holder); spinning && g.waited() < maxLoadingWaits {
 			return pause(), nil
@@ -51,8 +51,8 @@ func (g grounding) collect() (Move, error) {
 		lines = append(lines, found...)
 	}
 	if holders[0] == nil {
-		if why := g.unlisted(); why != "" {
-			return Move{}, failf("%s; %s", why, g.shown())
+		if why := g.whyNoList(); why != "" {
+			return Move{}, failf("%s; %s", why, g.screenSummary())
 		}
 	}
 	return Move{Last: true, Value: strings.Join(lines, "\n")}, nil
@@ -77,26 +77,26 @@ func (g grounding) inFront(n *perception.Node) bool {
 // traverse makes the next scroll in reading a list. It has no action once the list is read.
 func (g grounding) traverse(list perception.Element) (Move, error) {
 	_, nested := listOf(g.screen, list)
-	switch forth, back := g.legs(list); {
+	switch ahead, back := g.progress(list); {
 	case nested:
 		return Move{}, failf("one list scrolls inside another here, so their rows can't be counted; open the list on a page of its own")
-	case forth.stuck || back.stuck:
+	case ahead.stuck || back.stuck:
 		return Move{}, failf("the list can't be scrolled to its end, so rows may be missing")
-	case back.reached && forth.ended:
+	case back.reached && ahead.ended:
 		return Move{}, nil
-	case max(forth.pages, back.pages) >= maxWholePages:
+	case max(ahead.pages, back.pages) >= maxWholePages:
 		return Move{}, failf("the list goes on for more than %d scrolls; narrow it with a search or a filter first", maxWholePages)
 	case !back.reached:
-		return g.page(list, false, searchStride()), nil
+		return g.scrollPage(list, false, searchStride()), nil
 	}
-	return g.page(list, true, pageOf(g.screen, keyOf(g.screen, list)).countingStride()), nil
+	return g.scrollPage(list, true, pageOf(g.screen, keyOf(g.screen, list)).countingStride()), nil
 }
 
-// holders are the nodes whose children are rows: those of the lists that scroll, and
+// rowParents are the nodes whose children are rows: those of the lists that scroll, and
 // then those that fit on the screen. With none, the one holder is nil: the screen itself.
-func (g grounding) holders(lists []perception.Element) (all []*perception.Node) {
+func (g grounding) rowParents(lists []perception.Element) (all []*perception.Node) {
 	for _, list := range lists {
-		all = append(all, holderIn(list.Node))
+		all = append(all, rowParent(list.Node))
 	}
 	for _, e := range g.screen.Elements {
 		var outermost *perception.Node
@@ -116,8 +116,8 @@ func (g grounding) holders(lists []perception.Element) (all []*perception.Node) 
 	return all
 }
 
-// unlisted says why the lines of a screen with no list can't stand for one, or "" if they can.
-func (g grounding) unlisted() string {
+// whyNoList says why the lines of a screen with no list can't stand for one, or "" if they can.
+func (g grounding) whyNoList() string {
 	behind := slices.ContainsFunc(g.screen.Covered(), func(n *perception.Node) bool { return n.Scrollable || rowOf(n) != nil })
 	if behind || g.screen.Dialog() {
 		return "something covers the page, and has no list of its own"
@@ -140,7 +140,8 @@ func loading(s perception.Screen, holder *perception.Node) (spinning, inList boo
 	for _, e := range withRole(content, perception.Progress) {
 		measures := e.Value != "" || slices.ContainsFunc(content, func(o perception.Element) bool {
 			inItsRow := e.Node.Parent != holder && o.Node.Within(e.Node.Parent)
-			return holder != nil && o.N != e.N && o.Label != "" && (inItsRow || o.Bounds.Max.Y > e.Bounds.Min.Y)
+			otherText := o.N != e.N && o.Label != ""
+			return holder != nil && otherText && (inItsRow || o.Bounds.Max.Y > e.Bounds.Min.Y)
 		})
 		if round := e.Bounds.Dx() < 2*e.Bounds.Dy(); !measures && (round || holder != nil && holder.Recycles()) {
 			return true, holder != nil
@@ -159,7 +160,7 @@ func (g grounding) waited() (n int) {
 
 // stitched joins the pages of a list, from where it was first scrolled forward.
 func (g grounding) stitched(key listKey) ([]listRow, error) {
-	first := slices.IndexFunc(g.tried, func(t Try) bool { return t.searches() && t.Action.paging.list == key && t.forward() })
+	first := slices.IndexFunc(g.tried, func(t Try) bool { return t.isSearchScroll() && t.Action.scroll.list == key && t.forward() })
 	if first < 0 {
 		return pageOf(g.screen, key).rows, nil
 	}
@@ -167,20 +168,20 @@ func (g grounding) stitched(key listKey) ([]listRow, error) {
 	all := slices.Clone(page.rows)
 	for i := first; i < len(g.tried); i++ {
 		travel := 0
-		if t := g.tried[i]; t.searches() && t.Action.paging.list == key {
+		if t := g.tried[i]; t.isSearchScroll() && t.Action.scroll.list == key {
 			travel = t.travel()
 		}
 		next := pageOf(g.after(i), key)
-		joint, err := join(page, next, travel)
+		overlap, err := join(page, next, travel)
 		if err != nil {
 			return nil, err
 		}
-		for j, row := range next.rows[:joint.shared] {
-			if seen := &all[len(all)-joint.shared+j]; len(row.parts) > len(seen.parts) {
+		for j, row := range next.rows[:overlap.shared] {
+			if seen := &all[len(all)-overlap.shared+j]; len(row.parts) > len(seen.parts) {
 				*seen = row
 			}
 		}
-		all, page = append(all, next.rows[joint.shared:]...), next
+		all, page = append(all, next.rows[overlap.shared:]...), next
 	}
 	return all, nil
 }

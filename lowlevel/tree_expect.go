@@ -22,29 +22,29 @@ func Check(subgoal Subgoal, screen perception.Screen) error {
 	if g.State == "" && g.Op == "" && len(screen.Identified(g.Target)) > 0 {
 		return failf("%s is an id, which is no evidence of what the screen says", g.name())
 	}
-	if _, err := g.glance(); err != nil {
+	if _, err := g.checkInView(); err != nil {
 		return Failure(err.Error())
 	}
 	return nil
 }
 
-// An untrue check was seen to be false. Any other error means that it couldn't be told.
-type untrue string
+// checkFailed is the error of a check that was seen to be false. Any other error means that it couldn't be told.
+type checkFailed string
 
-func (u untrue) Error() string { return string(u) }
+func (u checkFailed) Error() string { return string(u) }
 
-// glance checks the step against what is in view, with no scrolling.
-func (g grounding) glance() (Move, error) {
+// checkInView checks the step against what is in view, with no scrolling.
+func (g grounding) checkInView() (Move, error) {
 	g.Verb, g.optional, g.tried = step.WaitFor, true, nil
 	return g.check()
 }
 
 // condition answers an if or a while.
 func (g grounding) condition() (Move, error) {
-	g.Step, g.asks, g.optional = *g.Condition, true, false
+	g.Step, g.isCondition, g.optional = *g.Condition, true, false
 	move, err := g.check()
 	switch {
-	case is[untrue](err):
+	case is[checkFailed](err):
 		return Move{Last: true, Value: strconv.FormatBool(false)}, nil
 	case err != nil:
 		return Move{}, failf("can't tell whether the condition holds: %v", err)
@@ -56,7 +56,7 @@ func (g grounding) condition() (Move, error) {
 
 // check makes the next move in checking the step's claim.
 func (g grounding) check() (Move, error) {
-	g.hint = perception.Selector{} // what was shown last time is no evidence now
+	g.hint = perception.Selector{} // a learned id could find an element that no longer has the words
 	switch {
 	case fold.Text(g.Target) == "" && g.Element == 0:
 		return Move{}, failf("there is no text to look for")
@@ -69,18 +69,18 @@ func (g grounding) check() (Move, error) {
 		}
 		return Move{Last: true, Target: move.Target}, g.compare(move.Value)
 	case g.State == step.On || g.State == step.Off:
-		return g.withTarget(grounding.standing, func(e perception.Element) (Move, error) {
+		return g.withTarget(grounding.onOrOff, func(e perception.Element) (Move, error) {
 			if err := g.undecided(e); err != nil {
 				return Move{}, err
 			}
-			return g.stands(e, onOff(e.Checked))
+			return g.checkState(e, onOff(e.Checked))
 		})
 	case g.State == step.Enabled || g.State == step.Disabled:
-		return g.withTarget(grounding.operable, func(e perception.Element) (Move, error) {
+		return g.withTarget(grounding.controls, func(e perception.Element) (Move, error) {
 			if e.Disabled {
-				return g.stands(e, string(step.Disabled))
+				return g.checkState(e, string(step.Disabled))
 			}
-			return g.stands(e, string(step.Enabled))
+			return g.checkState(e, string(step.Enabled))
 		})
 	}
 	return g.presence()
@@ -91,14 +91,14 @@ func (g grounding) compare(value string) error {
 	case err != nil:
 		return Failure(err.Error())
 	case !holds:
-		return untrue(g.name() + " is " + quoted(value))
+		return checkFailed(g.name() + " is " + quoted(value))
 	}
 	return nil
 }
 
-func (g grounding) stands(e perception.Element, state string) (Move, error) {
+func (g grounding) checkState(e perception.Element, state string) (Move, error) {
 	if state != string(g.State) {
-		return Move{}, untrue(quoted(e.Title()) + " is " + state)
+		return Move{}, checkFailed(quoted(e.Title()) + " is " + state)
 	}
 	return Move{Last: true, Target: g.screen.Select(e)}, nil
 }
@@ -107,11 +107,11 @@ func (g grounding) stands(e perception.Element, state string) (Move, error) {
 func (g grounding) presence() (Move, error) {
 	move, err := g.withAny(grounding.showing, func(e perception.Element) (Move, error) {
 		if g.State == step.Gone {
-			return Move{}, untrue(describe(e) + " is still there")
+			return Move{}, checkFailed(describe(e) + " is still there")
 		}
 		return Move{Last: true, Target: g.screen.Select(e)}, nil
 	})
-	if !is[notFound](err) || g.State != step.Gone && !g.asks {
+	if !is[notFound](err) || g.State != step.Gone && !g.isCondition {
 		return move, err
 	}
 	why := ""
@@ -127,15 +127,15 @@ func (g grounding) presence() (Move, error) {
 	}
 	switch {
 	case why != "":
-		return Move{}, failf("%s isn't in view, but that doesn't show it to be gone: %s; %s", g.name(), why, g.shown())
+		return Move{}, failf("%s isn't in view, but that doesn't show it to be gone: %s; %s", g.name(), why, g.screenSummary())
 	case g.State == step.Gone:
 		return Move{Last: true}, nil
 	}
-	return Move{}, untrue(err.Error())
+	return Move{}, checkFailed(err.Error())
 }
 
-// operable finds the target among controls. Plain text can't be said to be enabled.
-func (g grounding) operable(exact bool) []perception.Element {
+// controls finds the target among controls. Plain text can't be said to be enabled.
+func (g grounding) controls(exact bool) []perception.Element {
 	// A control that is disabled often stops being marked as one.
 	found := keep(g.named(exact), func(e perception.Element) bool { return e.Control() || e.Disabled })
 	if len(found) == 0 {
@@ -144,8 +144,8 @@ func (g grounding) operable(exact bool) []perception.Element {
 	return found
 }
 
-// standing finds the target among whatever is on or off.
-func (g grounding) standing(exact bool) []perception.Element {
+// onOrOff finds the target among whatever is on or off.
+func (g grounding) onOrOff(exact bool) []perception.Element {
 	found := g.switches(true)
 	if len(found) > 0 {
 		return found
@@ -179,7 +179,7 @@ func (g grounding) showing(exact bool) []perception.Element {
 		} else if e.Label == fold.Clean(e.Value) || fold.Contains(e.Value, g.Target) {
 			return false
 		}
-		return slices.ContainsFunc(texts, g.saidBy)
+		return slices.ContainsFunc(texts, g.foundIn)
 	}
 	if g.Near == "" {
 		g.screen.Elements = keep(g.screen.Elements, says)
@@ -190,8 +190,8 @@ func (g grounding) showing(exact bool) []perception.Element {
 // A dash that touches a number is its sign, unless it joins it to a word or another number.
 var endsInMinus = lazy.Regexp(`(?:^|[^\pL\pN])-(?:[a-z]{0,3}\p{Sc} ?)?$`)
 
-// saidBy reports whether a text has the target in it. $25 is not part of -$25.
-func (g grounding) saidBy(text string) bool {
+// foundIn reports whether a text has the target in it. $25 is not part of -$25.
+func (g grounding) foundIn(text string) bool {
 	if sameWords(text, g.Target) {
 		return true
 	}

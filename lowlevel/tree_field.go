@@ -27,12 +27,12 @@ func (g grounding) edit() (Move, error) {
 		}
 		return g.aim(e, typing, true)
 	}
-	switch taps := g.made(Tap); {
+	switch taps := g.triesOf(Tap); {
 	case !g.Aimed() && !g.hinted():
 	case len(taps) == 0 || len(g.control(false, perception.Field)) > 0:
 		return g.withTarget(grounding.fields, into)
 	case !g.openedAField(taps[len(taps)-1]):
-		return Move{}, unsettledf("tapping opened no field %s; %s", g.name(), g.shown())
+		return Move{}, unresolvedf("tapping opened no field %s; %s", g.name(), g.screenSummary())
 	}
 	fields := withRole(g.screen.Elements, perception.Field)
 	if i := slices.IndexFunc(fields, focused); i >= 0 {
@@ -42,11 +42,11 @@ func (g grounding) edit() (Move, error) {
 	case len(fields) == 1:
 		return into(fields[0])
 	case len(fields) > 1:
-		return Move{}, unsettledf(`no field has the focus; name one with into "…": %s`, g.list(fields))
+		return Move{}, unresolvedf(`no field has the focus; name one with into "…": %s`, g.describeAll(fields))
 	case g.screen.Keyboard:
 		return Move{Action: &typing, Last: true}, nil
 	}
-	return Move{}, unsettledf("there is no field to type into; %s", g.shown())
+	return Move{}, unresolvedf("there is no field to type into; %s", g.screenSummary())
 }
 
 // openedAField reports whether a tap may have led to the field that would now get the text.
@@ -71,13 +71,13 @@ func (g grounding) fields(exact bool) []perception.Element {
 		return nil
 	}
 	return keep(withRole(g.named(exact), perception.Button), func(e perception.Element) bool {
-		return len(g.made(Tap)) == 0 && strings.Contains(fold.Text(e.Label+" "+e.ID), "search")
+		return len(g.triesOf(Tap)) == 0 && strings.Contains(fold.Text(e.Label+" "+e.ID), "search")
 	})
 }
 
-// prompts reports whether a search box is showing its hint. A query can read like
+// showsHint reports whether a search box is showing its hint. A query can read like
 // one ("search party"), so it must be the first such text that the run saw there.
-func (g grounding) prompts(box perception.Element) bool {
+func (g grounding) showsHint(box perception.Element) bool {
 	if !textbox.Prompts(box) {
 		return false
 	}

@@ -36,7 +36,7 @@ func onScreen(p image.Point, s perception.Screen) image.Point {
 }
 
 func (g grounding) touch(verb Verb) (Move, error) {
-	if taps := g.made(Tap); verb == Tap && len(taps) > 0 && taps[len(taps)-1].Action.atWords {
+	if taps := g.triesOf(Tap); verb == Tap && len(taps) > 0 && taps[len(taps)-1].Action.atWords {
 		if perception.Compare(taps[len(taps)-1].Screen, g.screen).None() {
 			return Move{}, failf("%s is part of a sentence, and a tap where those words should be did nothing", g.name())
 		}
@@ -57,7 +57,9 @@ func (g grounding) inSentence(e perception.Element) bool {
 	plain := strings.HasSuffix(e.Node.Class, "TextView") && !e.Checkable && e.Role != perception.Field
 	inRow := e.Node.Parent != nil && e.Node.Parent.Recycles()
 	long := len(strings.Fields(text)) >= 5 || strings.ContainsFunc(text, fold.Unspaced) && utf8.RuneCountInString(text) >= 10
-	return plain && !inRow && long && len(words)*2 < len(text) && fold.Index(text, words) >= 0 && len(g.named(true)) == 0
+	isSentence := plain && !inRow && long
+	isSmallPart := len(words)*2 < len(text) && fold.Index(text, words) >= 0
+	return isSentence && isSmallPart && len(g.named(true)) == 0
 }
 
 // tapWords aims by counting letters, which can be done only where one line fills its view.
@@ -83,7 +85,7 @@ func (g grounding) tapWords(e perception.Element) (Move, error) {
 		}
 		tap.At = image.Pt(e.Bounds.Min.X+along, e.Point.Y)
 	case start > 0: // a text's first words are more likely short for all of it
-		return Move{}, unsettledf("%s is part of %s, and there is no telling where those words are drawn; tap at their point, or name the whole text", g.name(), describe(e))
+		return Move{}, unresolvedf("%s is part of %s, and there is no telling where those words are drawn; tap at their point, or name the whole text", g.name(), describe(e))
 	}
 	return g.aim(e, tap, false)
 }
@@ -97,7 +99,7 @@ func (g grounding) swipeAway(e perception.Element) (Move, error) {
 	}
 	// The very edge is the system's, and a switch or a slider in the row would keep the swipe.
 	inner := image.Rectangle{Min: size.Div(12), Max: size.Sub(size.Div(12))}
-	keepers := keep(g.screen.Elements, func(o perception.Element) bool {
+	interceptors := keep(g.screen.Elements, func(o perception.Element) bool {
 		return o.Role == perception.Switch || o.Role == perception.Slider && o.N != e.N
 	})
 	for _, share := range []int{15, 30, 45, 60} {
@@ -112,7 +114,7 @@ func (g grounding) swipeAway(e perception.Element) (Move, error) {
 		to := onScreen(from.Add(reach), g.screen)
 		path := image.Rectangle{Min: from, Max: to}.Canon()
 		long := (path.Dx()+path.Dy())*10 > min(size.X, size.Y) // a shorter one would be a tap
-		if long && from.In(box) && !slices.ContainsFunc(keepers, func(o perception.Element) bool { return from.In(o.Bounds) }) {
+		if long && from.In(box) && !slices.ContainsFunc(interceptors, func(o perception.Element) bool { return from.In(o.Bounds) }) {
 			return g.aim(e, Action{Verb: Swipe, At: from, To: to, Duration: 300 * time.Millisecond}, true)
 		}
 	}

@@ -44,19 +44,19 @@ func mainList(s perception.Screen) (perception.Element, bool) { return firstOf(s
 func withoutWrappers(lists []perception.Element) []perception.Element {
 	return keep(lists, func(outer perception.Element) bool {
 		return !slices.ContainsFunc(lists, func(inner perception.Element) bool {
-			return holds(outer, inner) && sideways(inner) == sideways(outer) && rect.Area(inner.Bounds)*2 > rect.Area(outer.Bounds)
+			return contains(outer, inner) && sideways(inner) == sideways(outer) && rect.Area(inner.Bounds)*2 > rect.Area(outer.Bounds)
 		})
 	})
 }
 
-func holds(outer, inner perception.Element) bool {
+func contains(outer, inner perception.Element) bool {
 	return inner.Node != outer.Node && inner.Node.Within(outer.Node)
 }
 
 // listOf is the innermost list that scrolls e.
 func listOf(s perception.Screen, e perception.Element) (list perception.Element, ok bool) {
 	for _, candidate := range scrollable(s) {
-		if holds(candidate, e) && (!ok || holds(list, candidate)) {
+		if contains(candidate, e) && (!ok || contains(list, candidate)) {
 			list, ok = candidate, true
 		}
 	}
@@ -70,7 +70,7 @@ func rowOf(n *perception.Node) *perception.Node {
 		if n.Parent.Recycles() {
 			return n
 		}
-		if likes(n) > 0 {
+		if similarSiblings(n) > 0 {
 			alike = n
 		}
 		if n.Parent.Scrollable && !pager(n.Parent) {
@@ -81,7 +81,8 @@ func rowOf(n *perception.Node) *perception.Node {
 }
 
 func pager(n *perception.Node) bool {
-	return strings.Contains(n.Class, "ViewPager") || n.Parent != nil && strings.Contains(n.Parent.Class, "ViewPager") && len(n.Children) == 1
+	inPager := n.Parent != nil && strings.Contains(n.Parent.Class, "ViewPager") && len(n.Children) == 1
+	return inPager || strings.Contains(n.Class, "ViewPager")
 }
 
 func sideways(list perception.Element) bool {
@@ -139,10 +140,10 @@ func (g grounding) swipeIn(list perception.Element, across, forward bool, by str
 	from := func(along, aside int) *Action {
 		return &Action{Verb: Swipe, At: at(along, aside), To: at(min(along+by.percent, 98), aside), Duration: by.time}
 	}
-	usual, keepers := 50-by.percent/2, g.swipeKeepers(list, across)
+	usual, interceptors := 50-by.percent/2, g.swipeInterceptors(list, across)
 	for _, along := range []int{usual, 10, 30, 40, 50, 56, 62, 70, 78, 4} {
 		for _, aside := range []int{50, 25, 75, 12, 88} { // the very edge is the system's, for Back
-			if !slices.ContainsFunc(keepers, at(along, aside).In) {
+			if !slices.ContainsFunc(interceptors, at(along, aside).In) {
 				return from(along, aside), true
 			}
 		}
@@ -150,17 +151,20 @@ func (g grounding) swipeIn(list perception.Element, across, forward bool, by str
 	return from(usual, 50), false
 }
 
-// swipeKeepers are the places in a list where something else would take a swipe:
+// swipeInterceptors are the places in a list where something else would take a swipe:
 // a map, a wheel, an inner list that goes the same way, or a control that floats over it.
-func (g grounding) swipeKeepers(list perception.Element, across bool) (places []image.Rectangle) {
+func (g grounding) swipeInterceptors(list perception.Element, across bool) (places []image.Rectangle) {
 	if list.Node == nil {
 		return nil
 	}
 	for _, e := range g.screen.Elements {
-		inner := e.Role == perception.List && sideways(e) == across || e.Role == perception.Picker || e.Role == perception.Slider && across
+		parallelList := e.Role == perception.List && sideways(e) == across
+		longField := e.Role == perception.Field && e.Scrollable
+		slides := e.Role == perception.Picker || e.Role == perception.Slider && across
 		apart := !e.Node.Within(list.Node) && !list.Node.Within(e.Node)
 		floats := apart && e.Control() && !list.Bounds.In(e.Bounds)
-		if floats || holds(list, e) && (inner || e.Role == perception.Field && e.Scrollable) {
+		takesSwipes := parallelList || longField || slides
+		if floats || takesSwipes && contains(list, e) {
 			places = append(places, e.Bounds)
 		}
 	}

@@ -63,7 +63,7 @@ func (g grounding) timeWheels(wheels []perception.Element, t when.Time) (Move, e
 	numeric := keep(wheels, func(e perception.Element) bool { _, ok := numberIn(e.Value); return ok })
 	half, twelve := firstOf(keep(wheels, func(e perception.Element) bool { return isHalfOfDay(e.Value) }))
 	if len(numeric) != 2 || len(wheels) > 2 && !twelve {
-		return Move{}, unsettledf("these wheels are not an hour and a minute")
+		return Move{}, unresolvedf("these wheels are not an hour and a minute")
 	}
 	minutes := g.spinner(numeric[1], strconv.Itoa(t.Minute), 60)
 	if !twelve {
@@ -87,15 +87,15 @@ func (g grounding) dateWheels(wheels []perception.Element, d when.Date) (Move, e
 		}
 	}
 	if year == nil || month == nil || day == nil {
-		return Move{}, unsettledf("these wheels are not a day, a named month and a year")
+		return Move{}, unresolvedf("these wheels are not a day, a named month and a year")
 	}
 	return inTurn(year, month, day)
 }
 
 // showDial leaves a picker's typing mode, whose fields differ with every version.
 func (g grounding) showDial(mode perception.Element) (Move, error) {
-	if slices.ContainsFunc(g.made(Tap), func(t Try) bool { return hit(t).ID == mode.ID }) {
-		return Move{}, unsettledf("the time picker shows no dial")
+	if slices.ContainsFunc(g.triesOf(Tap), func(t Try) bool { return hit(t).ID == mode.ID }) {
+		return Move{}, unresolvedf("the time picker shows no dial")
 	}
 	return g.aim(mode, Action{Verb: Tap}, false)
 }
@@ -134,7 +134,7 @@ func (g grounding) dial(hour, minute perception.Element, t when.Time) (Move, err
 			case !showing:
 				return g.aim(header, Action{Verb: Tap}, false)
 			}
-			return g.point(marks, want, header.ID, ofMinutes)
+			return g.touchDial(marks, want, header.ID, ofMinutes)
 		}
 	}
 	return inTurn(part(hour, wantHour, !ofMinutes), part(minute, t.Minute, ofMinutes), func() (Move, error) {
@@ -148,8 +148,8 @@ func (g grounding) dial(hour, minute perception.Element, t when.Time) (Move, err
 	})
 }
 
-// point touches a number on the dial, or the place between two of its marks.
-func (g grounding) point(marks []perception.Element, want int, headerID string, ofMinutes bool) (Move, error) {
+// touchDial touches a number on the dial, or the place between two of its marks.
+func (g grounding) touchDial(marks []perception.Element, want int, headerID string, ofMinutes bool) (Move, error) {
 	mark := func(n int) (perception.Element, bool) {
 		return firstOf(keep(marks, func(e perception.Element) bool { return shownNumber(e) == n }))
 	}
@@ -166,7 +166,7 @@ func (g grounding) point(marks []perception.Element, want int, headerID string, 
 	top, hasTop := mark(0)
 	bottom, hasBottom := mark(30)
 	if !hasTop || !hasBottom {
-		return Move{}, unsettledf("the dial has no %d", want)
+		return Move{}, unresolvedf("the dial has no %d", want)
 	}
 	hub := rect.Middle(top.Bounds).Add(rect.Middle(bottom.Bounds)).Div(2)
 	radius := float64(hub.Y - rect.Middle(top.Bounds).Y)
@@ -227,7 +227,8 @@ func (g grounding) calendar(want when.Date) (Move, error) {
 			months, thisYear = (want.Year-d.Year)*12+int(want.Month-d.Month), d.Year
 		}
 	}
-	if header, ok := withID(g.screen, "date_picker_header_year", "month_navigation_fragment_toggle"); ok && thisYear != want.Year && max(months, -months) > 6 {
+	header, hasHeader := withID(g.screen, "date_picker_header_year", "month_navigation_fragment_toggle")
+	if hasHeader && thisYear != want.Year && max(months, -months) > 6 {
 		return g.aim(header, Action{Verb: Tap}, false)
 	}
 	arrow, ok := withID(g.screen, "next", "month_navigation_next")
@@ -235,7 +236,7 @@ func (g grounding) calendar(want when.Date) (Move, error) {
 		arrow, ok = withID(g.screen, "prev", "month_navigation_previous")
 	}
 	if !ok || months == 0 {
-		return Move{}, unsettledf("the calendar doesn't go to %s", quoted(g.Text))
+		return Move{}, unresolvedf("the calendar doesn't go to %s", quoted(g.Text))
 	}
 	return g.aim(arrow, Action{Verb: Tap}, false)
 }
@@ -250,9 +251,9 @@ func (g grounding) pickYear(year int) (Move, error) {
 	}
 	if len(years) > 0 {
 		later := year > shownNumber(years[0])
-		if forth, back := g.legs(list); later && !forth.reached || !later && !back.reached {
-			return g.page(list, later, searchStride()), nil
+		if ahead, back := g.progress(list); later && !ahead.reached || !later && !back.reached {
+			return g.scrollPage(list, later, searchStride()), nil
 		}
 	}
-	return Move{}, unsettledf("the calendar has no year %d", year)
+	return Move{}, unresolvedf("the calendar has no year %d", year)
 }

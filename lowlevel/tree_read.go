@@ -17,7 +17,7 @@ import (
 )
 
 func (g grounding) read() (Move, error) {
-	move, err := g.withTarget(grounding.valued, func(e perception.Element) (Move, error) {
+	move, err := g.withTarget(grounding.withValue, func(e perception.Element) (Move, error) {
 		value := g.valueOf(e)
 		switch {
 		case e.Password:
@@ -30,14 +30,14 @@ func (g grounding) read() (Move, error) {
 		return Move{Last: true, Value: value, Target: g.screen.Select(e)}, nil
 	})
 	if longer := g.named(false); is[notFound](err) && len(longer) > 0 && g.Nth == 0 {
-		return Move{}, failf("%s is only a part of %s, which may be something else; give its whole name", g.name(), g.list(longer))
+		return Move{}, failf("%s is only a part of %s, which may be something else; give its whole name", g.name(), g.describeAll(longer))
 	}
 	return move, err
 }
 
-// valued finds the target among what has a value. A page's heading often repeats the
+// withValue finds the target among what has a value. A page's heading often repeats the
 // name of the row that has it. A longer name is another thing's: "Previous balance".
-func (g grounding) valued(exact bool) []perception.Element {
+func (g grounding) withValue(exact bool) []perception.Element {
 	has := func(e perception.Element) bool { return g.valueOf(e) != "" || e.Role == perception.Field }
 	whole := g.named(true)
 	if with := keep(whole, has); len(with) > 0 {
@@ -52,11 +52,11 @@ func (g grounding) valued(exact bool) []perception.Element {
 	return keep(g.named(false), has)
 }
 
-// readField minds that before Android 15 an empty field gives its hint as its text.
+// readField allows for this: before Android 15 an empty field gives its hint as its text.
 func (g grounding) readField(e perception.Element) (Move, error) {
 	move := Move{Last: true, Value: e.Value, Target: g.screen.Select(e)}
 	switch nameless := e.Value != "" && e.Label == fold.Clean(e.Value); {
-	case g.prompts(e), nameless && (sameWords(e.Value, g.Target) || sameWords(e.Value, e.ID)):
+	case g.showsHint(e), nameless && (sameWords(e.Value, g.Target) || sameWords(e.Value, e.ID)):
 		move.Value = ""
 	case nameless && fold.Contains(e.Value, g.Target), g.mayBeHint(e) && g.hintWouldMatter(e):
 		return Move{}, failf("the field shows %s, and without the helper this phone doesn't say whether that is its text or its hint", quoted(e.Value))
@@ -66,7 +66,7 @@ func (g grounding) readField(e perception.Element) (Move, error) {
 
 // mayBeHint reports whether nothing shows that a field's few words were typed into it.
 func (g grounding) mayBeHint(field perception.Element) bool {
-	typed := slices.ContainsFunc(g.madeEarlier, func(t Try) bool {
+	typed := slices.ContainsFunc(g.runActions, func(t Try) bool {
 		return t.Action.Verb == Paste || t.Action.Verb == Type && fold.Contains(field.Value, t.Action.Text)
 	})
 	return textbox.MayBeHint(field) && !typed
@@ -90,18 +90,19 @@ func (g grounding) inline() []perception.Element {
 		candidates = g.named(false)
 	}
 	return keep(candidates, func(e perception.Element) bool {
-		return e.Role != perception.Field && slices.ContainsFunc(e.Parts, func(part string) bool { return valueAfter(part, g.Target) != "" })
+		hasValue := func(part string) bool { return valueAfter(part, g.Target) != "" }
+		return e.Role != perception.Field && slices.ContainsFunc(e.Parts, hasValue)
 	})
 }
 
-// calls reports whether a text is the target's name, with nothing added that would change its meaning.
-func (g grounding) calls(text string) bool {
+// isNameOf reports whether a text is the target's name, with nothing added that would change its meaning.
+func (g grounding) isNameOf(text string) bool {
 	name, _, _ := strings.Cut(text, "(") // a unit, or a count
 	return sameWords(text, g.Target) || !hasDigit(text[len(name):]) && sameWords(name, g.Target)
 }
 
 func (g grounding) valueOf(e perception.Element) string {
-	i := slices.IndexFunc(e.Parts, g.calls)
+	i := slices.IndexFunc(e.Parts, g.isNameOf)
 	switch stated := e.Value != "" || e.Checkable; {
 	case e.Role == perception.Field:
 		return e.Value
@@ -137,14 +138,15 @@ func (g grounding) valueOf(e perception.Element) string {
 	}
 	// Words that carry their own value are taken whole, as "12 photos" is. A mere caption is not.
 	part := fold.Text(e.Parts[i])
-	if prose := len(strings.Fields(part)) > 4 && !hasDigit(part); prose || hasDigit(part) && !qualifies(part[:fold.Index(part, fold.Text(g.Target))]) {
+	prose := len(strings.Fields(part)) > 4 && !hasDigit(part)
+	if prose || hasDigit(part) && !narrowsName(part[:fold.Index(part, fold.Text(g.Target))]) {
 		return e.Parts[i]
 	}
 	return ""
 }
 
-// qualifies reports whether the words before a name make it the name of something else.
-func qualifies(lead string) bool {
+// narrowsName reports whether the words before a name make it the name of something else.
+func narrowsName(lead string) bool {
 	word := lastWord.FindString(fold.Text(lead))
 	return word != "" && !slices.Contains([]string{"your", "my", "our", "the", "this"}, word)
 }
@@ -171,7 +173,7 @@ func valueAfter(text, name string) string {
 		if lead := introduced.FindStringSubmatch(rest); lead != nil && fold.Contains(text[:span[1]], name) {
 			// Senders call a one-time code all sorts of things, and a message has only one.
 			value := firstSentence(rest[len(lead[0])-len(lead[1]):])
-			if !qualifies(text[:span[0]]) || bareCode.MatchString(value) && len(strings.Fields(text)) > 3 {
+			if !narrowsName(text[:span[0]]) || bareCode.MatchString(value) && len(strings.Fields(text)) > 3 {
 				return value
 			}
 		}
@@ -190,7 +192,7 @@ func firstSentence(text string) string {
 
 // beside is the text that a caption names.
 func (g grounding) beside(caption perception.Element) string {
-	switch value, ok := g.partner(caption); {
+	switch value, ok := g.pairedWith(caption); {
 	case ok && (value.Value != "" || value.Role == perception.Field):
 		return value.Value
 	case ok:
@@ -265,9 +267,9 @@ func (g grounding) textsAfter(e perception.Element) []perception.Element {
 	})
 }
 
-// partner is what follows a caption on its line, unless that is the next
+// pairedWith is what follows a caption on its line, unless that is the next
 // column's caption; and otherwise what is stacked with it.
-func (g grounding) partner(caption perception.Element) (perception.Element, bool) {
+func (g grounding) pairedWith(caption perception.Element) (perception.Element, bool) {
 	line := keep(g.valuesFor(caption), func(e perception.Element) bool { return sameLine(e.Bounds, caption.Bounds) })
 	next, follows := firstOf(keep(line, func(e perception.Element) bool { return e.Bounds.Min.X > caption.Bounds.Min.X }))
 	if rightToLeft(caption.Label) {
@@ -279,7 +281,9 @@ func (g grounding) partner(caption perception.Element) (perception.Element, bool
 	if !follows { // in a table, what stands below an empty row is the next one's caption
 		return mine, stacked && (hasDigit(mine.Label) || mine.Role != perception.Text || len(g.textsAfter(mine)) == 0)
 	}
-	if theirs, ok := g.stackedWith(next); ok && stacked && next.Role == perception.Text && !hasDigit(next.Label) && sameLine(mine.Bounds, theirs.Bounds) {
+	theirs, alsoStacked := g.stackedWith(next)
+	nextIsCaption := alsoStacked && next.Role == perception.Text && !hasDigit(next.Label)
+	if stacked && nextIsCaption && sameLine(mine.Bounds, theirs.Bounds) {
 		if g.tile(caption, mine) || hasDigit(mine.Label) && hasDigit(theirs.Label) {
 			return mine, true
 		}
@@ -311,7 +315,8 @@ func (g grounding) tile(caption, value perception.Element) bool {
 func (g grounding) valuesFor(caption perception.Element) []perception.Element {
 	return keep(g.screen.Elements, func(e perception.Element) bool {
 		plain := e.Role == perception.Text || e.Role == perception.Button && e.Node.Text != "" && sameLine(e.Bounds, caption.Bounds)
-		return e.N != caption.N && !e.Password && (plain || e.Value != "") && sameRow(e, caption)
+		readable := !e.Password && (plain || e.Value != "")
+		return readable && e.N != caption.N && sameRow(e, caption)
 	})
 }
 

@@ -25,51 +25,51 @@ func pageOf(s perception.Screen, key listKey) listPage {
 	if !ok || sideways(list) {
 		return listPage{}
 	}
-	return listPage{rowsIn(s, holderIn(list.Node)), list.Bounds}
+	return listPage{rowsIn(s, rowParent(list.Node)), list.Bounds}
 }
 
-// A joint is how one page goes on from another.
-type joint struct {
+// A pageOverlap is how one page goes on from another.
+type pageOverlap struct {
 	shared int // how many rows end the one and begin the other
 	shift  int // how far they moved up
 }
 
 // join finds the one way in which next follows page, after a finger went up by travel.
-// Where rows repeat, several ways fit the words, and no guess is made among those that a swipe could explain.
-func join(page, next listPage, travel int) (joint, error) {
+// Where rows repeat, several overlaps fit. It fails unless the length of the swipe rules out all but one.
+func join(page, next listPage, travel int) (pageOverlap, error) {
 	if len(page.rows) == 0 && len(next.rows) == 0 {
-		return joint{}, nil
+		return pageOverlap{}, nil
 	}
-	var fits []joint
+	var fits []pageOverlap
 	for n := 1; n <= min(len(page.rows), len(next.rows)); n++ {
-		if shift, ok := overlap(page.rows[len(page.rows)-n:], next.rows[:n]); ok {
-			fits = append(fits, joint{n, shift})
+		if shift, ok := matchRows(page.rows[len(page.rows)-n:], next.rows[:n]); ok {
+			fits = append(fits, pageOverlap{n, shift})
 		}
 	}
-	likely := slices.DeleteFunc(slices.Clone(fits), func(j joint) bool {
+	likely := slices.DeleteFunc(slices.Clone(fits), func(j pageOverlap) bool {
 		tooFar := j.shift*2 > travel*3 // a list coasts a little
-		// A row that is new can't have come from a place that was in view, and empty.
+		// A new row must have come from below the view. If it would have been in view before, this overlap is wrong.
 		fromView := j.shift > 0 && j.shared < len(next.rows) && next.rows[j.shared].bounds.Max.Y+j.shift < page.bounds.Max.Y &&
 			next.rows[j.shared].bounds.Max.Y < next.bounds.Max.Y
 		return tooFar || fromView
 	})
 	switch {
 	case len(fits) == 0:
-		return joint{}, failf("the list jumped while it was being read, so rows may be missing")
+		return pageOverlap{}, failf("the list jumped while it was being read, so rows may be missing")
 	case len(likely) == 1:
 		return likely[0], nil
 	case len(fits) == 1 && !page.repeats():
 		return fits[0], nil
 	}
-	return joint{}, failf("the list's rows are so alike that there is no telling how far it moved, so they can't be counted")
+	return pageOverlap{}, failf("the list's rows are so alike that there is no telling how far it moved, so they can't be counted")
 }
 
-// overlap reports whether the end of one page is the start of the next, and how far it moved.
-func overlap(tail, head []listRow) (shift int, ok bool) {
+// matchRows reports whether the end of one page is the start of the next, and how far it moved.
+func matchRows(tail, head []listRow) (shift int, ok bool) {
 	last := len(tail) - 1
 	for i, row := range tail {
 		atEdge := i == 0 || i == last || sameLine(row.bounds, tail[0].bounds) || sameLine(row.bounds, tail[last].bounds)
-		cut := atEdge && (within(row.parts, head[i].parts) || within(head[i].parts, row.parts))
+		cut := atEdge && (isSubset(row.parts, head[i].parts) || isSubset(head[i].parts, row.parts))
 		if !cut && !slices.Equal(row.parts, head[i].parts) {
 			return 0, false
 		}
@@ -79,7 +79,7 @@ func overlap(tail, head []listRow) (shift int, ok bool) {
 	return shift, shift >= 0
 }
 
-func within(some, all []string) bool {
+func isSubset(some, all []string) bool {
 	return !slices.ContainsFunc(some, func(part string) bool { return !slices.Contains(all, part) })
 }
 
@@ -99,7 +99,7 @@ func (p listPage) period(y int) int {
 
 func (p listPage) repeats() bool { return p.period(rect.Middle(p.bounds).Y) > 0 }
 
-// countingStride is short enough for repeated rows that only one joint can explain it.
+// countingStride is short enough for repeated rows that only one overlap can explain it.
 func (p listPage) countingStride() stride {
 	by := carefulStride()
 	if period := p.period(rect.Middle(p.bounds).Y); period > 0 {
@@ -146,8 +146,8 @@ func rowsIn(s perception.Screen, holder *perception.Node) (rows []listRow) {
 	return rows
 }
 
-// holderIn is the node of a list whose children are the rows.
-func holderIn(list *perception.Node) *perception.Node {
+// rowParent is the node of a list whose children are the rows.
+func rowParent(list *perception.Node) *perception.Node {
 	for !list.Recycles() && len(list.Children) == 1 && !list.Children[0].Clickable && len(list.Children[0].Children) > 0 {
 		list = list.Children[0]
 	}
@@ -160,21 +160,25 @@ func holdsRows(n *perception.Node) bool {
 		return false
 	}
 	for _, child := range n.Children {
-		// A row's own lines may be alike too. They take no taps, and the row has its likes.
-		if twins := likes(child); twins > 0 && child.Clickable || twins > 1 && !n.Parent.Recycles() && likes(n) == 0 {
+		// The lines within one row may be alike too. But they take no taps, and their row has similar siblings.
+		twins := similarSiblings(child)
+		tappableRows := twins > 0 && child.Clickable
+		plainRows := twins > 1 && !n.Parent.Recycles() && similarSiblings(n) == 0
+		if tappableRows || plainRows {
 			return true
 		}
 	}
 	return n.Recycles() && !sideways(perception.Element{Node: n}) || slices.ContainsFunc(n.Children, holdsRows)
 }
 
-// likes counts the containers above and below a node that are built as it is.
-func likes(n *perception.Node) (count int) {
+// similarSiblings counts the containers above and below a node that are built as it is.
+func similarSiblings(n *perception.Node) (count int) {
 	same := func(a, b *perception.Node) bool {
 		return a.Class == b.Class && a.ID == b.ID && a.Clickable == b.Clickable
 	}
 	for _, other := range n.Parent.Children {
-		if len(n.Children) > 0 && other != n && !sameLine(n.Bounds, other.Bounds) && same(n, other) && slices.EqualFunc(n.Children, other.Children, same) {
+		stacked := other != n && !sameLine(n.Bounds, other.Bounds)
+		if stacked && len(n.Children) > 0 && same(n, other) && slices.EqualFunc(n.Children, other.Children, same) {
 			count++
 		}
 	}

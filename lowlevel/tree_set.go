@@ -29,7 +29,7 @@ func (g grounding) set() (Move, error) {
 	if edit := g.picker(); edit != nil {
 		return edit()
 	}
-	if typed := g.made(Type); len(typed) > 0 {
+	if typed := g.triesOf(Type); len(typed) > 0 {
 		return Move{Last: true, Target: typed[0].Screen.Select(hit(typed[0]))}, nil
 	}
 	return g.withTarget(grounding.settable, func(e perception.Element) (Move, error) {
@@ -58,7 +58,7 @@ func (g grounding) settable(exact bool) []perception.Element {
 	if len(found) == 0 {
 		for _, t := range slices.Backward(g.tried) {
 			if moved := keep(withRole(g.screen.Elements, perception.Slider, perception.Picker), func(e perception.Element) bool {
-				return !t.searches() && t.Action.At.In(e.Bounds)
+				return !t.isSearchScroll() && t.Action.At.In(e.Bounds)
 			}); len(moved) > 0 {
 				return moved
 			}
@@ -92,7 +92,7 @@ func (g grounding) editorOf(e perception.Element) editor {
 		return func() (Move, error) { return g.setWheel(e) }
 	case e.Role == perception.Field:
 		return func() (Move, error) {
-			if e.Value == g.Text && len(g.Secrets) == 0 || len(g.made(Type)) > 0 {
+			if e.Value == g.Text && len(g.Secrets) == 0 || len(g.triesOf(Type)) > 0 {
 				return Move{Last: true, Target: g.screen.Select(e)}, nil // the phone reads typing back
 			}
 			return g.aim(e, Action{Verb: Type, Text: g.Text, Secrets: g.Secrets}, false)
@@ -103,7 +103,7 @@ func (g grounding) editorOf(e perception.Element) editor {
 
 func (g grounding) setOpened(opening Try) (Move, error) {
 	if len(g.tried) == 0 && perception.Compare(opening.Screen, g.screen).None() {
-		return Move{}, unsettledf("tapping %s opened nothing to set", g.name())
+		return Move{}, unresolvedf("tapping %s opened nothing to set", g.name())
 	}
 	edit := g.picker()
 	if edit == nil {
@@ -121,14 +121,16 @@ func (g grounding) setOpened(opening Try) (Move, error) {
 
 // soleEditor is for a dialog that holds one slider, wheel or field, and no choices.
 func (g grounding) soleEditor(before perception.Screen) editor {
-	if len(g.options()) > 0 && len(g.tried) == 0 || slices.ContainsFunc(g.made(Tap), g.chose) {
+	if len(g.options()) > 0 && len(g.tried) == 0 || slices.ContainsFunc(g.triesOf(Tap), g.chose) {
 		return nil
 	}
 	for _, role := range []perception.Role{perception.Slider, perception.Picker, perception.Field} {
 		fresh := keep(withRole(g.screen.Elements, role), func(e perception.Element) bool {
 			return !slices.ContainsFunc(before.Elements, func(o perception.Element) bool { return o.Role == role && o.Bounds == e.Bounds })
 		})
-		if _, asks := confirmButton(g.screen); len(fresh) == 1 && (role != perception.Field || asks && len(withRole(g.screen.Elements, perception.List)) == 0) {
+		_, asks := confirmButton(g.screen)
+		plainDialog := asks && len(withRole(g.screen.Elements, perception.List)) == 0
+		if len(fresh) == 1 && (role != perception.Field || plainDialog) {
 			return g.editorOf(fresh[0])
 		}
 	}
@@ -142,8 +144,9 @@ func (g grounding) options() []perception.Element {
 
 func (g grounding) isOption(e perception.Element) bool {
 	inWheel := e.Node != nil && e.Node.Parent != nil && isWheelNode(e.Node.Parent)
-	return e.Role != perception.Field && e.Role != perception.Slider && e.Role != perception.Picker && !inWheel && showsValue(e, g.Text) &&
-		(e.Control() || len(withRole(g.screen.Elements, perception.Slider)) == 0)
+	takesInput := e.Role == perception.Field || e.Role == perception.Slider || e.Role == perception.Picker
+	mayBeReadout := !e.Control() && len(withRole(g.screen.Elements, perception.Slider)) > 0
+	return !takesInput && !inWheel && !mayBeReadout && showsValue(e, g.Text)
 }
 
 func (g grounding) chose(t Try) bool {
@@ -153,12 +156,12 @@ func (g grounding) chose(t Try) bool {
 
 func (g grounding) choose(opening Try) (Move, error) {
 	options := g.options()
-	if len(g.made(Tap)) > 0 {
+	if len(g.triesOf(Tap)) > 0 {
 		return g.chosen(opening, options)
 	}
 	switch {
 	case len(options) == 0:
-		return g.search(failf("%s offers no %s; %s", g.name(), quoted(g.Text), g.shown()))
+		return g.search(failf("%s offers no %s; %s", g.name(), quoted(g.Text), g.screenSummary()))
 	case len(options) > 1:
 		return Move{}, g.ambiguous(g.Text, options)
 	case options[0].Checked && options[0].Role == perception.Checkbox:
@@ -182,7 +185,7 @@ func (g grounding) chosen(opening Try, options []perception.Element) (Move, erro
 			return Move{Last: true}, nil
 		}
 	}
-	return Move{}, failf("%s was chosen, but %s doesn't show it; %s", quoted(g.Text), g.name(), g.shown())
+	return Move{}, failf("%s was chosen, but %s doesn't show it; %s", quoted(g.Text), g.name(), g.screenSummary())
 }
 
 func (g grounding) confirm() (Move, error) {

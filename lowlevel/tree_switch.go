@@ -74,12 +74,12 @@ func (g grounding) undecided(e perception.Element) error {
 }
 
 func (g grounding) notASwitch(group radio.Group) error {
-	return unsettledf("%s is not on or off here, but a choice among %s; turn on or expect one of those", g.name(), g.list(group.Options))
+	return unresolvedf("%s is not on or off here, but a choice among %s; turn on or expect one of those", g.name(), g.describeAll(group.Options))
 }
 
 func (g grounding) turn() (Move, error) {
 	want := g.State == step.On
-	for _, tap := range g.made(Tap) {
+	for _, tap := range g.triesOf(Tap) {
 		if was := hit(tap); was.Role == perception.Radio {
 			return g.optionChosen(tap)
 		} else if was.Checkable {
@@ -87,7 +87,7 @@ func (g grounding) turn() (Move, error) {
 		}
 	}
 	if len(g.switches(false)) == 0 && slices.ContainsFunc(g.named(true), perception.Element.Control) {
-		return Move{}, unsettledf("%s is not a switch here; tapping it may lead to one", g.name())
+		return Move{}, unresolvedf("%s is not a switch here; tapping it may lead to one", g.name())
 	}
 	return g.withTarget(grounding.switches, func(e perception.Element) (Move, error) {
 		switch {
@@ -135,8 +135,10 @@ func (g grounding) turned(tap Try, want bool) (Move, error) {
 	was := hit(tap)
 	now := keep(g.screen.Elements, func(e perception.Element) bool {
 		// Its label may follow its state, or be cut to another length.
-		reworded := was.Label == "" || e.Label != "" && (strings.HasPrefix(e.Title(), was.Title()) || strings.HasPrefix(was.Title(), e.Title()))
-		return e.Checkable && e.ID == was.ID && tap.Action.At.In(e.Bounds) && (e.Title() == was.Title() || e.Bounds == was.Bounds && reworded)
+		extends := strings.HasPrefix(e.Title(), was.Title()) || strings.HasPrefix(was.Title(), e.Title())
+		reworded := was.Label == "" || e.Label != "" && extends
+		sameName := e.Title() == was.Title() || e.Bounds == was.Bounds && reworded
+		return e.Checkable && e.ID == was.ID && tap.Action.At.In(e.Bounds) && sameName
 	})
 	if len(now) != 1 {
 		now = g.namedByPlace()
@@ -153,8 +155,8 @@ func (g grounding) standsAfter(tap Try, now []perception.Element, want bool) (Mo
 	case len(now) == 1 && now[0].Checked == want:
 		return Move{Last: true, Target: tap.Screen.Select(hit(tap))}, nil
 	case len(now) != 1:
-		return Move{}, failf("%s was tapped, but now its state can't be seen; %s", g.name(), g.shown())
-	case len(g.made(Wait)) < 3: // Wi-Fi takes seconds to start
+		return Move{}, failf("%s was tapped, but now its state can't be seen; %s", g.name(), g.screenSummary())
+	case len(g.triesOf(Wait)) < 3: // Wi-Fi takes seconds to start
 		return pause(), nil
 	}
 	return Move{}, failf("%s was tapped, but it is still %s", g.name(), onOff(g.State != step.On))

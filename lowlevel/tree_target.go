@@ -1,10 +1,8 @@
 package lowlevel
 
 import (
-	"fmt"
 	"image"
 	"slices"
-	"strings"
 
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -61,13 +59,16 @@ func (g grounding) withAny(find finder, act func(perception.Element) (Move, erro
 func (g grounding) withPassed(find finder, e perception.Element) []perception.Element {
 	all := []perception.Element{e}
 	for _, t := range slices.Backward(g.tried) {
-		if !t.searches() {
+		if !t.isSearchScroll() {
 			break
 		}
 		g.screen = t.Screen
 		for _, passed := range find(g, false) {
 			// At a page's edge a row may have only some of its parts.
-			if !slices.ContainsFunc(all, func(e perception.Element) bool { return within(e.Parts, passed.Parts) || within(passed.Parts, e.Parts) }) {
+			sameRow := func(e perception.Element) bool {
+				return isSubset(e.Parts, passed.Parts) || isSubset(passed.Parts, e.Parts)
+			}
+			if !slices.ContainsFunc(all, sameRow) {
 				all = append(all, passed)
 			}
 		}
@@ -97,7 +98,7 @@ func (g grounding) anchors() []string {
 func (g grounding) named(exact bool) []perception.Element {
 	found := g.find(exact, "")
 	if g.hint.Role != "" {
-		// The hint may choose among equals, but not reach past a better fit.
+		// The learned role breaks a tie among whole matches. It never prefers a partial match to a better one.
 		if same := g.find(exact, g.hint.Role); len(same) > 0 && (g.Target == "" || exact) {
 			return same
 		}
@@ -140,7 +141,8 @@ func (g grounding) control(exact bool, roles ...perception.Role) []perception.El
 	for _, caption := range g.find(exact, "") {
 		// A heading such as "New note" stands above a field, but doesn't name it Note.
 		title := fold.Text(caption.Title())
-		if at := fold.Index(title, fold.Text(g.Target)); at > 0 && qualifies(title[:at]) && slices.Equal(roles, []perception.Role{perception.Field}) {
+		at, wantsField := fold.Index(title, fold.Text(g.Target)), slices.Equal(roles, []perception.Role{perception.Field})
+		if wantsField && at > 0 && narrowsName(title[:at]) {
 			continue
 		}
 		for _, e := range g.captioned(caption, roles) {
@@ -158,7 +160,8 @@ func (g grounding) captioned(caption perception.Element, roles []perception.Role
 	if caption.Role == perception.List || caption.Control() && caption.Role != perception.Button {
 		return nil
 	}
-	if inside := keep(controls, func(e perception.Element) bool { return e.Node.Within(caption.Node) }); len(inside) > 0 || caption.Control() {
+	inside := keep(controls, func(e perception.Element) bool { return e.Node.Within(caption.Node) })
+	if len(inside) > 0 || caption.Control() {
 		return inside
 	}
 	if level := keep(controls, func(e perception.Element) bool { return sameLine(e.Bounds, caption.Bounds) }); len(level) > 0 {
@@ -173,83 +176,6 @@ func (g grounding) captioned(caption perception.Element, roles []perception.Role
 		return e.N > caption.N && adjacent && !ownName && e.Bounds.Min.Y-caption.Bounds.Max.Y < e.Bounds.Dy()
 	})
 }
-
-func (g grounding) missing(label string) error {
-	what := quoted(label)
-	if label == g.Target {
-		what = g.name()
-	}
-	if label == "" && g.Element == 0 {
-		what = strings.TrimSpace("unlabelled " + string(g.hint.Role) + " " + fold.Clean(g.hint.ID))
-	}
-	if anchors := g.anchors(); len(anchors) > 0 && label == g.Target {
-		what += " near " + quoted(anchors[0])
-	}
-	return notFound(fmt.Sprintf("found no %s; %s", what, g.shown()))
-}
-
-// name is the step's target, for a message.
-func (g grounding) name() string {
-	switch {
-	case g.Element != 0:
-		return fmt.Sprint("element ", g.Element)
-	case g.Nth != 0:
-		return step.Ordinal(g.Nth) + " " + quoted(g.Target)
-	}
-	return quoted(g.Target)
-}
-
-func (g grounding) ambiguous(label string, found []perception.Element) error {
-	why := unsettledf("%s is ambiguous, as %d elements fit: %s; add near, or first, 2nd or last", quoted(label), len(found), g.list(found))
-	return ambiguity{why, found}
-}
-
-const mostNamed = 8 // in a failure's message
-
-// list names elements in the words that would single each out.
-func (g grounding) list(elements []perception.Element) string {
-	var names []string
-	for _, e := range elements[:min(len(elements), mostNamed)] {
-		name := describe(e)
-		if near := g.screen.Select(e).Near; len(near) > 0 && !slices.Contains(e.Parts, near[0]) {
-			name += " near " + quoted(near[0])
-		}
-		names = append(names, name)
-	}
-	return strings.Join(names, ", ") + andMore(len(elements))
-}
-
-func (g grounding) shown() string {
-	if !g.screen.Readable() {
-		return "this screen has no text that can be read without a model that sees"
-	}
-	var titles []string
-	for _, e := range g.screen.Elements {
-		if title := fold.Excerpt(e.Title(), 30); e.Label != "" && !slices.Contains(titles, title) {
-			titles = append(titles, title)
-		}
-	}
-	return "the screen shows " + strings.Join(titles[:min(len(titles), mostNamed)], ", ") + andMore(len(titles))
-}
-
-func andMore(n int) string {
-	if n <= mostNamed {
-		return ""
-	}
-	return fmt.Sprintf(" and %d more", n-mostNamed)
-}
-
-func describe(e perception.Element) string {
-	switch {
-	case e.Label != "":
-		return quoted(e.Label)
-	case e.ID != "":
-		return quoted(e.ID)
-	}
-	return "an unlabelled " + string(e.Role)
-}
-
-func quoted(text string) string { return fold.Excerpt(text, 60) }
 
 func keep(elements []perception.Element, wanted func(perception.Element) bool) []perception.Element {
 	return slices.DeleteFunc(slices.Clone(elements), func(e perception.Element) bool { return !wanted(e) })

@@ -15,7 +15,7 @@ const (
 func pause() Move { return Move{Action: &Action{Verb: Wait, Duration: time.Second}} }
 
 func (g grounding) waitFor() (Move, error) {
-	move, err := g.glance()
+	move, err := g.checkInView()
 	if err == nil {
 		return move, nil
 	}

@@ -42,7 +42,8 @@ func (g grounding) setWheel(e perception.Element) (Move, error) {
 		if err != nil {
 			return Move{}, err
 		}
-		fine := strings.ContainsAny(e.Value, ".,") || slices.ContainsFunc(e.Node.Children, func(n *perception.Node) bool { return strings.ContainsAny(n.Text, ".,") })
+		hasFraction := func(n *perception.Node) bool { return strings.ContainsAny(n.Text, ".,") }
+		fine := strings.ContainsAny(e.Value, ".,") || slices.ContainsFunc(e.Node.Children, hasFraction)
 		if want != math.Trunc(want) && !fine {
 			return Move{}, failf("the wheel %s has whole numbers, so it can't be set to %s", g.name(), quoted(g.Text))
 		}
@@ -74,7 +75,10 @@ func (g grounding) spin(e perception.Element, want string, period int) (Move, er
 			steps = -1
 		}
 	}
-	if steps > 0 && past.stuckForward || steps < 0 && past.stuckBack || past.revisits > 2 && ranked || past.revisits > 0 && !ranked && !past.stuckForward {
+	blocked := steps > 0 && past.stuckForward || steps < 0 && past.stuckBack
+	wavers := ranked && past.revisits > 2
+	wentRound := !ranked && past.revisits > 0 && !past.stuckForward
+	if blocked || wavers || wentRound {
 		return Move{}, failf("the wheel doesn't stop at %s; it is at %s", quoted(want), quoted(e.Value))
 	}
 	row, at := e.Bounds.Dy()/3, rect.Middle(e.Bounds)
@@ -104,7 +108,7 @@ func (g grounding) turnsOf(wheel perception.Element) (past wheelTurns) {
 	var seen []string
 	var swiped []bool
 	for i, t := range g.tried {
-		if !t.Action.At.In(wheel.Bounds) || t.searches() {
+		if !t.Action.At.In(wheel.Bounds) || t.isSearchScroll() {
 			continue
 		}
 		before, after := valueOn(t.Screen), valueOn(g.after(i))

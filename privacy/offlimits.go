@@ -30,7 +30,8 @@ func (g *Gate) whyForbidden(a lowlevel.Action, j judgement) string {
 		return ""
 	}
 	launches := a.Verb == lowlevel.Open && !hazard.IsLink(a.Text) && a.Intent == nil
-	if launches && g.namesSuchApp(a.Text, true, g.policy.Bars) || a.Verb != lowlevel.Type && platform.IsLauncher(j.question.App) && g.namesSuchApp(j.Label, false, g.policy.Bars) {
+	tapsIcon := a.Verb != lowlevel.Type && platform.IsLauncher(j.question.App)
+	if launches && g.namesSuchApp(a.Text, true, g.policy.Bars) || tapsIcon && g.namesSuchApp(j.Label, false, g.policy.Bars) {
 		return "that app is off limits"
 	}
 	if dependsOnScreen(a) && g.choosesBarred(j.Label) {

@@ -25,7 +25,8 @@ func birthDates(l line, around surroundings) (spans []Span) {
 	if !slices.ContainsFunc(l.words, func(w word) bool { return w.number }) {
 		return nil
 	}
-	announced := l.has(cueBirth) || around.before.isCaption(cueBirth) || around.after.isCaption(cueBirth) && digitCount(around.after.text) == 0
+	captionBelow := around.after.isCaption(cueBirth) && digitCount(around.after.text) == 0
+	announced := l.has(cueBirth) || around.before.isCaption(cueBirth) || captionBelow
 	if !announced && !slices.ContainsFunc(l.words, func(w word) bool { return w.number && utf8.RuneCountInString(w.folded) == 4 }) {
 		return nil
 	}

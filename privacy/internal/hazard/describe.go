@@ -95,7 +95,8 @@ func (s *scene) recipient() string {
 		case len(name) > 40:
 		case s.read(name).Is(lexicon.Recipient):
 			if value = strings.TrimSpace(value); !split || value == "" {
-				value = ownText(first(s.nodes[i+1:], func(next *node) bool { return ownText(next) != "" && ownText(next) != text && !next.Password }))
+				isValue := func(next *node) bool { return ownText(next) != "" && ownText(next) != text && !next.Password }
+				value = ownText(first(s.nodes[i+1:], isValue))
 			}
 			found = append(found, value)
 		case s.namesRecipient(n):

@@ -62,7 +62,7 @@ func (g grounding) slide(e perception.Element) (Move, error) {
 		return g.slideToEnd(e, toMax, mirror(left) != left)
 	}
 	if !hasDigit(g.Text) {
-		return Move{}, unsettledf("%s is a slider, which takes a number, min or max", describe(e))
+		return Move{}, unresolvedf("%s is a slider, which takes a number, min or max", describe(e))
 	}
 	want, err := g.wantedNumber(readouts(g.screen, e))
 	if err != nil {
@@ -71,7 +71,7 @@ func (g grounding) slide(e perception.Element) (Move, error) {
 	now, ok := g.reading(g.screen, e.Bounds)
 	switch {
 	case !ok:
-		return Move{}, unsettledf("the slider %s doesn't show its value, so only min and max can be set without a model", g.name())
+		return Move{}, unresolvedf("the slider %s doesn't show its value, so only min and max can be set without a model", g.name())
 	case now == want:
 		return Move{Last: true, Target: g.screen.Select(e)}, nil
 	}
@@ -85,7 +85,7 @@ func (g grounding) slide(e perception.Element) (Move, error) {
 		value, ok := g.reading(g.after(i), e.Bounds)
 		before, _ := g.reading(t.Screen, e.Bounds)
 		switch {
-		case !ok || t.searches() || !t.Action.At.In(e.Bounds):
+		case !ok || t.isSearchScroll() || !t.Action.At.In(e.Bounds):
 		case t.Action.Verb == Swipe:
 			probes = append(probes, probe{mirror(t.Action.To.X), value})
 		case value == before:
@@ -130,8 +130,9 @@ func (g grounding) limits(e perception.Element, now float64) (least, most float6
 // slideToEnd drags a slider's thumb out past the end of its track. A tap can
 // only land inside the track, which on a fine scale is a step or two short.
 func (g grounding) slideToEnd(e perception.Element, toMax, mirrored bool) (Move, error) {
-	r, dragged := rangeOf(e), slices.ContainsFunc(g.made(Swipe), func(t Try) bool { return !t.searches() })
-	switch atEnd := r != nil && (toMax && r.Value == r.Max || !toMax && r.Value == r.Min); {
+	r, dragged := rangeOf(e), slices.ContainsFunc(g.triesOf(Swipe), func(t Try) bool { return !t.isSearchScroll() })
+	atMax, atMin := r != nil && r.Value == r.Max, r != nil && r.Value == r.Min
+	switch atEnd := toMax && atMax || !toMax && atMin; {
 	case atEnd, dragged && r == nil:
 		return Move{Last: true, Target: g.screen.Select(e)}, nil
 	case dragged:
@@ -236,7 +237,8 @@ func readouts(s perception.Screen, e perception.Element) []string {
 	for _, o := range s.Elements {
 		sibling := o.Node.Parent == e.Node.Parent || e.Node.Within(o.Node)
 		above := o.N < e.N && e.Bounds.Min.Y-o.Bounds.Max.Y < e.Bounds.Dy()
-		if (o.Role == perception.Text || o.Role == perception.Button) && (above || sameLine(o.Bounds, e.Bounds) || sibling && o.N == e.N+1) {
+		near := above || sameLine(o.Bounds, e.Bounds) || sibling && o.N == e.N+1
+		if near && (o.Role == perception.Text || o.Role == perception.Button) {
 			texts = append(texts, o.Parts...)
 		}
 	}
