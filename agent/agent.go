@@ -7,6 +7,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/tapir/tapir/agent/internal/device"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/problem"
@@ -20,14 +21,14 @@ import (
 // Agent operates one phone, one run at a time.
 type Agent struct {
 	options Options
-	device  *device
+	device  *device.Device
 	store   *memory.Store
-	levels  levels
+	models  modelSet
 	config  config.Config
 	trial   *review.Trial // of the run's own model as the reviewer, if this agent made it
 	busy    sync.Mutex
 	secrets privacy.Secrets // for Look, which may be called every second
-	lent    chan struct{}   // holds a token while a run waits on the user, and no Hand has the phone
+	offered chan struct{}   // holds a token while a run waits on the user, and they have not taken over
 }
 
 // Open assembles an agent. It touches nothing on the phone, and reaches a model
@@ -42,7 +43,7 @@ func Open(ctx context.Context, o Options) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{options: o, secrets: keyring.Store{Home: o.Home}.Cached()}
-	a.lendWhileAsking()
+	a.allowTakeoverWhileAsking()
 	if err := a.assemble(ctx, settings); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -51,13 +52,13 @@ func Open(ctx context.Context, o Options) (*Agent, error) {
 
 func (a *Agent) assemble(ctx context.Context, settings config.Config) (err error) {
 	a.config = settings
-	if a.levels, err = chooseLevels(ctx, a.options, settings); err != nil {
+	if a.models, err = chooseModels(ctx, a.options, settings); err != nil {
 		return err
 	}
 	if a.store, err = home.Store(ctx, a.options.Home, settings); err != nil {
 		return err
 	}
-	a.device, err = openDevice(ctx, a.options)
+	a.device, err = device.Open(ctx, a.options.forDevice())
 	return err
 }
 
@@ -67,14 +68,14 @@ func (a *Agent) Look(ctx context.Context, want perception.Want) (perception.Scre
 		return perception.Screen{}, errBusy()
 	}
 	defer a.busy.Unlock()
-	if err := a.device.refind(ctx); err != nil {
+	if err := a.device.Reconnect(ctx); err != nil {
 		return perception.Screen{}, err
 	}
 	o := a.gateOptions()
 	o.Secrets = a.secrets
-	err := a.device.free()
+	err := a.device.CheckFree()
 	if err == nil {
-		o.Apps, err = a.device.appLabels(ctx) // off_limits may name an app by its label
+		o.Apps, err = a.device.AppLabels(ctx) // off_limits may name an app by its label
 	}
 	if err != nil {
 		return perception.Screen{}, err
@@ -87,11 +88,9 @@ func (a *Agent) Look(ctx context.Context, want perception.Want) (perception.Scre
 }
 
 func (a *Agent) gateOptions() privacy.Options {
-	o := a.options
-	return privacy.Options{
-		Phone: a.device.Phone, User: o.User, Allow: o.Allow, Home: o.Home, Secrets: keyring.Store{Home: o.Home},
-		Virtual: a.device.virtual(),
-	}
+	o, home := a.device.GateOptions(), a.options.Home
+	o.User, o.Allow, o.Home, o.Secrets = a.options.User, a.options.Allow, home, keyring.Store{Home: home}
+	return o
 }
 
 func errBusy() error {
@@ -99,11 +98,11 @@ func errBusy() error {
 }
 
 // Close releases the phone and the database. Stop a run first, by its context,
-// and release a [Hand].
+// and release a [Takeover].
 func (a *Agent) Close() error {
 	var errs []error
 	if a.device != nil {
-		errs = append(errs, a.device.close())
+		errs = append(errs, a.device.Close())
 	}
 	if a.store != nil {
 		errs = append(errs, a.store.Close())

@@ -15,8 +15,8 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// postMortem is how long a test may take to find out why it failed, even if it has run out of time.
-const postMortem = 30 * time.Second
+// diagnosisTimeout is how long a test may take to find out why it failed, even if it has run out of time.
+const diagnosisTimeout = 30 * time.Second
 
 // test is the loop of a run that tests an app.
 func (r *run) test(ctx context.Context) error {
@@ -28,7 +28,7 @@ func (r *run) test(ctx context.Context) error {
 	if outcome := OutcomeOf(err); outcome == Cancelled || outcome == DeviceError {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postMortem)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisTimeout)
 	defer cancel()
 	crashes, unread := r.crashes(ctx)
 	for _, crash := range crashes {
@@ -37,13 +37,13 @@ func (r *run) test(ctx context.Context) error {
 		}
 		r.redactor.Learn(crash.Log)
 		r.emit(ctx, Event{Type: EventCrash, Message: r.redactor.Clean(r.scrub(crash.Log))})
-		app := cmp.Or(r.facts.labels[crash.App], crash.App)
+		app := cmp.Or(r.facts.Labels[crash.App], crash.App)
 		if err == nil {
 			err = fmt.Errorf("%s crashed", app)
 		} else {
 			err = fmt.Errorf("%s crashed, and %s", app, err.Error()) // the crash decides the outcome, whatever followed from it
 		}
-		break // any other is its echo
+		break // later crashes follow from the first
 	}
 	if err != nil {
 		r.showFailure(ctx)
@@ -52,11 +52,8 @@ func (r *run) test(ctx context.Context) error {
 }
 
 func (r *run) crashes(ctx context.Context) ([]phone.Crash, error) {
-	if r.device.android == nil {
-		return nil, nil
-	}
-	crashes, ok, err := r.device.android.Crashes(ctx)
-	if err == nil && !ok && len(r.state.Steps) == 0 {
+	crashes, missing, err := r.device.Crashes(ctx)
+	if missing && len(r.state.Steps) == 0 {
 		r.notice(ctx, "This phone gives no crash log, so a crash fails the test only if a step fails.")
 	}
 	return crashes, err
@@ -64,7 +61,7 @@ func (r *run) crashes(ctx context.Context) ([]phone.Crash, error) {
 
 // used reports whether the run's steps opened an app or worked in it. One that is off limits keeps its log to itself.
 func (r *run) used(app string) bool {
-	if app == "" || platform.IsLauncher(app) || redact.OffLimits(perception.Screen{App: app}, r.redactor.Policy, r.facts.labels) {
+	if app == "" || platform.IsLauncher(app) || redact.OffLimits(perception.Screen{App: app}, r.redactor.Policy, r.facts.Labels) {
 		return false
 	}
 	for _, s := range r.state.Steps {
@@ -73,7 +70,7 @@ func (r *run) used(app string) bool {
 		if did.Verb == step.Open {
 			name = did.Text
 		}
-		named := name != "" && (name == app || strings.EqualFold(name, r.facts.labels[app]))
+		named := name != "" && (name == app || strings.EqualFold(name, r.facts.Labels[app]))
 		if named || s.After.App == app || name == "" && s.Before.App == app {
 			return true
 		}
@@ -87,6 +84,6 @@ func (r *run) showFailure(ctx context.Context) {
 		r.notice(ctx, "There is no screenshot of the failure: %s", firstLine(err))
 		return
 	}
-	r.record.unstored = false // the journal keeps the steps' screens only
-	r.emit(ctx, Event{Type: EventFailure, Screen: new(r.redactor.CleanScreen(ctx, r.exposure.withoutPrior(screen)))})
+	r.journal.unstored = false // the journal keeps the steps' screens only
+	r.emit(ctx, Event{Type: EventFailure, Screen: new(r.redactor.CleanScreen(ctx, r.remote.withoutPrior(screen)))})
 }

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,54 +9,11 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/pause"
-	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
-
-// perform carries out a step: by itself if it only computes or steers, and otherwise through the actor.
-func (r *run) perform(ctx context.Context, s *highlevel.Step) error {
-	if s.Failure != "" { // it was refused with its plan
-		return lowlevel.Failure(s.Failure)
-	}
-	if err := cmp.Or(r.checkCredentials(s.Subgoal), s.Subgoal.Err()); err != nil {
-		return err
-	}
-	switch did := s.Subgoal.Step(); {
-	case did.Verb == step.Let:
-		return r.let(s)
-	case did.Condition != nil:
-		return r.tell(ctx, s, *did.Condition)
-	case did.Verb == step.Expect && did.Name != "":
-		return r.expectValue(did)
-	case did.Verb == step.Run:
-		return r.call(ctx, s)
-	case did.Verb == step.Wait:
-		return r.wait(ctx, did.Duration)
-	case did.Verb == step.Look:
-		return r.lookAt(ctx, did)
-	case did.Verb == step.Finish, did.Steers():
-		return nil // what they do is for whoever follows the blocks
-	case did.At != nil && r.flow.replaced != nil:
-		return lowlevel.Failure("the screen changed before the action could be made")
-	case did.Verb == step.Read && did.Loose && r.state.Screen.Readable():
-		r.state.Screen.Image = nil // a model that reads a video needs the frame that is showing now
-	}
-	return r.pursue(ctx, s)
-}
-
-// authorsView returns how the plan's author sees a text, and the way back. A step computes
-// on what its author may see, or find({code}, "^.") would read out a hidden value piece by piece.
-func (r *run) authorsView() (hide, restore rewrite.Func) {
-	if !r.flow.masked {
-		return unchanged, unchanged
-	}
-	return r.gate.Mask().Hide, r.gate.Mask().Restore
-}
-
-func unchanged(text string) string { return text }
 
 func (r *run) let(s *highlevel.Step) error {
 	hide, restore := r.authorsView()
@@ -69,7 +25,7 @@ func (r *run) let(s *highlevel.Step) error {
 	if err != nil {
 		return lowlevel.Failure(restore(err.Error()))
 	}
-	fromThePhone := slices.ContainsFunc(step.Uses(s.Subgoal.Text), func(name string) bool { return r.flow.read[name] })
+	fromThePhone := slices.ContainsFunc(step.Uses(s.Subgoal.Text), func(name string) bool { return r.fromPhone[name] })
 	s.Value, s.Unseen = restore(value), !fromThePhone && !s.Looped
 	return nil
 }
@@ -94,8 +50,8 @@ func (r *run) expectValue(check step.Step) error {
 	return err
 }
 
-// tell finds whether a condition holds. One that can't be told fails its step, so that no branch is taken on a guess.
-func (r *run) tell(ctx context.Context, s *highlevel.Step, check step.Step) (err error) {
+// evaluate finds whether a condition holds. One that can't be told fails its step, so that no branch is taken on a guess.
+func (r *run) evaluate(ctx context.Context, s *highlevel.Step, check step.Step) (err error) {
 	if check.Name != "" {
 		s.Held, err = r.compare(check, check.Value)
 		return err
@@ -115,7 +71,7 @@ func (r *run) wait(ctx context.Context, length time.Duration) error {
 	if err := r.withinActions(0); err != nil {
 		return err
 	}
-	r.result.Actions++ // a benchmark counts it
+	r.result.Actions++ // it counts against Task.MaxActions
 	if err := pause.For(ctx, length); err != nil {
 		return err
 	}
@@ -129,7 +85,7 @@ func (r *run) lookAt(ctx context.Context, did step.Step) error {
 	case did.From > max(1, size):
 		return lowlevel.Failure(fmt.Sprintf("{%s} has only %d bytes", did.Name, size))
 	case did.Name != "":
-	case r.flow.byPlanner && !r.plannerSees:
+	case r.author.byPlanner && !r.plannerSees:
 		return lowlevel.Failure("you can't be shown images; if the action model can see, this works: read the text in the photo as {name}")
 	default:
 		r.state.Look = true

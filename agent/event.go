@@ -1,12 +1,10 @@
 package agent
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
@@ -70,7 +68,7 @@ type Event struct {
 	Screen *perception.Screen `json:"-"`
 	Result *Result            `json:"-"`
 
-	memo *memo // only on its way to the journal
+	checkpoint *checkpoint // only on its way to the journal
 }
 
 // MarshalJSON writes the event as one line of --json.
@@ -83,67 +81,33 @@ func (e Event) MarshalJSON() ([]byte, error) {
 		return json.Marshal(struct {
 			Type string `json:"event"`
 			Result
-			Memo *memo `json:"memo,omitempty"`
-		}{e.Type, result, e.memo})
+			Checkpoint *checkpoint `json:"memo,omitempty"`
+		}{e.Type, result, e.checkpoint})
 	}
 	type plain Event
 	return json.Marshal(struct {
 		plain
-		Memo *memo `json:"memo,omitempty"`
-	}{plain(e), e.memo})
+		Checkpoint *checkpoint `json:"memo,omitempty"`
+	}{plain(e), e.checkpoint})
 }
 
-// Outcome is how a run ended.
-type Outcome string
-
-// The outcomes.
-const (
-	Done        Outcome = "done"
-	Failed      Outcome = "failed"     // it gave up, was stuck, or met a limit
-	Unverified  Outcome = "unverified" // the planner claimed success without evidence
-	Declined    Outcome = "declined"   // the user or the policy said no, or nobody could be asked
-	DeviceError Outcome = "device_error"
-	ModelError  Outcome = "model_error"
-	Cancelled   Outcome = "cancelled"
-)
-
-// Result is the end of a run.
-type Result struct {
-	Run          string   `json:"run"`
-	Outcome      Outcome  `json:"outcome"`
-	Reason       string   `json:"reason"` // why it isn't done: the cause, and on further lines the remedy
-	Answer       string   `json:"answer"`
-	Steps        int      `json:"steps"`
-	Actions      int      `json:"actions"`
-	ModelCalls   int      `json:"model_calls"`
-	InputTokens  int      `json:"input_tokens"`
-	OutputTokens int      `json:"output_tokens"`
-	Cost         float64  `json:"cost,omitempty"`
-	SOP          string   `json:"sop"`      // the one replayed or learned
-	Repaired     []string `json:"repaired"` // its steps that a planner repaired
-	Seconds      float64  `json:"seconds"`
-
-	Values map[string]string `json:"values"` // all that its steps read or worked out, by name
-
-	// Locked says that the run ended only because another process held Tapir's database, so it may be worth trying again.
-	Locked bool `json:"-"`
-}
-
-// OutcomeOf says how a run ends on an error, such as one from [Open].
-func OutcomeOf(err error) Outcome {
-	if errors.Is(err, context.Canceled) {
-		return Cancelled
+// rewriteEvent copies only the fields that are known to be safe, or can be made so.
+func rewriteEvent(f rewrite.Func, e Event) Event {
+	safe := Event{
+		Type: e.Type, Run: e.Run, Planner: e.Planner, Actor: e.Actor, Role: e.Role, Status: e.Status, Step: e.Step,
+		At: e.At, To: e.To, ByModel: e.ByModel, Skipped: e.Skipped, Seconds: e.Seconds, InputTokens: e.InputTokens, OutputTokens: e.OutputTokens,
 	}
-	switch problem.ClassOf(err) {
-	case problem.Declined:
-		return Declined
-	case problem.Device:
-		return DeviceError
-	case problem.Model:
-		return ModelError
+	if e.Screen != nil {
+		safe.Screen = new(f.Screen(*e.Screen))
 	}
-	if _, ok := errors.AsType[unproven](err); ok {
-		return Unverified
+	safe.Message, safe.Thought, safe.Subgoal = f(e.Message), f(e.Thought), f(e.Subgoal)
+	safe.Action, safe.Value, safe.Failure = f(e.Action), f(e.Value), f(e.Failure)
+	if d := e.Gate; d != nil {
+		question := privacy.Question{Kinds: d.Kinds, App: d.App, Action: f(d.Action)}
+		safe.Gate = &privacy.Decision{Question: question, Allowed: d.Allowed, ByHand: d.ByHand, By: d.By, Why: f(d.Why)}
 	}
-	return Failed
+	if e.Result != nil {
+		safe.Result = new(rewriteResult(f, *e.Result))
+	}
+	return safe
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"
@@ -38,7 +39,10 @@ func rigOn(t *testing.T, p *simtest.Phone, script modeltest.Script, o agent.Opti
 	o.Model, o.Memory = cmp.Or(o.Model, "builtin"), cmp.Or(o.Memory, "off")
 	switch o.Reviewer {
 	case "": // the phone then passes for a demo, on which a model needs none
-		o.Reviewer, o.Own.Virtual = "none", true
+		o.Reviewer = "none"
+		if o.Own.WrapPhone == nil {
+			o.Own.WrapPhone = target.AsVirtual
+		}
 	case ownReviewer:
 		o.Reviewer = ""
 	}

@@ -3,10 +3,16 @@ package agent
 import (
 	"context"
 	"maps"
+	"strings"
 
+	"github.com/tapir/tapir/agent/internal/device"
+	"github.com/tapir/tapir/agent/internal/masking"
+	"github.com/tapir/tapir/agent/internal/transcript"
+	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/lowlevel"
@@ -24,22 +30,20 @@ type Guest struct {
 	agent *Agent
 	gate  *privacy.Gate // the latest, which knows all that the guest has been shown
 
-	redactor home.Redactor // the latest
-	met      bool          // it knows the phone's contacts
+	redactor    home.Redactor // the latest
+	hasContacts bool          // it knows the phone's contacts
 
 	values map[string]string // what its earlier tasks read, for the steps of later ones
 
 	shown   *perception.Screen  // the last that it was given, whose numbers its next steps use
 	earlier []perception.Screen // those that its latest steps began on
 
-	script *script  // of its task in progress, if that is subgoals
-	done   []script // of its latest such tasks, which it may save
-	saved  int      // how many of those came before its last save, or its last task of another sort
+	transcript transcript.Transcript // its subgoals, which it may save
 }
 
 // Guest starts a conversation with a remote model.
 func (a *Agent) Guest() (*Guest, error) {
-	if a.levels.LocalOnly {
+	if a.models.LocalOnly {
 		return nil, problem.New(problem.Usage, "the caller counts as a remote model, and %w", modelchoice.ErrRemote).
 			Try("Leave out --local-only and --edge, and local_only and edge in config.yaml.")
 	}
@@ -50,7 +54,7 @@ func (a *Agent) Guest() (*Guest, error) {
 	return g, nil
 }
 
-// newRedactor takes a nil guest for the user. It reads the policy and the secrets afresh.
+// newRedactor is for the user's own run if g is nil. It reads the policy and the secrets afresh.
 func (g *Guest) newRedactor(dir string) (home.Redactor, error) {
 	if g == nil {
 		return home.NewRedactor(dir, keyring.Store{Home: dir}, nil)
@@ -72,12 +76,12 @@ func (g *Guest) openGate(labels map[string]string) (_ *privacy.Gate, err error) 
 	return g.newGate(o)
 }
 
-// meet reads the phone's contacts, until that has worked once.
-func (g *Guest) meet(ctx context.Context, f facts) {
-	g.met = g.met || g.agent.device.introduce(ctx, g.redactor.Redactor, f) == nil
+// readContacts reads the phone's contacts, until that has worked once.
+func (g *Guest) readContacts(ctx context.Context, f device.Facts) {
+	g.hasContacts = g.hasContacts || g.agent.device.AddPeopleTo(ctx, g.redactor.Redactor, f) == nil
 }
 
-// newGate takes a nil guest for the user.
+// newGate is for the user's own run if g is nil. A guest's gate takes over from its last one.
 func (g *Guest) newGate(o privacy.Options) (*privacy.Gate, error) {
 	if g == nil {
 		return privacy.NewGate(o)
@@ -96,19 +100,26 @@ func (g *Guest) keep(values map[string]string) {
 	}
 }
 
-// guestMemory is how many steps back a guest's "gone" looks for where the thing used to be.
+// guestMemory is how many screens are kept for `expect X gone`, which looks for where X used to be.
 const guestMemory = 20
 
-// saw notes the screens before and after one of the guest's steps.
-func (g *Guest) saw(before, after perception.Screen) {
-	if g != nil {
-		g.shown, g.earlier = &after, append(g.earlier[max(len(g.earlier)-guestMemory+1, 0):], before)
+// addStep notes a step that the guest has been told of. Own is false of the steps inside an SOP that it ran.
+func (g *Guest) addStep(s highlevel.Step, after perception.Screen, own bool) {
+	if g == nil {
+		return
+	}
+	g.shown, g.earlier = &after, append(g.earlier[max(len(g.earlier)-guestMemory+1, 0):], s.Before)
+	if own {
+		g.transcript.Add(s, g.Hide)
 	}
 }
 
 // isWorkingIn reports whether the guest's subgoals carry on in an app that it was just shown.
 func (g *Guest) isWorkingIn(app string) bool {
-	return g != nil && g.script != nil && g.shown != nil && g.shown.App == app && len(g.shown.Elements) > 0
+	if g == nil || g.shown == nil {
+		return false
+	}
+	return g.transcript.InSubgoals() && g.shown.App == app && len(g.shown.Elements) > 0
 }
 
 // Hide masks any other text that the guest is to see.
@@ -131,9 +142,9 @@ func (g *Guest) Run(ctx context.Context, task Task) (Result, error) {
 		maps.Copy(values, g.values)
 	}
 	maps.Copy(values, rewrite.Func(mask.Restore).Values(task.Values))
-	g.script = newScript(task.Subgoals)
+	g.transcript.Begin(task.Subgoals)
 	task.Subgoals = rewrite.Each(task.Subgoals, func(text string) string {
-		subgoal := restoreSubgoal(mask, lowlevel.Subgoal{Text: text}, values)
+		subgoal := masking.RestoreSubgoal(mask, lowlevel.Subgoal{Text: text}, values)
 		maps.Copy(values, subgoal.Values)
 		return subgoal.Text
 	})
@@ -143,7 +154,7 @@ func (g *Guest) Run(ctx context.Context, task Task) (Result, error) {
 		task.OnEvent = func(e Event) { hear(rewriteEvent(g.Hide, e)) }
 	}
 	result, err := g.agent.Run(ctx, task)
-	g.endScript(result)
+	g.transcript.End(result.Run, result.Outcome == Done, result.Actions > 0)
 	if err != nil {
 		return Result{}, rewrite.Func(g.Hide).Error(err)
 	}
@@ -152,8 +163,8 @@ func (g *Guest) Run(ctx context.Context, task Task) (Result, error) {
 
 // Look is [Agent.Look], masked. A secure app, or an image in which nothing can be hidden, needs the user's yes.
 func (g *Guest) Look(ctx context.Context, want perception.Want) (screen perception.Screen, err error) {
-	err = g.betweenRuns(ctx, func(f facts) error {
-		gate, err := g.openGate(f.labels)
+	err = g.betweenRuns(ctx, func(f device.Facts) error {
+		gate, err := g.openGate(f.Labels)
 		if err != nil {
 			return err
 		}
@@ -161,7 +172,7 @@ func (g *Guest) Look(ctx context.Context, want perception.Want) (screen percepti
 		if err != nil {
 			return err
 		}
-		for _, app := range g.agent.device.secureApps(ctx, seen) {
+		for _, app := range g.agent.device.SecureApps(ctx, seen) {
 			if err := gate.Mask().Admit(ctx, app); err != nil {
 				return err
 			}
@@ -180,27 +191,27 @@ func (g *Guest) Look(ctx context.Context, want perception.Want) (screen percepti
 
 // Apps lists the phone's apps, by label where that is known.
 func (g *Guest) Apps(ctx context.Context) (apps []string, err error) {
-	err = g.betweenRuns(ctx, func(f facts) error {
+	err = g.betweenRuns(ctx, func(f device.Facts) error {
 		apps = rewrite.Each(f.Apps, g.Hide)
 		return nil
 	})
 	return apps, err
 }
 
-func (g *Guest) betweenRuns(ctx context.Context, use func(facts) error) error {
+func (g *Guest) betweenRuns(ctx context.Context, use func(device.Facts) error) error {
 	a := g.agent
 	if !a.busy.TryLock() {
 		return errBusy()
 	}
 	defer a.busy.Unlock()
-	end, err := a.device.begin(ctx, "")
+	end, err := a.device.Begin(ctx, "")
 	if err != nil {
 		return rewrite.Func(g.Hide).Error(err)
 	}
 	defer end()
-	f, err := a.device.facts(ctx)
+	f, err := a.device.Facts(ctx)
 	if err == nil {
-		g.meet(ctx, f)
+		g.readContacts(ctx, f)
 		err = use(f)
 	}
 	if err != nil {
@@ -209,29 +220,40 @@ func (g *Guest) betweenRuns(ctx context.Context, use func(facts) error) error {
 	return nil
 }
 
-// rewriteEvent copies only the fields that are known to be safe, or can be made so.
-func rewriteEvent(f rewrite.Func, e Event) Event {
-	safe := Event{
-		Type: e.Type, Run: e.Run, Planner: e.Planner, Actor: e.Actor, Role: e.Role, Status: e.Status, Step: e.Step,
-		At: e.At, To: e.To, ByModel: e.ByModel, Skipped: e.Skipped, Seconds: e.Seconds, InputTokens: e.InputTokens, OutputTokens: e.OutputTokens,
-	}
-	if e.Screen != nil {
-		safe.Screen = new(f.Screen(*e.Screen))
-	}
-	safe.Message, safe.Thought, safe.Subgoal = f(e.Message), f(e.Thought), f(e.Subgoal)
-	safe.Action, safe.Value, safe.Failure = f(e.Action), f(e.Value), f(e.Failure)
-	if d := e.Gate; d != nil {
-		question := privacy.Question{Kinds: d.Kinds, App: d.App, Action: f(d.Action)}
-		safe.Gate = &privacy.Decision{Question: question, Allowed: d.Allowed, ByHand: d.ByHand, By: d.By, Why: f(d.Why)}
-	}
-	if e.Result != nil {
-		safe.Result = new(rewriteResult(f, *e.Result))
-	}
-	return safe
+// Proposal says which of a guest's subgoals are to become an SOP.
+type Proposal struct {
+	Name        string
+	Instruction string // with a {name} for each parameter
+
+	// Runs are the ids of the tasks whose subgoals it has. With none, they are all since
+	// the last save, or since the last task that acted and wasn't subgoals.
+	Runs []string
+
+	// Values are, by parameter, quoted texts in those subgoals that it is to stand for.
+	Values map[string]string
 }
 
-func rewriteResult(f rewrite.Func, r Result) Result {
-	r.Reason, r.Answer, r.SOP, r.Repaired = f(r.Reason), f(r.Answer), f(r.SOP), rewrite.Each(r.Repaired, f)
-	r.Values = f.Values(r.Values)
-	return r
+// Save stores subgoals that the guest has carried out as a new SOP. That runs by its name,
+// but no instruction finds it until the user approves it. It can hold nothing that is hidden.
+func (g *Guest) Save(ctx context.Context, p Proposal) (sop.SOP, error) {
+	if mode := g.agent.options.Memory; mode != "on" {
+		return sop.SOP{}, problem.New(problem.Usage, "the user has set memory to %s, so no SOP is saved", mode)
+	}
+	s := sop.SOP{Name: p.Name, Instruction: strings.TrimSpace(p.Instruction)}
+	s, err := g.transcript.Draft(s, p.Runs, p.Values, g.holdsHidden)
+	if err != nil {
+		return sop.SOP{}, err
+	}
+	stored := memory.Stored{SOP: s, Origin: memory.Proposed, Unverified: true, Note: "saved by an MCP caller"}
+	if stored, err = g.agent.store.SaveSOP(ctx, stored, memory.SaveOptions{}); err != nil {
+		return sop.SOP{}, rewrite.Func(g.Hide).Error(err)
+	}
+	g.transcript.MarkSaved()
+	return stored.SOP, nil
+}
+
+// holdsHidden also refuses a placeholder. It would mean nothing in another session, and
+// its value could there be typed into any app, with no sign of where it was read.
+func (g *Guest) holdsHidden(text string) bool {
+	return personal.Placeholder().MatchString(text) || g.Hide(text) != text || g.redactor.Clean(text) != text
 }

@@ -22,7 +22,7 @@ type limit string
 
 func (l limit) Error() string { return string(l) }
 
-func (r *run) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+func (r *run) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if timeout := r.options.Timeout; timeout > 0 {
 		return context.WithTimeoutCause(ctx, timeout, limit(fmt.Sprintf("out of time after %s; raise --timeout", timeout)))
 	}
@@ -41,10 +41,10 @@ func (r *run) maxSteps() int {
 // withinLimit counts steps that only compute apart, since a sum over a list takes several a row.
 func (r *run) withinLimit(next step.Step) error {
 	if !next.Computes() {
-		return r.withinSteps(len(r.state.Steps) - r.flow.computed - r.past.entered)
+		return r.withinSteps(len(r.state.Steps) - r.computed - r.earlier.added)
 	}
-	if r.flow.computed/computedPerStep >= r.maxSteps() {
-		return limit(fmt.Sprintf("out of steps after %d that only compute; raise --max-steps", r.flow.computed))
+	if r.computed/computedPerStep >= r.maxSteps() {
+		return limit(fmt.Sprintf("out of steps after %d that only compute; raise --max-steps", r.computed))
 	}
 	return nil
 }

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/agent/internal/device"
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/policy"
+	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
@@ -21,7 +23,7 @@ import (
 // Options assemble an agent. What is left zero or nil comes from the environment,
 // then from config.yaml.
 type Options struct {
-	Device string // a serial, "local", "demo" or "recorded:DIR"; empty for the only usable phone
+	Device string // as for --device, such as a serial or "demo"; empty for the only usable phone
 	Server string // the ADB server's host:port
 	Helper string // auto, on or off
 	Home   string // the folder of the config, the policy and the database
@@ -65,8 +67,7 @@ type Options struct {
 	Memory      string // on, read or off
 	Screenshots bool   // fetch an image with every screen, for events and the journal
 
-	// Benchmark opens the gate and lifts the mask, but only on an emulator or a
-	// virtual phone.
+	// Benchmark opens the gate and lifts the mask, but only on an emulator.
 	Benchmark bool
 }
 
@@ -77,8 +78,6 @@ type Parts struct {
 	// Benchmark may open the gate on it.
 	Facts    highlevel.Facts
 	Emulator bool
-	// Virtual says that the phone is a demo or a recording, though Device doesn't name it so.
-	Virtual bool
 	// WrapPhone is put around the phone, whoever opened it, beneath the gate.
 	WrapPhone func(privacy.Phone) privacy.Phone
 	// Dial opens each connection to the ADB server, such as through an SSH tunnel.
@@ -111,10 +110,20 @@ func (o Options) settle(c config.Config) (Options, error) {
 			return o, err
 		}
 	}
-	if o.MaxSteps < 0 || min(o.Timeout, o.ReviewerTimeout) < 0 || o.MaxTokens < 0 || o.MaxCost < 0 || math.IsNaN(o.MaxCost) {
+	negative := min(o.MaxSteps, o.MaxTokens) < 0 || min(o.Timeout, o.ReviewerTimeout) < 0 || o.MaxCost < 0
+	if negative || math.IsNaN(o.MaxCost) {
 		return o, problem.New(problem.Usage, "a limit on the run is negative, or no number").Try("Give a positive one, or leave it out.")
 	}
 	return o, cmp.Or(oneOf("memory", o.Memory, "on", "read", "off"), oneOf("helper", o.Helper, "auto", "on", "off"))
+}
+
+func (o Options) forDevice() device.Options {
+	return device.Options{
+		Options:  phone.Options{Serial: o.Device, Server: o.Server, Dial: o.Own.Dial, Home: o.Home, Helper: o.Helper, NoDump: o.Undisturbed},
+		Own:      o.Own.Phone,
+		OwnFacts: device.Facts{Facts: o.Own.Facts, Emulator: o.Own.Emulator},
+		Wrap:     o.Own.WrapPhone,
+	}
 }
 
 func oneOf(name, value string, choices ...string) error {

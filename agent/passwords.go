@@ -42,8 +42,8 @@ func linesOf(s sop.SOP) (lines []string) {
 	return lines
 }
 
-// withReferences makes a subgoal name the secrets that came with the task, where it has
-// them in an SOP's words or in a parameter. In a value, a reference would be only text.
+// withReferences writes {{secret:NAME}} into a subgoal's text for each password of the task that it
+// has, in its own words or through a {name}. Only a reference in the text is typed as the secret.
 func (r *run) withReferences(subgoal lowlevel.Subgoal) lowlevel.Subgoal {
 	if !r.redactor.HasWritten() {
 		return subgoal
@@ -93,7 +93,7 @@ func entersSecret(a lowlevel.Action, on perception.Screen) bool {
 // addPassword keeps out a password that only its field gave away. Nothing showed what it
 // was in an earlier screen or in the instruction, so it is erased from those before it is typed.
 func (r *run) addPassword(ctx context.Context, text string) {
-	if !r.redactor.Typed(text) || !r.record.saved {
+	if !r.redactor.Typed(text) || !r.journal.saved {
 		return
 	}
 	if err := r.store.Redact(context.WithoutCancel(ctx), r.result.Run, r.scrub); err != nil {

@@ -14,7 +14,7 @@ import (
 // comparesPixels reports whether a step is to be compared by image too. A planner that
 // heard "nothing changed" of a star that only changed its colour would tap it again.
 func (r *run) comparesPixels(did step.Step) bool {
-	return r.flow.byPlanner && (did.Touches() || did.Verb == "")
+	return r.author.byPlanner && (did.Touches() || did.Verb == "")
 }
 
 // wordless reports whether a step touches a point, an icon or a picture. Its effect
@@ -76,8 +76,8 @@ func (r *run) seeAgain(ctx context.Context, screen perception.Screen) error {
 		r.state.Screen.Image = screen.Image
 		return nil
 	}
-	r.flow.replaced = cmp.Or(r.flow.replaced, new(r.state.Screen))
-	return r.see(ctx, screen)
+	r.author.replaced = cmp.Or(r.author.replaced, new(r.state.Screen))
+	return r.setScreen(ctx, screen)
 }
 
 // changeOf says what a step changed. A thin stroke falls between the samples by which

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
@@ -134,7 +135,7 @@ func wander(t testing.TB, seed uint64, actions int) *monkey {
 	}
 	a, err := agent.Open(t.Context(), agent.Options{
 		Home: t.TempDir(), Model: "builtin", Memory: "off", User: m, MaxSteps: 30,
-		Own: agent.Parts{Phone: m, Planner: m, Actor: m, Virtual: true, Traits: models.Traits{Local: true}},
+		Own: agent.Parts{Phone: m, Planner: m, Actor: m, WrapPhone: target.AsVirtual, Traits: models.Traits{Local: true}},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -43,16 +43,16 @@ func (r *run) repeatsWhatIsPending(action lowlevel.Action, on perception.Screen)
 	return nil
 }
 
-// insist holds an action against what the run that this one carries on has done. Written
-// steps are past theirs by their place, but a planner may take any step for one still to do.
-func (r *run) insist(q privacy.Question) (warning string, err error) {
-	if !r.planned && r.past.moved && slices.ContainsFunc(q.Kinds, lowlevel.Kind.Irreversible) {
+// checkRepeat compares an action with those of the run that this one carries on. Written steps
+// skip what they have done, but a planner may choose any of it again.
+func (r *run) checkRepeat(q privacy.Question) (warning string, err error) {
+	if !r.planned && r.earlier.screenChanged && slices.ContainsFunc(q.Kinds, lowlevel.Kind.Irreversible) {
 		warning = "The screen is not as the run left it."
 	}
-	if !r.planned && !r.past.unplaced() {
+	if !r.planned && !r.earlier.mayMeetAct() {
 		return warning, nil
 	}
-	for _, s := range r.past.steps {
+	for _, s := range r.earlier.steps {
 		for _, act := range s.acts {
 			if !mayRepeat(q, act.Question) {
 				continue
@@ -80,7 +80,7 @@ func describeAct(q privacy.Question) string {
 }
 
 // mayRepeat reports whether nothing shows an action to be another than the earlier one.
-// A new sum or new wording shows nothing: there are two ways to buy a thing, and to say it.
+// Another sum or wording is not enough: a retry may buy the same thing, or say it, in another way.
 func mayRepeat(now, then privacy.Question) bool {
 	shared := slices.DeleteFunc(slices.Clone(now.Kinds), func(k lowlevel.Kind) bool { return !hasEffect(k) || !slices.Contains(then.Kinds, k) })
 	switch {
@@ -103,9 +103,9 @@ func differ(now, then string) bool {
 
 var countdown = lazy.Regexp(`(?i)\d+(?::\d\d)+|\d+ ?(?:s\b|se[ckg]|сек|秒|초)`)
 
-// showsNothing reports whether a screen has stayed as it was through a final
-// action. A checkout's countdown runs on by itself, but a deletion may bring up
-// the next row that differs only by its time.
+// showsNothing reports whether a screen has stayed as it was through an irreversible action.
+// Times are ignored, since a checkout's countdown runs on by itself. They count after a
+// deletion, which may bring up a row that differs only by its time.
 func showsNothing(kinds []lowlevel.Kind, before, after perception.Screen) bool {
 	if !slices.Contains(kinds, lowlevel.Delete) {
 		stop := func(text string) string { return countdown().ReplaceAllString(text, "0") }

@@ -43,7 +43,7 @@ func (r *run) resume(ctx context.Context) (release func(), err error) {
 		return nil, err
 	}
 	if chain, err = readChain(ctx, r.store, id); err == nil { // it may have gone on before it was held
-		err = r.adopt(ctx, chain)
+		err = r.takeTaskFrom(ctx, chain)
 	}
 	if err != nil {
 		release()
@@ -51,22 +51,23 @@ func (r *run) resume(ctx context.Context) (release func(), err error) {
 	return release, err
 }
 
-func (r *run) adopt(ctx context.Context, chain []journaled) (err error) {
-	p, first, last := &r.past, chain[0], chain[len(chain)-1]
+func (r *run) takeTaskFrom(ctx context.Context, chain []storedRun) (err error) {
+	p, first, last := &r.earlier, chain[0], chain[len(chain)-1]
 	for _, j := range chain {
-		p.add(j, r.levels.Planner)
+		p.add(j, r.models.Planner)
 	}
-	p.instruction, p.task, p.owed = forgetCredentials(first.Instruction), *cmp.Or(first.task, &taskMemo{}), p.steps
-	leftByAnSOP := first.task == nil && first.SOP != "" // its journal doesn't say where
-	p.planned = p.planned || leftByAnSOP || first.Planner == config.None && len(p.task.Subgoals) == 0 && p.task.SOPName == ""
-	hasPlanner := r.options.Own.Planner != nil || r.levels.planner != nil
+	p.instruction, p.task, p.toSkip = forgetCredentials(first.Instruction), *cmp.Or(first.task, &storedTask{}), p.steps
+	leftByAnSOP := first.task == nil && first.SOP != "" // stored without checkpoints, so its place in the SOP is unknown
 	isInstruction := len(p.task.Subgoals) == 0 && p.task.SOPName == ""
+	byActorAlone := isInstruction && first.Planner == config.None
+	p.planned = p.planned || leftByAnSOP || byActorAlone
+	hasPlanner := r.options.Own.Planner != nil || r.models.planner != nil
 	switch {
 	case last.Outcome == string(Done):
 		return problem.New(problem.Usage, "the run %s is done, so there is nothing to carry on", last.ID).Try("See the others with: tapir runs list")
 	case p.task.Guest || r.task.guest != nil:
 		return cannotResume(last.ID, "it is an MCP caller's")
-	case !hasPlanner && (p.planned || isInstruction && r.levels.Planner == config.None):
+	case !hasPlanner && (p.planned || isInstruction && r.models.Planner == config.None):
 		return cannotResume(last.ID, "only a planner can tell where it was, and there is no model").Try("Name one with -m.")
 	}
 	t := &r.task
@@ -78,9 +79,9 @@ func (r *run) adopt(ctx context.Context, chain []journaled) (err error) {
 		}
 	}
 	// Where an SOP's step is in doubt, a planner can look.
-	takesOver := hasPlanner && !t.Strict && len(t.Subgoals) == 0 && slices.ContainsFunc(p.steps, pastStep.inDoubt)
+	takesOver := hasPlanner && !t.Strict && len(t.Subgoals) == 0 && slices.ContainsFunc(p.steps, earlierStep.inDoubt)
 	p.planned = p.planned || takesOver || hasPlanner && isInstruction
-	if t.SOP, err = r.pastSOP(ctx); !p.planned {
+	if t.SOP, err = r.earlierSOP(ctx); !p.planned {
 		return err
 	}
 	if t.SOP != nil { // a planner can also do without it
@@ -89,9 +90,9 @@ func (r *run) adopt(ctx context.Context, chain []journaled) (err error) {
 	return nil
 }
 
-// pastSOP returns the SOP that led the earlier run, as it was then, or nil.
-func (r *run) pastSOP(ctx context.Context) (*sop.SOP, error) {
-	m := r.past.task
+// earlierSOP returns the SOP that led the earlier run, as it was then, or nil.
+func (r *run) earlierSOP(ctx context.Context) (*sop.SOP, error) {
+	m := r.earlier.task
 	if m.SOPVersion == 0 {
 		return m.SOP, nil
 	}
@@ -102,17 +103,17 @@ func (r *run) pastSOP(ctx context.Context) (*sop.SOP, error) {
 	if i := slices.IndexFunc(versions, func(v memory.Stored) bool { return v.Version == m.SOPVersion }); i >= 0 {
 		return &versions[i].SOP, nil
 	}
-	return nil, cannotResume(r.past.id, "its SOP "+m.SOPName+" has been erased")
+	return nil, cannotResume(r.earlier.id, "its SOP "+m.SOPName+" has been erased")
 }
 
-// pickUp brings a run that has had its first look to where the earlier one stopped.
-func (r *run) pickUp(ctx context.Context) error {
-	p := &r.past
+// catchUp brings a run that has had its first look to where the earlier one stopped.
+func (r *run) catchUp(ctx context.Context) error {
+	p := &r.earlier
 	if p.id == "" {
 		return nil
 	}
 	r.notice(ctx, "Carrying on: %s", fold.Clip(r.state.Instruction, 200))
-	if p.device != "" && p.device != r.device.name {
+	if p.device != "" && p.device != r.device.Name {
 		r.notice(ctx, "It stopped on a phone of another name. If this is not that phone, its steps were not made here.")
 	}
 	for _, name := range r.missingSecrets(p.instruction + strings.Join(p.said, "\n")) {
@@ -133,9 +134,9 @@ func (r *run) pickUp(ctx context.Context) error {
 		return err
 	}
 	if r.recall.replays() {
-		taken := p.settled(0)
+		taken := p.skipMade(0)
 		for _, s := range taken {
-			r.reenter(s)
+			r.addEarlierStep(s)
 		}
 		r.recall.replay.CatchUp(taken, len(taken))
 	}
@@ -143,35 +144,35 @@ func (r *run) pickUp(ctx context.Context) error {
 }
 
 func (r *run) handToPlanner() {
-	p := &r.past
+	p := &r.earlier
 	for _, s := range p.steps {
 		// A step in doubt whose page has since gone may well have worked, so its failure mustn't speak against a claim.
 		if s.inDoubt() && s.Before.App == r.state.Screen.App && !stillShows(r.state.Screen, s.Before) {
 			s.Subgoal.Optional = true
 		}
 		if s.depth == 0 {
-			r.reenter(s.Step)
+			r.addEarlierStep(s.Step)
 		} else { // an SOP's values stay its own
-			r.state.Steps, p.entered = append(r.state.Steps, s.Step), p.entered+1
+			r.state.Steps, p.added = append(r.state.Steps, s.Step), p.added+1
 		}
 	}
-	p.owed, r.state.Notes = nil, p.notes
+	p.toSkip, r.state.Notes = nil, p.notes
 	r.state.Objection = "the run was stopped after the steps so far, and the owner has now told you to carry on. The phone may have been used since, " +
 		"so go by the screen. Repeat nothing that paid, sent or deleted. What is marked " + notKept + " has to be read again, or asked for"
 }
 
-// reenter puts an earlier run's step in the ledger. It counts towards none of this run's limits.
-func (r *run) reenter(s highlevel.Step) {
+// addEarlierStep adds an earlier run's step to this run's. It counts towards none of this run's limits.
+func (r *run) addEarlierStep(s highlevel.Step) {
 	r.state.Steps = append(r.state.Steps, s)
-	r.past.entered++
+	r.earlier.added++
 	r.keepValues(s)
 }
 
 // settleDoubt has the user say whether a written step went through. Neither
 // making it again nor going on without it would be safe.
 func (r *run) settleDoubt(ctx context.Context) error {
-	for i, s := range r.past.steps {
-		wentOn := slices.ContainsFunc(r.past.steps[i+1:], func(later pastStep) bool { return later.depth <= s.depth && later.Failure == "" })
+	for i, s := range r.earlier.steps {
+		wentOn := slices.ContainsFunc(r.earlier.steps[i+1:], func(later earlierStep) bool { return later.depth <= s.depth && later.Failure == "" })
 		if !s.inDoubt() {
 			continue
 		}
@@ -180,12 +181,12 @@ func (r *run) settleDoubt(ctx context.Context) error {
 				return err
 			}
 		}
-		r.past.steps[i].Failure, r.past.steps[i].Kinds = "", nil
+		r.earlier.steps[i].Failure, r.earlier.steps[i].Kinds = "", nil
 	}
 	return nil
 }
 
-func (r *run) askIfDone(ctx context.Context, s pastStep) (err error) {
+func (r *run) askIfDone(ctx context.Context, s earlierStep) (err error) {
 	d := privacy.Decision{Question: s.acts[len(s.acts)-1].Question, By: "user", ByHand: true, Why: "the user has seen that it is done"}
 	d.Warning = "The run was stopped during this, so it may have gone through, and Tapir won't do it again. Check on the phone, and do it yourself if it hasn't."
 	var answer privacy.Answer
@@ -203,11 +204,11 @@ func (r *run) askIfDone(ctx context.Context, s pastStep) (err error) {
 	return cmp.Or(r.audit(ctx, memory.Record{Decision: &d}), r.look(ctx, r.want()))
 }
 
-// settled takes from what is owed the steps at a depth, up to the last that succeeded.
-// What is left is the inside of a run step that was cut off.
-func (p *past) settled(depth int) (steps []highlevel.Step) {
+// skipMade takes off toSkip the steps at a depth, up to the last that succeeded.
+// What stays there is the inside of a run step that was cut off.
+func (p *history) skipMade(depth int) (steps []highlevel.Step) {
 	for {
-		s, ok := p.next(depth)
+		s, ok := p.skipNext(depth)
 		if !ok {
 			return steps
 		}
@@ -215,59 +216,61 @@ func (p *past) settled(depth int) (steps []highlevel.Step) {
 	}
 }
 
-// next takes from what is owed the next step at a depth that needn't be made again.
-func (p *past) next(depth int) (highlevel.Step, bool) {
-	i := slices.IndexFunc(p.owed, func(s pastStep) bool { return s.depth == depth && (s.Failure == "" || s.Subgoal.Optional) })
+// skipNext takes off toSkip the next step at a depth that needn't be made again.
+func (p *history) skipNext(depth int) (highlevel.Step, bool) {
+	i := slices.IndexFunc(p.toSkip, func(s earlierStep) bool { return s.depth == depth && (s.Failure == "" || s.Subgoal.Optional) })
 	if i < 0 {
 		return highlevel.Step{}, false
 	}
-	s := p.owed[i].Step
-	p.owed = p.owed[i+1:]
+	s := p.toSkip[i].Step
+	p.toSkip = p.toSkip[i+1:]
 	return s, true
 }
 
-// takeOrRecall is take, unless the plan is written steps and the earlier run has made this one.
-func (r *run) takeOrRecall(ctx context.Context, plan highlevel.Plan, s highlevel.Step) (highlevel.Step, error) {
+// takeUnlessMade is take, unless the plan is written steps and the earlier run has made this one.
+func (r *run) takeUnlessMade(ctx context.Context, plan highlevel.Plan, s highlevel.Step) (highlevel.Step, error) {
 	if !plan.Exact {
 		return r.take(ctx, s)
 	}
-	made, ok := r.past.next(0)
+	made, ok := r.earlier.skipNext(0)
 	if !ok {
 		return r.take(ctx, s)
 	}
 	line := s.Subgoal.Bind(r.state.Values)
 	if text := made.Subgoal.Text; text != line.String() && !lacksCredential(text+line.String()) {
-		if len(plan.Subgoals) == 1 { // builtin went on to search for a page of that name
+		if len(plan.Subgoals) == 1 { // the built-in planner searched for a page of that name, so the journal has other steps
 			return r.take(ctx, s)
 		}
 		return s, fmt.Errorf("the journal has the step %s where %s should be, so where the run stopped is not known", text, line)
 	}
 	made.Subgoal, made.Line, made.Looped = line, s.Line, s.Looped
-	r.reenter(made)
+	r.addEarlierStep(made)
 	return made, nil
 }
 
 // checkPlace stops written steps from going on in another app than they were left in.
 // If it only shows something else, the next action that can't be taken back is asked about.
 func (r *run) checkPlace(did step.Step) error {
-	p := &r.past
-	if p.id == "" || p.placed || r.planned || len(p.screens) == 0 || did.Computes() || slices.Contains(screenless, did.Verb) {
+	p := &r.earlier
+	resumesWrittenSteps := p.id != "" && !r.planned && len(p.screens) > 0
+	usesScreen := !did.Computes() && !did.Screenless()
+	if !resumesWrittenSteps || !usesScreen || p.appChecked {
 		return nil
 	}
-	p.placed = true
+	p.appChecked = true
 	left, now := p.screens[len(p.screens)-1], r.state.Screen
 	for _, s := range p.steps {
 		if s.Failure == "" || len(s.Actions) > 0 {
 			left = s.After
 		}
 	}
-	switch leaves := did.Verb == step.Open || did.Verb == step.Press && did.Text == "home"; {
-	case leaves || !slices.ContainsFunc(p.steps, func(s pastStep) bool { return s.Failure == "" }):
+	switch leaves := did.Verb == step.Open || did.GoesHome(); {
+	case leaves || !slices.ContainsFunc(p.steps, func(s earlierStep) bool { return s.Failure == "" }):
 	case now.App != left.App:
-		app := cmp.Or(r.facts.labels[left.App], left.App)
+		app := cmp.Or(r.facts.Labels[left.App], left.App)
 		return fmt.Errorf("the run stopped in %s, which is no longer in front\n  Bring it back to the page where it was, and carry the run on again", app)
 	default:
-		p.moved = !stillShows(now, left)
+		p.screenChanged = !stillShows(now, left)
 	}
 	return nil
 }
@@ -286,7 +289,7 @@ func lacksCredential(text string) bool {
 
 // checkCredentials refuses a step that needs what the journal didn't keep. A stand-in would be typed as it is.
 func (r *run) checkCredentials(subgoal lowlevel.Subgoal) error {
-	if r.past.id == "" {
+	if r.earlier.id == "" {
 		return nil
 	}
 	for _, name := range r.missingSecrets(subgoal.Text) {

@@ -25,11 +25,11 @@ type reviewer struct {
 	unfit bool     // it failed its trial
 
 	effects  map[string]privacy.Effects // by key: what is known in this run
-	inFlight map[string]*inquiry        // by key: what was asked while the planner thought
+	inFlight map[string]*effectsRequest // by key: what was asked while the planner thought
 }
 
 func newReviewer(r *run) *reviewer {
-	return &reviewer{run: r, effects: map[string]privacy.Effects{}, inFlight: map[string]*inquiry{}}
+	return &reviewer{run: r, effects: map[string]privacy.Effects{}, inFlight: map[string]*effectsRequest{}}
 }
 
 // ready reaches the reviewer, and tries it if nobody named it. The error is
@@ -39,22 +39,22 @@ func (v *reviewer) ready(ctx context.Context) error {
 	switch {
 	case v.model != nil:
 		return nil
-	case v.unfit || r.levels.reviewer == nil:
+	case v.unfit || r.models.reviewer == nil:
 		return privacy.ErrNoReviewer
 	}
-	model, err := r.meter(ctx, r.levels.reviewer, reviewerRole)
+	model, err := r.meter(ctx, r.models.reviewer, reviewerRole)
 	if err != nil {
 		return err
 	}
-	model.patience = r.options.ReviewerTimeout
-	if r.levels.Reviewer == "" {
+	model.timeout = r.options.ReviewerTimeout
+	if r.models.Reviewer == "" {
 		trial, err := v.trial(ctx, model)
 		if err != nil {
 			return err
 		}
 		if v.unfit = !trial.Passed; v.unfit {
 			r.emit(ctx, Event{Type: EventNotice, Message: fmt.Sprintf(
-				"There is no reviewer: %s is too weak for that (%s). Name another with --reviewer.", r.levels.reviewer.Name(), trial.Detail)})
+				"There is no reviewer: %s is too weak for that (%s). Name another with --reviewer.", r.models.reviewer.Name(), trial.Detail)})
 			return privacy.ErrNoReviewer
 		}
 	}
@@ -69,7 +69,7 @@ func (v *reviewer) trial(ctx context.Context, model metered) (review.Trial, erro
 	if known || err != nil {
 		return trial, err
 	}
-	r.emit(ctx, Event{Type: EventNotice, Message: "Trying " + r.levels.reviewer.Name() + " as the reviewer. This is done once."})
+	r.emit(ctx, Event{Type: EventNotice, Message: "Trying " + r.models.reviewer.Name() + " as the reviewer. This is done once."})
 	if trial, err = review.Try(ctx, model); err != nil {
 		return trial, err
 	}

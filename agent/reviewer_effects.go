@@ -11,9 +11,9 @@ import (
 	"github.com/tapir/tapir/privacy"
 )
 
-// An inquiry is a question about a screen that has gone to the reviewer. Only
+// An effectsRequest is a question about a screen that has gone to the reviewer. Only
 // the request itself is made on another goroutine.
-type inquiry struct {
+type effectsRequest struct {
 	question review.EffectsQuestion
 	answer   chan exchange
 	cancel   context.CancelFunc
@@ -24,7 +24,7 @@ func (v *reviewer) effectsOf(ctx context.Context, screen perception.Screen) (pri
 	err := v.ready(ctx)
 	var key string
 	if err == nil {
-		key, err = v.inquire(ctx, screen)
+		key, err = v.askEffects(ctx, screen)
 	}
 	if err != nil {
 		return privacy.Effects{Failure: firstLine(err)}, fatal(ctx, err)
@@ -40,29 +40,29 @@ func (v *reviewer) effectsOf(ctx context.Context, screen perception.Screen) (pri
 // leaves any error for that action to meet.
 func (v *reviewer) lookAhead(ctx context.Context, beside modelchoice.Client, screen perception.Screen) {
 	r := v.run
-	if r.levels.reviewer == nil || !screen.Readable() || !r.gate.WantsReview(screen.App) {
+	if r.models.reviewer == nil || !screen.Readable() || !r.gate.WantsReview(screen.App) {
 		return
 	}
-	if r.exposure.isPrior(screen) {
+	if r.remote.isPrior(screen) {
 		return // the run may never use it
 	}
 	if v.model == nil {
-		model, err := r.levels.reviewer.Connect(ctx, nil)
+		model, err := r.models.reviewer.Connect(ctx, nil)
 		if err != nil {
 			return
 		}
 		_, tried, _ := v.knownTrial(ctx, model)
-		if r.levels.Reviewer == "" && !tried || v.ready(ctx) != nil {
+		if r.models.Reviewer == "" && !tried || v.ready(ctx) != nil {
 			return
 		}
 	}
 	if v.model.AnswersBeside(beside) {
-		_, _ = v.inquire(ctx, screen)
+		_, _ = v.askEffects(ctx, screen)
 	}
 }
 
-// inquire sends the question about a screen, unless its answer is known or on its way.
-func (v *reviewer) inquire(ctx context.Context, screen perception.Screen) (key string, err error) {
+// askEffects sends the question about a screen, unless its answer is known or on its way.
+func (v *reviewer) askEffects(ctx context.Context, screen perception.Screen) (key string, err error) {
 	r, identity := v.run, v.model.Identity()
 	key = review.EffectsKey(identity, screen)
 	if _, known := v.effects[key]; known || v.inFlight[key] != nil {
@@ -76,9 +76,9 @@ func (v *reviewer) inquire(ctx context.Context, screen perception.Screen) (key s
 		return key, err
 	}
 	hide := v.hide()
-	question := review.AskEffects(hide.Screen(screen), hide(r.facts.labels[screen.App]), v.model.Traits)
+	question := review.AskEffects(hide.Screen(screen), hide(r.facts.Labels[screen.App]), v.model.Traits)
 	ctx, cancel := context.WithCancel(ctx)
-	pending := &inquiry{question, make(chan exchange, 1), cancel}
+	pending := &effectsRequest{question, make(chan exchange, 1), cancel}
 	v.inFlight[key] = pending
 	go func(model metered, request models.Request) { pending.answer <- model.send(ctx, request) }(*v.model, question.Request)
 	return key, nil
@@ -97,7 +97,7 @@ func (v *reviewer) receive(ctx context.Context, key string, answer exchange) {
 	if err != nil {
 		effects.Failure = firstLine(err)
 	} else if v.model.Identity() != "" {
-		r.keep(r.store.SaveEffects(context.WithoutCancel(ctx), key, r.result.Run, effects))
+		r.stopIfUnrecorded(r.store.SaveEffects(context.WithoutCancel(ctx), key, r.result.Run, effects))
 	}
 	v.effects[key] = effects
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
+	"github.com/tapir/tapir/agent/internal/device"
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
@@ -20,7 +21,6 @@ import (
 	"github.com/tapir/tapir/internal/sqlite"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/memory"
-	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
 )
 
@@ -31,12 +31,12 @@ type run struct {
 	started time.Time
 	result  Result
 	state   highlevel.State
-	facts   facts
-	flow    flow
-	past    past
+	facts   device.Facts
+	author  author
+	earlier history
 
 	redactor home.Redactor
-	exposure exposure
+	remote   remoteView
 
 	gate    *privacy.Gate
 	planner highlevel.Planner
@@ -46,16 +46,16 @@ type run struct {
 	reviewer *reviewer
 
 	unguarded   bool
-	planned     bool // a planner has been asked, so that no written steps alone lead the run
+	planned     bool // a planner has been asked, so written steps no longer lead alone
 	plannerSees bool
-	doubts      int    // claims of success refused since the last step
-	unshown     string // why the last of them was refused, if only for want of proof
-	lookedAgain bool   // the planner was given a fresh image for its claim
+	claims      claims
+	fromPhone   map[string]bool // has each value that a step gave, and says whether it comes from what code read
+	computed    int             // steps that didn't need the phone
 	questions   int
 	inDoubt     []lowlevel.Kind // of actions that may or may not have arrived
 	made        []lowlevel.Try  // every action so far, with its screen but no image
-	pending     []lowlevel.Try  // final actions that changed nothing on their screens
-	record      record
+	pending     []lowlevel.Try  // irreversible actions that changed nothing on their screens
+	journal     journalState
 }
 
 // Run carries out a task. The error is for a task or a policy that is unusable,
@@ -72,7 +72,7 @@ func (a *Agent) Run(ctx context.Context, task Task) (Result, error) {
 		a.lookForModel(ctx)
 	}
 	r := &run{Agent: a, task: task, started: time.Now(), result: Result{Run: ulid.Make().String(), Repaired: []string{}}}
-	r.flow.read = map[string]bool{}
+	r.fromPhone = map[string]bool{}
 	r.reviewer = newReviewer(r)
 	releasePast, err := r.resume(ctx)
 	if err != nil {
@@ -84,15 +84,15 @@ func (a *Agent) Run(ctx context.Context, task Task) (Result, error) {
 	}
 
 	release, err := r.store.Hold(r.result.Run)
-	if r.keep(err); err == nil {
+	if r.stopIfUnrecorded(err); err == nil {
 		defer release()
 	}
 
 	var warming sync.WaitGroup
 	defer warming.Wait()
-	ctx, cancel := r.bound(ctx)
+	ctx, cancel := r.withTimeout(ctx)
 	defer cancel()
-	if m := cmp.Or(r.levels.planner, r.levels.actor); m != nil && r.plansAfresh() {
+	if m := cmp.Or(r.models.planner, r.models.actor); m != nil && r.plansAfresh() {
 		warming.Go(func() { warm(ctx, m) })
 	}
 
@@ -119,10 +119,10 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	r.state = highlevel.State{Instruction: r.redactor.Refer(r.task.text()), Earlier: slices.Clone(r.task.Earlier), Values: map[string]string{}}
 	maps.Copy(r.state.Values, r.task.Values)
 	mode := r.options.Memory
-	if r.levels.Planner == config.None || r.past.id != "" {
-		mode = "off" // One subgoal teaches no steps, and nor does half a run, which no SOP may begin again.
+	if r.models.Planner == config.None || r.earlier.id != "" {
+		mode = "off" // Neither can be learned from, and a replay would repeat what a resumed run has done.
 	}
-	r.recall, err = newRecall(ctx, r.store, mode, r.task, r.noted(r.thinker()))
+	r.recall, err = newRecall(ctx, r.store, mode, r.task, r.notingTakeOver(r.reasoningPlanner()))
 	return err
 }
 
@@ -130,29 +130,29 @@ func (r *run) prepare(ctx context.Context) (err error) {
 func (r *run) plansAfresh() bool { return len(r.task.Subgoals) == 0 && !r.recall.replays() }
 
 func (r *run) carryOut(ctx context.Context) error {
-	r.device.notify = func(message string) { r.emit(ctx, Event{Type: EventNotice, Message: message}) }
-	defer func() { r.device.notify = nil }()
-	end, err := r.device.begin(ctx, r.task.Instruction)
+	r.device.Notify = func(message string) { r.emit(ctx, Event{Type: EventNotice, Message: message}) }
+	defer func() { r.device.Notify = nil }()
+	end, err := r.device.Begin(ctx, r.task.Instruction)
 	if err != nil {
 		return err
 	}
 	defer end()
 	defer r.reviewer.stop(ctx)
-	if r.facts, err = r.device.facts(ctx); err != nil {
+	if r.facts, err = r.device.Facts(ctx); err != nil {
 		return err
 	}
-	if err := r.guard(); err != nil {
+	if err := r.openGate(); err != nil {
 		return err
 	}
-	r.expectNames(ctx)
+	r.hideContacts(ctx)
 	r.state.Phone = r.facts.Facts
 	r.state.Phone.Secrets = r.gate.SecretNames()
 	r.recall.confirm(ctx, r.device)
 	r.planner, r.actor = r.newPlanner(), r.recall.actor(r.newActor())
 
-	r.emit(ctx, Event{Type: EventStart, Device: r.device.name, Planner: r.levels.Planner, Actor: r.levels.Actor})
-	if r.levels.Notice != "" && r.plansAfresh() {
-		r.emit(ctx, Event{Type: EventNotice, Message: r.levels.Notice})
+	r.emit(ctx, Event{Type: EventStart, Device: r.device.Name, Planner: r.models.Planner, Actor: r.models.Actor})
+	if r.models.Notice != "" && r.plansAfresh() {
+		r.emit(ctx, Event{Type: EventNotice, Message: r.models.Notice})
 	}
 	if advice := r.recall.advice(); advice != "" {
 		r.notice(ctx, "%s", advice)
@@ -160,7 +160,7 @@ func (r *run) carryOut(ctx context.Context) error {
 	if err := r.firstLook(ctx); err != nil {
 		return err
 	}
-	if err := r.pickUp(ctx); err != nil {
+	if err := r.catchUp(ctx); err != nil {
 		return err
 	}
 	if r.task.Test {
@@ -172,21 +172,21 @@ func (r *run) carryOut(ctx context.Context) error {
 // unusablePolicy is a fault in the policy that shows only once the phone's apps are known.
 type unusablePolicy struct{ error }
 
-// guard sets up the run's gate, now that the phone is known.
-func (r *run) guard() (err error) {
-	r.unguarded = r.options.Benchmark && r.facts.emulator
+// openGate sets up the run's gate, now that the phone is known.
+func (r *run) openGate() (err error) {
+	r.unguarded = r.options.Benchmark && r.facts.Emulator
 	o := r.gateOptions()
-	o.Instruction, o.Apps, o.Unguarded = r.state.Instruction, r.facts.labels, r.unguarded
+	o.Instruction, o.Apps, o.Unguarded = r.state.Instruction, r.facts.Labels, r.unguarded
 	o.Secrets, o.Corrections = r.redactor, r.hearsCorrections()
-	if r.past.id != "" {
-		o.Seen, o.Wrote, o.Insist = r.past.screens, r.past.wrote(), r.insist
+	if r.earlier.id != "" {
+		o.Seen, o.Wrote, o.Insist = r.earlier.screens, r.earlier.wrote(), r.checkRepeat
 	}
-	if r.levels.reviewer != nil {
+	if r.models.reviewer != nil {
 		o.Review = r.reviewer.effectsOf
 	}
 	o.Record = func(ctx context.Context, d privacy.Decision) error {
 		d.Action, d.Text = r.scrub(d.Action), r.scrub(d.Text)
-		r.past.moved = r.past.moved && !slices.ContainsFunc(d.Kinds, lowlevel.Kind.Irreversible)
+		r.earlier.screenChanged = r.earlier.screenChanged && !slices.ContainsFunc(d.Kinds, lowlevel.Kind.Irreversible)
 		r.emit(ctx, Event{Type: EventGate, Gate: &d})
 		return cmp.Or(ctx.Err(), r.audit(ctx, memory.Record{Decision: &d}))
 	}
@@ -201,10 +201,6 @@ func (r *run) guard() (err error) {
 		r.gate.Given(given)
 	}
 	return nil
-}
-
-func (r *run) want() perception.Want {
-	return perception.Want{Image: r.options.Screenshots || r.task.Images}
 }
 
 func (r *run) finish(ctx context.Context, err error) Result {
@@ -224,7 +220,7 @@ func (r *run) finish(ctx context.Context, err error) Result {
 	}
 	result.Answer, result.Values = r.scrub(result.Answer), rewrite.Func(r.scrub).Values(r.ownValues())
 	r.task.guest.keep(r.ownValues())
-	if err := r.remember(ctx); err != nil {
+	if err := r.updateSOPs(ctx); err != nil {
 		r.emit(ctx, Event{Type: EventNotice, Message: "The SOP could not be saved: " + err.Error()})
 	}
 	result.Seconds = since(r.started)
@@ -237,7 +233,7 @@ func (r *run) finish(ctx context.Context, err error) Result {
 func (r *run) ownValues() map[string]string {
 	values := maps.Clone(r.state.Values)
 	maps.DeleteFunc(values, func(name, _ string) bool {
-		_, given := r.flow.read[name]
+		_, given := r.fromPhone[name]
 		return !given
 	})
 	return values

@@ -31,7 +31,7 @@ type Task struct {
 	// Test fails the run if an app that it uses crashes, and has a failed run give its last screen.
 	Test bool
 
-	MaxActions int // a benchmark's budget; 0 for none
+	MaxActions int // gestures, keys and waits in all; 0 for no limit
 
 	// OnEvent hears each event as it happens, on the goroutine of Run.
 	OnEvent func(Event)

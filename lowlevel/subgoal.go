@@ -40,13 +40,15 @@ type parsed struct {
 	err  error
 }
 
-// Bind gives a subgoal a run's values beside its own, and parses it. The loop
-// does this once, as the subgoal comes from its planner.
+// Bind gives a subgoal a run's values beside its own, and parses it if that is
+// still to do or depends on them.
 func (s Subgoal) Bind(values map[string]string) Subgoal {
 	all := map[string]string{}
 	maps.Copy(all, values)
 	maps.Copy(all, s.Values)
-	s.Values, s.parsed = all, nil
+	if s.Values = all; strings.Contains(s.Text, "{") { // or else values can't change how it reads
+		s.parsed = nil
+	}
 	s.parsed = s.read()
 	return s
 }

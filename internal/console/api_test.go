@@ -14,6 +14,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
@@ -67,7 +68,7 @@ func TestADeclinedRunIsCarriedOnAndCorrected(t *testing.T) {
 		`{"status":"act","subgoals":["tap \"Send\""]}`,
 		`{"status":"act","subgoals":["type \"Twenty\" into \"Message\"","tap \"Send\""]}`,
 		`{"status":"done","evidence":"Twenty"}`)
-	o.Reviewer, o.Own.Virtual = "none", true
+	o.Reviewer, o.Own.WrapPhone = "none", target.AsVirtual
 	r := newRig(t, o)
 	r.call(404, "POST /api/run", object{"resume": "last"})
 	r.call(200, "POST /api/run", object{"instruction": "tell Bob how late I am"})

@@ -31,7 +31,7 @@ type Console struct {
 	// It is taken before mu.
 	phone  sync.Mutex
 	agent  *agent.Agent // nil until a phone is found
-	hand   *agent.Hand
+	hand   *agent.Takeover
 	lesson *lesson
 	looked time.Time
 
@@ -48,15 +48,15 @@ type Console struct {
 
 // state is what a page needs besides the events. Its pointers lead to values that never change.
 type state struct {
-	Device   string    `json:"device"`
-	Running  bool      `json:"running"`
-	Hand     bool      `json:"hand"`    // the user has taken over
-	Screen   int       `json:"screen"`  // the id of the latest; 0 for none
-	Trouble  string    `json:"trouble"` // why the phone can't be seen
-	Since    int       `json:"since"`   // events up to this seq have been cleared away
-	Target   *target   `json:"target"`
-	Question *question `json:"question"`
-	Lesson   *progress `json:"lesson"`
+	Device   string     `json:"device"`
+	Running  bool       `json:"running"`
+	Hand     bool       `json:"hand"`    // the user has taken over
+	Screen   int        `json:"screen"`  // the id of the latest; 0 for none
+	Trouble  string     `json:"trouble"` // why the phone can't be seen
+	Since    int        `json:"since"`   // events up to this seq have been cleared away
+	Target   *nextTouch `json:"target"`
+	Question *question  `json:"question"`
+	Lesson   *progress  `json:"lesson"`
 }
 
 // Open makes a console, which answers the agent's questions itself. With no phone

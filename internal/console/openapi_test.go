@@ -169,7 +169,7 @@ func TestTheOpenAPIFileHasEveryFieldAndNoOther(t *testing.T) {
 	}
 	d := describe(t)
 	for name, value := range (object{
-		"Order": order{}, "Result": resultEvent{}, "State": state{}, "Target": target{}, "Question": question{}, "Confirmation": privacy.Question{},
+		"Order": order{}, "Result": resultEvent{}, "State": state{}, "Target": nextTouch{}, "Question": question{}, "Confirmation": privacy.Question{},
 		"Answer": reply{}, "Lesson": progress{}, "Gesture": gesture{}, "Screen": view{}, "Element": element{}, "Run": judgedRun{},
 		"Edit": edit{}, "SOP": procedure{},
 	}) {

@@ -11,6 +11,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/test/modeltest"
 )
@@ -56,7 +57,7 @@ func (p presser) press(at proto.Point, when time.Time) {
 // chatty is a planner that sends Bob another message for as long as it is let.
 func chatty() agent.Options {
 	o, plans := planning(), 0
-	o.Reviewer, o.Own.Virtual, o.MaxSteps = "none", true, 14
+	o.Reviewer, o.Own.WrapPhone, o.MaxSteps = "none", target.AsVirtual, 14
 	o.Own.Model = modeltest.Script(func(modeltest.Request) modeltest.Reply {
 		if plans++; plans == 1 {
 			return modeltest.Reply{Text: `{"status":"act","subgoals":["open Messages","tap \"Bob Stone\""]}`}

@@ -173,18 +173,18 @@ func (c *Console) observe() {
 	c.showIfChanged(screen)
 }
 
-// target is where the next action will land, on the latest screen.
-type target struct {
+// nextTouch is where the next action will land, on the latest screen.
+type nextTouch struct {
 	At     []int `json:"at"`
 	To     []int `json:"to,omitempty"`
 	Bounds []int `json:"bounds,omitempty"`
 }
 
-func targetOf(e agent.Event) *target {
+func targetOf(e agent.Event) *nextTouch {
 	if e.At == nil {
 		return nil
 	}
-	t := &target{At: e.At, To: e.To}
+	t := &nextTouch{At: e.At, To: e.To}
 	for _, hit := range e.Screen.Elements {
 		if e.To == nil && hit.Point == image.Pt(e.At[0], e.At[1]) && hit.Role != perception.List {
 			t.Bounds = box(hit.Bounds)

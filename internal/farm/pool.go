@@ -6,13 +6,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/phone"
+	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/display"
 	"github.com/tapir/tapir/internal/sim/wire"
+	"github.com/tapir/tapir/privacy"
 )
 
 // Pool has a slot for each of its devices. Pools of different kinds join with append.
@@ -35,6 +38,22 @@ type Address struct {
 	// Disposable says that nothing done on it outlives the task, so any task may be run again.
 	Disposable bool
 	Virtual    bool // it is a demo phone or plays recordings
+}
+
+// Aim points an agent's options at the device.
+func (a Address) Aim(o agent.Options) agent.Options {
+	o.Server, o.Device = a.Server, a.Serial
+	if a.Virtual {
+		o.Own.WrapPhone = markVirtual(o.Own.WrapPhone)
+	}
+	return o
+}
+
+func markVirtual(wrap func(privacy.Phone) privacy.Phone) func(privacy.Phone) privacy.Phone {
+	if wrap == nil {
+		return target.AsVirtual
+	}
+	return func(p privacy.Phone) privacy.Phone { return target.AsVirtual(wrap(p)) }
 }
 
 // Attached is the phones with these serials on an ADB server. They are never reset.

@@ -126,14 +126,12 @@ func (r Runner) run(ctx context.Context, attempt Attempt) (Result, error) {
 }
 
 func (r Runner) carryOut(ctx context.Context, w *witness) error {
-	options, address := r.Agent, w.attempt.Device.Address()
-	options.Server, options.Device = address.Server, address.Serial
-	options.Own.Virtual = address.Virtual
+	options := r.Agent
 	options.Screenshots = options.Screenshots || w.tape != nil
 	if w.trial.Options != nil {
 		w.trial.Options(&options)
 	}
-	a, err := agent.Open(ctx, options)
+	a, err := agent.Open(ctx, w.attempt.Device.Address().Aim(options))
 	if err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}

@@ -111,7 +111,7 @@ func (t *tape) add(move Move, action recording.Action) {
 // recorded puts an action as recordings do, if they can.
 func recorded(a lowlevel.Action, on perception.Screen) (action recording.Action, ok bool) {
 	if a.At != (image.Point{}) {
-		r := target(a, on)
+		r := touchedArea(a, on)
 		action.Bounds = []int{r.Min.X, r.Min.Y, r.Max.X, r.Max.Y}
 	}
 	switch a.Verb {
@@ -127,8 +127,8 @@ func recorded(a lowlevel.Action, on perception.Screen) (action recording.Action,
 	return action, action.Type != ""
 }
 
-// target is the smallest element under a touch. For a swipe, or with none, it is the area around it.
-func target(a lowlevel.Action, on perception.Screen) image.Rectangle {
+// touchedArea is the smallest element under a touch. For a swipe, or with none, it is the area around it.
+func touchedArea(a lowlevel.Action, on perception.Screen) image.Rectangle {
 	whole := image.Rect(0, 0, on.Width, on.Height)
 	if a.Verb == lowlevel.Swipe {
 		return whole

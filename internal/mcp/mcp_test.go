@@ -19,6 +19,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
@@ -31,7 +32,7 @@ import (
 // TestMain is also the server that the Python client starts.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 5 && os.Args[1] == "serve" {
-		o := agent.Options{Server: os.Args[2], Device: os.Args[3], Home: os.Args[4], Model: "builtin", Own: agent.Parts{Virtual: true}}
+		o := agent.Options{Server: os.Args[2], Device: os.Args[3], Home: os.Args[4], Model: "builtin", Own: agent.Parts{WrapPhone: target.AsVirtual}}
 		if err := Serve(context.Background(), Lines(os.Stdin, os.Stdout), o, "test"); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 		}
@@ -91,7 +92,9 @@ func connect(t *testing.T, s setup) *caller {
 	}
 	s.Server, s.Device, s.Home, s.Model = c.Addr, c.Serial, cmp.Or(s.Home, t.TempDir()), "builtin"
 	c.options = s.Options
-	s.Own.Virtual = !s.asReal
+	if !s.asReal {
+		s.Own.WrapPhone = target.AsVirtual
+	}
 	if s.unnamed {
 		t.Setenv("ANDROID_SERIAL", "")
 		s.Device = ""

@@ -101,9 +101,7 @@ func (s *shards) open(ctx context.Context, device farm.Device) (*agent.Agent, er
 	if err := device.Ready(ctx); err != nil {
 		return nil, problem.New(cmp.Or(problem.ClassOf(err), problem.Device), "%w", err)
 	}
-	options, address := s.options, device.Address()
-	options.Server, options.Device, options.Own.Virtual = address.Server, address.Serial, address.Virtual
-	return agent.Open(ctx, options)
+	return agent.Open(ctx, device.Address().Aim(s.options))
 }
 
 func (s *shards) end(v Verdict) {

@@ -13,30 +13,32 @@ import (
 // ownName stands in events and the journal for a part of the caller's own.
 const ownName = "own"
 
-// levels are the models of the planner, the actor and the reviewer. Each is nil if there is none.
-type levels struct {
+// modelSet are the models of the planner, the actor and the reviewer. Each is nil if there is none.
+type modelSet struct {
 	modelchoice.Choice
 	planner, actor, reviewer *modelchoice.Model
 }
 
-func chooseLevels(ctx context.Context, o Options, settings config.Config) (l levels, err error) {
+func chooseModels(ctx context.Context, o Options, settings config.Config) (l modelSet, err error) {
 	l.Choice = modelchoice.Choose(settings, modelchoice.Flags{
 		Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer,
 		Edge: o.Edge, LocalOnly: o.LocalOnly, AlwaysAskActor: o.AlwaysAskActor,
 	})
-	switch own := o.Own; {
+	own := o.Own
+	hasOwnPart := own.Model != nil || own.Planner != nil || own.Actor != nil
+	switch {
 	case l.Actor == config.None:
 		return l, problem.New(problem.Usage, "only the planner can be none").Try("Use --planner none with --actor MODEL, or --actor builtin for no action model.")
-	case l.LocalOnly && !own.Traits.Local && (own.Model != nil || own.Planner != nil || own.Actor != nil):
+	case l.LocalOnly && !own.Traits.Local && hasOwnPart:
 		return l, modelchoice.Refuse(cmp.Or(own.Traits.Name, "the program's own model, planner or actor"))
 	case own.Model != nil:
 		l.useOwnModel(own)
 	case own.Planner != nil:
 		l.Planner, l.Actor = config.Builtin, cmp.Or(l.Actor, config.Builtin)
-		err = l.lookUp(ctx)
+		err = l.findBoth(ctx)
 	default:
 		l.Choice = l.Picked(ctx)
-		err = l.lookUp(ctx)
+		err = l.findBoth(ctx)
 	}
 	if err != nil {
 		return l, err
@@ -56,15 +58,15 @@ func chooseLevels(ctx context.Context, o Options, settings config.Config) (l lev
 // lookForModel asks Ollama again if no model was named and it had none, since it may have been started
 // meanwhile. A benchmark keeps one set-up throughout.
 func (a *Agent) lookForModel(ctx context.Context) {
-	foundNone := a.levels.Notice != "" && a.levels.planner == nil && a.levels.actor == nil
+	foundNone := a.models.Notice != "" && a.models.planner == nil && a.models.actor == nil
 	if foundNone && !a.options.Benchmark {
-		if found, err := chooseLevels(ctx, a.options, a.config); err == nil {
-			a.levels = found
+		if found, err := chooseModels(ctx, a.options, a.config); err == nil {
+			a.models = found
 		}
 	}
 }
 
-func (l *levels) chooseReviewer(ctx context.Context) (err error) {
+func (l *modelSet) chooseReviewer(ctx context.Context) (err error) {
 	switch l.Reviewer {
 	case "":
 		l.reviewer = cmp.Or(l.planner, l.actor)
@@ -76,7 +78,7 @@ func (l *levels) chooseReviewer(ctx context.Context) (err error) {
 	return err
 }
 
-func (l *levels) useOwnModel(parts Parts) {
+func (l *modelSet) useOwnModel(parts Parts) {
 	own, name := modelchoice.Of(parts.Model, parts.Traits), cmp.Or(parts.Traits.Name, ownName)
 	if l.Planner != config.None {
 		l.planner, l.Planner = own, name
@@ -86,7 +88,7 @@ func (l *levels) useOwnModel(parts Parts) {
 	}
 }
 
-func (l *levels) lookUp(ctx context.Context) (err error) {
+func (l *modelSet) findBoth(ctx context.Context) (err error) {
 	if l.planner, err = l.find(ctx, l.Planner); err != nil || l.Actor == l.Planner {
 		l.actor = l.planner
 		return err
@@ -97,7 +99,7 @@ func (l *levels) lookUp(ctx context.Context) (err error) {
 
 // find refuses a remote model as early as it can. One whose server is down is
 // checked when it is first needed, since a replay may never need it.
-func (l *levels) find(ctx context.Context, name string) (*modelchoice.Model, error) {
+func (l *modelSet) find(ctx context.Context, name string) (*modelchoice.Model, error) {
 	m, err := l.Lookup(name)
 	if m != nil && l.LocalOnly {
 		if _, err := m.Connect(ctx, nil); errors.Is(err, modelchoice.ErrRemote) {
@@ -107,7 +109,7 @@ func (l *levels) find(ctx context.Context, name string) (*modelchoice.Model, err
 	return m, err
 }
 
-func (l *levels) check() error {
+func (l *modelSet) check() error {
 	switch {
 	case l.Actor == config.Builtin && (l.Planner == config.None || l.AlwaysAskActor):
 		return problem.New(problem.Usage, "this set-up leaves everything to the actor, which has no model").Try("Name one with --actor.")

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/test/modeltest"
 )
@@ -12,7 +13,7 @@ func TestAnOllamaThatGetsAModelLaterIsUsed(t *testing.T) {
 	script := planner(planAct("open Settings", `tap "Display"`, `turn on "Dark theme"`), planGiveUp)
 	t.Setenv("OLLAMA_HOST", modeltest.Start(t, script, modeltest.Tag{Name: "tiny", Size: "100M"}).URL)
 	p := simtest.New(t)
-	a, err := agent.Open(t.Context(), agent.Options{Server: p.Addr, Device: p.Serial, Home: t.TempDir(), Reviewer: "none", Own: agent.Parts{Virtual: true}})
+	a, err := agent.Open(t.Context(), agent.Options{Server: p.Addr, Device: p.Serial, Home: t.TempDir(), Reviewer: "none", Own: agent.Parts{WrapPhone: target.AsVirtual}})
 	if err != nil {
 		t.Fatal(err)
 	}

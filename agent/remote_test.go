@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config/policy"
+	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/test/modeltest"
@@ -160,7 +161,7 @@ func TestAnImageIsReadAtMostOnce(t *testing.T) {
 	t.Setenv("TAPIR_SECRET_ANY", "makes-every-image-suspect")
 	m := &remote{plans: []string{`{"action":"tap","x":500,"y":500}`}}
 	images := &imageCounter{}
-	own := agent.Parts{Traits: models.Traits{Vision: true}, WrapPhone: func(p privacy.Phone) privacy.Phone { images.Phone = p; return images }}
+	own := agent.Parts{Traits: models.Traits{Vision: true}, WrapPhone: func(p privacy.Phone) privacy.Phone { images.Phone = p; return target.AsVirtual(images) }}
 	r := rigOn(t, phone, nil, m.options(agent.Options{Allow: policy.AllKinds(), Screenshots: true, Own: own}))
 	r.Apps.Edit(func(s *apps.State) { *s = *onPage(apps.GameApp, apps.Page{}) })
 	_, err := r.agent.Run(t.Context(), subgoals("hit the target somehow"))

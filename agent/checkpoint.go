@@ -5,17 +5,16 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
 )
 
-// A memo is what the journal needs, besides the events, for a run to be carried on.
+// A checkpoint is what the journal needs, besides the events, for a run to be carried on.
 // It is stored with the next event, so it is cleaned and erased as that is.
-type memo struct {
-	Task        *taskMemo `json:"task,omitempty"`         // with a run's first event
-	CarriedOnBy runRef    `json:"carried_on_by,omitzero"` // with a notice after its last
+type checkpoint struct {
+	Task        *storedTask `json:"task,omitempty"`         // with a run's first event
+	CarriedOnBy runRef      `json:"carried_on_by,omitzero"` // with a notice after its last
 
 	Planned bool     `json:"planned,omitempty"`  // a planner has taken over from any written steps
 	Notes   string   `json:"notes,omitempty"`    // that planner's
@@ -25,13 +24,13 @@ type memo struct {
 	Unseen  bool     `json:"unseen,omitempty"`   // of a step event, as in [highlevel.Step]
 }
 
-// runRef has an id under the one key that cleaning passes over. Anywhere else it looks like a credential.
+// runRef keeps an id under the key "run", which the journal's redaction skips. Under any other key it would be erased as a credential.
 type runRef struct {
 	ID string `json:"run"`
 }
 
-// taskMemo is a task, apart from its instruction and the conversation before it.
-type taskMemo struct {
+// taskToStore is a task, apart from its instruction and the conversation before it.
+type storedTask struct {
 	Resumes  runRef            `json:"resumes,omitzero"`
 	Subgoals []string          `json:"subgoals,omitempty"`
 	Values   map[string]string `json:"values,omitempty"`
@@ -45,19 +44,19 @@ type taskMemo struct {
 	SOP        *sop.SOP `json:"sop,omitempty"`
 }
 
-// takeMemo returns what has been noted since the last event, or nil.
-func (r *run) takeMemo() *memo {
-	m := r.record.memo
-	if r.record.memo = (memo{}); reflect.ValueOf(m).IsZero() {
+// takeCheckpoint returns what has been noted since the last event, or nil.
+func (r *run) takeCheckpoint() *checkpoint {
+	m := r.journal.checkpoint
+	if r.journal.checkpoint = (checkpoint{}); reflect.ValueOf(m).IsZero() {
 		return nil
 	}
 	return &m
 }
 
-func (r *run) taskMemo() *taskMemo {
+func (r *run) taskToStore() *storedTask {
 	t, c := r.task, r.recall
-	m := &taskMemo{Resumes: runRef{r.past.id}, Guest: t.guest != nil, Remote: r.mayGoRemote()}
-	if m.Guest || r.past.id != "" { // the first run has the task
+	m := &storedTask{Resumes: runRef{r.earlier.id}, Guest: t.guest != nil, Remote: r.mayGoRemote()}
+	if m.Guest || r.earlier.id != "" { // the first run has the task
 		return m
 	}
 	m.Subgoals, m.Values, m.Strict = t.Subgoals, t.Values, t.Strict
@@ -67,33 +66,20 @@ func (r *run) taskMemo() *taskMemo {
 			m.SOP = &c.sop.SOP
 		}
 	}
-	m.Values = rewrite.Func(r.redactor.Clean).Values(m.Values) // a value may be named like one of JSON's identifiers
+	m.Values = rewrite.Func(r.redactor.Clean).Values(m.Values) // the JSON's redaction would skip a value named "run" or "model"
 	return m
 }
 
-// claimPast writes in the earlier run's journal that this one carries it on, so that
+// markResumed writes in the earlier run's journal that this one carries it on, so that
 // nobody can later resume it as it was, without what this run goes on to do.
-func (r *run) claimPast(ctx context.Context) error {
-	if r.past.id == "" {
+func (r *run) markResumed(ctx context.Context) error {
+	if r.earlier.id == "" {
 		return nil
 	}
-	e := Event{Type: EventNotice, Run: r.past.id, Message: "Carried on as the run " + r.result.Run + ".", memo: &memo{CarriedOnBy: runRef{r.result.Run}}}
+	e := Event{Type: EventNotice, Run: r.earlier.id, Message: "Carried on as the run " + r.result.Run + ".", checkpoint: &checkpoint{CarriedOnBy: runRef{r.result.Run}}}
 	data, err := json.Marshal(e)
 	if err != nil {
 		return err
 	}
 	return r.store.Append(ctx, memory.Entry{Run: e.Run, Event: e.Type, Data: data})
-}
-
-// noted has the journal say when a planner takes over, since written steps can't be picked up after that.
-func (r *run) noted(p highlevel.Planner) highlevel.Planner {
-	if p == nil {
-		return nil
-	}
-	return highlevel.PlannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
-		if !r.planned {
-			r.planned, r.record.memo.Planned = true, true
-		}
-		return p.Next(ctx, s)
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/agent/internal/device"
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/step"
@@ -19,11 +20,11 @@ import (
 
 // recall is a run's use of SOP memory.
 type recall struct {
-	store   *memory.Store
-	task    Task
-	learns  bool
-	thinker highlevel.Planner // shown a near SOP, if there is one
-	plain   highlevel.Planner // the same, shown nothing: it repairs a replay
+	store    *memory.Store
+	task     Task
+	learns   bool
+	planner  highlevel.Planner // is shown a near SOP, if there is one
+	repairer highlevel.Planner // the same planner, shown none: it repairs a replay
 
 	replay *sop.Replayer // nil unless an SOP leads the run
 	sop    memory.Stored // that SOP; it has no version if it isn't in the store
@@ -35,13 +36,13 @@ type recall struct {
 	unproved bool             // the SOP that leads is a guide, which the user ran by name
 
 	offers  bool     // the planner is told of SOPs that it may run
-	ranSOP  bool     // a run step has
+	ranSOP  bool     // a run step has run one
 	calling []string // the SOPs that run steps are in the middle of
 }
 
-// newRecall looks for an SOP that fits the task. The thinker is nil if there is no model.
-func newRecall(ctx context.Context, store *memory.Store, mode string, task Task, thinker highlevel.Planner) (*recall, error) {
-	c := &recall{store: store, task: task, thinker: thinker, plain: thinker, learns: mode == "on" && len(task.Subgoals) == 0}
+// newRecall looks for an SOP that fits the task. The planner is nil if there is no model.
+func newRecall(ctx context.Context, store *memory.Store, mode string, task Task, planner highlevel.Planner) (*recall, error) {
+	c := &recall{store: store, task: task, planner: planner, repairer: planner, learns: mode == "on" && len(task.Subgoals) == 0}
 	if task.SOP != nil {
 		return c, c.useGiven(ctx)
 	}
@@ -50,29 +51,29 @@ func newRecall(ctx context.Context, store *memory.Store, mode string, task Task,
 	}
 	found, err := store.Recall(ctx, task.Instruction)
 	if found != nil && found.Replay {
-		c.lead(found.Stored, found.Values)
+		c.startReplay(found.Stored, found.Values)
 		return c, nil
 	}
-	if c.near = found; thinker == nil || err != nil {
+	if c.near = found; planner == nil || err != nil {
 		return c, err
 	}
 	if found != nil {
-		c.thinker = sop.Guided(found.SOP, thinker)
+		c.planner = sop.Guided(found.SOP, planner)
 	}
 	return c, c.offer(ctx)
 }
 
 // confirm lets the near SOP lead after all, if the words that were in doubt are contacts' names.
-func (c *recall) confirm(ctx context.Context, d *device) {
+func (c *recall) confirm(ctx context.Context, d *device.Device) {
 	if c.near == nil || len(c.near.People) == 0 {
 		return
 	}
-	people, _ := d.people(ctx) // A phone that won't list them confirms nobody.
+	people, _ := d.People(ctx) // A phone that won't list them confirms nobody.
 	isStranger := func(name string) bool {
 		return !slices.ContainsFunc(people.Contacts, func(contact string) bool { return strings.EqualFold(contact, name) })
 	}
 	if !slices.ContainsFunc(c.near.People, isStranger) {
-		c.lead(c.near.Stored, c.near.Values)
+		c.startReplay(c.near.Stored, c.near.Values)
 		c.offers = false
 	}
 }
@@ -86,12 +87,12 @@ func (c *recall) offer(ctx context.Context) error {
 	for _, stored := range ready {
 		lines = append(lines, stored.SOP.Offer())
 	}
-	thinker := c.thinker
-	c.offers, c.thinker = len(lines) > 0, highlevel.PlannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
+	planner := c.planner
+	c.offers, c.planner = len(lines) > 0, highlevel.PlannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
 		if s.SOPs = lines; !c.choosing(s) {
 			s.SOPs = lines[:min(len(lines), few)]
 		}
-		return thinker.Next(ctx, s)
+		return planner.Next(ctx, s)
 	})
 	return err
 }
@@ -109,7 +110,7 @@ func (c *recall) advice() string {
 		return "The SOP " + c.sop.SOP.Name + " is a guide. Its steps are made as they were that day, and nothing checks that they suit this one."
 	case c.replays() && c.task.SOP == nil:
 		return "Replaying the SOP " + c.sop.SOP.Name + " (--memory off plans afresh)."
-	case c.near == nil || c.thinker != nil:
+	case c.near == nil || c.planner != nil:
 		return ""
 	}
 	s := c.near.SOP
@@ -143,11 +144,11 @@ func (c *recall) useGiven(ctx context.Context) error {
 	}
 	switch {
 	case given.GuideOnly == "":
-		c.lead(stored, c.task.Values)
-	case c.thinker != nil && !c.task.Strict:
-		c.thinker, c.learns = sop.Guided(given, c.thinker), false
+		c.startReplay(stored, c.task.Values)
+	case c.planner != nil && !c.task.Strict:
+		c.planner, c.learns = sop.Guided(given, c.planner), false
 	case stored.Origin == memory.Learned && stored.Unverified: // It lacks only a proof.
-		c.lead(memory.Stored{SOP: given.Approved()}, c.task.Values)
+		c.startReplay(memory.Stored{SOP: given.Approved()}, c.task.Values)
 		c.unproved = true
 	default:
 		return problem.New(problem.Usage, "the SOP %s can only guide a planner: %s", given.Name, given.GuideOnly).
@@ -156,8 +157,8 @@ func (c *recall) useGiven(ctx context.Context) error {
 	return nil
 }
 
-func (c *recall) lead(stored memory.Stored, values map[string]string) {
-	fallback := c.plain
+func (c *recall) startReplay(stored memory.Stored, values map[string]string) {
+	fallback := c.repairer
 	if c.task.Strict {
 		fallback = nil
 	}
@@ -169,12 +170,12 @@ func (c *recall) lead(stored memory.Stored, values map[string]string) {
 // replays reports whether an SOP leads the run, so that no model may be needed.
 func (c *recall) replays() bool { return c.replay != nil }
 
-// planner returns the run's planner, or nil if there is neither an SOP nor a model.
-func (c *recall) planner() highlevel.Planner {
+// leader returns the run's planner, or nil if there is neither an SOP nor a model.
+func (c *recall) leader() highlevel.Planner {
 	if c.replay != nil {
 		return c.replay
 	}
-	return c.thinker
+	return c.planner
 }
 
 // actor holds the run's actor to the rules of replay, if an SOP leads the run.

@@ -1,7 +1,9 @@
-package agent
+// Package stall keeps a planner from going round in circles.
+package stall
 
 import (
 	"context"
+	"errors"
 	"hash/maphash"
 	"strings"
 
@@ -13,12 +15,11 @@ import (
 
 // Steps that led nowhere new, before a planner is warned and before it is stopped.
 const (
-	stallWarning = 2
-	stallLimit   = 5
+	warnAfter = 2
+	stopAfter = 5
 )
 
-// watchful keeps a planner from going round in circles.
-type watchful struct {
+type watcher struct {
 	planner highlevel.Planner
 
 	seed    maphash.Seed
@@ -28,29 +29,31 @@ type watchful struct {
 	idle    int
 }
 
-// watch leaves out the ledger's first steps, which are an earlier run's.
-func watch(p highlevel.Planner, earlier int) *watchful {
-	return &watchful{planner: p, counted: earlier, seed: maphash.MakeSeed(), screens: map[uint64]bool{}, moves: map[uint64]bool{}}
+// Watch warns a planner whose steps lead nowhere new, and then stops it with an error.
+// The first steps, as many as earlier, are those of a run that was carried on, and don't count.
+func Watch(p highlevel.Planner, earlier int) highlevel.Planner {
+	return &watcher{planner: p, counted: earlier, seed: maphash.MakeSeed(), screens: map[uint64]bool{}, moves: map[uint64]bool{}}
 }
 
-func (w *watchful) Next(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
+func (w *watcher) Next(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
 	for ; w.counted < len(s.Steps); w.counted++ {
 		w.count(s.Steps[w.counted])
 	}
 	switch {
-	case w.idle >= stallLimit:
-		return highlevel.Plan{}, limit("stuck: the last steps went round in a circle or changed nothing")
-	case w.idle >= stallWarning && s.Objection == "":
+	case w.idle >= stopAfter:
+		return highlevel.Plan{}, errors.New("stuck: the last steps went round in a circle or changed nothing")
+	case w.idle >= warnAfter && s.Objection == "":
 		s.Objection = "your last steps went round in a circle or changed nothing; take another way, or give up"
 	}
 	return w.planner.Next(ctx, s)
 }
 
-func (w *watchful) count(s highlevel.Step) {
+func (w *watcher) count(s highlevel.Step) {
 	before, after := w.hash(s.Before, ""), w.hash(s.After, "")
 	w.screens[before] = true
 	// Screens without a tree all look alike here, so any change counts as new.
-	if !w.screens[after] || !s.After.Readable() && !s.Change.None() || s.Repainted() {
+	changedWithoutTree := !s.After.Readable() && !s.Change.None()
+	if !w.screens[after] || changedWithoutTree || s.Repainted() {
 		w.screens[after], w.idle = true, 0
 		clear(w.moves)
 	}
@@ -64,6 +67,6 @@ func (w *watchful) count(s highlevel.Step) {
 	w.moves[move] = true
 }
 
-func (w *watchful) hash(s perception.Screen, subgoal string) uint64 {
+func (w *watcher) hash(s perception.Screen, subgoal string) uint64 {
 	return maphash.String(w.seed, s.Render(1<<20)+subgoal)
 }

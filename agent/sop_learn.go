@@ -22,13 +22,14 @@ import (
 
 const writerRole = "writer"
 
-// remember enters a run that has ended in SOP memory. Stopping ctx stops only the writer.
-func (r *run) remember(ctx context.Context) error {
+// updateSOPs enters a run that has ended in SOP memory. Stopping ctx stops only the writer.
+func (r *run) updateSOPs(ctx context.Context) error {
 	c := r.recall
+	workedAlone := r.result.Outcome == Done && r.questions == 0 && !c.ranSOP
 	switch {
 	case c.replays():
 		return r.countReplay(context.WithoutCancel(ctx))
-	case !c.learns || r.result.Outcome != Done || r.questions > 0 || c.ranSOP || spelledOut(r.state):
+	case !c.learns || !workedAlone || spelledOut(r.state):
 		return nil
 	}
 	stored, err := r.learn(ctx)
@@ -45,7 +46,7 @@ func (r *run) remember(ctx context.Context) error {
 		return err
 	}
 	r.result.SOP = stored.SOP.Name
-	if why := stored.SOP.GuideOnly; why != "" && c.thinker != nil {
+	if why := stored.SOP.GuideOnly; why != "" && c.planner != nil {
 		r.notice(ctx, "Kept as a guide, since %s. To read it: tapir sop show %s", why, stored.SOP.Name)
 	}
 	return r.store.CountSOP(ctx, stored.SOP.Name, true)
@@ -56,7 +57,7 @@ func (r *run) learn(ctx context.Context) (memory.Stored, error) {
 	run := r.asRun(r.state, r.result.Answer)
 	learned := memory.Stored{Origin: memory.Learned, Note: "learned"}
 	var unproved error
-	if r.recall.thinker != nil {
+	if r.recall.planner != nil {
 		var proved memory.Stored
 		if proved, unproved = r.write(ctx, run); unproved == nil {
 			return proved, nil
@@ -76,7 +77,7 @@ func (r *run) learn(ctx context.Context) (memory.Stored, error) {
 }
 
 func (r *run) holdsSecret(s sop.SOP) bool {
-	// A digest may look like a key, and is none.
+	// These two fields are digests, which would be taken for API keys.
 	s.Steps = slices.Clone(s.Steps)
 	for i := range s.Steps {
 		s.Steps[i].Control, s.Steps[i].Screen.Dialog = "", ""
@@ -85,26 +86,26 @@ func (r *run) holdsSecret(s sop.SOP) bool {
 	return byLine(r.redactor.Clean, text) != text
 }
 
-// byLine rewrites steps one at a time. Read together, their plain words pass for a recovery phrase.
+// byLine rewrites steps one at a time. As one text, a dozen plain words would be taken for a recovery phrase.
 func byLine(f rewrite.Func, text string) string {
 	return strings.Join(rewrite.Each(strings.Split(text, "\n"), f), "\n")
 }
 
 func (r *run) asRun(state highlevel.State, answer string) sop.Run {
-	return sop.Run{Instruction: state.Instruction, Earlier: state.Earlier, Steps: state.Steps, Answer: answer, Apps: r.facts.labels}
+	return sop.Run{Instruction: state.Instruction, Earlier: state.Earlier, Steps: state.Steps, Answer: answer, Apps: r.facts.Labels}
 }
 
 // write has the planner's model write the run's procedure, unless the run proves one that is waiting for that.
 func (r *run) write(ctx context.Context, run sop.Run) (stored memory.Stored, err error) {
 	switch {
-	case r.levels.planner == nil:
+	case r.models.planner == nil:
 		return stored, errors.New("there is no model to write it")
 	case !r.reviewer.present(ctx):
 		return stored, privacy.ErrNoReviewer
 	case r.result.Answer != "":
 		r.emit(ctx, Event{Type: EventAnswer, Message: r.result.Answer})
 	}
-	model, err := r.meter(ctx, r.levels.planner, writerRole)
+	model, err := r.meter(ctx, r.models.planner, writerRole)
 	if err != nil {
 		return stored, err
 	}

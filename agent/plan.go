@@ -7,26 +7,12 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
 )
-
-// flow is what a run keeps about its plan in progress, and about its values.
-type flow struct {
-	byModel   bool   // a model or a guest wrote the plan
-	byPlanner bool   // the run's own model did
-	masked    bool   // its author sees placeholders for personal data
-	thought   string // why its planner made it
-
-	shown    *perception.Screen // what that model or guest was looking at
-	replaced *perception.Screen // the screen that the next step was chosen on, if another has since taken its place
-
-	read     map[string]bool // the names whose values come from what code read on the phone
-	computed int             // steps that didn't need the phone
-}
 
 // act pursues a plan's subgoals, following their blocks, until the first surprise.
 // It returns the plan as it is, or the Done that a finish among them makes of it.
@@ -35,10 +21,9 @@ func (r *run) act(ctx context.Context, plan highlevel.Plan) (highlevel.Plan, err
 	if len(all) == 0 {
 		return plan, errors.New("the planner chose to act, but gave no subgoal")
 	}
-	guests := r.task.guest != nil && !r.recall.replays()
-	r.flow.byModel, r.flow.masked = plan.ByModel || guests, r.flow.masked || guests || r.recall.masked
-	r.flow.byPlanner, r.flow.shown = plan.ByModel, r.shownTo(plan)
-	if len(all) == 1 && all[0].Step().Steers() && !plan.ByModel && !plan.Exact { // a replay follows its own blocks
+	r.noteAuthor(plan)
+	loneCondition := len(all) == 1 && all[0].Step().Steers()
+	if loneCondition && !plan.ByModel && !plan.Exact { // a replay follows its own blocks
 		_, err := r.take(ctx, highlevel.Step{Subgoal: all[0]})
 		return plan, err
 	}
@@ -51,10 +36,11 @@ func (r *run) act(ctx context.Context, plan highlevel.Plan) (highlevel.Plan, err
 	return r.follow(ctx, plan, cursor)
 }
 
+// follow takes the steps in the cursor's order.
 func (r *run) follow(ctx context.Context, plan highlevel.Plan, cursor *step.Cursor) (highlevel.Plan, error) {
 	all, first := plan.Subgoals, len(r.state.Steps)
 	for i, ok := r.nextLine(cursor, all); ok; i, ok = r.nextLine(cursor, all) {
-		done, err := r.takeOrRecall(ctx, plan, highlevel.Step{Subgoal: all[i], Line: i, Looped: cursor.InLoop()})
+		done, err := r.takeUnlessMade(ctx, plan, highlevel.Step{Subgoal: all[i], Line: i, Looped: cursor.InLoop()})
 		switch failed := done.Failure != ""; {
 		case err != nil && !errors.As(err, new(privacy.Correction)):
 			return plan, err
@@ -76,6 +62,11 @@ func (r *run) follow(ctx context.Context, plan highlevel.Plan, cursor *step.Curs
 	return plan, err
 }
 
+// parsed reads subgoals as they enter the loop. From here on each carries its typed step.
+func parsed(subgoals []lowlevel.Subgoal) []lowlevel.Subgoal {
+	return rewrite.Each(subgoals, func(s lowlevel.Subgoal) lowlevel.Subgoal { return s.Bind(nil) })
+}
+
 func texts(subgoals []lowlevel.Subgoal) (all []string) {
 	for _, s := range subgoals {
 		all = append(all, s.Text)
@@ -89,25 +80,25 @@ func (r *run) nextLine(cursor *step.Cursor, all []lowlevel.Subgoal) (index int, 
 	if len(loops) == 0 {
 		return cursor.Next(nil)
 	}
-	// A line of a hidden text would no longer be known as hidden, so the list is cut as its author sees it.
+	// The list is split as its author sees it: one line of a hidden text wouldn't be recognised, and so would be shown.
 	hide, restore := r.authorsView()
 	before := hide.Values(r.state.Values)
 	after := maps.Clone(before)
 	index, ok = cursor.Next(after)
 	for _, loop := range loops {
 		if did := loop.Step(); after[did.As] != before[did.As] {
-			r.state.Values[did.As], r.flow.read[did.As] = restore(after[did.As]), r.flow.read[did.Name]
+			r.state.Values[did.As], r.fromPhone[did.As] = restore(after[did.As]), r.fromPhone[did.Name]
 		}
 	}
 	return index, ok
 }
 
-// finishing is the Done of a plan whose steps ended on a finish. A model's is a claim. It rests
-// on the check that led to it, or else on the plan's evidence, which speaks of the plan's last line.
+// finishing turns a plan whose steps ended on a finish into a Done. A model's is only a claim. Its
+// evidence is the plan's own if the finish is the plan's last line, or else the check just before the finish.
 func (r *run) finishing(plan highlevel.Plan, taken []highlevel.Step) highlevel.Plan {
 	finish := taken[len(taken)-1]
 	done := highlevel.Plan{Status: highlevel.Done, Message: finish.Subgoal.Step().Text, ByModel: plan.ByModel}
-	if claims := plan.ByModel || r.flow.byModel && done.Message != ""; !claims {
+	if claims := plan.ByModel || r.author.byModel && done.Message != ""; !claims {
 		done.Verified = true
 		return done
 	}

@@ -1,4 +1,6 @@
-package agent
+// Package fields tells a text field's hint from its text, by what a run's steps did to it.
+// Before Android 15 a stock dump has one attribute for both.
+package fields
 
 import (
 	"slices"
@@ -10,9 +12,8 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// withoutHints empties the fields that show what the run's steps have found to be
-// their hints. Before Android 15 a stock dump gives an empty field's hint as its text.
-func withoutHints(screen perception.Screen, steps []highlevel.Step) perception.Screen {
+// WithoutHints empties the fields whose text the steps have shown to be only their hint.
+func WithoutHints(screen perception.Screen, steps []highlevel.Step) perception.Screen {
 	screen.Elements = slices.Clone(screen.Elements)
 	for i, e := range screen.Elements {
 		if mayShowHint(e) && provedHint(e, screen.App, steps) {
@@ -29,7 +30,7 @@ func mayShowHint(e perception.Element) bool {
 }
 
 // provedHint reports whether a field's text is what it showed once it was cleared, or what
-// gave way when text was added to it. That text goes under a type proves nothing: all text does.
+// vanished when text was appended to it. A type replaces real text too, so it proves nothing.
 func provedHint(field perception.Element, app string, steps []highlevel.Step) bool {
 	for _, s := range slices.Backward(steps) {
 		did := s.Subgoal.Step()

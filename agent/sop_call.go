@@ -15,8 +15,8 @@ import (
 	"github.com/tapir/tapir/sop"
 )
 
-// call carries out a run step: it replays a stored SOP, whose steps enter the
-// ledger before the step itself. Its values stay its own, and its answer is the step's.
+// call carries out a run step: it replays a stored SOP, whose steps join the
+// run's before the step itself. Its values stay its own, and its answer is the step's.
 func (r *run) call(ctx context.Context, s *highlevel.Step) error {
 	did, byModel := s.Subgoal.Step(), s.Subgoal.Origin.Model
 	stored, err := r.callable(ctx, did, byModel)
@@ -37,25 +37,16 @@ func (r *run) call(ctx context.Context, s *highlevel.Step) error {
 	}
 	mask := r.task.guest.maskFor(stored)
 	replay := sop.Replay(procedure, sop.ReplayOptions{Values: values, ModelsValues: byModel, Mask: mask, Judge: privacy.Kinds})
-	defer func(outer bool) { c.masked = outer }(c.masked)
-	c.masked = mask != nil
+	defer r.enterSOP(stored.SOP.Name, replay, values, mask != nil)()
 
-	actor, outer, outerValues, answer := r.actor, r.flow, r.state.Values, r.result.Answer
-	r.actor, r.state.Values, c.calling = replay.Actor(r.newActor()), maps.Clone(values), append(c.calling, stored.SOP.Name)
-	r.flow.masked, r.flow.read = false, map[string]bool{}
-	defer func() {
-		outer.computed = r.flow.computed
-		r.actor, r.flow, r.state.Values, r.result.Answer, c.calling = actor, outer, outerValues, answer, c.calling[:len(c.calling)-1]
-	}()
-
-	replay.CatchUp(r.past.settled(len(c.calling)), 0)
+	replay.CatchUp(r.earlier.skipMade(len(c.calling)), 0)
 	end, err := r.play(ctx, replay)
 	if err != nil {
 		return err
 	}
 	report, done := replay.Report(), end.Status == highlevel.Done
 	if r.options.Memory == "on" && stored.Version > 0 {
-		r.keep(r.count(ctx, stored, done, report))
+		r.stopIfUnrecorded(r.count(ctx, stored, done, report))
 	}
 	switch {
 	case done:
@@ -65,6 +56,22 @@ func (r *run) call(ctx context.Context, s *highlevel.Step) error {
 		return errors.New(end.Message) // No planner may work round it.
 	}
 	return lowlevel.Failure(end.Message)
+}
+
+// enterSOP gives a called SOP its own actor and values, until leave restores the caller's.
+func (r *run) enterSOP(name string, replay *sop.Replayer, values map[string]string, masked bool) (leave func()) {
+	c := r.recall
+	actor, author, answer := r.actor, r.author, r.result.Answer
+	outerValues, fromPhone, wasMasked := r.state.Values, r.fromPhone, c.masked
+
+	r.actor, r.author.masked = replay.Actor(r.newActor()), false
+	r.state.Values, r.fromPhone, c.masked = maps.Clone(values), map[string]bool{}, masked
+	c.calling = append(c.calling, name)
+	return func() {
+		r.actor, r.author, r.result.Answer = actor, author, answer
+		r.state.Values, r.fromPhone, c.masked = outerValues, fromPhone, wasMasked
+		c.calling = c.calling[:len(c.calling)-1]
+	}
 }
 
 // withSecrets writes a run step's secrets into the SOP's own steps, since in a value a reference would be only text.
@@ -84,7 +91,8 @@ func (r *run) play(ctx context.Context, replay *sop.Replayer) (highlevel.Plan, e
 	for first := len(r.state.Steps); ; {
 		plan, err := replay.Next(ctx, highlevel.State{Steps: r.state.Steps[first:], Screen: r.state.Screen})
 		if err == nil && plan.Status == highlevel.Act {
-			r.record.memo.SOPStep = replay.Issued() + 1
+			r.journal.checkpoint.SOPStep = replay.Issued() + 1
+			plan.Subgoals = parsed(plan.Subgoals)
 			plan, err = r.act(ctx, plan)
 		}
 		if err != nil || plan.Status != highlevel.Act {

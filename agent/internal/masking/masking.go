@@ -1,4 +1,6 @@
-package agent
+// Package masking puts a remote planner or actor behind the mask: it sees placeholders
+// for personal data, and the values are put back in what it answers.
+package masking
 
 import (
 	"context"
@@ -10,64 +12,12 @@ import (
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
 )
 
-// masks reports whether a model sees personal data only as placeholders.
-func (r *run) masks(traits models.Traits) bool { return !traits.Local && !r.unguarded }
-
-// hiding returns what every text passes on its way to a model. Not even a local one sees the task's passwords.
-func (r *run) hiding(traits models.Traits) rewrite.Func {
-	if r.masks(traits) {
-		return r.redactor.Hide
-	}
-	return r.redactor.Refer
-}
-
-// stateFor returns the run's state as a model may see it, without the image.
-func (r *run) stateFor(traits models.Traits) highlevel.State {
-	state, hide := r.state, r.hiding(traits)
-	if r.masks(traits) {
-		state = r.exposure.stateWithoutPrior(state)
-	}
-	return hide.State(state, hide.Screen(state.Screen))
-}
-
-// masked puts a planner behind the mask, if it is remote.
-func (r *run) masked(p highlevel.Planner, traits models.Traits) highlevel.Planner {
-	return highlevel.PlannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
-		if !r.masks(traits) {
-			if r.redactor.HasWritten() {
-				s = r.hiding(traits).State(s, s.Screen)
-			}
-			return p.Next(ctx, s)
-		}
-		if err := r.admitSecure(ctx); err != nil {
-			return highlevel.Plan{}, err
-		}
-		r.flow.masked = true
-		return maskPlanner(p, r.gate.Mask()).Next(ctx, r.exposure.stateWithoutPrior(s))
-	})
-}
-
-// maskedActor puts an actor behind the mask, if it is remote.
-func (r *run) maskedActor(a lowlevel.Actor, traits models.Traits) lowlevel.Actor {
-	if !r.masks(traits) {
-		return a
-	}
-	return lowlevel.ActorFunc(func(ctx context.Context, attempt lowlevel.Attempt) (lowlevel.Move, error) {
-		r.usePrior() // it can't act on a screen that it doesn't see
-		if err := r.admitSecure(ctx); err != nil {
-			return lowlevel.Move{}, err
-		}
-		return maskActor(a, r.gate.Mask()).Ground(ctx, attempt)
-	})
-}
-
-// maskPlanner keeps personal data from a planner, and puts it back in its plans.
-func maskPlanner(p highlevel.Planner, m *privacy.Mask) highlevel.Planner {
+// Planner keeps personal data from a planner, and puts it back in its plans.
+func Planner(p highlevel.Planner, m *privacy.Mask) highlevel.Planner {
 	hide, restore := rewrite.Func(m.Hide), rewrite.Func(m.Restore)
 	return highlevel.PlannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
 		plan, err := onMaskedScreen(ctx, m, s.Screen, func(screen perception.Screen) (highlevel.Plan, error) {
@@ -76,15 +26,15 @@ func maskPlanner(p highlevel.Planner, m *privacy.Mask) highlevel.Planner {
 		if err != nil {
 			return highlevel.Plan{}, restore.Error(err)
 		}
-		put := func(subgoal lowlevel.Subgoal) lowlevel.Subgoal { return restoreSubgoal(m, subgoal, s.Values) }
+		put := func(subgoal lowlevel.Subgoal) lowlevel.Subgoal { return RestoreSubgoal(m, subgoal, s.Values) }
 		plan.Subgoals, plan.Evidence = rewrite.Each(plan.Subgoals, put), rewrite.Each(plan.Evidence, put)
 		plan.Thought, plan.Notes, plan.Message = restore(plan.Thought), restore(plan.Notes), restore(plan.Message)
 		return plan, nil
 	})
 }
 
-// maskActor keeps personal data from an actor, and puts it back in its moves.
-func maskActor(a lowlevel.Actor, m *privacy.Mask) lowlevel.Actor {
+// Actor keeps personal data from an actor, and puts it back in its moves.
+func Actor(a lowlevel.Actor, m *privacy.Mask) lowlevel.Actor {
 	hide, restore := rewrite.Func(m.Hide), rewrite.Func(m.Restore)
 	return lowlevel.ActorFunc(func(ctx context.Context, attempt lowlevel.Attempt) (lowlevel.Move, error) {
 		move, err := onMaskedScreen(ctx, m, attempt.Screen, func(screen perception.Screen) (lowlevel.Move, error) {
@@ -132,9 +82,9 @@ func onMaskedScreen[T any](ctx context.Context, m *privacy.Mask, s perception.Sc
 // inert is a value that can't change how a step parses, quoted or not.
 var inert = lazy.Regexp(`^[\pL\pN@+()._%-]+$|^[\pN +().-]+$`)
 
-// restoreSubgoal puts values back as text. One that could end a quotation, name
+// RestoreSubgoal puts values back as text. One that could end a quotation, name
 // a secret or pass for a keyword goes in as a {name}, after parsing.
-func restoreSubgoal(m *privacy.Mask, s lowlevel.Subgoal, taken map[string]string) lowlevel.Subgoal {
+func RestoreSubgoal(m *privacy.Mask, s lowlevel.Subgoal, taken map[string]string) lowlevel.Subgoal {
 	text := s.Text
 	s = rewrite.Func(m.Restore).Subgoal(s)
 	s.Text = personal.Placeholder().ReplaceAllStringFunc(text, func(placeholder string) string {

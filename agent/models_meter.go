@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
@@ -15,9 +17,9 @@ import (
 // metered is a model as one run uses it: within its budget, counted and audited.
 type metered struct {
 	modelchoice.Client
-	run      *run
-	role     string
-	patience time.Duration // for one request; 0 leaves that to the provider
+	run     *run
+	role    string
+	timeout time.Duration // for one request; 0 leaves that to the provider
 
 	meanwhile func(context.Context) (wait func() error) // work to do during each request, if any
 }
@@ -39,8 +41,8 @@ func (r *run) meter(ctx context.Context, m *modelchoice.Model, role string) (met
 	return metered{Client: client, run: r, role: role}, err
 }
 
-// reach returns a level's model, metered.
-func (r *run) reach(ctx context.Context, m *modelchoice.Model, role string) (modelchoice.Client, error) {
+// meteredClient returns a level's model, metered.
+func (r *run) meteredClient(ctx context.Context, m *modelchoice.Model, role string) (modelchoice.Client, error) {
 	model, err := r.meter(ctx, m, role)
 	client := model.Client
 	client.Model = model
@@ -70,7 +72,7 @@ func (m metered) announce(ctx context.Context) error {
 		if err := m.run.admitSecure(ctx); err != nil {
 			return err
 		}
-		m.run.introduceRemote(ctx, m.Traits.Name)
+		m.run.explainRemote(ctx, m.Traits.Name)
 	}
 	m.run.emit(ctx, Event{Type: EventThinking, Role: m.role})
 	return nil
@@ -78,14 +80,14 @@ func (m metered) announce(ctx context.Context) error {
 
 // send touches nothing of the run's, so it may be called on any goroutine.
 func (m metered) send(ctx context.Context, request models.Request) exchange {
-	if m.patience > 0 {
+	if m.timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, m.patience, fmt.Errorf("it was silent for %s (reviewer_timeout in config.yaml)", m.patience))
+		ctx, cancel = context.WithTimeoutCause(ctx, m.timeout, fmt.Errorf("it was silent for %s (reviewer_timeout in config.yaml)", m.timeout))
 		defer cancel()
 	}
 	started := time.Now()
 	reply, err := m.Model.Generate(ctx, request)
-	if err != nil && m.patience > 0 && ctx.Err() != nil {
+	if err != nil && m.timeout > 0 && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	return exchange{request, reply, err, since(started)}
@@ -106,8 +108,17 @@ func (m metered) count(ctx context.Context, answer exchange) {
 		r.notice(ctx, "The %s goes without screenshots: %s", m.role, firstLine(answer.err))
 	}
 	// A request that got no answer may still have left this machine.
-	r.keep(r.audit(ctx, memory.Record{Sent: &memory.Sent{
+	r.stopIfUnrecorded(r.audit(ctx, memory.Record{Sent: &memory.Sent{
 		Model: m.Traits.Name, Role: m.role, Local: m.Traits.Local, Text: request.Prompt, Image: request.Image != nil,
 		InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens,
 	}}))
+}
+
+// warm has the server load a model. A failure is left for the first request to report.
+func warm(ctx context.Context, m *modelchoice.Model) {
+	model, err := m.Connect(ctx, nil)
+	if err == nil {
+		err = model.Warm(ctx)
+	}
+	zerolog.Ctx(ctx).Debug().Err(err).Str("model", model.Traits.Name).Msg("warmed")
 }

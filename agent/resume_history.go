@@ -26,36 +26,36 @@ import (
 // itself won't do: this run may give the same one to another value.
 const notKept = "(not kept)"
 
-// past is what the journal has of the runs that this one carries on. It is zero for any other run.
-type past struct {
+// history is what the journal has of the runs that this one carries on. It is zero for any other run.
+type history struct {
 	id          string // of the latest of them
 	device      string
 	instruction string
-	task        taskMemo
+	task        storedTask
 	planned     bool // a planner chose some of its steps
 
 	notes   string
 	said    []string
-	steps   []pastStep
+	steps   []earlierStep
 	screens []perception.Screen
 	secure  []string // apps that a remote model sees only after a yes
 
-	owed    []pastStep // the steps that written ones have yet to be brought past
-	lost    bool       // they went on without getting past one that acted
-	entered int        // how many steps of the ledger are from these runs
-	placed  bool       // the phone was found in the app where written steps left it
-	moved   bool       // but it showed something else, and no final action has been approved since
+	toSkip        []earlierStep // those that written steps have yet to catch up with
+	missedAct     bool          // written steps went on without skipping one that made a sensitive action
+	added         int           // how many of this run's steps are copied from these runs
+	appChecked    bool          // the phone was found in the app where written steps left it
+	screenChanged bool          // but it showed something else, and no irreversible action has been approved since
 }
 
-// pastStep is a step as the journal has it. Its Line is its place in an SOP, or -1.
-type pastStep struct {
+// earlierStep is a step as the journal has it. Its Line is its place in an SOP, or -1.
+type earlierStep struct {
 	highlevel.Step
 	depth int                // how many run steps it is inside
 	acts  []privacy.Decision // its sensitive actions that were made, or may have been
 }
 
 // inDoubt reports whether the step failed or was cut off after an act that matters.
-func (s pastStep) inDoubt() bool {
+func (s earlierStep) inDoubt() bool {
 	return s.Failure != "" && slices.ContainsFunc(s.acts, func(d privacy.Decision) bool { return slices.ContainsFunc(d.Kinds, hasEffect) })
 }
 
@@ -64,13 +64,13 @@ func hasEffect(kind lowlevel.Kind) bool {
 	return kind != lowlevel.Secret && kind != lowlevel.Leak && kind != lowlevel.Unreviewed
 }
 
-// unplaced reports whether written steps may yet come to an act that was made.
-func (p *past) unplaced() bool {
-	return p.lost || slices.ContainsFunc(p.owed, func(s pastStep) bool { return len(s.acts) > 0 })
+// mayMeetAct reports whether written steps may yet come to a sensitive action that was already made.
+func (p *history) mayMeetAct() bool {
+	return p.missedAct || slices.ContainsFunc(p.toSkip, func(s earlierStep) bool { return len(s.acts) > 0 })
 }
 
 // apps lists those that its screens showed.
-func (p *past) apps() (apps []string) {
+func (p *history) apps() (apps []string) {
 	for _, s := range p.screens {
 		if s.App != "" && !platform.IsLauncher(s.App) && !slices.Contains(apps, s.App) {
 			apps = append(apps, s.App)
@@ -80,7 +80,7 @@ func (p *past) apps() (apps []string) {
 }
 
 // wrote returns, by app, the texts that its steps typed and that hold nothing that a field had before.
-func (p *past) wrote() map[string][]string {
+func (p *history) wrote() map[string][]string {
 	texts := map[string][]string{}
 	for _, s := range p.steps {
 		did := s.Subgoal.Step()
@@ -94,18 +94,18 @@ func (p *past) wrote() map[string][]string {
 	return texts
 }
 
-// journaled is one run with its entries.
-type journaled struct {
+// storedRun is one run with its entries.
+type storedRun struct {
 	memory.Run
 	lines       []journalLine
-	task        *taskMemo // nil if a Tapir without memos stored it
+	task        *storedTask // nil if it was stored without checkpoints
 	carriedOnBy string
 }
 
 type journalLine struct {
 	Event
-	memo memo
-	tree []byte
+	checkpoint checkpoint
+	tree       []byte
 }
 
 func forgetCredentials(text string) string {
@@ -117,7 +117,7 @@ func forgetCredentials(text string) string {
 	})
 }
 
-func readJournal(ctx context.Context, store *memory.Store, ref string) (j journaled, err error) {
+func readJournal(ctx context.Context, store *memory.Store, ref string) (j storedRun, err error) {
 	if j.Run, err = store.Run(ctx, ref); err != nil {
 		return j, err
 	}
@@ -125,13 +125,13 @@ func readJournal(ctx context.Context, store *memory.Store, ref string) (j journa
 	for _, entry := range entries {
 		var stored struct {
 			Event
-			Memo memo `json:"memo"`
+			Checkpoint checkpoint `json:"memo"`
 		}
 		if err := json.Unmarshal(rewrite.Func(forgetCredentials).JSON(entry.Data), &stored); err != nil {
 			return j, cannotResume(j.ID, fmt.Sprintf("entry %d of its journal is damaged", entry.Seq))
 		}
-		j.lines = append(j.lines, journalLine{stored.Event, stored.Memo, entry.Tree})
-		j.task, j.carriedOnBy = cmp.Or(j.task, stored.Memo.Task), cmp.Or(stored.Memo.CarriedOnBy.ID, j.carriedOnBy)
+		j.lines = append(j.lines, journalLine{stored.Event, stored.Checkpoint, entry.Tree})
+		j.task, j.carriedOnBy = cmp.Or(j.task, stored.Checkpoint.Task), cmp.Or(stored.Checkpoint.CarriedOnBy.ID, j.carriedOnBy)
 	}
 	return j, err
 }
@@ -141,11 +141,11 @@ func cannotResume(id, why string) *problem.Error {
 }
 
 // readChain returns a run with all that it carried on and all that carried it on, in order.
-func readChain(ctx context.Context, store *memory.Store, ref string) ([]journaled, error) {
+func readChain(ctx context.Context, store *memory.Store, ref string) ([]storedRun, error) {
 	named, err := readJournal(ctx, store, ref)
-	chain := []journaled{named}
+	chain := []storedRun{named}
 	for err == nil {
-		var more journaled
+		var more storedRun
 		switch first, last := chain[0], chain[len(chain)-1]; {
 		case first.task != nil && first.task.Resumes.ID != "":
 			more, err = readJournal(ctx, store, first.task.Resumes.ID)
@@ -164,8 +164,8 @@ func readChain(ctx context.Context, store *memory.Store, ref string) ([]journale
 }
 
 // add takes in the next run of a chain. The planner is the name of the one that is to carry it on.
-func (p *past) add(j journaled, planner string) {
-	var open []pastStep // begun and not ended, the innermost last
+func (p *history) add(j storedRun, planner string) {
+	var open []earlierStep // begun and not ended, the innermost last
 	var screen perception.Screen
 	var sopStep int
 	for _, line := range j.lines {
@@ -173,14 +173,14 @@ func (p *past) add(j journaled, planner string) {
 			screen = rewrite.Func(forgetCredentials).Screen(parsed)
 			p.screens = append(p.screens, screen)
 		}
-		m := line.memo
+		m := line.checkpoint
 		p.planned = p.planned || m.Planned || line.Type == EventModel && line.Role == "planner"
 		p.notes, p.said, p.secure = cmp.Or(m.Notes, p.notes), append(p.said, m.Said...), append(p.secure, m.Secure...)
 		sopStep = cmp.Or(m.SOPStep, sopStep)
 		switch last := len(open) - 1; {
 		case line.Type == EventSubgoal:
 			begun := highlevel.Step{Subgoal: lowlevel.Subgoal{Text: line.Subgoal}.Bind(nil), Line: sopStep - 1, Before: screen}
-			open, sopStep = append(open, pastStep{Step: begun, depth: len(open)}), 0
+			open, sopStep = append(open, earlierStep{Step: begun, depth: len(open)}), 0
 		case last < 0:
 		case line.Type == EventStep:
 			if j.task != nil && len(line.Made) == 0 { // what was allowed was then dropped
@@ -188,7 +188,7 @@ func (p *past) add(j journaled, planner string) {
 			}
 			p.steps, open = append(p.steps, open[last].ended(line, screen)), open[:last]
 		default:
-			open[last].hear(line.Event)
+			open[last].addEvent(line.Event)
 		}
 	}
 	for _, s := range slices.Backward(open) { // its process was killed
@@ -201,7 +201,7 @@ func (p *past) add(j journaled, planner string) {
 	p.id, p.device = j.ID, j.Device
 }
 
-func (s *pastStep) hear(e Event) {
+func (s *earlierStep) addEvent(e Event) {
 	switch {
 	case e.Type == EventAction:
 		verb, _, _ := strings.Cut(e.Action, " ")
@@ -212,10 +212,10 @@ func (s *pastStep) hear(e Event) {
 }
 
 // ended completes a step from its last event.
-func (s pastStep) ended(end journalLine, after perception.Screen) pastStep {
+func (s earlierStep) ended(end journalLine, after perception.Screen) earlierStep {
 	s.After, s.Change = after, perception.Compare(s.Before, after)
 	s.Failure, s.Subgoal.Optional = end.Failure, end.Skipped
-	s.Value, s.ByModel, s.Unseen = end.Value, end.ByModel, end.ByModel || end.memo.Unseen
+	s.Value, s.ByModel, s.Unseen = end.Value, end.ByModel, end.ByModel || end.checkpoint.Unseen
 	if s.Subgoal.Step().Condition != nil {
 		s.Held, s.Value = s.Value == "true", ""
 	}
