@@ -9,6 +9,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -136,17 +137,25 @@ func changes(done sql.Result, err error) (bool, error) {
 
 // Results visits the results in the order of their tasks. visit must not use the store.
 func (b *Batch) Results(ctx context.Context, visit func(Result) error) error {
-	rows, err := b.store.db.QueryContext(ctx, `SELECT result FROM tasks WHERE batch = ? AND result IS NOT NULL ORDER BY n`, b.ID)
+	return b.resultsByTask(ctx, func(_ int, r Result) error { return visit(r) })
+}
+
+// resultsByTask is Results with each task's place in its list, which all its rounds of [Repeat] share.
+func (b *Batch) resultsByTask(ctx context.Context, visit func(place int, r Result) error) error {
+	rounds, _ := strconv.Atoi(b.Setup["repeat"])
+	listed := b.Tasks / max(rounds, 1)
+	rows, err := b.store.db.QueryContext(ctx, `SELECT n, result FROM tasks WHERE batch = ? AND result IS NOT NULL ORDER BY n`, b.ID)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
 	for rows.Next() {
+		var n int
 		var result Result
-		if err := rows.Scan(decoder{&result}); err != nil {
+		if err := rows.Scan(&n, decoder{&result}); err != nil {
 			return err
 		}
-		if err := visit(result); err != nil {
+		if err := visit((n-1)%listed, result); err != nil {
 			return err
 		}
 	}

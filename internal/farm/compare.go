@@ -104,7 +104,8 @@ func Compare(ctx context.Context, first, second *Batch) (Comparison, error) {
 		return c, err
 	}
 	c.Unmatched = len(before)
-	err = second.Results(ctx, func(r Result) error {
+	net := map[int]int{} // by task, the rounds gained less those lost
+	err = second.resultsByTask(ctx, func(place int, r Result) error {
 		was, paired := before[key(r)]
 		switch {
 		case !r.Scored():
@@ -116,8 +117,10 @@ func Compare(ctx context.Context, first, second *Batch) (Comparison, error) {
 			c.Both++
 		case was.succeeded:
 			c.Lost = append(c.Lost, r)
+			net[place]--
 		case r.Success:
 			c.Gained = append(c.Gained, r)
+			net[place]++
 		default:
 			c.Neither++
 		}
@@ -129,16 +132,25 @@ func Compare(ctx context.Context, first, second *Batch) (Comparison, error) {
 	if err != nil {
 		return c, err
 	}
-	c.P = signTest(len(c.Gained), len(c.Lost))
+	c.P = signTest(net)
 	c.Differences, err = differences(ctx, first, second)
 	return c, err
 }
 
-// signTest is the chance that a+b fair tosses split at least as unevenly as a to b.
-func signTest(a, b int) float64 {
-	n, tail := a+b, 0.0
+// signTest is the chance that fair tosses split at least as unevenly as the tasks that did better
+// and worse. A task is one toss however often it was repeated, since its rounds tend to go together.
+func signTest(net map[int]int) float64 {
+	var better, worse int
+	for _, change := range net {
+		if change > 0 {
+			better++
+		} else if change < 0 {
+			worse++
+		}
+	}
+	n, tail := better+worse, 0.0
 	logChance := -float64(n) * math.Ln2
-	for k := range min(a, b) + 1 {
+	for k := range min(better, worse) + 1 {
 		tail += math.Exp(logChance)
 		logChance += math.Log(float64(n-k) / float64(k+1))
 	}

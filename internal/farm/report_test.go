@@ -32,8 +32,34 @@ func ended(t *testing.T, marks string) *Batch {
 
 func TestTheScoreLeavesOutErrorsAndHasWilsonsInterval(t *testing.T) {
 	summary, err := ended(t, "ppppppppfdee").Summary(t.Context())
-	if want := (Score{12, 8, 0.8, 1, 2, [2]float64{0.49, 0.943}, 0}); err != nil || summary.Score != want || summary.Categories["p"].Succeeded != 8 {
+	want := Score{Tasks: 12, Succeeded: 8, Score: 0.8, FalseDone: 1, Errors: 2, Interval: [2]float64{0.49, 0.943}}
+	if err != nil || encode(summary.Score) != encode(want) || summary.Categories["p"].Succeeded != 8 {
 		t.Errorf("%v: %+v", err, summary.Score)
+	}
+}
+
+// inRounds is a batch that was run with --repeat.
+func inRounds(t *testing.T, rounds ...string) *Batch {
+	batch := ended(t, strings.Join(rounds, ""))
+	batch.Setup = Setup{"repeat": strconv.Itoa(len(rounds))}
+	return batch
+}
+
+func TestRepeatingNarrowsTheIntervalOnlyWhereRoundsDiffer(t *testing.T) {
+	for like, rounds := range map[string][]string{
+		"ppff": {"ppff", "ppff", "ppff"}, "pp": {"pp", "pp"}, "ppppffff": {"ppff", "ffpp"},
+	} {
+		got, err := inRounds(t, rounds...).Summary(t.Context())
+		if want, _ := ended(t, like).Summary(t.Context()); err != nil || got.Interval != want.Interval {
+			t.Errorf("%v: %v: got %v, want %v", rounds, err, got.Interval, want.Interval)
+		}
+	}
+}
+
+func TestOneTaskGainedInEveryRoundMayStillBeChance(t *testing.T) {
+	c, err := Compare(t.Context(), inRounds(t, "fp", "fp", "fp", "fp"), inRounds(t, "pp", "pp", "pp", "pp"))
+	if err != nil || len(c.Gained) != 4 || c.P < 0.99 {
+		t.Errorf("%v: %d gained, p %v", err, len(c.Gained), c.P)
 	}
 }
 

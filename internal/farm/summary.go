@@ -15,25 +15,59 @@ type Score struct {
 	Errors    int        `json:"errors"`
 	Interval  [2]float64 `json:"interval"` // Wilson's, at 95%
 
-	credit float64 // of the failures
+	exact  float64       // Score before it is rounded
+	byTask map[int]tally // the scored results, by their task's place in its list
 }
 
-func (s *Score) add(r Result) {
+// tally sums up the rounds of one task. A success is 1 point, and a failure its credit.
+type tally struct{ points, rounds float64 }
+
+func (s *Score) add(place int, r Result) {
+	points := r.Credit
 	switch s.Tasks++; {
 	case !r.Scored():
 		s.Errors++
+		return
 	case r.Success:
-		s.Succeeded++
+		s.Succeeded, points = s.Succeeded+1, 1
 	case r.FalseDone():
 		s.FalseDone++
 	}
-	s.credit += r.Credit
-	s.Interval = [2]float64{0, 1}
-	if n := float64(s.Tasks - s.Errors); n > 0 {
-		p := (float64(s.Succeeded) + s.credit) / n
-		interval := Wilson(p, n)
-		s.Score, s.Interval = round(p), [2]float64{round(interval[0]), round(interval[1])}
+	if s.byTask == nil {
+		s.byTask = map[int]tally{}
 	}
+	s.byTask[place] = tally{s.byTask[place].points + points, s.byTask[place].rounds + 1}
+}
+
+// finish works out the score, once every result has been added.
+func (s *Score) finish() {
+	s.Interval = [2]float64{0, 1}
+	if s.Tasks == s.Errors {
+		return
+	}
+	var points float64
+	for _, task := range s.byTask {
+		points += task.points
+	}
+	s.exact = points / float64(s.Tasks-s.Errors)
+	interval := Wilson(s.exact, s.trials())
+	s.Score, s.Interval = round(s.exact), [2]float64{round(interval[0]), round(interval[1])}
+}
+
+// trials is how many independent trials the results are worth, by the variance between tasks.
+// Rounds of a task that always ends the same way count as one, and no result counts for more than one.
+func (s *Score) trials() float64 {
+	p, tasks, results := s.exact, float64(len(s.byTask)), float64(s.Tasks-s.Errors)
+	if tasks == 1 || p == 0 || p == 1 {
+		return tasks
+	}
+	var squares float64
+	for _, task := range s.byTask {
+		off := task.points - p*task.rounds
+		squares += off * off
+	}
+	variance := squares / (results * results) * tasks / (tasks - 1)
+	return min(results, max(tasks, p*(1-p)/variance))
 }
 
 // Wilson is the 95% interval of a share p of n independent trials.
@@ -81,8 +115,8 @@ func (p Pair) String() string { return "planner " + p.Planner + ", actor " + p.A
 func (b *Batch) Summary(ctx context.Context) (Summary, error) {
 	s := Summary{Batch: b.ID, Setup: b.Setup, Models: []Pair{}, Categories: map[string]*Score{}, Blame: map[Blame]int{}, Metrics: map[string]float64{}}
 	measured := map[string]float64{}
-	err := b.Results(ctx, func(r Result) error {
-		s.count(r)
+	err := b.resultsByTask(ctx, func(place int, r Result) error {
+		s.count(place, r)
 		for name, value := range r.Metrics {
 			s.Metrics[name] += value
 			measured[name]++
@@ -92,6 +126,10 @@ func (b *Batch) Summary(ctx context.Context) (Summary, error) {
 	for name, n := range measured {
 		s.Metrics[name] = round(s.Metrics[name] / n)
 	}
+	s.finish()
+	for _, category := range s.Categories {
+		category.finish()
+	}
 	s.Evenly = meanScore(s.Categories)
 	s.Pending, s.Seconds = b.Tasks-s.Tasks, round(s.Seconds)
 	return s, err
@@ -100,20 +138,20 @@ func (b *Batch) Summary(ctx context.Context) (Summary, error) {
 func meanScore(categories map[string]*Score) float64 {
 	var sum, n float64
 	for _, c := range categories {
-		if scored := c.Tasks - c.Errors; scored > 0 {
-			sum, n = sum+(float64(c.Succeeded)+c.credit)/float64(scored), n+1
+		if c.Tasks > c.Errors {
+			sum, n = sum+c.exact, n+1
 		}
 	}
 	return round(sum / max(n, 1))
 }
 
-func (s *Summary) count(r Result) {
-	s.add(r)
+func (s *Summary) count(place int, r Result) {
+	s.add(place, r)
 	if r.Category != "" {
 		if s.Categories[r.Category] == nil {
 			s.Categories[r.Category] = new(Score)
 		}
-		s.Categories[r.Category].add(r)
+		s.Categories[r.Category].add(place, r)
 	}
 	if r.Blame != "" {
 		s.Blame[r.Blame]++
