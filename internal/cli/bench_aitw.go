@@ -25,6 +25,7 @@ func (a *app) benchAitWCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 	}
 	flags, devices, emulators := addBenchFlags(cmd, 0), addDeviceList(cmd), addEmulatorFlags(cmd)
+	emulators.Disposable = true
 	var suite digirl.Suite
 	limit := cmd.Flags().Int("limit", digirl.TestSize, "take only this many lines, from the top of each list; 0 for all")
 	subset := cmd.Flags().String("subset", "", "general or webshop, for a list whose name doesn't begin with it")

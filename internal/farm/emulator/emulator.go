@@ -30,6 +30,10 @@ type Options struct {
 	FirstPort int           // 5554 if 0
 	Boot      time.Duration // how long one may take to start; DefaultBoot if 0
 
+	// Disposable is for a benchmark's AVD. Any other may be signed in to an account,
+	// and starting it again takes back no payment or message.
+	Disposable bool
+
 	grace time.Duration // to exit when asked, before it is killed
 }
 
@@ -107,7 +111,7 @@ type emulator struct {
 }
 
 func (e *emulator) Address() farm.Address {
-	return farm.Address{Server: e.Server, Serial: e.phone.Serial(), Disposable: true}
+	return farm.Address{Server: e.Server, Serial: e.phone.Serial(), Disposable: e.Disposable}
 }
 
 // Ready starts the emulator again if it has had a task, or has fallen sick while waiting for one.

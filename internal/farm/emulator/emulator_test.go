@@ -18,6 +18,7 @@ import (
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/lowlevel"
 )
 
 func TestMain(m *testing.M) {
@@ -193,5 +194,22 @@ func TestBadOptionsAreExplainedBeforeAnythingStarts(t *testing.T) {
 		if _, err := Pool(t.Context(), o); err == nil || !strings.Contains(err.Error(), want) || len(host.Starts()) > 0 {
 			t.Errorf("no %q in: %v", want, err)
 		}
+	}
+}
+
+func TestAPaymentOnAUsersEmulatorIsNotedSoThatItIsNotMadeAgain(t *testing.T) {
+	_, o := standIn(t, 1)
+	device, err := pool(t, o)[0](t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer device.Close()
+	var noted bool
+	runner := farm.Runner{Suite: farm.Instructions{}, Agent: agent.Options{Home: o.Home, Model: "builtin", Memory: "off", Allow: []lowlevel.Kind{lowlevel.Pay}}}
+	result, err := runner.Run(t.Context(), farm.Attempt{
+		Task: farm.Task{Instruction: `open Shop, tap "Desk lamp", tap "Buy now"`}, Device: device, Taint: func() error { noted = true; return nil },
+	})
+	if err != nil || !result.Success || !noted {
+		t.Errorf("%v, noted %t: %+v", err, noted, result)
 	}
 }
