@@ -131,6 +131,19 @@ func (s *Store) resume(ctx context.Context, digest, earlierDigest string) (*Batc
 	return batches[0], nil
 }
 
+// GivenUp returns the unfinished batch that this one is a fresh start of. It is nil
+// if there is none, or if some process is still working on it.
+func (b *Batch) GivenUp(ctx context.Context) (*Batch, error) {
+	earlier, err := b.store.batches(ctx, `WHERE id < ?1 AND digest = (SELECT digest FROM batches WHERE id = ?1) ORDER BY id DESC LIMIT 1`, b.ID)
+	if err != nil || len(earlier) == 0 {
+		return nil, err
+	}
+	if last := earlier[0]; last.Ended < last.Tasks && !last.Running() {
+		return last, nil
+	}
+	return nil, nil
+}
+
 // Batches lists the batches, newest first.
 func (s *Store) Batches(ctx context.Context) ([]*Batch, error) {
 	return s.batches(ctx, `ORDER BY id DESC`)

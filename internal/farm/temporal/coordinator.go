@@ -59,6 +59,9 @@ func (c Coordinator) Work(ctx context.Context, batch *farm.Batch) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &session{Coordinator: c, batch: batch, stop: stop}
+	if err := s.withdrawGivenUp(ctx); err != nil {
+		return err
+	}
 	s.lookForWorkers(ctx)
 	host := worker.New(c.Server.client, s.ownQueue(), worker.Options{
 		LocalActivityWorkerOnly: true, WorkerStopTimeout: callTimeout,

@@ -123,6 +123,29 @@ func TestABatchCarriesOnAfterItsCoordinatorIsKilled(t *testing.T) {
 	}
 }
 
+func TestAFreshStartWithdrawsWhatAKilledCoordinatorLeftInFlight(t *testing.T) {
+	tasks := numbered(2, buy)
+	r := newRig(t, tasks...)
+	left, err := (&session{Coordinator: Coordinator{Server: r.server}, batch: r.batch}).start(t.Context(), farm.Entry{Task: tasks[0], N: 1}, 0)
+	r.check(err)
+	store, err := farm.OpenStore(t.Context(), r.home)
+	r.check(err)
+	defer store.Close()
+	fresh, err := store.Begin(t.Context(), nil, slices.Values(tasks), true)
+	r.check(err)
+	defer fresh.Close()
+	if running, err := fresh.GivenUp(t.Context()); running != nil || err != nil {
+		t.Fatalf("%v: a batch that is still being run counts as given up", err)
+	}
+
+	r.check(r.batch.Close())
+	r.worker("a", farm.Desks(1), passes)
+	r.check(Coordinator{Server: r.server, Queue: r.queue}.Work(t.Context(), fresh))
+	if r.count(1, enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED) != 1 {
+		t.Errorf("%s is still in flight", left.GetID())
+	}
+}
+
 // lossy starts the first workflow, and loses the reply.
 type lossy struct {
 	client.Client
