@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
@@ -26,6 +27,7 @@ func Attached(servers []string, adb string, serials []string) (pool farm.Pool, e
 			Try("Give each server its emulator's serial, in the same order, or give no -d at all.")
 	}
 	var seen []string
+	var checking sync.Mutex // two pairs that are crossed would pass if they were checked in step
 	for i, address := range servers {
 		d := device{adb: adb}
 		if d.server, err = newClient(address); err != nil {
@@ -40,9 +42,17 @@ func Attached(servers []string, adb string, serials []string) (pool farm.Pool, e
 			}
 			seen = append(seen, name)
 		}
+		paired := d.serial == ""
 		pool = append(pool, func(ctx context.Context) (farm.Device, error) {
 			fresh := d
-			return &fresh, fresh.probe(ctx)
+			err := fresh.probe(ctx)
+			if err == nil && !paired {
+				checking.Lock()
+				defer checking.Unlock()
+				err = fresh.checkPair(ctx, pairPatience)
+				paired = err == nil
+			}
+			return &fresh, err
 		})
 	}
 	return pool, nil

@@ -102,7 +102,7 @@ func TestATaskIsRunOverADBInTheOfficialOrderWithTheOfficialSeed(t *testing.T) {
 	if r := w.one(t, w.phone.Serial); !r.Success || r.Instruction != "Turn on dark theme." || w.Seed() != 30 || !w.dumped() {
 		t.Errorf("seed %d: %+v", w.Seed(), r)
 	}
-	want := "/suite/task_list /health /suite/reinitialize /task/initialize /task/goal /reset /task/score /task/tear_down"
+	want := "/suite/task_list open_app Settings navigate_home /health /suite/reinitialize /task/initialize /task/goal /reset /task/score /task/tear_down"
 	if got := strings.Join(w.Calls(), " "); got != want {
 		t.Errorf("got %s", got)
 	}
@@ -203,6 +203,18 @@ func TestServersAndSerialsMustPairOff(t *testing.T) {
 	for _, c := range [][2]string{{"a:1 b:1", "x"}, {"a:1 http://a:1/", ""}, {"a:1 b:1", "x x"}, {"ftp://a", ""}, {"http://u:p@a", ""}} {
 		if _, err := Attached(strings.Fields(c[0]), "", strings.Fields(c[1])); problem.ClassOf(err) != problem.Usage {
 			t.Errorf("%v: %v", c, err)
+		}
+	}
+}
+
+func TestAnotherServersEmulatorIsRefusedWhateverItShows(t *testing.T) {
+	w := newWorld(t, nil)
+	other := w.phone.Another(android.Options{})
+	crossed := device{server: client(w.URL), adb: w.phone.Addr, serial: other.Serial}
+	for _, before := range []string{"input keyevent KEYCODE_HOME", "am start -a android.settings.SETTINGS"} {
+		other.Shell(before)
+		if err := crossed.checkPair(t.Context(), 0); err == nil || !strings.Contains(err.Error(), "is not the emulator of") {
+			t.Errorf("after %s: %v", before, err)
 		}
 	}
 }
