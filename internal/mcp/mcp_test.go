@@ -223,6 +223,18 @@ func TestOnlyTheUsersYesPays(t *testing.T) {
 	}
 }
 
+func TestAfterANoTheSameIsNotAskedAgainButAnotherThingIs(t *testing.T) {
+	for _, no := range []func(context.Context) *sdk.ElicitResult{says("accept", "no"), says("decline", "")} {
+		c := connect(t, setup{answer: no})
+		c.gets("Outcome: declined", "do", buy)
+		c.gets(`(?s)Outcome: declined.*just said no`, "do", steps(`double-tap "Buy now"`))
+		c.gets("Outcome: declined", "do", steps("open Messages", `tap "Alice Martin"`, `type "Hi" into "Message"`, `tap "Send SMS"`))
+		if asked := c.all(&c.asked); strings.Count(asked, "(pay)") != 1 || strings.Count(asked, "(send)") != 1 {
+			t.Errorf("the user was asked %q", asked)
+		}
+	}
+}
+
 func TestAnAnswerCountsOnceAndOnlyForItsOpenQuestion(t *testing.T) {
 	c := connect(t, setup{manual: true, answer: says("decline", "")})
 	yes := sdk.InputResponseMap{answerKey: says("accept", "yes")(t.Context())}
@@ -285,7 +297,7 @@ func TestPlaceholdersLastAndCarryingOneIsALeak(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			choice := make(chan string, 2)
-			choice <- "no"
+			choice <- "" // the form is left empty
 			choice <- "yes"
 			c := connect(t, setup{answer: func(ctx context.Context) *sdk.ElicitResult { return says("accept", <-choice)(ctx) }})
 			placeholder := c.gets(`\[PHONE_\d+\]`, "do", steps("open Contacts", `tap "Alice Martin"`, `read "Mobile"`))

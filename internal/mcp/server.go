@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"errors"
 	"sync"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -42,7 +43,7 @@ func Serve(ctx context.Context, transport sdk.Transport, o agent.Options, versio
 	if err != nil {
 		return err
 	}
-	o.User, o.Ask, o.Pull, o.Benchmark = user{}, askForPlanner, nil, false
+	o.User, o.Ask, o.Pull, o.Benchmark = user{refused: map[effect]time.Time{}}, askForPlanner, nil, false
 	o.Device = settings.Serial(o.Device)
 	life, stop := context.WithCancel(ctx)
 	defer stop()
