@@ -36,6 +36,18 @@ func TestARenamedSOPKeepsItsVersionsAndOnlyTheOneShownRuns(t *testing.T) {
 	r.call(409, "POST /api/run", object{"sop": "tabs", "version": 1})
 }
 
+func TestAnEditIsCheckedOnlyInItsNewSteps(t *testing.T) {
+	r := newRig(t, agent.Options{})
+	const old = "name: a\ninstruction: b\nsteps:\n  - look for something nice\n"
+	edited := func(step string) object {
+		return object{"yaml": old + "  - " + step + "\n", "name": "a", "version": 1, "check": true}
+	}
+	r.call(200, "POST /api/sops", object{"yaml": old})
+	contains(t, r.call(422, "POST /api/sops", edited(`tpa "Save"`)), "a.yaml:5", "Did you mean: tap")
+	contains(t, r.call(422, "POST /api/sops", edited(`run "absent"`)), "there is no SOP")
+	r.call(200, "POST /api/sops", edited(`tap "Save"`))
+}
+
 func TestHistoryIsSearchedByEachWordBeyondTheNewest(t *testing.T) {
 	r := newRig(t, agent.Options{})
 	for i, text := range []string{"Text Zoë about dinner", "text Bob", "open Clock"} {
