@@ -206,6 +206,7 @@ func signs(s State, targets []target) (evidence []any) {
 	}
 	last := worked[len(worked)-1]
 	did := last.Subgoal.Step()
+	typed := did.Verb == step.Type
 	for _, t := range wordsOf(s.Instruction).rank(targets) {
 		wasThere := slices.ContainsFunc(last.Before.Elements, func(e perception.Element) bool {
 			return e.Label == t.Label && e.Value == t.Value && e.Role == t.Role && e.Selected == t.Selected
@@ -214,9 +215,11 @@ func signs(s State, targets []target) (evidence []any) {
 		case t.label == "" || t.Password:
 		case t.Checkable && t.label == did.Target:
 			return []any{t.name + " " + string(t.state())}
-		case t.Role == perception.Field && did.Verb == step.Type && t.Value == did.Text: // a field's text is no label
-			return []any{t.name + " contains " + quote(opening(t.Value))}
-		case !wasThere && t.Role != perception.Field:
+		case t.Role == perception.Field: // its text is no label, so it must have a name to be checked by
+			if typed && t.Value == did.Text && t.label != t.Value {
+				evidence = append(evidence, t.name+" contains "+quote(opening(t.Value)))
+			}
+		case !wasThere, typed && fold.Contains(t.Label, did.Text):
 			evidence = append(evidence, t.name)
 		}
 	}
