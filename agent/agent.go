@@ -12,6 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/review"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
@@ -27,8 +28,8 @@ type Agent struct {
 	config  config.Config
 	trial   *review.Trial // of the run's own model as the reviewer, if this agent made it
 	busy    sync.Mutex
-	secrets privacy.Secrets // for Look, which may be called every second
-	offered chan struct{}   // holds a token while a run waits on the user, and they have not taken over
+	secrets secret.Store  // for Look, which may be called every second
+	offered chan struct{} // holds a token while a run waits on the user, and they have not taken over
 }
 
 // Open assembles an agent. It touches nothing on the phone, and reaches a model

@@ -67,12 +67,14 @@ func (g *Guest) newRedactor(dir string) (home.Redactor, error) {
 }
 
 // openGate returns a gate for use between runs.
-func (g *Guest) openGate(labels map[string]string) (_ *privacy.Gate, err error) {
+func (g *Guest) openGate(labels map[string]string) (*privacy.Gate, error) {
 	o := g.agent.gateOptions()
 	o.Apps = labels
-	if o.Secrets, err = g.newRedactor(o.Home); err != nil {
+	redactor, err := g.newRedactor(o.Home)
+	if err != nil {
 		return nil, err
 	}
+	o.Redactor = redactor.Redactor
 	return g.newGate(o)
 }
 

@@ -26,13 +26,13 @@ func (r *run) lockTask() {
 	if t.SOP != nil {
 		steps = append(steps, linesOf(*t.SOP)...)
 	}
-	r.redactor.LockSteps(steps, t.Values)
+	r.redactor.ExtractFromSteps(steps, t.Values)
 	for _, procedure := range t.Procedures {
-		r.redactor.LockSteps(linesOf(procedure), procedure.WithDefaults(nil))
+		r.redactor.ExtractFromSteps(linesOf(procedure), procedure.WithDefaults(nil))
 	}
-	t.Instruction, t.Subgoals = r.redactor.Lock(t.Instruction), rewrite.Each(t.Subgoals, r.redactor.Refer)
+	t.Instruction, t.Subgoals = r.redactor.ExtractSecrets(t.Instruction), rewrite.Each(t.Subgoals, r.redactor.WithReferences)
 	// An earlier turn's password is no secret of this run, which has no use for it.
-	t.Earlier = rewrite.Each(t.Earlier, func(said string) string { return redact.New(redact.Options{}).Lock(said) })
+	t.Earlier = rewrite.Each(t.Earlier, func(said string) string { return redact.New(redact.Options{}).ExtractSecrets(said) })
 }
 
 func linesOf(s sop.SOP) (lines []string) {
@@ -45,14 +45,14 @@ func linesOf(s sop.SOP) (lines []string) {
 // withReferences writes {{secret:NAME}} into a subgoal's text for each password of the task that it
 // has, in its own words or through a {name}. Only a reference in the text is typed as the secret.
 func (r *run) withReferences(subgoal lowlevel.Subgoal) lowlevel.Subgoal {
-	if !r.redactor.HasWritten() {
+	if !r.redactor.HasInline() {
 		return subgoal
 	}
-	subgoal.Text = r.redactor.Refer(subgoal.Text)
+	subgoal.Text = r.redactor.WithReferences(subgoal.Text)
 	for _, name := range step.Names(subgoal.Text) {
 		wasRead := slices.ContainsFunc(r.state.Steps, func(s highlevel.Step) bool { return s.Subgoal.Step().As == name })
-		value := r.redactor.Refer(subgoal.Values[name])
-		if !wasRead && strings.HasPrefix(value, "{{") && r.redactor.Written(secret.Name(value)) {
+		value := r.redactor.WithReferences(subgoal.Values[name])
+		if !wasRead && strings.HasPrefix(value, "{{") && r.redactor.IsInline(secret.Name(value)) {
 			subgoal.Text = strings.ReplaceAll(subgoal.Text, "{"+name+"}", value)
 		}
 	}
@@ -93,7 +93,7 @@ func entersSecret(a lowlevel.Action, on perception.Screen) bool {
 // addPassword keeps out a password that only its field gave away. Nothing showed what it
 // was in an earlier screen or in the instruction, so it is erased from those before it is typed.
 func (r *run) addPassword(ctx context.Context, text string) {
-	if !r.redactor.Typed(text) || !r.journal.saved {
+	if !r.redactor.NoteTyped(text) || !r.journal.saved {
 		return
 	}
 	if err := r.store.Redact(context.WithoutCancel(ctx), r.result.Run, r.scrub); err != nil {

@@ -158,7 +158,7 @@ func (r *run) hiding(traits models.Traits) rewrite.Func {
 	if r.masks(traits) {
 		return r.redactor.Hide
 	}
-	return r.redactor.Refer
+	return r.redactor.WithReferences
 }
 
 // stateFor returns the run's state as a model may see it, without the image.
@@ -174,7 +174,7 @@ func (r *run) stateFor(traits models.Traits) highlevel.State {
 func (r *run) masked(p highlevel.Planner, traits models.Traits) highlevel.Planner {
 	return highlevel.PlannerFunc(func(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
 		if !r.masks(traits) {
-			if r.redactor.HasWritten() {
+			if r.redactor.HasInline() {
 				s = r.hiding(traits).State(s, s.Screen)
 			}
 			return p.Next(ctx, s)

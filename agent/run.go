@@ -116,7 +116,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 		r.task.Values = r.task.SOP.WithDefaults(r.task.Values)
 	}
 	r.lockTask()
-	r.state = highlevel.State{Instruction: r.redactor.Refer(r.task.text()), Earlier: slices.Clone(r.task.Earlier), Values: map[string]string{}}
+	r.state = highlevel.State{Instruction: r.redactor.WithReferences(r.task.text()), Earlier: slices.Clone(r.task.Earlier), Values: map[string]string{}}
 	maps.Copy(r.state.Values, r.task.Values)
 	mode := r.options.Memory
 	if r.models.Planner == config.None || r.earlier.id != "" {
@@ -146,7 +146,7 @@ func (r *run) carryOut(ctx context.Context) error {
 	}
 	r.hideContacts(ctx)
 	r.state.Phone = r.facts.Facts
-	r.state.Phone.Secrets = r.gate.SecretNames()
+	r.state.Phone.Secrets = r.redactor.SecretNames()
 	r.recall.confirm(ctx, r.device)
 	r.planner, r.actor = r.newPlanner(), r.recall.actor(r.newActor())
 
@@ -177,7 +177,7 @@ func (r *run) openGate() (err error) {
 	r.unguarded = r.options.Benchmark && r.facts.Emulator
 	o := r.gateOptions()
 	o.Instruction, o.Apps, o.Unguarded = r.state.Instruction, r.facts.Labels, r.unguarded
-	o.Secrets, o.Corrections = r.redactor, r.hearsCorrections()
+	o.Redactor, o.Corrections = r.redactor.Redactor, r.hearsCorrections()
 	if r.earlier.id != "" {
 		o.Seen, o.Wrote, o.Insist = r.earlier.screens, r.earlier.wrote(), r.checkRepeat
 	}

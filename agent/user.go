@@ -23,7 +23,7 @@ func (r *run) correct(ctx context.Context, c privacy.Correction) error {
 		recall.replay = nil
 	}
 	r.recall.learns, r.journal.checkpoint.Planned = false, true // the steps no longer answer to the instruction alone
-	text := r.redactor.Lock(c.Text)
+	text := r.redactor.ExtractSecrets(c.Text)
 	r.addUserWords(text, fmt.Sprintf("The owner declined %s, and corrected the instruction: %s", c.Action, text))
 	r.state.Objection = "the owner declined your last step. Do as their correction says; where it differs from the instruction, it holds"
 	r.notice(ctx, "Your correction: %q", text)
@@ -32,7 +32,7 @@ func (r *run) correct(ctx context.Context, c privacy.Correction) error {
 
 // addUserWords takes in words of the user's own. The planner and the reviewer get them as told.
 func (r *run) addUserWords(words, told string) {
-	r.state.Phone.Secrets = r.gate.SecretNames()
+	r.state.Phone.Secrets = r.redactor.SecretNames()
 	r.gate.Given(words)
 	r.state.Earlier, r.journal.checkpoint.Said = append(r.state.Earlier, told), append(r.journal.checkpoint.Said, told)
 }
@@ -54,7 +54,7 @@ func (r *run) ask(ctx context.Context, question string) error {
 	if strings.TrimSpace(answer) == "" {
 		return problem.New(problem.Declined, "the planner's question got no answer: %s", question)
 	}
-	answer = r.redactor.LockAnswer(question, answer)
+	answer = r.redactor.ExtractFromAnswer(question, answer)
 	r.addUserWords(answer, fmt.Sprintf("You asked %q. The owner answered: %s", question, answer))
 	return r.look(ctx, r.want()) // the user may have touched the phone meanwhile
 }

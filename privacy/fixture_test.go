@@ -171,9 +171,9 @@ func policyHome(t *testing.T, text string) string {
 	return home
 }
 
-type secretList []Secret
+type secretList []secret.Secret
 
-func (s secretList) All() ([]Secret, error) { return s, nil }
+func (s secretList) All() ([]secret.Secret, error) { return s, nil }
 
 func kinds(k ...lowlevel.Kind) []lowlevel.Kind { return k }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/redact"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )
@@ -34,8 +35,11 @@ type Options struct {
 	Instruction string          // the user's words; see [Gate.Given]
 	Home        string          // the folder of policy.yaml; empty for no policy
 
-	Secrets Secrets           // nil for none
+	Secrets secret.Store      // nil for none
 	Apps    map[string]string // the phone's app labels by package, without which the policy knows only packages
+
+	// Redactor is the caller's own, if both must give a value the same placeholder. It takes the place of Secrets.
+	Redactor *redact.Redactor
 
 	// After is the gate of the run before, if one model will see both. This gate remembers
 	// which app showed which personal data. Of the user's answers it keeps only two: that a
@@ -109,7 +113,7 @@ func NewGate(o Options) (*Gate, error) {
 		}
 	}
 	for _, screen := range o.Seen {
-		g.flow.noteScreen(g.redactor.Study(screen))
+		g.flow.noteScreen(g.redactor.LearnScreen(screen))
 	}
 	return g, nil
 }
@@ -217,7 +221,7 @@ func (g *Gate) perform(ctx context.Context, a lowlevel.Action, j judgement, want
 		return g.screenshot(ctx, a.File)
 	}
 	expanded, used := g.expand(a)
-	g.redactor.Use(used)
+	g.redactor.NoteUsed(used)
 	g.flow.noteAction(a, j.Finding)
 	expanded.IfEmpty = g.mayLoseText(expanded, j.Finding)
 	after, err := g.options.Phone.Do(ctx, expanded, g.last.raw, want)

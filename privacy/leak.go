@@ -27,9 +27,9 @@ type dataFlow struct {
 }
 
 type trackedValue struct {
-	key  string
-	sort personal.Sort
-	apps []string // where it was read; none if only the user gave it
+	key      string
+	category personal.Category
+	apps     []string // where it was read; none if only the user gave it
 }
 
 func newDataFlow() dataFlow {
@@ -45,10 +45,10 @@ func (t *dataFlow) noteScreen(byApp map[string][]redact.Value) {
 
 func (t *dataFlow) noteRead(app string, values []redact.Value) {
 	for _, v := range values {
-		if v.Sort == personal.Phrase && len(v.Key) < 12 {
+		if v.Category == personal.Phrase && len(v.Key) < 12 {
 			continue // one word of a phrase is an everyday word
 		}
-		d := t.track(v.Key, v.Sort)
+		d := t.track(v.Key, v.Category)
 		// What the run itself typed there wasn't read there.
 		if !slices.Contains(d.apps, app) && (len(d.apps) == 0 || !strings.Contains(t.typed[app], d.key)) {
 			d.apps = append(d.apps, app)
@@ -56,9 +56,9 @@ func (t *dataFlow) noteRead(app string, values []redact.Value) {
 	}
 }
 
-func (t *dataFlow) track(key string, sort personal.Sort) *trackedValue {
+func (t *dataFlow) track(key string, category personal.Category) *trackedValue {
 	if t.byKey[key] == nil {
-		t.byKey[key] = &trackedValue{key: key, sort: sort}
+		t.byKey[key] = &trackedValue{key: key, category: category}
 		t.values = append(t.values, t.byKey[key])
 	}
 	return t.byKey[key]
@@ -84,7 +84,7 @@ func (t *dataFlow) noteAction(a lowlevel.Action, f hazard.Finding) {
 func (g *Gate) Given(text string) {
 	g.flow.given = append(g.flow.given, text)
 	for _, v := range g.redactor.Learn(text) {
-		g.flow.track(v.Key, v.Sort)
+		g.flow.track(v.Key, v.Category)
 	}
 }
 
@@ -92,13 +92,13 @@ func (g *Gate) Given(text string) {
 func (t *dataFlow) givenByUser(d *trackedValue) bool {
 	const national = 9
 	key := d.key
-	if d.sort == personal.Phone && len(key) > national {
+	if d.category == personal.Phone && len(key) > national {
 		key = key[len(key)-national:]
 	}
 	return slices.ContainsFunc(t.given, func(text string) bool { return strings.Contains(personal.Key(text), key) })
 }
 
-var sortNames = map[personal.Sort]string{
+var categoryNames = map[personal.Category]string{
 	personal.Email: "an e-mail address", personal.Phone: "a phone or account number", personal.Card: "a card number",
 	personal.Account: "an account number", personal.ID: "an identity number", personal.Code: "a code", personal.Word: "one of your listed words",
 	personal.Address: "an address", personal.Birth: "a birth date", personal.Place: "a position",
@@ -141,7 +141,7 @@ func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
 			continue
 		}
 		if t.carries(readings, text, d) || t.completes(app, text, d) {
-			return fmt.Sprintf("This carries %s that was read in %s.", sortNames[d.sort], name(d.apps[0]))
+			return fmt.Sprintf("This carries %s that was read in %s.", categoryNames[d.category], name(d.apps[0]))
 		}
 	}
 	return ""
@@ -150,7 +150,7 @@ func (g *Gate) leak(a lowlevel.Action, f hazard.Finding) string {
 func (t *dataFlow) carries(readings []string, text string, d *trackedValue) bool {
 	const distinctive = 6 // anything shorter turns up by chance in other words and numbers
 	if len(d.key) < distinctive {
-		return slices.Contains(readings, d.key) || len(personal.NewText(text).Locate(d.key, d.sort, true)) > 0
+		return slices.Contains(readings, d.key) || len(personal.NewText(text).Locate(d.key, d.category, true)) > 0
 	}
 	if !personal.Carries(readings, d.key) {
 		return false

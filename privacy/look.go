@@ -54,7 +54,7 @@ func (g *Gate) accept(ctx context.Context, raw perception.Screen) perception.Scr
 		g.last.shown = redact.Blank(raw, why+", so it can be neither seen nor touched; press home, or open another")
 	} else {
 		g.last.shown = g.redactor.ScrubScreen(ctx, raw)
-		g.flow.noteScreen(g.redactor.Study(g.last.shown))
+		g.flow.noteScreen(g.redactor.LearnScreen(g.last.shown))
 	}
 	g.last.shown.Notifications = g.visibleNotifications(raw)
 	g.last.at = g.now()

@@ -10,41 +10,17 @@ import (
 	"github.com/tapir/tapir/lowlevel"
 )
 
-// Secret is a value that models know only by name.
-type Secret struct {
-	Name  string `json:"name"`
-	Value string `json:"-"`             // empty if its store can't be read now
-	App   string `json:"app,omitempty"` // the only app where it may be typed; empty for any
-}
-
-// Secrets is a store of secrets. A gate reads it once, when it first needs to.
-type Secrets interface {
-	All() ([]Secret, error)
-}
-
 // newRedactor returns the redactor that the caller shares with its gate, or else one of the gate's own.
 func newRedactor(o Options, rules policy.Policy) *redact.Redactor {
-	if shared := redact.In(o.Secrets); shared != nil {
-		return shared
+	if o.Redactor != nil {
+		return o.Redactor
 	}
-	own := redact.Options{Words: rules.Hide}
+	own := redact.Options{Secrets: o.Secrets, Words: rules.Hide}
 	if o.After != nil {
 		own.After = o.After.redactor
 	}
-	if o.Secrets != nil {
-		own.Secrets = func() (secrets []redact.Secret, _ error) {
-			all, err := o.Secrets.All()
-			for _, s := range all {
-				secrets = append(secrets, redact.Secret(s))
-			}
-			return secrets, err
-		}
-	}
 	return redact.New(own)
 }
-
-// SecretNames lists the secrets that a step may name.
-func (g *Gate) SecretNames() []string { return g.redactor.SecretNames() }
 
 // Scrub takes the values of secrets out of text, and leaves {{secret:NAME}}.
 func (g *Gate) Scrub(text string) string { return g.redactor.Scrub(text) }
@@ -105,6 +81,6 @@ func (g *Gate) expand(a lowlevel.Action) (lowlevel.Action, []string) {
 // hasOnlyInlineSecrets reports whether an action's secrets are all ones that the user wrote out
 // in this very step. It is judged as the plain text that the user gave.
 func (g *Gate) hasOnlyInlineSecrets(a lowlevel.Action) bool {
-	stored := func(name string) bool { return !g.redactor.Written(name) }
+	stored := func(name string) bool { return !g.redactor.IsInline(name) }
 	return !a.Origin.Model && !slices.ContainsFunc(secretNames(a), stored)
 }

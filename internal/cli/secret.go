@@ -13,9 +13,9 @@ import (
 
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/internal/text/textfile"
-	"github.com/tapir/tapir/privacy"
 )
 
 const maxSecret = 2048 // bytes; Windows keeps little more
@@ -34,7 +34,7 @@ func (a *app) secretCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printList(a, all, "NAME\tAPP\tVALUE", "There are no secrets. Store one with: tapir secret set NAME", func(s privacy.Secret) []string {
+			return printList(a, all, "NAME\tAPP\tVALUE", "There are no secrets. Store one with: tapir secret set NAME", func(s secret.Secret) []string {
 				state := "set"
 				if s.Value == "" {
 					state = "not available"
@@ -65,7 +65,7 @@ func withKeyring(use func(context.Context, keyring.Store, []string) error) func(
 }
 
 func (a *app) secretSetCommand() *cobra.Command {
-	var secret privacy.Secret
+	var stored secret.Secret
 	var fromEnvironment bool
 	cmd := &cobra.Command{
 		Use:     "set NAME",
@@ -78,19 +78,19 @@ func (a *app) secretSetCommand() *cobra.Command {
 			return cobra.ExactArgs(1)(cmd, args)
 		},
 		RunE: withKeyring(func(ctx context.Context, k keyring.Store, args []string) (err error) {
-			secret.Name = args[0]
+			stored.Name = args[0]
 			if !fromEnvironment {
-				if secret.Value, err = a.readSecret(ctx); err != nil {
+				if stored.Value, err = a.readSecret(ctx); err != nil {
 					return err
 				}
 			}
-			if err := k.Set(secret); err != nil {
+			if err := k.Set(stored); err != nil {
 				return err
 			}
-			return a.printOne(secret, "Type it with {{secret:%s}}.", secret.Name)
+			return a.printOne(stored, "Type it with {{secret:%s}}.", stored.Name)
 		}),
 	}
-	cmd.Flags().StringVar(&secret.App, "app", "", "the `package` of the only app where it may be typed")
+	cmd.Flags().StringVar(&stored.App, "app", "", "the `package` of the only app where it may be typed")
 	cmd.Flags().BoolVar(&fromEnvironment, "env", false, "store only the name and app; the value will be in TAPIR_SECRET_NAME")
 	return cmd
 }

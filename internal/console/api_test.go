@@ -15,12 +15,12 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/phone/target"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/memory"
-	"github.com/tapir/tapir/privacy"
 )
 
 var buyLamp = object{"subgoals": []string{"open Shop", `tap "Desk lamp"`, `tap "Buy now"`}}
@@ -316,7 +316,7 @@ func TestASecretTypedByHandStaysHiddenAndInItsApp(t *testing.T) {
 	const value = "correct-horse-42"
 	t.Setenv("TAPIR_SECRET_BANK", value)
 	r := newRig(t, agent.Options{})
-	if err := (keyring.Store{Home: r.home}).Set(privacy.Secret{Name: "bank", App: apps.BankApp}); err != nil {
+	if err := (keyring.Store{Home: r.home}).Set(secret.Secret{Name: "bank", App: apps.BankApp}); err != nil {
 		t.Fatal(err)
 	}
 	r.call(200, "POST /api/hand", nil)

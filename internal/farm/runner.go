@@ -105,7 +105,7 @@ func (r Runner) run(ctx context.Context, attempt Attempt) (Result, error) {
 	w.result.Instruction = cmp.Or(trial.Instruction, attempt.Task.Instruction)
 	if attempt.Task.Ref == "" { // a benchmark's credentials are made up, and its recordings must replay
 		w.redactor = redact.New(redact.Options{})
-		w.redactor.Learn(w.redactor.Lock(w.result.Instruction))
+		w.redactor.Learn(w.redactor.ExtractSecrets(w.result.Instruction))
 	}
 	if r.Record != "" {
 		w.tape = new(tape)
@@ -213,7 +213,7 @@ func (w *witness) hear(e agent.Event) {
 		w.step(e)
 	}
 	if w.redactor != nil && e.Screen != nil {
-		w.redactor.Study(*e.Screen)
+		w.redactor.LearnScreen(*e.Screen)
 	}
 	if w.tape != nil {
 		w.tape.hear(w.cleanEvent(e))

@@ -31,7 +31,7 @@ type AllowList struct {
 	phrases      map[[3]string]bool // their runs of three words
 }
 
-// AllowList begins the list of a run whose screens have been studied.
+// AllowList begins the list of a run whose screens have been learned.
 func (r *Redactor) AllowList(instruction string, screens []perception.Screen) *AllowList {
 	instruction = r.Hide(instruction)
 	a := &AllowList{

@@ -57,10 +57,10 @@ func TestAtMostOneLabelInFiftyIsHiddenOnRealScreens(t *testing.T) {
 		r := New(Options{})
 		if first == nil {
 			first = r
-			r.Meet(addressBook(), nil, nil)
+			r.AddPeople(addressBook(), nil, nil)
 		}
 		r.people = first.people
-		r.Study(s)
+		r.LearnScreen(s)
 		for i, e := range r.HideScreen(s).Elements {
 			label := s.Elements[i].Label
 			if all[label] = true; e.Label != label {
@@ -70,8 +70,8 @@ func TestAtMostOneLabelInFiftyIsHiddenOnRealScreens(t *testing.T) {
 	}
 	bySort := map[string]int{}
 	for label, shown := range hidden {
-		sort, _, _ := strings.Cut(personal.Placeholder().FindString(shown), "_")
-		bySort[strings.TrimPrefix(sort, "[")]++
+		category, _, _ := strings.Cut(personal.Placeholder().FindString(shown), "_")
+		bySort[strings.TrimPrefix(category, "[")]++
 		if os.Getenv("TAPIR_TEST_LIST") != "" {
 			t.Logf("%.110q became %.110q", label, shown)
 		}
@@ -85,13 +85,13 @@ func TestAtMostOneLabelInFiftyIsHiddenOnRealScreens(t *testing.T) {
 // BenchmarkScreen reads and hides each real screen for the first time, with 500 contacts and without OCR.
 func BenchmarkScreen(b *testing.B) {
 	screens, book := realScreens(b, "screens", "recordings"), New(Options{})
-	book.Meet(addressBook(), nil, nil)
+	book.AddPeople(addressBook(), nil, nil)
 	var took []time.Duration
 	for b.Loop() {
 		r, s := New(Options{}), screens[len(took)*7919%len(screens)]
 		r.people = book.people
 		began := time.Now()
-		r.Study(s)
+		r.LearnScreen(s)
 		r.HideScreen(s)
 		took = append(took, time.Since(began))
 	}

@@ -22,8 +22,8 @@ import (
 
 // Options set up a redactor. With none, it goes by the forms of values alone.
 type Options struct {
-	Secrets func() ([]Secret, error) // reads the store of them; nil for none
-	Words   []string                 // the user's own list of what to hide
+	Secrets secret.Store // nil for none
+	Words   []string     // the user's own list of what to hide
 
 	// After is the redactor of the run before, if one model will see both. The new
 	// one takes over all that it knows, and it must not be used again.
@@ -35,7 +35,7 @@ type Options struct {
 type Redactor struct {
 	loadSecrets func() error
 	reader      reader
-	introduce   atomic.Pointer[func()]
+	loadPeople  atomic.Pointer[func()]
 
 	mu      sync.Mutex
 	secrets []*knownSecret
@@ -54,7 +54,7 @@ type knowledge struct {
 	names     map[string]string   // by spelling
 	values    map[string]string   // by name
 	spellings map[string][]string // the names of one value, by its key
-	counts    map[personal.Sort]int
+	counts    map[personal.Category]int
 }
 
 // New returns a redactor. It reads the store of secrets when it first needs to,
@@ -62,7 +62,7 @@ type knowledge struct {
 func New(o Options) *Redactor {
 	r := &Redactor{knowledge: &knowledge{
 		found: map[string][]personal.Span{}, names: map[string]string{}, values: map[string]string{},
-		spellings: map[string][]string{}, counts: map[personal.Sort]int{},
+		spellings: map[string][]string{}, counts: map[personal.Category]int{},
 	}}
 	for _, word := range o.Words {
 		r.listed.Add(word, personal.Word)
@@ -76,17 +76,6 @@ func New(o Options) *Redactor {
 	return r
 }
 
-// In returns the redactor that a value embeds, or nil. It lets Tapir's own packages
-// hand one through a public interface, which can't name this type.
-func In(holder any) *Redactor {
-	if h, ok := holder.(interface{ self() *Redactor }); ok {
-		return h.self()
-	}
-	return nil
-}
-
-func (r *Redactor) self() *Redactor { return r }
-
 // lock takes the mutex, once the secrets are there. [Redactor.Load] reports a store that can't be read.
 func (r *Redactor) lock() (unlock func()) {
 	_ = r.loadSecrets()
@@ -96,8 +85,8 @@ func (r *Redactor) lock() (unlock func()) {
 
 // Value is something that was found.
 type Value struct {
-	Key  string
-	Sort personal.Sort
+	Key      string
+	Category personal.Category
 }
 
 // Learn reads texts that stand together, as a screen's do. From then on, each value
@@ -108,7 +97,7 @@ func (r *Redactor) Learn(texts ...string) (values []Value) {
 	for i, text := range texts {
 		r.remember(text, all[i])
 		for _, s := range slices.Concat(all[i], r.listed.Locate(text)) {
-			values = append(values, Value{personal.Key(text[s.Start:s.End]), s.Sort})
+			values = append(values, Value{personal.Key(text[s.Start:s.End]), s.Category})
 		}
 	}
 	return values
@@ -122,17 +111,17 @@ func (r *Redactor) remember(text string, spans []personal.Span) {
 	spans = outsideReferences(text, spans)
 	r.found[text] = spans
 	for _, s := range spans {
-		r.known.Add(text[s.Start:s.End], s.Sort)
+		r.known.Add(text[s.Start:s.End], s.Category)
 	}
 }
 
-// BeforeHiding sets what calls [Redactor.Meet] when names are first needed. A phone
+// BeforeHiding sets the function that calls [Redactor.AddPeople] when names are first needed. A phone
 // is slow to list its contacts, and most runs never need them.
-func (r *Redactor) BeforeHiding(introduce func()) { r.introduce.Store(&introduce) }
+func (r *Redactor) BeforeHiding(load func()) { r.loadPeople.Store(&load) }
 
 func (r *Redactor) needNames() {
-	if introduce := r.introduce.Swap(nil); introduce != nil {
-		(*introduce)()
+	if load := r.loadPeople.Swap(nil); load != nil {
+		(*load)()
 	}
 }
 
@@ -150,8 +139,8 @@ func (r *Redactor) Names(text string) []string {
 	return names
 }
 
-// Meet takes in the names of the phone's contacts and accounts. None that is an app's name is hidden.
-func (r *Redactor) Meet(contacts, accounts, apps []string) {
+// AddPeople takes in the names of the phone's contacts and accounts. None that is an app's name is hidden.
+func (r *Redactor) AddPeople(contacts, accounts, apps []string) {
 	defer r.lock()()
 	r.knowsPeople = true
 	for _, label := range apps {
@@ -184,7 +173,7 @@ func (r *Redactor) clean(text string) string {
 	if !read {
 		spans = personal.FindKeys(text)
 	}
-	spans = slices.DeleteFunc(slices.Concat(r.known.Locate(text), spans), func(s personal.Span) bool { return !s.Sort.Credential() })
+	spans = slices.DeleteFunc(slices.Concat(r.known.Locate(text), spans), func(s personal.Span) bool { return !s.Category.Credential() })
 	return r.replace(text, outsideReferences(text, spans))
 }
 
@@ -197,7 +186,7 @@ func (r *Redactor) Hide(text string) string {
 	// Text that looks like a placeholder gets one of its own, or a screen could summon a value.
 	if strings.Contains(text, "_") {
 		for _, at := range personal.Placeholder().FindAllStringIndex(text, -1) {
-			spans = append(spans, personal.Span{Start: at[0], End: at[1], Sort: "TEXT"})
+			spans = append(spans, personal.Span{Start: at[0], End: at[1], Category: "TEXT"})
 		}
 	}
 	return r.replace(text, r.outsideSecrets(text, spans))
@@ -238,24 +227,24 @@ func outside(text string, spans []personal.Span, spared func(name string) bool) 
 }
 
 func (r *Redactor) replace(text string, spans []personal.Span) string {
-	return personal.Replace(text, spans, func(s personal.Span) string { return "[" + r.name(text[s.Start:s.End], s.Sort) + "]" })
+	return personal.Replace(text, spans, func(s personal.Span) string { return "[" + r.name(text[s.Start:s.End], s.Category) + "]" })
 }
 
 // name gives another spelling of PHONE_1 the name PHONE_1b, so that each comes back exactly as it was.
-func (r *Redactor) name(spelling string, sort personal.Sort) string {
+func (r *Redactor) name(spelling string, category personal.Category) string {
 	if name, ok := r.names[spelling]; ok {
 		return name
 	}
 	key := personal.Key(spelling)
-	if sort == personal.Name {
+	if category == personal.Name {
 		key = r.people.Key(spelling)
 	}
 	var name string
 	if others := r.spellings[key]; len(others) > 0 {
 		name = others[0] + strings.Repeat("z", len(others)/26) + string(rune('a'+len(others)%26))
 	} else {
-		r.counts[sort]++
-		name = fmt.Sprintf("%s_%d", sort, r.counts[sort])
+		r.counts[category]++
+		name = fmt.Sprintf("%s_%d", category, r.counts[category])
 	}
 	r.names[spelling], r.values[name], r.spellings[key] = name, spelling, append(r.spellings[key], name)
 	return name
@@ -275,7 +264,7 @@ func (r *Redactor) Restore(text string) string {
 // Text returns words of the user's own as they may be stored or repeated, where no run is at hand.
 func Text(instruction string) string {
 	r := New(Options{})
-	locked := r.Lock(instruction)
+	locked := r.ExtractSecrets(instruction)
 	r.Learn(locked)
 	return r.Clean(locked)
 }

@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/secret"
 )
 
 func TestAContactIsHiddenInEveryFormOfTheNameAndComesBack(t *testing.T) {
 	r := New(Options{})
-	r.Meet([]string{"Jürgen Weißmüller", "Ольга Петрова", "佐藤花子", "Łukasz Kowalski", "Rose Baker", "Bank", "Call Center"}, []string{"sam_r77"}, []string{"Bank"})
+	r.AddPeople([]string{"Jürgen Weißmüller", "Ольга Петрова", "佐藤花子", "Łukasz Kowalski", "Rose Baker", "Bank", "Call Center"}, []string{"sam_r77"}, []string{"Bank"})
 	for text, hidden := range map[string]bool{
 		"JÜRGEN W.": true, "Juergen": true, "Jürgens Auto": true, "с Ольгой": true, "花子ちゃん": true, "Kowalskiego": true,
 		"rose baker": true, "Rose": true, "signed in as sam_r77": true,
@@ -27,7 +28,7 @@ func TestAContactIsHiddenInEveryFormOfTheNameAndComesBack(t *testing.T) {
 func TestAnOldAndANewPasswordBecomeTwoSecrets(t *testing.T) {
 	for _, form := range []string{"change my password from %s to %s", "my old password is %s, set the new one to %s"} {
 		r := New(Options{})
-		if got, want := r.Lock(fmt.Sprintf(form, "sunshine", "moon light")), fmt.Sprintf(form, "{{secret:password}}", "{{secret:password_2}}"); got != want {
+		if got, want := r.ExtractSecrets(fmt.Sprintf(form, "sunshine", "moon light")), fmt.Sprintf(form, "{{secret:password}}", "{{secret:password_2}}"); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		old, _ := r.Secret("password")
@@ -39,7 +40,7 @@ func TestAnOldAndANewPasswordBecomeTwoSecrets(t *testing.T) {
 }
 
 func TestASecretIsFoundInAStepThatYAMLHasQuoted(t *testing.T) {
-	r := New(Options{Secrets: func() ([]Secret, error) { return []Secret{{Name: "bank", Value: "ada's #1 cat"}}, nil }})
+	r := New(Options{Secrets: secretList{{Name: "bank", Value: "ada's #1 cat"}}})
 	if got := r.Clean(`- 'type "ada''s #1 cat"'`); strings.Contains(got, "cat") {
 		t.Error(got)
 	}
@@ -63,3 +64,7 @@ func TestOnlyTheValueIsPaintedOverInItsLine(t *testing.T) {
 		t.Errorf("painted %v", areas)
 	}
 }
+
+type secretList []secret.Secret
+
+func (s secretList) All() ([]secret.Secret, error) { return s, nil }

@@ -46,8 +46,8 @@ func textsByApp(s perception.Screen) map[string][]string {
 	return all
 }
 
-// Study is [Redactor.Learn] for a screen. It returns the values by the app that shows them.
-func (r *Redactor) Study(s perception.Screen) map[string][]Value {
+// LearnScreen is [Redactor.Learn] for a screen. It returns the values by the app that shows them.
+func (r *Redactor) LearnScreen(s perception.Screen) map[string][]Value {
 	texts, values := textsByApp(s), map[string][]Value{}
 	for _, app := range slices.Sorted(maps.Keys(texts)) {
 		values[app] = r.Learn(texts[app]...)
@@ -144,7 +144,7 @@ func (r *Redactor) scrubber(on perception.Screen) (scrub func(string) string, he
 	}, true, slices.ContainsFunc(r.secrets, func(s *knownSecret) bool { return s.used })
 }
 
-// CleanScreen takes credentials out of a screen that was scrubbed and studied, and is to
+// CleanScreen takes credentials out of a screen that was scrubbed and learned, and is to
 // be stored. Its image is read by OCR only where the tree doesn't account for it.
 func (r *Redactor) CleanScreen(ctx context.Context, s perception.Screen) perception.Screen {
 	c := cover{before: s}
@@ -181,7 +181,7 @@ func (r *Redactor) HidePicture(ctx context.Context, s perception.Screen) (_ perc
 	if s.Opaque() && (err != nil || !ocr.Legible(lines)) {
 		unchecked = cmp.Or(err, errors.New("OCR can't read it"))
 	}
-	r.Study(s)
+	r.LearnScreen(s)
 	r.Learn(textsOf(lines)...)
 	c := cover{before: s, after: r.HideScreen(s)}
 	c.addLines(lines, func(text string) string {

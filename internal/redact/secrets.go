@@ -18,25 +18,18 @@ import (
 	"github.com/tapir/tapir/lowlevel"
 )
 
-// Secret is a value that models know only by name.
-type Secret struct {
-	Name  string
-	Value string // empty if its store can't be read now
-	App   string // the only app where it may be typed; empty for any
-}
-
 // A piece of a secret shorter than this is left alone, unless it is all of it.
 const shortestFragment = 6
 
 type knownSecret struct {
-	Secret
+	secret.Secret
 	forms  []string
 	key    string
 	used   bool // it was typed
 	inline bool // it came with a task, and is in no store
 }
 
-func newKnownSecret(s Secret) *knownSecret {
+func newKnownSecret(s secret.Secret) *knownSecret {
 	return &knownSecret{Secret: s, forms: formsOf(s.Value), key: personal.Key(s.Value)}
 }
 
@@ -53,10 +46,10 @@ func formsOf(value string) []string {
 	return slices.Compact(forms)
 }
 
-func (r *Redactor) load(store func() ([]Secret, error), earlier []*knownSecret) (err error) {
-	var stored []Secret
+func (r *Redactor) load(store secret.Store, earlier []*knownSecret) (err error) {
+	var stored []secret.Secret
 	if store != nil {
-		stored, err = store()
+		stored, err = store.All()
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -82,16 +75,16 @@ func (r *Redactor) secret(name string) *knownSecret {
 }
 
 // Secret looks one up by its name.
-func (r *Redactor) Secret(name string) (Secret, bool) {
+func (r *Redactor) Secret(name string) (secret.Secret, bool) {
 	defer r.lock()()
 	if s := r.secret(name); s != nil {
 		return s.Secret, true
 	}
-	return Secret{}, false
+	return secret.Secret{}, false
 }
 
-// Written reports whether a secret came with the task, and not from the store.
-func (r *Redactor) Written(name string) bool {
+// IsInline reports whether a secret came with the task, and not from the store.
+func (r *Redactor) IsInline(name string) bool {
 	defer r.lock()()
 	s := r.secret(name)
 	return s != nil && s.inline
@@ -106,8 +99,8 @@ func (r *Redactor) SecretNames() (names []string) {
 	return names
 }
 
-// Use notes that secrets went to the phone, which may now show them in part.
-func (r *Redactor) Use(names []string) {
+// NoteUsed notes that secrets went to the phone, which may now show them in part.
+func (r *Redactor) NoteUsed(names []string) {
 	defer r.lock()()
 	for _, name := range names {
 		if s := r.secret(name); s != nil {
@@ -116,8 +109,8 @@ func (r *Redactor) Use(names []string) {
 	}
 }
 
-// Typed notes a password or a code that goes to the phone as plain text, and reports whether it is news.
-func (r *Redactor) Typed(text string) bool {
+// NoteTyped notes a password or a code that goes to the phone as plain text, and reports whether it is news.
+func (r *Redactor) NoteTyped(text string) bool {
 	defer r.lock()()
 	if text == "" || slices.Contains(r.typed, text) {
 		return false
@@ -189,11 +182,11 @@ func (r *Redactor) putReferences(text string, locate func(*knownSecret) []person
 	var spans []personal.Span
 	for _, s := range r.secrets {
 		for _, span := range locate(s) {
-			span.Sort = personal.Sort(s.Name)
+			span.Category = personal.Category(s.Name)
 			spans = append(spans, span)
 		}
 	}
-	return personal.Replace(text, outsideReferences(text, spans), func(s personal.Span) string { return secret.Reference(string(s.Sort)) })
+	return personal.Replace(text, outsideReferences(text, spans), func(s personal.Span) string { return secret.Reference(string(s.Category)) })
 }
 
 // locate finds a secret however an app has spaced, cased or cut it.
@@ -235,7 +228,7 @@ func (s *knownSecret) asWritten(text string) (spans []personal.Span) {
 	for _, form := range s.forms {
 		spans = append(spans, occurrences(text, form)...)
 	}
-	return slices.DeleteFunc(spans, func(span personal.Span) bool { return !personal.Apart(text, span) })
+	return slices.DeleteFunc(spans, func(span personal.Span) bool { return !personal.StandsAlone(text, span) })
 }
 
 // ScrubError keeps what callers tell errors apart by, and drops the chain that

@@ -9,6 +9,7 @@ import (
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/redact/rewrite"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
@@ -23,9 +24,9 @@ type censor struct {
 }
 
 // secretsIn asks the system's keyring once, however many censors there are.
-func secretsIn(dir string) privacy.Secrets { return keyring.Store{Home: dir}.Cached() }
+func secretsIn(dir string) secret.Store { return keyring.Store{Home: dir}.Cached() }
 
-func newCensor(o Options, secrets privacy.Secrets) (censor, error) {
+func newCensor(o Options, secrets secret.Store) (censor, error) {
 	redactor, err := home.NewRedactor(o.Home, secrets, nil)
 	if err != nil {
 		return censor{}, err
@@ -35,7 +36,7 @@ func newCensor(o Options, secrets privacy.Secrets) (censor, error) {
 
 // given returns what may be shown of the user's own words.
 func (c censor) given(text string) string {
-	if text = c.Lock(text); c.shared {
+	if text = c.ExtractSecrets(text); c.shared {
 		return c.Hide(text)
 	}
 	return c.Scrub(text)
@@ -44,13 +45,13 @@ func (c censor) given(text string) string {
 // run takes out of a run all that its report may not show. It returns what does
 // the same for any other message about the run.
 func (c censor) run(ctx context.Context, r *Run) (message func(string) string, err error) {
-	instruction := c.Lock(r.summary.Instruction) // an earlier Tapir stored its passwords
+	instruction := c.ExtractSecrets(r.summary.Instruction) // an earlier Tapir stored its passwords
 	for i, s := range r.screens {
 		if redact.OffLimits(s.Screen, c.Policy, nil) {
 			r.screens[i] = screen{Screen: redact.Blank(s.Screen, ""), note: "This app is off limits."}
 		}
 		// A number may be known for a code only by a later screen.
-		c.Study(r.screens[i].Screen)
+		c.LearnScreen(r.screens[i].Screen)
 	}
 	r.summary.Instruction, r.redacted = c.given(instruction), c.shared
 	if c.shared {

@@ -1,4 +1,4 @@
-// Package secret is how a secret is named: in text, and in the environment.
+// Package secret is what a secret is, and how it is named in text and in the environment.
 package secret
 
 import (
@@ -6,6 +6,18 @@ import (
 
 	"github.com/tapir/tapir/internal/text/lazy"
 )
+
+// Secret is a value that models know only by name.
+type Secret struct {
+	Name  string `json:"name"`
+	Value string `json:"-"`             // empty if its store can't be read now
+	App   string `json:"app,omitempty"` // the only app where it may be typed; empty for any
+}
+
+// Store holds the user's secrets.
+type Store interface {
+	All() ([]Secret, error)
+}
 
 // Prefix begins the name of each environment variable that holds a secret.
 const Prefix = "TAPIR_SECRET_"

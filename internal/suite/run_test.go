@@ -19,13 +19,13 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
-	"github.com/tapir/tapir/privacy"
 )
 
 func init() { system.MockInit() }
@@ -334,7 +334,7 @@ func TestARunStepHandsAStoredSecretToItsProcedure(t *testing.T) {
 		dir := write(t, "login.yaml", strings.Replace(string(login), "correct-horse-42", "not-the-one-7", 1),
 			"a.yaml", sopFile("a", "open Shop", `run "login" password="{{secret:shop}}"`))
 		r := newRig(t, 1, android.Options{})
-		if err := (keyring.Store{Home: r.options.Home}).Set(privacy.Secret{Name: "shop", Value: "correct-horse-42"}); err != nil {
+		if err := (keyring.Store{Home: r.options.Home}).Set(secret.Secret{Name: "shop", Value: "correct-horse-42"}); err != nil {
 			t.Fatal(err)
 		}
 		wantOnly(t, r.run(Runner{}, Selection{Paths: []string{filepath.Join(dir, "a.yaml")}}), 1, map[string]Status{})

@@ -234,11 +234,11 @@ func (r *Recorder) hide(name, text string) {
 // scrubber returns what puts bullets for the secrets that were typed, or written in the instruction.
 func (r *Recorder) scrubber() func(string) string {
 	redactor := redact.New(redact.Options{})
-	for _, written := range personal.Written(r.options.Instruction) {
-		redactor.Typed(r.options.Instruction[written.Start:written.End])
+	for _, written := range personal.InInstruction(r.options.Instruction) {
+		redactor.NoteTyped(r.options.Instruction[written.Start:written.End])
 	}
 	for _, h := range r.hidden {
-		redactor.Typed(h.value)
+		redactor.NoteTyped(h.value)
 	}
 	return redactor.Scrub
 }
@@ -246,6 +246,6 @@ func (r *Recorder) scrubber() func(string) string {
 // withoutCredentials keeps a code or a key from becoming a label that an SOP knows a screen by.
 func withoutCredentials(s perception.Screen) perception.Screen {
 	redactor := redact.New(redact.Options{})
-	redactor.Study(s)
+	redactor.LearnScreen(s)
 	return s.Rewrite(redactor.Clean)
 }

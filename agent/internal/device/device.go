@@ -149,7 +149,7 @@ func (d *Device) AddPeopleTo(ctx context.Context, r *redact.Redactor, f Facts) e
 		return nil
 	}
 	if err == nil || len(people.Accounts) > 0 {
-		r.Meet(people.Contacts, people.Accounts, f.Apps)
+		r.AddPeople(people.Contacts, people.Accounts, f.Apps)
 	}
 	return err
 }

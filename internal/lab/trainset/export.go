@@ -13,10 +13,10 @@ import (
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/lab/demo"
 	"github.com/tapir/tapir/internal/problem"
+	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/spelling"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/privacy"
 )
 
 // Options say what to export, and how.
@@ -42,9 +42,9 @@ type Options struct {
 
 	Constrain bool // the model chooses among a screen's steps
 
-	Unredacted bool            // leave personal data and passwords as they are
-	Home       string          // the folder of the policy that says what else to hide; may be empty
-	Secrets    privacy.Secrets // to be taken out; may be nil
+	Unredacted bool         // leave personal data and passwords as they are
+	Home       string       // the folder of the policy that says what else to hide; may be empty
+	Secrets    secret.Store // to be taken out; may be nil
 }
 
 // Report is what an export made.

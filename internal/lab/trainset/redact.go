@@ -37,7 +37,7 @@ func (x *exporter) redact(ctx context.Context, t Trajectory) error {
 			return errOffLimits
 		}
 		*screen = r.ScrubScreen(ctx, *screen)
-		r.Study(*screen)
+		r.LearnScreen(*screen)
 	}
 	names := r.SecretNames()
 	for i := range t.Turns {
@@ -71,7 +71,7 @@ func (t *Trajectory) notePassword(a lowlevel.Action, on perception.Screen) {
 
 // lockPasswords makes a secret of each that was typed or written out, as it should have been.
 func (t Trajectory) lockPasswords(r *redact.Redactor) {
-	r.Lock(cmp.Or(t.written, t.Turns[0].State.Instruction)) // first, so that they get the names that a run gives them
+	r.ExtractSecrets(cmp.Or(t.written, t.Turns[0].State.Instruction)) // first, so that they get the names that a run gives them
 	for _, turn := range t.Turns {
 		for _, act := range turn.Acts {
 			t.notePassword(act.Action, act.Screen)

@@ -202,7 +202,7 @@ func (w word) isCompassPoint() bool { return len(w.folded) <= 2 && w.is(cueUnit)
 
 func endsOnAddress(text string, spans []Span) bool {
 	n := len(spans)
-	return n > 0 && spans[n-1].Sort == Address && spans[n-1].End >= len(strings.TrimRight(text, ".,"))
+	return n > 0 && spans[n-1].Category == Address && spans[n-1].End >= len(strings.TrimRight(text, ".,"))
 }
 
 var town = lazy.Regexp(`^(?:(?:\p{Lu}[\pL .-]+, )?(?:\d{4,6}|\d{3} \d\d|\d\d-\d{3}|\d{4} ?[A-Z]{2}),? \p{Lu}[\pL ,.()-]+|\p{Lu}[\pL ,.-]+ (?:\d{4,6}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d))$`)

@@ -11,7 +11,7 @@ import (
 
 // HasCard reports whether text holds a payment card's number.
 func HasCard(text string) bool {
-	return slices.ContainsFunc(numbers(text, ""), func(s Span) bool { return s.Sort == Card })
+	return slices.ContainsFunc(numbers(text, ""), func(s Span) bool { return s.Category == Card })
 }
 
 // isCard reports whether a number could be a payment card's. One phone number in

@@ -7,37 +7,37 @@ import (
 	"strings"
 )
 
-// Sort is what a value is.
-type Sort string
+// Category is what a value is.
+type Category string
 
-// The sorts.
+// The categories.
 const (
-	Email   Sort = "EMAIL"
-	Phone   Sort = "PHONE"
-	Account Sort = "ACCOUNT"
-	ID      Sort = "ID"
-	Word    Sort = "WORD" // one that the user listed
-	Name    Sort = "NAME" // one word of a contact's name, or an account's
-	Address Sort = "ADDRESS"
-	Birth   Sort = "BIRTH"
-	Place   Sort = "PLACE" // coordinates
+	Email   Category = "EMAIL"
+	Phone   Category = "PHONE"
+	Account Category = "ACCOUNT"
+	ID      Category = "ID"
+	Word    Category = "WORD" // one that the user listed
+	Name    Category = "NAME" // one word of a contact's name, or an account's
+	Address Category = "ADDRESS"
+	Birth   Category = "BIRTH"
+	Place   Category = "PLACE" // coordinates
 
-	Card     Sort = "CARD"
-	Code     Sort = "CODE"
-	Password Sort = "PASSWORD"
-	Token    Sort = "KEY"    // a key, a token, a crypto address, or any other random string
-	Phrase   Sort = "PHRASE" // a recovery phrase, or one word of it
+	Card     Category = "CARD"
+	Code     Category = "CODE"
+	Password Category = "PASSWORD"
+	Token    Category = "KEY"    // a key, a token, a crypto address, or any other random string
+	Phrase   Category = "PHRASE" // a recovery phrase, or one word of it
 )
 
-// Credential reports whether values of the sort open something, and so are never stored.
-func (s Sort) Credential() bool {
-	return slices.Contains([]Sort{Card, Code, Password, Token, Phrase}, s)
+// Credential reports whether values of the category open something, and so are never stored.
+func (s Category) Credential() bool {
+	return slices.Contains([]Category{Card, Code, Password, Token, Phrase}, s)
 }
 
 // Span is a value's place in a text, in bytes.
 type Span struct {
 	Start, End int
-	Sort       Sort
+	Category   Category
 }
 
 func (s Span) covers(other Span) bool { return s.Start <= other.Start && other.End <= s.End }
@@ -96,7 +96,7 @@ func FindKeys(text string) []Span {
 		return nil
 	}
 	return slices.DeleteFunc(withNumbers(text, numbers(text, ""), spans), func(s Span) bool {
-		return !s.Sort.Credential() || s.Sort == Code
+		return !s.Category.Credential() || s.Category == Code
 	})
 }
 
@@ -119,20 +119,20 @@ func withNumbers(text string, numbers, others []Span) []Span {
 
 func readsBetter(text string, number, other Span) bool {
 	switch {
-	case number.Sort == Phone, other.Sort == Password && number.Sort != Code:
+	case number.Category == Phone, other.Category == Password && number.Category != Code:
 		return false
-	case number.Sort == ID && other.Sort.Credential() && other.Sort != Token:
+	case number.Category == ID && other.Category.Credential() && other.Category != Token:
 		return false
-	case number.Sort != Account:
+	case number.Category != Account:
 		return number.covers(other)
-	case other.Sort == Token: // an IBAN may be glued to its caption
+	case other.Category == Token: // an IBAN may be glued to its caption
 		return iban().MatchString(text[number.Start:number.End]) && number.covers(Span{other.Start + len("IBAN "), other.End, ""}) ||
 			checkedIBAN(text[number.Start:]) > 0 && number.covers(other)
 	}
-	return !other.Sort.Credential() && number.covers(other)
+	return !other.Category.Credential() && number.covers(other)
 }
 
-// Merge puts spans in order, and makes one of those that overlap. It has the sort of
+// Merge puts spans in order, and makes one of those that overlap. It has the category of
 // the first, or of a credential in it.
 func Merge(spans []Span) []Span {
 	slices.SortStableFunc(spans, func(a, b Span) int { return a.Start - b.Start })
@@ -143,8 +143,8 @@ func Merge(spans []Span) []Span {
 			continue
 		}
 		last := &merged[len(merged)-1]
-		if s.Sort.Credential() && !last.Sort.Credential() && s.End >= last.End {
-			last.Sort = s.Sort
+		if s.Category.Credential() && !last.Category.Credential() && s.End >= last.End {
+			last.Category = s.Category
 		}
 		last.End = max(last.End, s.End)
 	}
@@ -166,9 +166,9 @@ func Replace(text string, spans []Span, with func(Span) string) string {
 	return b.String() + text[last:]
 }
 
-func spansOf(matches [][]int, sort Sort) (spans []Span) {
+func spansOf(matches [][]int, category Category) (spans []Span) {
 	for _, m := range matches {
-		spans = append(spans, Span{m[len(m)-2], m[len(m)-1], sort}) // the last group, or else the whole
+		spans = append(spans, Span{m[len(m)-2], m[len(m)-1], category}) // the last group, or else the whole
 	}
 	return spans
 }

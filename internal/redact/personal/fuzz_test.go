@@ -13,7 +13,7 @@ func FuzzSpansLieInOrderWithinTheText(f *testing.F) {
 	f.Add("use \"a b\" as the password: x1, 5 Elm St", "Born")
 	f.Fuzz(func(t *testing.T, text, caption string) {
 		Readings(text)
-		for _, spans := range [][]Span{Find(text, caption), FindAll([]string{caption, text})[1], FindKeys(text), Written(text)} {
+		for _, spans := range [][]Span{Find(text, caption), FindAll([]string{caption, text})[1], FindKeys(text), InInstruction(text)} {
 			end := 0
 			for _, s := range spans {
 				if s.Start < end || s.End <= s.Start || s.End > len(text) {

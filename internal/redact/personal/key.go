@@ -45,7 +45,7 @@ func NewText(text string) Text {
 
 // Locate returns where a value with this key stands. With whole, it must not be
 // part of a longer word or number.
-func (t Text) Locate(key string, sort Sort, whole bool) []Span {
+func (t Text) Locate(key string, category Category, whole bool) []Span {
 	var spans []Span
 	for from := 0; key != ""; {
 		i := strings.Index(t.key[from:], key)
@@ -53,8 +53,8 @@ func (t Text) Locate(key string, sort Sort, whole bool) []Span {
 			break
 		}
 		i += from
-		s := Span{t.at[i], runeEnd(t.source, t.at[i+len(key)-1]), sort}
-		if whole && !Apart(t.source, s) {
+		s := Span{t.at[i], runeEnd(t.source, t.at[i+len(key)-1]), category}
+		if whole && !StandsAlone(t.source, s) {
 			from = i + 1
 			continue
 		}
@@ -63,8 +63,8 @@ func (t Text) Locate(key string, sort Sort, whole bool) []Span {
 	return spans
 }
 
-// Apart reports whether a span of a text is no part of a longer word or number.
-func Apart(text string, s Span) bool {
+// StandsAlone reports whether a span of a text is no part of a longer word or number.
+func StandsAlone(text string, s Span) bool {
 	// Korean has spaces, but none between a name and its particle.
 	spaced := func(r rune) bool { return unicode.IsLetter(r) && !fold.MayEndWord(r) }
 	joined := func(a, b rune) bool { return unicode.IsDigit(a) && unicode.IsDigit(b) || spaced(a) && spaced(b) }

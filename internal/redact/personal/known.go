@@ -14,22 +14,22 @@ type Known struct {
 }
 
 type known struct {
-	key   string
-	sort  Sort
-	whole bool // it must not be part of a longer word or number
+	key      string
+	category Category
+	whole    bool // it must not be part of a longer word or number
 
 	// The symbols at a password's ends are part of it, though not of its key.
 	before, after string
 }
 
 // Add remembers a value, and reports whether it is new.
-func (k *Known) Add(value string, sort Sort) bool {
+func (k *Known) Add(value string, category Category) bool {
 	const distinctive = 9
 	if k.byStart == nil {
 		k.byStart, k.phraseWords = map[string][]known{}, map[string]bool{}
 	}
 	t := NewText(value)
-	if sort == Phrase && len(split(value)) == 1 {
+	if category == Phrase && len(split(value)) == 1 {
 		isNew := !k.phraseWords[t.key]
 		k.phraseWords[t.key] = true
 		return isNew
@@ -37,13 +37,13 @@ func (k *Known) Add(value string, sort Sort) bool {
 	if len(t.key) < 2 {
 		return false
 	}
-	v := known{key: t.key, sort: sort, whole: len(t.key) < distinctive || sort == Word || sort == Name}
-	if sort == Password || sort == Token {
+	v := known{key: t.key, category: category, whole: len(t.key) < distinctive || category == Word || category == Name}
+	if category == Password || category == Token {
 		v.before, v.after = value[:t.at[0]], value[runeEnd(value, t.at[len(t.at)-1]):]
 	}
 	same := func(old known) bool {
 		sameText := old.key == v.key && old.before == v.before && old.after == v.after
-		return sameText && (old.sort.Credential() || !sort.Credential())
+		return sameText && (old.category.Credential() || !category.Credential())
 	}
 	if slices.ContainsFunc(k.byStart[v.key[:2]], same) {
 		return false
@@ -79,11 +79,11 @@ func (v known) at(t Text, i int) (Span, bool) {
 	for n < len(v.key) && i+n < len(t.key) && v.key[n] == t.key[i+n] {
 		n++
 	}
-	if n < len(v.key) && (!v.sort.Credential() || len(v.key) < long || n < shortestPrefix) {
+	if n < len(v.key) && (!v.category.Credential() || len(v.key) < long || n < shortestPrefix) {
 		return Span{}, false
 	}
-	s := Span{t.at[i], runeEnd(t.source, t.at[i+n-1]), v.sort}
-	if v.whole && !Apart(t.source, s) {
+	s := Span{t.at[i], runeEnd(t.source, t.at[i+n-1]), v.category}
+	if v.whole && !StandsAlone(t.source, s) {
 		return Span{}, false
 	}
 	if strings.HasSuffix(t.source[:s.Start], v.before) {

@@ -63,8 +63,8 @@ func numbers(text, caption string) []Span {
 		return nil // most labels with a digit end here, before a dozen patterns are tried
 	}
 	var spans []Span
-	add := func(from, to int, sort Sort) {
-		spans = append(spans, Span{at[from], runeEnd(text, at[to-1]), sort})
+	add := func(from, to int, category Category) {
+		spans = append(spans, Span{at[from], runeEnd(text, at[to-1]), category})
 		plain = plain[:from] + strings.Repeat("\x00", to-from) + plain[to:]
 	}
 	for _, m := range ibanStart().FindAllStringIndex(plain, -1) {
@@ -75,16 +75,16 @@ func numbers(text, caption string) []Span {
 	// A pattern is slow on a long text, so each is tried only on one that has enough digits for it.
 	hasAt, digitsInText := strings.Contains(plain, "@") || strings.Contains(plain, "%40"), digitCount(plain)
 	for _, form := range []struct {
-		find   func() *regexp.Regexp
-		sort   Sort
-		digits int
+		find     func() *regexp.Regexp
+		category Category
+		digits   int
 	}{{email, Email, 0}, {handle, Email, 0}, {iban, Account, 4}, {national, ID, 4}, {grouped, Card, 14}, {dashed, Phone, 10}, {dictated, Account, 7}} {
-		if digitsInText < form.digits || form.sort == Email && !hasAt {
+		if digitsInText < form.digits || form.category == Email && !hasAt {
 			continue
 		}
 		for _, m := range form.find().FindAllStringIndex(plain, -1) {
-			if form.sort == Email || digitCount(plain[m[0]:m[1]]) >= 4 {
-				add(m[0], m[1], form.sort)
+			if form.category == Email || digitCount(plain[m[0]:m[1]]) >= 4 {
+				add(m[0], m[1], form.category)
 			}
 		}
 	}
@@ -99,8 +99,8 @@ func numbers(text, caption string) []Span {
 		}
 	}
 	for _, m := range digits().FindAllStringIndex(plain, -1) {
-		if sort := numberCategory(plain, m[0], m[1], introduced); sort != "" {
-			add(m[0], m[1], sort)
+		if category := numberCategory(plain, m[0], m[1], introduced); category != "" {
+			add(m[0], m[1], category)
 		}
 	}
 	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
@@ -126,9 +126,9 @@ func looksLikeCode(word string) bool {
 var compoundCode = lazy.Regexp(`\pLcode[: ]+\S*\d`)
 
 // announcedCategory returns a function that says, reading the words at most once,
-// what sort of number they announce.
-func announcedCategory(text, caption string) func() Sort {
-	return sync.OnceValue(func() Sort {
+// what category of number they announce.
+func announcedCategory(text, caption string) func() Category {
+	return sync.OnceValue(func() Category {
 		says := lexicon.Scan(text)
 		if lexicon.Read(text).Words() <= 2 {
 			says |= lexicon.Scan(caption)
@@ -143,7 +143,7 @@ func announcedCategory(text, caption string) func() Sort {
 	})
 }
 
-func numberCategory(plain string, from, to int, introduced func() Sort) Sort {
+func numberCategory(plain string, from, to int, introduced func() Category) Category {
 	text := plain[from:to]
 	n := digitCount(text)
 	tooShort := n < 4 || n < 6 && introduced() != Code

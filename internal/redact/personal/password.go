@@ -10,23 +10,23 @@ import (
 	"github.com/tapir/tapir/internal/text/lazy"
 )
 
-// Written finds the passwords, PINs and card numbers in an instruction. A PIN's sort is
+// InInstruction finds the passwords, PINs and card numbers in an instruction. A PIN's category is
 // Code. It takes more for a password than Find does, since here the user has one to give.
-func Written(instruction string) []Span {
+func InInstruction(instruction string) []Span {
 	l := parse(instruction)
 	spans := slices.Concat(cardNumbers(instruction), passwords{l, true}.find(), complexPasswords(instruction))
 	for _, s := range numbers(instruction, "") {
-		mistyped := s.Sort == Account && l.has(cueCard) && digitCount(instruction[s.Start:s.End]) == len(Key(instruction[s.Start:s.End]))
+		mistyped := s.Category == Account && l.has(cueCard) && digitCount(instruction[s.Start:s.End]) == len(Key(instruction[s.Start:s.End]))
 		overlaps := slices.ContainsFunc(spans, s.covers)
-		if (s.Sort == Card || mistyped) && !overlaps {
+		if (s.Category == Card || mistyped) && !overlaps {
 			spans = append(spans, Span{s.Start, s.End, Card})
 		}
 	}
 	return Merge(spans)
 }
 
-// FieldTakes returns the sort of secret that a field with this label takes, or "".
-func FieldTakes(label string) Sort {
+// FieldTakes returns the category of secret that a field with this label takes, or "".
+func FieldTakes(label string) Category {
 	switch l := parse(label); {
 	case l.has(cuePassword):
 		return Password
@@ -76,7 +76,7 @@ type passwords struct {
 }
 
 func (p passwords) find() (spans []Span) {
-	var unmet Sort
+	var unmet Category
 	for i, w := range p.words {
 		last := i+1 == len(p.words) || p.words[i+1].cues&w.cues&(cuePassword|cuePIN) == 0 || p.gap(i+1) != "" && p.gap(i+1) != " "
 		inValue := len(spans) > 0 && w.start < spans[len(spans)-1].End
@@ -85,22 +85,22 @@ func (p passwords) find() (spans []Span) {
 		if !endsCue || inValue || p.inReference(w) {
 			continue
 		}
-		sort := Password
+		category := Password
 		if !w.is(cuePassword) && w.is(cuePIN) {
-			sort = Code
+			category = Code
 		}
-		if found := p.announcedBy(i, sort); len(found) > 0 {
+		if found := p.announcedBy(i, category); len(found) > 0 {
 			spans = append(spans, found...)
 			continue
 		}
-		isVerb := i == 0 && sort == Code
+		isVerb := i == 0 && category == Code
 		isTopic := i+1 < len(p.words) && p.gap(i+1) == " " && strings.HasPrefix(p.words[i+1].folded, "manager")
 		if !isVerb && !isTopic && unmet != Password { // "pin the note", "password manager"
-			unmet = sort
+			unmet = category
 		}
 	}
 	signsIn := p.inInstruction && p.has(cueSignIn)
-	onlyPINs := !slices.ContainsFunc(spans, func(s Span) bool { return s.Sort == Password })
+	onlyPINs := !slices.ContainsFunc(spans, func(s Span) bool { return s.Category == Password })
 	if len(spans) == 0 && unmet != "" || signsIn && onlyPINs {
 		spans = append(spans, p.findUnannounced(unmet)...)
 	}
@@ -108,20 +108,20 @@ func (p passwords) find() (spans []Span) {
 }
 
 // announcedBy finds the values that the cue at word i speaks of. An instruction that changes a password gives two.
-func (p passwords) announcedBy(i int, sort Sort) (spans []Span) {
-	if pair := p.oldAndNew(i, sort); len(pair) > 0 {
+func (p passwords) announcedBy(i int, category Category) (spans []Span) {
+	if pair := p.oldAndNew(i, category); len(pair) > 0 {
 		return pair
 	}
 	end := p.words[i].end
-	s, ok := p.after(i, sort)
+	s, ok := p.after(i, category)
 	if !ok && p.inInstruction {
-		s, ok = p.before(i, sort)
+		s, ok = p.before(i, category)
 	}
 	if ok {
 		s = p.firstOfTwo(i, s)
 		spans, end = append(p.inBetween(i, s), s), max(end, s.End)
 	}
-	if next, ok := p.referredBack(i, p.wordAt(end), sort); ok {
+	if next, ok := p.referredBack(i, p.wordAt(end), category); ok {
 		spans = append(spans, next)
 	}
 	return spans
@@ -141,11 +141,11 @@ func (p passwords) inReference(w word) bool {
 }
 
 // after finds the value that follows the cue at word i: at once, or after "is" or a colon later in the sentence.
-func (p passwords) after(i int, sort Sort) (Span, bool) {
+func (p passwords) after(i int, category Category) (Span, bool) {
 	const farthest = 10
 	next, _ := utf8.DecodeRuneInString(p.text[p.words[i].end:])
 	hyphenated := next == '-' && p.gap(min(i+1, len(p.words)-1)) == "-"
-	numbered := unicode.IsDigit(next) && !p.words[i].caseless && sort == Password
+	numbered := unicode.IsDigit(next) && !p.words[i].caseless && category == Password
 	if next == '_' || hyphenated || numbered {
 		return Span{}, false // it is part of a longer word, such as "password123"
 	}
@@ -164,11 +164,11 @@ func (p passwords) after(i int, sort Sort) (Span, bool) {
 		}
 		articleFollows := j+1 < len(p.words) && p.words[j+1].is(cueThe)
 		if marked && j == i && p.inInstruction && articleFollows {
-			if s, ok := p.valueAfter(j+1, sort, mentioned); ok && p.gap(min(j+2, len(p.words)-1)) == " " {
+			if s, ok := p.valueAfter(j+1, category, mentioned); ok && p.gap(min(j+2, len(p.words)-1)) == " " {
 				return s, true // "password: old sunshine1"
 			}
 		}
-		if s, ok := p.valueAt(at, sort, p.emphasisAt(i, j, at, says)); ok {
+		if s, ok := p.valueAt(at, category, p.emphasisAt(i, j, at, says)); ok {
 			return s, true
 		}
 	}
@@ -200,7 +200,7 @@ func (p passwords) endsAfterOne(at int) bool {
 }
 
 // before finds the value in "use … as the password", "… is my PIN" and `type "…" into the password field`.
-func (p passwords) before(i int, sort Sort) (Span, bool) {
+func (p passwords) before(i int, category Category) (Span, bool) {
 	const farthest = 4
 	for j := i - 1; j > 0 && j >= i-farthest; j-- {
 		if !p.words[j].is(cueAs) {
@@ -209,19 +209,19 @@ func (p passwords) before(i int, sort Sort) (Span, bool) {
 		head := strings.TrimRight(p.text[:p.words[j].start], " ")
 		for at := range head {
 			if s, ok := p.quotedAt(at); ok && (at == 0 || head[at-1] == ' ') && utf8.RuneCountInString(head[min(s.End, len(head)):]) == 1 {
-				return Span{s.Start, s.End, sort}, true
+				return Span{s.Start, s.End, category}, true
 			}
 		}
 		at := strings.LastIndexByte(head, ' ') + 1
 		first := p.wordAt(at)
 		isSubject := first == 0 && p.words[j].is(cueIs) && !p.words[0].is(cueAbout|cueWith)
 		handed := isSubject || first > 0 && p.words[first-1].is(cueWith)
-		if s, ok := p.valueAt(at, sort, mentioned); ok {
+		if s, ok := p.valueAt(at, category, mentioned); ok {
 			return s, true
 		}
-		mayBePassword := handed && sort == Password && len(head)-at >= 4
+		mayBePassword := handed && category == Password && len(head)-at >= 4
 		if mayBePassword && !p.words[first].is(cueAbout|cueThe) && !p.isQuestion() {
-			return Span{at, len(head), sort}, true
+			return Span{at, len(head), category}, true
 		}
 	}
 	return Span{}, false
@@ -233,7 +233,7 @@ func (p passwords) isQuestion() bool {
 }
 
 // findUnannounced takes whatever looks like a password in a text that speaks of one, or of signing in, but doesn't point to it.
-func (p passwords) findUnannounced(sort Sort) (spans []Span) {
+func (p passwords) findUnannounced(category Category) (spans []Span) {
 	for i := 0; i < len(p.words); i++ {
 		at := p.words[i].start
 		end := p.chunkEnd(at)
@@ -251,9 +251,9 @@ func (p passwords) findUnannounced(sort Sort) (spans []Span) {
 		isPIN := digitCount(chunk) == len(chunk) && len(chunk) >= 4 && len(chunk) <= 8
 		switch {
 		case isUser || isAddress(chunk):
-		case isPIN && p.inInstruction && (sort != "" || handed):
+		case isPIN && p.inInstruction && (category != "" || handed):
 			spans = append(spans, Span{at, end, Code})
-		case sort != Code && (mixesLettersAndDigits(chunk) || handed && hasSomeDigits(chunk)):
+		case category != Code && (mixesLettersAndDigits(chunk) || handed && hasSomeDigits(chunk)):
 			spans = append(spans, Span{at, end, Password})
 		}
 		i = max(i, p.wordAt(end)-1)

@@ -3,7 +3,7 @@ package personal
 import "slices"
 
 // oldAndNew finds both values in "change the password from … to …".
-func (p passwords) oldAndNew(i int, sort Sort) []Span {
+func (p passwords) oldAndNew(i int, category Category) []Span {
 	const farthest = 5
 	if !p.inInstruction || p.isUsed(i) || p.isPassedOn(i) {
 		return nil
@@ -12,7 +12,7 @@ func (p passwords) oldAndNew(i int, sort Sort) []Span {
 		if !p.words[from].is(cueFrom | cueOf) {
 			continue
 		}
-		old, ok := p.valueAfter(from, sort, stated)
+		old, ok := p.valueAfter(from, category, stated)
 		if !ok {
 			continue
 		}
@@ -23,7 +23,7 @@ func (p passwords) oldAndNew(i int, sort Sort) []Span {
 		if p.words[to].start < old.End {
 			old.End = p.words[to].start - len(" ")
 		}
-		fresh, ok := p.valueAfter(to, sort, stated)
+		fresh, ok := p.valueAfter(to, category, stated)
 		namesAccount := p.words[from].is(cueOf) && p.isName(old) && !p.isName(fresh)
 		if ok && !namesAccount {
 			return []Span{old, fresh}
@@ -89,7 +89,7 @@ func (p passwords) isName(s Span) bool {
 
 // referredBack finds the value in the clause at word next, if that clause has no noun of its
 // own and so still speaks of the cue at word i: "change it to …", "the new one is …".
-func (p passwords) referredBack(i, next int, sort Sort) (Span, bool) {
+func (p passwords) referredBack(i, next int, category Category) (Span, bool) {
 	if !p.inInstruction || next == len(p.words) || p.isPassedOn(i) {
 		return Span{}, false
 	}
@@ -98,7 +98,7 @@ func (p passwords) referredBack(i, next int, sort Sort) (Span, bool) {
 		if next == i+1 || !p.changes(i, next) || p.words[next].is(cueFrom) && !hasNew {
 			return Span{}, false
 		}
-		return p.valueAfter(next, sort, stated) // "replace the password … with …"
+		return p.valueAfter(next, category, stated) // "replace the password … with …"
 	}
 	if !p.pausesAt(next) && !p.words[next].is(cueBreak) {
 		return Span{}, false
@@ -111,16 +111,16 @@ func (p passwords) referredBack(i, next int, sort Sort) (Span, bool) {
 		w := p.words[j]
 		_, marked := p.skipMarks(w.end)
 		refers := w.is(cueThe | cueIt)
-		if s, ok := p.valueAfter(j, sort, mentioned); ok && refers && mixesLettersAndDigits(p.text[s.Start:s.End]) {
+		if s, ok := p.valueAfter(j, category, mentioned); ok && refers && mixesLettersAndDigits(p.text[s.Start:s.End]) {
 			return s, true // "new moonlight2"
 		}
 		switch {
 		case j > next && w.is(cueTo|cueIs):
-			if s, ok := p.valueAfter(j, sort, by); ok && (by != mentioned || mixesLettersAndDigits(p.text[s.Start:s.End])) {
+			if s, ok := p.valueAfter(j, category, by); ok && (by != mentioned || mixesLettersAndDigits(p.text[s.Start:s.End])) {
 				return s, true
 			}
 		case refers && marked:
-			return p.valueAfter(j, sort, stated)
+			return p.valueAfter(j, category, stated)
 		case refers:
 			by = stated
 		case j > next: // only the first word may be a verb

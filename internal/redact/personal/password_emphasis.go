@@ -135,7 +135,7 @@ func (p passwords) changes(i, j int) bool {
 }
 
 // valueAfter reads the value that word j leads up to.
-func (p passwords) valueAfter(j int, sort Sort, by emphasis) (Span, bool) {
+func (p passwords) valueAfter(j int, category Category, by emphasis) (Span, bool) {
 	at, _ := p.skipMarks(p.words[j].end)
-	return p.valueAt(at, sort, by)
+	return p.valueAt(at, category, by)
 }

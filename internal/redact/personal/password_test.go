@@ -6,7 +6,7 @@ func wantWritten(t *testing.T, marked ...string) {
 	t.Helper()
 	for _, want := range marked {
 		text := unmark.Replace(want)
-		if got := mark(text, Written(text)); got != want {
+		if got := mark(text, InInstruction(text)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -12,16 +12,16 @@ import (
 var closingQuotes = map[rune]string{'"': `"`, '\'': `'`, '“': `”`, '„': `“`, '‘': `’`, '«': `»`, '「': `」`, '`': "`"}
 
 // valueAt reads the value that starts at an offset.
-func (p passwords) valueAt(at int, sort Sort, by emphasis) (Span, bool) {
-	plain := by != mentioned && sort == Password
+func (p passwords) valueAt(at int, category Category, by emphasis) (Span, bool) {
+	plain := by != mentioned && category == Password
 	if s, ok := p.quotedAt(at); ok {
-		s.Sort = sort
-		return s, sort == Password || digitCount(p.text[s.Start:s.End]) >= 3
+		s.Category = category
+		return s, category == Password || digitCount(p.text[s.Start:s.End]) >= 3
 	}
-	if sort == Code {
+	if category == Code {
 		pin := spacedDigits().FindString(p.text[at:])
 		if end := at + len(pin); pin != "" && (p.chunkEnd(at) <= end || !isNotAWord(p.text[at:p.chunkEnd(at)])) {
-			return Span{at, end, sort}, true
+			return Span{at, end, category}, true
 		}
 	}
 	end := p.chunkEnd(at)
@@ -30,9 +30,9 @@ func (p passwords) valueAt(at int, sort Sort, by emphasis) (Span, bool) {
 	case first == "" || isAddress(first) && !plain:
 		return Span{}, false
 	case isPlaceholder(first):
-		return Span{at, end, sort}, true
-	case isNotAWord(first) && (sort == Password || digitCount(first) >= 3):
-		for p.inInstruction && strings.HasPrefix(p.text[end:], " ") && sort == Password {
+		return Span{at, end, category}, true
+	case isNotAWord(first) && (category == Password || digitCount(first) >= 3):
+		for p.inInstruction && strings.HasPrefix(p.text[end:], " ") && category == Password {
 			next := p.text[end+1 : p.chunkEnd(end+1)]
 			continues := isNotAWord(next) || digitCount(next) > 0 && len(next) <= 3
 			if !continues || isPlaceholder(next) || parse(next).has(cuePassword|cuePIN|cueSignIn) {
@@ -40,7 +40,7 @@ func (p passwords) valueAt(at int, sort Sort, by emphasis) (Span, bool) {
 			}
 			end += 1 + len(next)
 		}
-		return Span{at, end, sort}, true
+		return Span{at, end, category}, true
 	case !plain:
 		return Span{}, false
 	}

@@ -34,7 +34,7 @@ func TestASecretIsFoundInAnInstruction(t *testing.T) {
 		`tap "Forgot password", then tap "OK"`, "text Bob that I forgot my PIN", "connect to Wi-Fi at 10:30", "send the password to Alice",
 	} {
 		text := unmark.Replace(want)
-		if got := mark(text, Written(text)); got != want {
+		if got := mark(text, InInstruction(text)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

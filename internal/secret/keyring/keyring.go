@@ -18,7 +18,6 @@ import (
 	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/internal/text/textfile"
-	"github.com/tapir/tapir/privacy"
 )
 
 // Store is the secrets of one home. TAPIR_SECRET_NAME in the
@@ -33,7 +32,7 @@ var secretName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
 // An entry is what the index says of a secret, which is never its value.
 type entry struct {
-	privacy.Secret
+	secret.Secret
 	Kept bool `json:"kept,omitempty"` // the keyring has a value for it
 }
 
@@ -47,7 +46,7 @@ func (k Store) service() string {
 }
 
 // All returns every secret, by name. With none stored it doesn't touch the keyring.
-func (k Store) All() ([]privacy.Secret, error) {
+func (k Store) All() ([]secret.Secret, error) {
 	all, err := k.index()
 	if err != nil {
 		return nil, err
@@ -60,7 +59,7 @@ func (k Store) All() ([]privacy.Secret, error) {
 			all[secret.Variable(name)] = e
 		}
 	}
-	var secrets []privacy.Secret
+	var secrets []secret.Secret
 	for _, e := range sorted(all) {
 		if e.Value == "" {
 			// A locked keyring stops only the step that needs it.
@@ -74,15 +73,15 @@ func (k Store) All() ([]privacy.Secret, error) {
 // Cached returns secrets that are read again only after a Set or a Remove, by any
 // process. A locked keyring may prompt the user at every read. They are not safe
 // for concurrent use.
-func (k Store) Cached() privacy.Secrets { return &cached{store: k} }
+func (k Store) Cached() secret.Store { return &cached{store: k} }
 
 type cached struct {
 	store Store
 	index fs.FileInfo // as it was when all was read
-	all   []privacy.Secret
+	all   []secret.Secret
 }
 
-func (c *cached) All() ([]privacy.Secret, error) {
+func (c *cached) All() ([]secret.Secret, error) {
 	index, _ := os.Stat(filepath.Join(c.store.Home, indexFile)) // All reports what is wrong with it
 	if index != nil && c.index != nil && os.SameFile(index, c.index) && index.ModTime().Equal(c.index.ModTime()) {
 		return c.all, nil
@@ -97,7 +96,7 @@ func (c *cached) All() ([]privacy.Secret, error) {
 // Set stores a secret. One with no value is only named and bound to its app,
 // and gets its value from the environment. A new value keeps the old one's app
 // unless it names another.
-func (k Store) Set(s privacy.Secret) error {
+func (k Store) Set(s secret.Secret) error {
 	if !secretName().MatchString(s.Name) {
 		return problem.New(problem.Usage, "%q can't be a secret's name", s.Name).Try("Use up to 64 letters, digits, dots, dashes and underscores.")
 	}

@@ -11,7 +11,6 @@ import (
 	system "github.com/zalando/go-keyring"
 
 	"github.com/tapir/tapir/internal/secret"
-	"github.com/tapir/tapir/privacy"
 )
 
 func TestCachedSecretsAreReadAgainOnlyAfterAChange(t *testing.T) {
@@ -24,7 +23,7 @@ func TestCachedSecretsAreReadAgainOnlyAfterAChange(t *testing.T) {
 		}
 	}
 	set := func() {
-		if err := store.Set(privacy.Secret{Name: "pin"}); err != nil {
+		if err := store.Set(secret.Secret{Name: "pin"}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -40,12 +39,12 @@ func TestCachedSecretsAreReadAgainOnlyAfterAChange(t *testing.T) {
 func TestTheKeyringKeepsValuesOffTheDisk(t *testing.T) {
 	system.MockInit()
 	k := Store{Home: t.TempDir()}
-	must(t, k.Set(privacy.Secret{Name: "my-bank", Value: "old", App: "bank"}))
-	must(t, k.Set(privacy.Secret{Name: "my-bank", Value: "hunter2"})) // a changed password stays bound
-	must(t, k.Set(privacy.Secret{Name: "mail", App: "mail"}))
+	must(t, k.Set(secret.Secret{Name: "my-bank", Value: "old", App: "bank"}))
+	must(t, k.Set(secret.Secret{Name: "my-bank", Value: "hunter2"})) // a changed password stays bound
+	must(t, k.Set(secret.Secret{Name: "mail", App: "mail"}))
 	t.Setenv("TAPIR_SECRET_MAIL", "from-env")
 	all, err := k.All()
-	if want := []privacy.Secret{{Name: "mail", Value: "from-env", App: "mail"}, {Name: "my-bank", Value: "hunter2", App: "bank"}}; err != nil || !slices.Equal(all, want) {
+	if want := []secret.Secret{{Name: "mail", Value: "from-env", App: "mail"}, {Name: "my-bank", Value: "hunter2", App: "bank"}}; err != nil || !slices.Equal(all, want) {
 		t.Errorf("got %v, %v", all, err)
 	}
 	if index, _ := os.ReadFile(filepath.Join(k.Home, indexFile)); strings.Contains(string(index), "hunter2") {
@@ -57,7 +56,7 @@ func TestTheKeyringKeepsValuesOffTheDisk(t *testing.T) {
 	}
 
 	system.MockInitWithError(errors.New("no bus"))
-	err = k.Set(privacy.Secret{Name: "door", Value: "x"})
+	err = k.Set(secret.Secret{Name: "door", Value: "x"})
 	if all, _ := k.All(); err == nil || !strings.Contains(err.Error(), "TAPIR_SECRET_DOOR") || len(all) != 1 {
 		t.Errorf("with no keyring: %v, leaving %v", err, all)
 	}
@@ -73,8 +72,8 @@ func must(t *testing.T, err error) {
 func TestASecretThatALockedKeyringStillHoldsIsNotSaidToBeErased(t *testing.T) {
 	system.MockInit()
 	k := Store{Home: t.TempDir()}
-	must(t, k.Set(privacy.Secret{Name: "bank", Value: "hunter2"}))
-	must(t, k.Set(privacy.Secret{Name: "mail", App: "mail"}))
+	must(t, k.Set(secret.Secret{Name: "bank", Value: "hunter2"}))
+	must(t, k.Set(secret.Secret{Name: "mail", App: "mail"}))
 	system.MockInitWithError(errors.New("locked"))
 	must(t, k.Remove("mail")) // it was never in there
 	err := k.Remove("bank")

@@ -56,6 +56,9 @@ func TestNoExportNamesAnInternalOrThirdPartyType(t *testing.T) {
 		if strings.HasPrefix(line, "lowlevel.Subgoal.Step ") {
 			return // The parsed step travels between Tapir's own packages. Others use the subgoal's text.
 		}
+		if strings.HasPrefix(line, "privacy.Options.") {
+			return // Only Tapir's own packages set up a gate. A program gets one from agent.Open.
+		}
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
 			host, _, _ := strings.Cut(imported, "/")

@@ -12,44 +12,44 @@ import (
 	"github.com/tapir/tapir/internal/step"
 )
 
-// Lock makes a secret of each password, PIN and card number that the user wrote
+// ExtractSecrets makes a secret of each password, PIN and card number that the user wrote
 // out in an instruction, and returns the instruction with references in their place.
-func (r *Redactor) Lock(instruction string) string {
+func (r *Redactor) ExtractSecrets(instruction string) string {
 	if steps := step.Split(instruction); spelledOut(steps) {
-		r.LockSteps(steps, nil)
+		r.ExtractFromSteps(steps, nil)
 	} else {
-		r.findIn(instruction, personal.Written(instruction))
+		r.findIn(instruction, personal.InInstruction(instruction))
 	}
-	return r.Refer(instruction)
+	return r.WithReferences(instruction)
 }
 
 // spelledOut tells steps from prose that only begins with a verb: "open Bank and use the password …".
 func spelledOut(steps []string) bool {
 	return len(steps) > 0 && !slices.ContainsFunc(steps, func(text string) bool {
 		s, _ := step.Parse(text, nil)
-		return s.Loose && len(personal.Written(text)) > 0
+		return s.Loose && len(personal.InInstruction(text)) > 0
 	})
 }
 
-// LockAnswer is Lock for the user's answer to a question, which may be the bare password.
-func (r *Redactor) LockAnswer(question, answer string) string {
+// ExtractFromAnswer is [Redactor.ExtractSecrets] for the user's answer to a question, which may be the bare password.
+func (r *Redactor) ExtractFromAnswer(question, answer string) string {
 	bare := strings.TrimSpace(answer)
-	isValue := len(personal.Written(bare)) == 0 && len(bare) > len("yes") && len(strings.Fields(bare)) <= 6
-	sort := personal.FieldTakes(question)
-	isPIN := sort != "" && strings.ContainsFunc(bare, unicode.IsDigit)
-	if isValue && (sort == personal.Password || isPIN) {
-		r.addFound(bare, sort)
+	isValue := len(personal.InInstruction(bare)) == 0 && len(bare) > len("yes") && len(strings.Fields(bare)) <= 6
+	category := personal.FieldTakes(question)
+	isPIN := category != "" && strings.ContainsFunc(bare, unicode.IsDigit)
+	if isValue && (category == personal.Password || isPIN) {
+		r.addFound(bare, category)
 	}
-	return r.Lock(answer)
+	return r.ExtractSecrets(answer)
 }
 
-// LockSteps makes secrets of those in steps, and in the values of their {name}s.
-// [Redactor.Refer] then takes them out.
-func (r *Redactor) LockSteps(steps []string, values map[string]string) {
+// ExtractFromSteps makes secrets of those in steps, and in the values of their {name}s.
+// [Redactor.WithReferences] then takes them out.
+func (r *Redactor) ExtractFromSteps(steps []string, values map[string]string) {
 	r.findInSteps(steps, values)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if sort := personal.FieldTakes(name); sort != "" {
-			r.addFound(values[name], sort)
+		if category := personal.FieldTakes(name); category != "" {
+			r.addFound(values[name], category)
 		} else {
 			r.findInTyped(values[name])
 		}
@@ -65,16 +65,16 @@ func (r *Redactor) findInSteps(steps []string, values map[string]string) {
 		if field == "" {
 			field = tapped
 		}
-		switch sort := personal.FieldTakes(field); {
+		switch category := personal.FieldTakes(field); {
 		case err != nil || s.Loose && !enters:
-			r.findIn(text, personal.Written(text))
+			r.findIn(text, personal.InInstruction(text))
 		case s.Verb == step.Run:
-			r.LockSteps(nil, writtenArgs(s))
+			r.ExtractFromSteps(nil, writtenArgs(s))
 		case !enters:
-		case sort != "" && (s.Verb == step.Type || len(s.Text) > len("off")) && isWritten(text, s, values):
-			r.addFound(s.Text, sort)
+		case category != "" && (s.Verb == step.Type || len(s.Text) > len("off")) && isWritten(text, s, values):
+			r.addFound(s.Text, category)
 		case s.Loose:
-			r.findIn(text, personal.Written(text))
+			r.findIn(text, personal.InInstruction(text))
 		default:
 			r.findInTyped(s.Text)
 		}
@@ -100,7 +100,7 @@ func isWritten(text string, s step.Step, values map[string]string) bool {
 // findInTyped reads text that is bound for a field, such as a message, as it would on a screen.
 func (r *Redactor) findInTyped(text string) {
 	r.findIn(text, slices.DeleteFunc(personal.Find(text, ""), func(s personal.Span) bool {
-		return s.Sort != personal.Password && s.Sort != personal.Card
+		return s.Category != personal.Password && s.Category != personal.Card
 	}))
 }
 
@@ -110,17 +110,17 @@ func (r *Redactor) findIn(text string, spans []personal.Span) {
 		if strings.HasSuffix(text[:s.Start], `"`) {
 			value = strings.ReplaceAll(value, `\"`, `"`)
 		}
-		r.addFound(value, s.Sort)
+		r.addFound(value, s.Category)
 	}
 }
 
-var secretNames = map[personal.Sort]string{personal.Password: "password", personal.Code: "pin", personal.Card: "card"}
+var secretNames = map[personal.Category]string{personal.Password: "password", personal.Code: "pin", personal.Card: "card"}
 
 // addFound makes a value a secret that is in no store, and lasts as long as the redactor.
 // The same words always give the same names, so an SOP that has them fits the next time.
-func (r *Redactor) addFound(value string, sort personal.Sort) {
+func (r *Redactor) addFound(value string, category personal.Category) {
 	if len(value) > shortTyped && len(secret.References(value)) == 0 {
-		r.addInline(value, secretNames[sort])
+		r.addInline(value, secretNames[category])
 	}
 }
 
@@ -131,7 +131,7 @@ func (r *Redactor) Adopt(password string) (name string) {
 		password = ""
 	}
 	name = r.addInline(password, "PASSWORD")
-	r.Use([]string{name})
+	r.NoteUsed([]string{name})
 	return name
 }
 
@@ -144,7 +144,7 @@ func (r *Redactor) addInline(value, stem string) (name string) {
 	for n := 2; r.secret(name) != nil; n++ {
 		name = fmt.Sprint(stem, "_", n)
 	}
-	s := newKnownSecret(Secret{Name: name, Value: value})
+	s := newKnownSecret(secret.Secret{Name: name, Value: value})
 	s.inline = true
 	// It goes before the stored ones, which may have its value and be bound to another app.
 	at := slices.IndexFunc(append(r.secrets, &knownSecret{}), func(s *knownSecret) bool { return !s.inline })
@@ -152,8 +152,8 @@ func (r *Redactor) addInline(value, stem string) (name string) {
 	return name
 }
 
-// Refer puts references for the secrets that came with the task, wherever a text has them letter for letter.
-func (r *Redactor) Refer(text string) string {
+// WithReferences puts references for the secrets that came with the task, wherever a text has them letter for letter.
+func (r *Redactor) WithReferences(text string) string {
 	defer r.lock()()
 	return r.putReferences(text, func(s *knownSecret) []personal.Span {
 		if !s.inline {
@@ -163,8 +163,8 @@ func (r *Redactor) Refer(text string) string {
 	})
 }
 
-// HasWritten reports whether any secret came with the task.
-func (r *Redactor) HasWritten() bool {
+// HasInline reports whether any secret came with the task.
+func (r *Redactor) HasInline() bool {
 	defer r.lock()()
 	return slices.ContainsFunc(r.secrets, func(s *knownSecret) bool { return s.inline })
 }
