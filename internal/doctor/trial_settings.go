@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -174,7 +175,7 @@ func (t *trial) typeText(ctx context.Context) finding {
 		return failed("Settings' search didn't open", handsOff, err)
 	}
 	if field == nil {
-		return skipped("Settings has no search box that can be told by its id")
+		return skipped("Settings has no search box that can be found")
 	}
 	texts := []string{`Tapir's test: 10% of "a" & b?`}
 	if t.by == byHelper { // otherwise it takes ADBKeyboard, and so a change of keyboard
@@ -221,7 +222,22 @@ func searchBar(s perception.Screen) (bar *perception.Element) {
 			bar = &s.Elements[i]
 		}
 	}
-	return bar
+	return cmp.Or(bar, onlyToolbarButton(s))
+}
+
+// onlyToolbarButton is One UI's search, which has no id.
+func onlyToolbarButton(s perception.Screen) *perception.Element {
+	buttons := slices.DeleteFunc(s.Find(perception.Selector{Role: perception.Button}), func(e perception.Element) bool {
+		toolbar := e.Node
+		for toolbar != nil && toolbar.ID != "action_bar" {
+			toolbar = toolbar.Parent
+		}
+		return toolbar == nil || strings.Contains(e.Node.Class, "Image") // Navigate up, More options, or an avatar
+	})
+	if len(buttons) != 1 {
+		return nil
+	}
+	return &buttons[0]
 }
 
 func onlyField(s perception.Screen) *perception.Element {

@@ -20,6 +20,8 @@ import (
 	"github.com/tapir/tapir/internal/sim/helper"
 	"github.com/tapir/tapir/internal/sim/shell"
 	"github.com/tapir/tapir/internal/sim/simtest"
+	"github.com/tapir/tapir/internal/test/testenv"
+	"github.com/tapir/tapir/perception"
 )
 
 // setup is a virtual phone with a fault.
@@ -206,5 +208,18 @@ func TestCtrlCWhileTypingLeavesNothingBehind(t *testing.T) {
 				t.Errorf("the checks are %+v", checks)
 			}
 		})
+	}
+}
+
+func TestTheSearchOfARealPixelAndARealSamsungIsFound(t *testing.T) {
+	for _, name := range []string{"shirates/SettingsTopScreen.xml", "ghost/com.android.settings_2fa2b9dbcb38.xml"} {
+		dump, err := os.ReadFile(testenv.Data(t, "screens", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		screen, err := perception.Parse(dump)
+		if bar := searchBar(screen); err != nil || bar == nil || bar.Title() != "Search settings" {
+			t.Errorf("%s: found %+v, %v", name, bar, err)
+		}
 	}
 }
