@@ -1,6 +1,7 @@
 package privacy
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tapir/tapir/internal/phone/platform"
@@ -9,18 +10,24 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// choosesBarred reports whether a control is a chooser's entry for an app that is
-// off limits. Makers add to the name of a copy, so it is enough that the label has the app's.
+// entryApp is the package that a chooser's entry stands for, if any. Makers add to
+// the name of a copy, so it is the app with the longest name that the label has.
+func (g *Gate) entryApp(label string) (app string) {
+	for _, pkg := range slices.Sorted(maps.Keys(g.options.Apps)) {
+		if name := g.options.Apps[pkg]; len(name) > len(g.options.Apps[app]) && fold.Contains(label, name) {
+			app = pkg
+		}
+	}
+	return app
+}
+
+// choosesBarred reports whether a control is a chooser's entry for an app that is off limits.
 func (g *Gate) choosesBarred(label string) bool {
 	if !g.last.raw.Chooser() {
 		return false
 	}
-	for pkg, name := range g.options.Apps {
-		if name != "" && fold.Contains(label, name) && g.policy.Bars(g.app(pkg)) {
-			return true
-		}
-	}
-	return false
+	app := g.entryApp(label)
+	return app != "" && g.policy.Bars(g.app(app))
 }
 
 // picksCopy reports whether a model is choosing between an app and its clone. They are
@@ -33,13 +40,13 @@ func (g *Gate) picksCopy(a lowlevel.Action) bool {
 	if platform.ChoosesCopy(on.App) {
 		return true
 	}
-	for _, name := range g.options.Apps {
-		entries := slices.DeleteFunc(slices.Clone(on.Elements), func(e perception.Element) bool {
-			return name == "" || !e.Control() || e.Role == perception.List || !fold.Contains(e.Title(), name)
-		})
-		if len(entries) > 1 && slices.ContainsFunc(entries, func(e perception.Element) bool { return a.At.In(e.Bounds) }) {
-			return true
+	entries, touched := map[string]int{}, ""
+	for _, e := range on.Elements {
+		if app := g.entryApp(e.Title()); app != "" && e.Control() && e.Role != perception.List {
+			if entries[app]++; a.At.In(e.Bounds) {
+				touched = app
+			}
 		}
 	}
-	return false
+	return entries[touched] > 1
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/tapir/tapir/lowlevel"
 )
 
-var chooserApps = map[string]string{"com.example.bank": "Bank", "com.example.chat": "Chat", "com.example.notes": "Notes"}
+var chooserApps = map[string]string{"com.example.bank": "Bank", "com.example.chat": "Chat", "com.example.notes": "Notes", "com.example.beta": "Notes Beta"}
 
 func TestOnlyTheUserChoosesBetweenAnAppAndItsClone(t *testing.T) {
 	byModel := func(row int) lowlevel.Action {
@@ -17,7 +17,7 @@ func TestOnlyTheUserChoosesBetweenAnAppAndItsClone(t *testing.T) {
 	}
 	o := Options{Apps: chooserApps, Allow: policy.AllKinds()}
 	makers := page("com.vivo.doubleinstance", "Open with", "[#first]", "[#second]")
-	androids := page("com.android.intentresolver", "Open with", "(Chat)", "(Chat (clone))", "(Notes)")
+	androids := page("com.android.intentresolver", "Open with", "(Chat)", "(Chat (clone))", "(Notes)", "(Notes Beta)")
 	newBench(t, makers, o).refuses(byModel(1), "different accounts")
 	newBench(t, androids, o).refuses(byModel(2), "different accounts")
 	newBench(t, androids, o).passes(byModel(3))

@@ -254,3 +254,27 @@ func TestATerminalGetsItsTextOnce(t *testing.T) {
 		}
 	}
 }
+
+// deafToSetText says that it took a text that was set whole, and didn't.
+type deafToSetText struct{ *form }
+
+func (d deafToSetText) Insert(now time.Time, text string) {
+	if !d.all {
+		d.form.Insert(now, text)
+	}
+	d.all = false
+}
+
+func TestAFieldThatIgnoredTheHelpersTextGetsKeysNextTime(t *testing.T) {
+	f := &form{fields: 1}
+	inVirtualTime(t, android.Options{Display: deafToSetText{f}}, func(t *testing.T, r *rig) {
+		model.Install(r.sim.Phone, model.Options{})
+		r.options.Helper = "on"
+		r.look()
+		milk := lowlevel.Action{Verb: lowlevel.Type, Text: "milk"}
+		wantFailure(t, r.try(milk), "not typed again")
+		if r.do(milk); f.texts[0] != "milk" {
+			t.Errorf("the field holds %q", f.texts[0])
+		}
+	})
+}

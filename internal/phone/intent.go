@@ -108,7 +108,11 @@ func (p *Phone) start(ctx context.Context, args ...string) error {
 // startActivity starts an activity and waits for it. A failure can exit 0, and its
 // text repeats the link, which may be as private as typed text.
 func (p *Phone) startActivity(ctx context.Context, args []string) error {
-	out, err := p.send(ctx, "am start -W "+adb.Quote(args...), privately)
+	how := plainly
+	if slices.Contains(args, "-d") || slices.Contains(args, "--es") {
+		how = privately
+	}
+	out, err := p.send(ctx, "am start -W "+adb.Quote(args...), how)
 	if errors.Is(err, errSlow) {
 		return nil // -W never returns for some activities that only start another; the next look tells
 	}
