@@ -3,6 +3,7 @@ package lowlevel
 import (
 	"slices"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/when"
 	"github.com/tapir/tapir/perception"
@@ -197,7 +198,7 @@ func (g grounding) confirm() (Move, error) {
 
 // confirmButton finds a dialog's OK, which has the same id in every language.
 func confirmButton(s perception.Screen) (perception.Element, bool) {
-	if e, ok := withID(s, "button1", "material_timepicker_ok_button", "confirm_button"); ok {
+	if e, ok := withID(s, platform.PositiveButton, "material_timepicker_ok_button", "confirm_button"); ok {
 		return e, true
 	}
 	return firstOf(s.Find(perception.Selector{Label: "OK", Role: perception.Button, Exact: true}))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
@@ -162,7 +163,7 @@ func (c claim) flips(s highlevel.Step) bool {
 // cancels reports whether a step left a dialog by Back, or by Android's negative button.
 func cancels(s highlevel.Step) bool {
 	did := s.Subgoal.Step()
-	return isDialog(s.Before) && (did.Verb == step.Press && did.Text == "back" || s.Target.ID == "button2")
+	return isDialog(s.Before) && (did.Verb == step.Press && did.Text == "back" || s.Target.ID == platform.NegativeButton)
 }
 
 // isDialog reports whether the window in front leaves much of the display uncovered.
