@@ -80,9 +80,10 @@ func (g grounding) notASwitch(group radio.Group) error {
 func (g grounding) turn() (Move, error) {
 	want := g.State == step.On
 	for _, tap := range g.triesOf(Tap) {
-		if was := hit(tap); was.Role == perception.Radio {
+		switch was := hit(tap); {
+		case was.Role == perception.Radio:
 			return g.optionChosen(tap)
-		} else if was.Checkable {
+		case was.Checkable:
 			return g.turned(tap, want)
 		}
 	}

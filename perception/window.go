@@ -69,16 +69,12 @@ func (s Screen) Interrupted() bool {
 
 // Chooser reports whether Android is asking which app, or which copy of one, should open.
 func (s Screen) Chooser() bool {
-	return platform.IsChooser(s.App, s.Activity) || s.Tree.any(func(n *Node) bool { return platform.MarksChooser(n.App, n.ID) })
+	return platform.IsChooser(s.App, s.Activity) || s.Tree != nil && s.Tree.has(func(n *Node) bool { return platform.MarksChooser(n.App, n.ID) })
 }
 
 // EmptyWebPage reports whether the screen has a web view that says nothing of its page, as each does at first.
 func (s Screen) EmptyWebPage() bool {
-	return s.Tree.any(func(n *Node) bool {
+	return s.Tree != nil && s.Tree.has(func(n *Node) bool {
 		return n.is("WebView") && len(n.Children) == 0 && rect.Area(n.Bounds)*5 > s.Width*s.Height
 	})
-}
-
-func (n *Node) any(fits func(*Node) bool) bool {
-	return n != nil && (fits(n) || slices.ContainsFunc(n.Children, func(c *Node) bool { return c.any(fits) }))
 }
