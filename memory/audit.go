@@ -30,7 +30,8 @@ type Sent struct {
 	OutputTokens int `json:"output_tokens"`
 }
 
-// Record adds to the audit.
+// Record adds to the audit. A decision is on the disk when it returns, with the journal so
+// far: a run that is resumed after a power cut must know what it may already have paid.
 func (s *Store) Record(ctx context.Context, r Record) error {
 	decision, err := json.Marshal(r.Decision)
 	if err != nil {
@@ -40,7 +41,11 @@ func (s *Store) Record(ctx context.Context, r Record) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.exec(ctx, `INSERT INTO audit (run, time, decision, sent) VALUES (?, ?, ?, ?)`,
+	exec := s.exec
+	if r.Decision != nil {
+		exec = s.execSynced
+	}
+	_, err = exec(ctx, `INSERT INTO audit (run, time, decision, sent) VALUES (?, ?, ?, ?)`,
 		r.Run, millis(r.Time), string(decision), string(sent))
 	if err != nil {
 		return fmt.Errorf("writing the audit: %w", err)

@@ -44,11 +44,9 @@ type Entry struct {
 	Time  time.Time       `json:"time"` // Append takes zero for now
 	Event string          `json:"event"`
 	Data  json.RawMessage `json:"data"`
-	Image []byte          `json:"-"` // JPEG; one over 1 MiB isn't kept
+	Image []byte          `json:"-"` // JPEG
 	Tree  []byte          `json:"-"` // XML
 }
-
-const maxImage = 1 << 20
 
 const runColumns = `id, instruction, device, planner, actor, started, outcome, reason, answer,
 	steps, model_calls, input_tokens, output_tokens, cost, sop, repaired, seconds`
@@ -127,7 +125,7 @@ func (s *Store) Append(ctx context.Context, e Entry) error {
 		added, err := tx.ExecContext(ctx, `INSERT INTO entries (run, seq, time, event, data, tree)
 			VALUES (?1, coalesce(nullif(?2, 0), (SELECT max(seq) + 1 FROM entries WHERE run = ?1), 1), ?3, ?4, ?5, ?6)`,
 			e.Run, e.Seq, millis(e.Time), e.Event, string(e.Data), tree)
-		if err != nil || len(e.Image) == 0 || len(e.Image) > maxImage || s.options.ImageAge < 0 {
+		if err != nil || len(e.Image) == 0 || s.options.ImageAge < 0 {
 			return err
 		}
 		id, err := added.LastInsertId()

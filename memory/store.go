@@ -32,7 +32,7 @@ type Store struct {
 }
 
 // With WAL, NORMAL commits without an fsync: a crash of the process loses
-// nothing, and a power cut only the last moments.
+// nothing, and a power cut only what came after the last call of execSynced.
 const pragmas = `PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`
 
 // Open opens or creates a database, brings its schema up to date, and drops
@@ -89,6 +89,25 @@ func (s *Store) exec(ctx context.Context, statement string, args ...any) (result
 		return err
 	})
 	return result, err
+}
+
+// execSynced is exec that waits for the disk. All earlier writes are then on it too, since they share the log.
+func (s *Store) execSynced(ctx context.Context, statement string, args ...any) (sql.Result, error) {
+	done, err := sqlite.Turn(ctx, s.options.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	if _, err := conn.ExecContext(ctx, `PRAGMA synchronous = FULL`); err != nil {
+		return nil, err
+	}
+	defer conn.ExecContext(ctx, `PRAGMA synchronous = NORMAL`) //nolint:errcheck // At worst, later writes are slower.
+	return conn.ExecContext(ctx, statement, args...)
 }
 
 // erase finishes a deletion.

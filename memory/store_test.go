@@ -113,17 +113,16 @@ func TestScreenshotsExpireByAgeAndSize(t *testing.T) {
 		options Options
 		want    string
 	}{
-		{Options{}, "-xx-"},
-		{Options{ImageAge: 30 * 24 * time.Hour}, "xxx-"},
-		{Options{ImageBytes: 150}, "--x-"},
-		{Options{ImageAge: -1}, "----"},
+		{Options{}, "-xx"},
+		{Options{ImageAge: 30 * 24 * time.Hour}, "xxx"},
+		{Options{ImageBytes: 150}, "--x"},
+		{Options{ImageAge: -1}, "---"},
 	} {
 		s, ctx := open(t, c.options), t.Context()
 		check(t, s.SaveRun(ctx, Run{ID: "r"}))
 		for _, days := range []int{20, 2, 1} {
 			check(t, s.Append(ctx, Entry{Run: "r", Time: time.Now().AddDate(0, 0, -days), Image: make([]byte, 100)}))
 		}
-		check(t, s.Append(ctx, Entry{Run: "r", Image: make([]byte, maxImage+1)}))
 		check(t, s.SaveRun(ctx, Run{ID: "r", Outcome: "done"}))
 		entries, err := s.Entries(ctx, "r")
 		check(t, err)
@@ -134,6 +133,30 @@ func TestScreenshotsExpireByAgeAndSize(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%+v kept %s, want %s", c.options, got, c.want)
 		}
+	}
+}
+
+func TestALargeScreenshotIsKept(t *testing.T) {
+	s, ctx, large := open(t, Options{}), t.Context(), make([]byte, 2<<20)
+	check(t, s.SaveRun(ctx, Run{ID: "r"}))
+	check(t, s.Append(ctx, Entry{Run: "r", Image: large}))
+	if entries, err := s.Entries(ctx, "r"); err != nil || len(entries[0].Image) != len(large) {
+		t.Errorf("it is lost: %v", err)
+	}
+}
+
+func TestOnlyADecisionWaitsForTheDisk(t *testing.T) {
+	s, ctx := open(t, Options{}), t.Context()
+	_, err := s.db.ExecContext(ctx, `CREATE TABLE levels (level); CREATE TRIGGER note AFTER INSERT ON audit
+		BEGIN INSERT INTO levels SELECT synchronous FROM pragma_synchronous; END`)
+	check(t, err)
+	for _, r := range []Record{{Decision: &privacy.Decision{Allowed: true}}, {Sent: &Sent{}}} {
+		check(t, s.Record(ctx, r))
+	}
+	const fullThenNormal = "2,1"
+	var levels string
+	if check(t, s.db.QueryRowContext(ctx, `SELECT group_concat(level) FROM levels`).Scan(&levels)); levels != fullThenNormal {
+		t.Errorf("they were written at the levels %s", levels)
 	}
 }
 
