@@ -42,7 +42,7 @@ func (g *Gate) decide(ctx context.Context, a lowlevel.Action, j judgement) (Deci
 	}
 	if len(d.Kinds) > 0 || !d.Allowed {
 		if !d.Allowed && answer.Choice != Myself && answer.Choice != Correct {
-			g.refusal = problem.New(problem.Declined, "%s was not done: %s", describe(d.Question), d.Why).Try("%s", remedy)
+			g.refusal = problem.New(problem.Declined, "Tapir did not %s: %s", describe(d.Question), d.Why).Try("%s", remedy)
 		}
 		if err := g.record(ctx, d); err != nil {
 			d.Allowed = false

@@ -139,3 +139,8 @@ func TestAYesToBlindIsForOneActionWhereAnEffectIsDenied(t *testing.T) {
 		}
 	}
 }
+
+// The user may have paid on the phone itself before they said no.
+func TestARefusalSpeaksOnlyForTapir(t *testing.T) {
+	newBench(t, page("shop", "[Buy now]"), Options{}, Answer{}).refuses(tapRow(0), `Tapir did not tap "Buy now"`)
+}
