@@ -13,7 +13,7 @@ import (
 )
 
 // Name allows the label that a step names, unless that is the user's data: a
-// step may also name a contact or a message. People are the names in it, or nil if unknown.
+// step may also name a contact or a message. People are the contacts' names in it.
 func (a *AllowList) Name(text string, people []string) {
 	s, err := step.Parse(text, nil)
 	if err != nil || s.Loose {
@@ -57,7 +57,7 @@ func (a *AllowList) isInterface(label string, of step.Step, people []string) boo
 	key, onControl, inData := personal.Key(label), false, false
 	for _, s := range a.screens {
 		for _, e := range s.Elements {
-			isData := !isAppWording(e, s.App) && !isCaption(e, label, of.Verb, people != nil)
+			isData := !isAppWording(e, s.App) && !isCaption(e, label, of.Verb)
 			if fold.Contains(e.Label, label) || slices.Contains(keysOf(e.Parts), key) {
 				onControl, inData = onControl || !isData, inData || isData
 			}
@@ -100,9 +100,9 @@ func inList(n *perception.Node) bool {
 	return false
 }
 
-// isCaption reports whether a label reads as a menu's entry or a value's caption. A row
-// counts only if the contacts are known, since nothing else tells "Dana" from "Transfer".
-func isCaption(e perception.Element, label string, verb step.Verb, peopleKnown bool) bool {
+// isCaption reports whether a label reads as the caption of a field or a value. A row that
+// can be tapped is none: nothing tells a menu's entry from the title of a note.
+func isCaption(e perception.Element, label string, verb step.Verb) bool {
 	words := strings.Fields(label)
 	if len(words) > 3 || len(words) > 1 && !slices.ContainsFunc(words, isLowercase) {
 		return false
@@ -110,8 +110,5 @@ func isCaption(e perception.Element, label string, verb step.Verb, peopleKnown b
 	if verb == step.Type { // an older dump has a field's hint as its text
 		return e.Role == perception.Field
 	}
-	if verb == step.Read {
-		return peopleKnown || e.Role == perception.Text
-	}
-	return peopleKnown && verb == step.Tap && e.Role != perception.Text && !strings.ContainsFunc(e.Label, unicode.IsDigit)
+	return verb == step.Read && e.Role == perception.Text
 }

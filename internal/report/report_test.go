@@ -140,6 +140,18 @@ func TestASharedReportShowsWhyARunFailedAndNothingOfTheUsers(t *testing.T) {
 	}
 }
 
+func TestASharedReportLeavesOutARowThatAModelTapped(t *testing.T) {
+	model := modeltest.Say(
+		plan("act", "", "open Notes", `tap "New note"`, `type "Divorce papers" into "Title"`, `tap "Save"`, `tap "Divorce papers"`), plan("give_up", "no"))
+	j := record(t, agent.Options{Reviewer: "none", Own: agent.Parts{Model: model, Traits: models.Traits{Local: true}}}, agent.Task{Instruction: "look at a note"})
+	own, shared := j.load(true), j.written(j.load(false).HTML)
+	if last := own.frames[len(own.frames)-2]; last.Subgoal != `tap "Divorce papers"` || last.Failure != "" {
+		t.Fatalf("the last step was %+v", last)
+	}
+	expect(t, shared, false, "Divorce")
+	expect(t, shared, true, `tap "Save"`)
+}
+
 func TestWhatWasOpenBeforeARunIsInNoReport(t *testing.T) {
 	j := record(t, agent.Options{}, steps("open Messages"), steps("open Notes"))
 	expect(t, j.written(j.load(true).HTML), false, "lunch", "Alice")

@@ -35,7 +35,7 @@ type frame struct {
 	Screen  int // in Run.screens
 	Step    int // 0 for the end
 	Subgoal string
-	people  []string // the contacts that it names; nil if unknown
+	people  []string // the contacts that it names
 
 	Thoughts, Notices []string
 	Action            string
