@@ -291,6 +291,25 @@ func TestAPINInTheInstructionIsNotStored(t *testing.T) {
 	}
 }
 
+func TestASecretThatNothingAnnouncesIsTakenOutOfTheInstruction(t *testing.T) {
+	pad := page(t, `TextView text="Enter your PIN"`, `Button text="7"`, `Button text="8"`)
+	onPad := NewRecorder(Options{Instruction: "get in with 7887"})
+	for _, i := range []int{1, 2, 2, 1} {
+		onPad.Add(pad, lowlevel.Action{Verb: lowlevel.Tap, At: row(i)}, pad)
+	}
+	p := watch(t, Options{Instruction: "get in as sam12345 with hunter22, promptly"}, func(s *apps.State) { s.Bank.SignedIn = false })
+	p.tap("Bank", "Username")
+	p.keys("sam12345")
+	p.tap("Password")
+	p.keys("hunter22")
+	p.finish()
+	for r, want := range map[*Recorder]string{onPad: "get in with ••••", p.recorder: "get in as sam12345 with ••••, promptly"} {
+		if got := r.run().Instruction; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestACodeThatScreensShowIsTakenOutOfThem(t *testing.T) {
 	empty := page(t, `EditText resource-id="a:id/otp" hint="Verification code" focused="true"`, `Button text="Next"`)
 	filled := page(t, `EditText resource-id="a:id/otp" hint="Verification code" text="482913" focused="true"`, `Button text="Next"`)

@@ -62,7 +62,7 @@ func (r *Recorder) touch(a act) {
 	case a.Verb == lowlevel.Tap && r.launched(a, name) != "":
 		r.open(a, r.launched(a, name))
 	case isPINKey(a, e):
-		r.pinKey(a)
+		r.pinKey(a, e)
 	case r.adjust(a, e):
 	case a.Verb == lowlevel.Drag:
 		r.drag(a, e)

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/secret"
@@ -27,9 +28,11 @@ type entry struct {
 	field  perception.Element
 	secret string // the name that stands for its text, once that is known to be secret
 	pinPad bool
+	digits string // tapped on that pad
 }
 
-// hidden is a secret that a screen showed. It is held only to be taken out of the others.
+// hidden is a secret as a screen showed it, which may be as bullets. It is held
+// only to be taken out of the other screens and the instruction.
 type hidden struct{ name, value string }
 
 func onKeyboard(s perception.Screen, p image.Point) bool {
@@ -175,14 +178,16 @@ func isPINKey(a act, e perception.Element) bool {
 		})
 }
 
-// pinKey keeps neither the digits nor where they were.
-func (r *Recorder) pinKey(a act) {
+// pinKey records neither the digits nor where they were.
+func (r *Recorder) pinKey(a act, key perception.Element) {
 	e := r.entry
 	if e != nil && e.pinPad && len(perception.Compare(e.screen, a.before).Removed) <= 1 {
 		r.dropLast()
 	} else {
 		e = &entry{screen: a.before, secret: r.secretName(a.before.App, "pin"), pinPad: true}
 	}
+	e.digits += fold.Words(key.Title())[0]
+	r.hide(e.secret, e.digits)
 	did := step.Step{Verb: step.Type, Text: secret.Reference(e.secret), Secrets: [][2]int{{0, len(secret.Reference(e.secret))}}}
 	a.before, a.Action = e.screen, lowlevel.Action{Verb: lowlevel.Type, Text: did.Text, Secrets: did.Secrets}
 	r.record(a, did.String(), perception.Element{})
@@ -226,7 +231,7 @@ func (r *Recorder) need(name string) {
 // hide notes a secret's text, in place of what had been typed of it.
 func (r *Recorder) hide(name, text string) {
 	r.hidden = slices.DeleteFunc(r.hidden, func(h hidden) bool { return h.name == name })
-	if utf8.RuneCountInString(text) >= 3 && !strings.Contains(text, "•") && !strings.Contains(text, "{{secret:") {
+	if utf8.RuneCountInString(text) >= 3 && !strings.Contains(text, "{{secret:") {
 		r.hidden = append(r.hidden, hidden{name, text})
 	}
 }
@@ -238,9 +243,36 @@ func (r *Recorder) scrubber() func(string) string {
 		redactor.NoteTyped(r.options.Instruction[written.Start:written.End])
 	}
 	for _, h := range r.hidden {
-		redactor.NoteTyped(h.value)
+		if !strings.Contains(h.value, "•") {
+			redactor.NoteTyped(h.value)
+			continue
+		}
+		for _, word := range r.mayBeBehind(h.value) {
+			redactor.NoteTyped(word)
+		}
 	}
 	return redactor.Scrub
+}
+
+// mayBeBehind lists the instruction's words that a field's bullets may stand for: those of
+// that length that no screen showed. Only one with a digit can be told from the prose around it.
+func (r *Recorder) mayBeBehind(bullets string) (words []string) {
+	for whole := range strings.FieldsSeq(r.options.Instruction) {
+		for _, word := range []string{whole, strings.Trim(whole, `.,;:"'()“”‘’`)} {
+			sameLength := utf8.RuneCountInString(word) == utf8.RuneCountInString(bullets)
+			if sameLength && strings.ContainsFunc(word, unicode.IsDigit) && !r.showed(word) {
+				words = append(words, word)
+			}
+		}
+	}
+	return words
+}
+
+func (r *Recorder) showed(text string) bool {
+	has := func(e perception.Element) bool { return strings.Contains(e.Label+" "+e.Value, text) }
+	return slices.ContainsFunc(r.steps, func(s highlevel.Step) bool {
+		return slices.ContainsFunc(s.Before.Elements, has) || slices.ContainsFunc(s.After.Elements, has)
+	})
 }
 
 // withoutCredentials keeps a code or a key from becoming a label that an SOP knows a screen by.
