@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/gofrs/flock"
 
+	"github.com/tapir/tapir/internal/phone/handset"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -23,23 +26,46 @@ func (r route) reserve() (release func(), err error) {
 		return nil, explainServer(err)
 	}
 	if r.host != nil {
-		server = "" // every way leads to the one phone
+		own, _ := handset.Find()
+		server = own.Root // every way leads to the one phone
 	}
 	key := sha256.Sum256([]byte(server + "\n" + hardware(r.name())))
-	path := filepath.Join(lockFolder(), fmt.Sprintf("tapir-phone-%x.lock", key[:8]))
+	lock := lockFile
+	if runtime.GOOS == "linux" || runtime.GOOS == "android" {
+		lock = lockSocket
+	}
+	release, err = lock(fmt.Sprintf("tapir-phone-%x", key[:8]))
+	if errors.Is(err, errReserved) {
+		return nil, problem.New(problem.Device, "the phone %s is in use by another run", l.serial).
+			Try("Wait for that run to end or stop it, or choose another phone with -d.")
+	} else if err != nil {
+		return nil, problem.New(problem.Device, "can't reserve the phone: %w", err)
+	}
+	return release, nil
+}
+
+var errReserved = errors.New("another process has the lock")
+
+// lockSocket holds a name among Linux's abstract sockets. No folder would do: runs
+// differ in TMPDIR, a service or a snap has a /tmp of its own, and Android has none.
+func lockSocket(name string) (release func(), err error) {
+	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: "@" + name})
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, errReserved
+	}
+	return func() { socket.Close() }, err
+}
+
+func lockFile(name string) (release func(), err error) {
+	path := filepath.Join(lockFolder(), name+".lock")
 	for {
 		lock := flock.New(path, flock.SetPermissions(0o644))
 		held, err := lock.TryLock()
-		if errors.Is(err, fs.ErrPermission) { // another user's file, which Linux won't open with O_CREATE
-			lock = flock.New(path, flock.SetFlag(os.O_RDONLY))
-			held, err = lock.TryLock()
-		}
 		switch {
 		case err != nil:
-			return nil, problem.New(problem.Device, "can't reserve the phone: %w", err).Try("Point TMPDIR at a folder that you can write to.")
+			return nil, err
 		case !held:
-			return nil, problem.New(problem.Device, "the phone %s is in use by another run", l.serial).
-				Try("Wait for that run to end or stop it, or choose another phone with -d.")
+			return nil, errReserved
 		case !removed(lock):
 			return func() {
 				os.Remove(path)

@@ -42,8 +42,7 @@ func (p *Phone) Inside(t *testing.T, way Way) (root string) {
 		}
 	}
 	p.Setenv()
-	t.Setenv("ANDROID_ROOT", root)
-	t.Setenv("TMPDIR", t.TempDir()) // for the phone's lock
+	t.Setenv("ANDROID_ROOT", root) // which also keys the phone's lock
 	t.Setenv("PATH", filepath.Join(root, "usr")+":/usr/bin:/bin")
 	if way == AsShell {
 		install("bin/sh", shell)
