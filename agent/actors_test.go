@@ -55,16 +55,10 @@ func TestAGuestsNumberIsThatOfTheScreenItWasGiven(t *testing.T) {
 	r.Apps.Edit(func(s *apps.State) {
 		s.Notes = slices.Concat([]apps.Note{{Title: "Before"}}, s.Notes, []apps.Note{{Title: "After"}})
 	})
-	result, err := guest.Run(t.Context(), subgoals(fmt.Sprint("tap element ", meant.N), `read "title"`))
-	if err != nil || result.Answer != "Ideas" {
+	result, err := guest.Run(t.Context(), subgoals(fmt.Sprint("tap element ", meant.N), `expect "title" is "Ideas"`))
+	if err != nil || result.Outcome != agent.Done {
 		t.Errorf("%+v, %v", result, err)
 	}
-}
-
-func TestTextThatWasOnlyTypedOverIsNotTakenForAHint(t *testing.T) {
-	r := newRig(t, nil, agent.Options{})
-	r.Apps.Edit(func(s *apps.State) { s.Notes = []apps.Note{{Title: "Plans", Body: "one"}} })
-	r.ends(agent.Done, subgoals("open Notes", `tap "Plans"`, `type "x" into "Body"`, `restart app "Notes"`, `tap "Plans"`, `expect "Body" is "one"`))
 }
 
 func TestAFieldsHintIsNotReadOnceTheRunHasFoundItOut(t *testing.T) {
@@ -72,9 +66,10 @@ func TestAFieldsHintIsNotReadOnceTheRunHasFoundItOut(t *testing.T) {
 		steps []string
 		want  string
 	}{
-		"cleared":     {[]string{`tap "Plans"`, `type "" into "Body"`, `expect "Body" is ""`}, ""},
-		"it gave way": {[]string{`tap "New note"`, `append "a" to "Body"`, "press delete"}, ""},
-		"typed since": {[]string{`tap "Plans"`, `type "" into "Body"`, `type "x" into "Body"`, `type "Note" into "Body"`}, "Note"},
+		"cleared":        {[]string{`tap "Plans"`, `type "" into "Body"`, `expect "Body" is ""`}, ""},
+		"it gave way":    {[]string{`tap "New note"`, `append "a" to "Body"`, "press delete"}, ""},
+		"typed since":    {[]string{`tap "Plans"`, `type "" into "Body"`, `type "x" into "Body"`, `type "Note" into "Body"`}, "Note"},
+		"only overtyped": {[]string{`tap "Plans"`, `type "x" into "Body"`, `restart app "Notes"`, `tap "Plans"`}, "one"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, nil, agent.Options{})

@@ -45,9 +45,7 @@ func TestAnEdgePlanDoesNotBackOutOfADraft(t *testing.T) {
 	r := edgeRig(t, agent.Options{}, planAct("open Contacts", `tap "Create contact"`, `expect "Name"`), `{"status":"give_up"}`)
 	r.ends(agent.Done, subgoals("open Contacts", `tap "Create contact"`, `type "Half a na" into "Name"`, "press home"))
 	r.ends(agent.Failed, instruction("start a contact"))
-	if result := r.ends(agent.Done, subgoals(`read "Name"`)); result.Answer != "Half a na" {
-		t.Errorf("%+v", result)
-	}
+	r.ends(agent.Done, subgoals(`expect "Name" is "Half a na"`))
 }
 
 func TestAnEdgePlanAnswersWithWhatItRead(t *testing.T) {

@@ -64,12 +64,17 @@ func (g grounding) readField(e perception.Element) (Move, error) {
 	return move, nil
 }
 
-// mayBeHint reports whether nothing shows that a field's few words were typed into it.
+// mayBeHint reports whether nothing in the run shows that a field's few words are its text.
 func (g grounding) mayBeHint(field perception.Element) bool {
 	typed := slices.ContainsFunc(g.runActions, func(t Try) bool {
 		return t.Action.Verb == Paste || t.Action.Verb == Type && fold.Contains(field.Value, t.Action.Text)
 	})
-	return textbox.MayBeHint(field) && !typed
+	// A row's title may be the field's name, but what stands under that is its content.
+	previews := func(row perception.Element) bool {
+		return len(row.Parts) > 1 && slices.Contains(row.Parts[1:], field.Value)
+	}
+	previewed := slices.ContainsFunc(g.earlier, func(s perception.Screen) bool { return slices.ContainsFunc(s.Elements, previews) })
+	return textbox.MayBeHint(field) && !typed && !previewed
 }
 
 // hintWouldMatter reports whether the step would come out otherwise if the field were empty.
