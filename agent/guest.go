@@ -12,7 +12,7 @@ import (
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/redact/placeholder"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/lowlevel"
@@ -257,5 +257,5 @@ func (g *Guest) Save(ctx context.Context, p Proposal) (sop.SOP, error) {
 // holdsHidden also refuses a placeholder. It would mean nothing in another session, and
 // its value could there be typed into any app, with no sign of where it was read.
 func (g *Guest) holdsHidden(text string) bool {
-	return personal.Placeholder().MatchString(text) || g.Hide(text) != text || g.redactor.Clean(text) != text
+	return placeholder.Any().MatchString(text) || g.Hide(text) != text || g.redactor.Clean(text) != text
 }

@@ -169,3 +169,20 @@ func TestAnImageThatCannotBeMaskedIsBlind(t *testing.T) {
 		}
 	}
 }
+
+func TestARemotePlannerTakesNoBranchOnAPartOfAHiddenValue(t *testing.T) {
+	for _, subject := range []string{"{v}", `"Device name"`} {
+		m := &remote{plans: []string{
+			planAct("open Settings", `tap "About phone"`, `read "Device name" as {v}`,
+				"if "+subject+` contains "quill"`, `let {branch} = "if"`, "else", `let {branch} = "else"`, "end"),
+			planGiveUp,
+		}}
+		r := newRig(t, nil, m.options(agent.Options{}))
+		r.Apps.Edit(func(s *apps.State) { s.Settings.DeviceName = "zed@quill.example" })
+		result := r.ends(agent.Failed, instruction("look around"))
+		told := slices.ContainsFunc(r.events, func(e agent.Event) bool { return strings.Contains(e.Failure, "hidden from the model") })
+		if !told || result.Values["branch"] != "" {
+			t.Errorf("%s: the step failed: %t; the values are %v", subject, told, result.Values)
+		}
+	}
+}

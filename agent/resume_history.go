@@ -12,7 +12,7 @@ import (
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/redact/placeholder"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -109,7 +109,7 @@ type journalLine struct {
 }
 
 func forgetCredentials(text string) string {
-	return personal.Placeholder().ReplaceAllStringFunc(text, func(found string) string {
+	return placeholder.Any().ReplaceAllStringFunc(text, func(found string) string {
 		if strings.HasPrefix(found, "[") {
 			return notKept
 		}

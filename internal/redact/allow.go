@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/redact/placeholder"
 	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -79,7 +80,7 @@ func isLowercase(word string) bool {
 func (a *AllowList) isGiven(word string) bool {
 	key := personal.Key(word)
 	unspaced := strings.ContainsFunc(key, fold.Unspaced)
-	standsIn := strings.Trim(personal.Placeholder().ReplaceAllString(word, ""), `.,;:()"`) == "" || len(secret.References(word)) > 0
+	standsIn := strings.Trim(placeholder.Any().ReplaceAllString(word, ""), `.,;:()"`) == "" || len(secret.References(word)) > 0
 	standsIn = standsIn && !strings.Contains(word, "[TEXT_") // that is the journal's own placeholder, hidden again
 	inInstruction := a.given[key] || unspaced && strings.Contains(a.instruction, key)
 	return key != "" && (inInstruction || standsIn)

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/redact/placeholder"
 	"github.com/tapir/tapir/internal/test/testenv"
 	"github.com/tapir/tapir/perception"
 )
@@ -70,7 +70,7 @@ func TestAtMostOneLabelInFiftyIsHiddenOnRealScreens(t *testing.T) {
 	}
 	bySort := map[string]int{}
 	for label, shown := range hidden {
-		category, _, _ := strings.Cut(personal.Placeholder().FindString(shown), "_")
+		category, _, _ := strings.Cut(placeholder.Any().FindString(shown), "_")
 		bySort[strings.TrimPrefix(category, "[")]++
 		if os.Getenv("TAPIR_TEST_LIST") != "" {
 			t.Logf("%.110q became %.110q", label, shown)

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/redact/placeholder"
 	"github.com/tapir/tapir/internal/secret"
 )
 
@@ -185,7 +186,7 @@ func (r *Redactor) Hide(text string) string {
 	spans := r.find(text)
 	// Text that looks like a placeholder gets one of its own, or a screen could summon a value.
 	if strings.Contains(text, "_") {
-		for _, at := range personal.Placeholder().FindAllStringIndex(text, -1) {
+		for _, at := range placeholder.Any().FindAllStringIndex(text, -1) {
 			spans = append(spans, personal.Span{Start: at[0], End: at[1], Category: "TEXT"})
 		}
 	}
@@ -253,7 +254,7 @@ func (r *Redactor) name(spelling string, category personal.Category) string {
 // Restore turns placeholders back. One that the redactor didn't make stays as it is.
 func (r *Redactor) Restore(text string) string {
 	defer r.lock()()
-	return personal.Placeholder().ReplaceAllStringFunc(text, func(found string) string {
+	return placeholder.Any().ReplaceAllStringFunc(text, func(found string) string {
 		if value, ok := r.values[strings.Trim(found, "[]")]; ok {
 			return value
 		}

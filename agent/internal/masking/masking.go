@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/redact/personal"
+	"github.com/tapir/tapir/internal/redact/placeholder"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/text/lazy"
 	"github.com/tapir/tapir/lowlevel"
@@ -87,9 +87,9 @@ var inert = lazy.Regexp(`^[\pL\pN@+()._%-]+$|^[\pN +().-]+$`)
 func RestoreSubgoal(m *privacy.Mask, s lowlevel.Subgoal, taken map[string]string) lowlevel.Subgoal {
 	text := s.Text
 	s = rewrite.Func(m.Restore).Subgoal(s)
-	s.Text = personal.Placeholder().ReplaceAllStringFunc(text, func(placeholder string) string {
-		value := m.Restore(placeholder)
-		if value == placeholder || inert().MatchString(value) {
+	s.Text = placeholder.Any().ReplaceAllStringFunc(text, func(found string) string {
+		value := m.Restore(found)
+		if value == found || inert().MatchString(value) {
 			return value
 		}
 		name := fmt.Sprint("hidden_", len(s.Values)+1)

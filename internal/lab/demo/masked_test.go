@@ -15,7 +15,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/internal/redact/personal"
+	hidden "github.com/tapir/tapir/internal/redact/placeholder"
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/models"
 )
@@ -25,11 +25,11 @@ type decoder map[string]string
 
 func (d decoder) learn(masked, plain string) {
 	for line := range strings.Lines(masked) {
-		names := personal.Placeholder().FindAllString(line, -1)
+		names := hidden.Any().FindAllString(line, -1)
 		if len(names) == 0 {
 			continue
 		}
-		between := personal.Placeholder().Split(strings.TrimSuffix(line, "\n"), -1)
+		between := hidden.Any().Split(strings.TrimSuffix(line, "\n"), -1)
 		for i, text := range between {
 			between[i] = regexp.QuoteMeta(text)
 		}
