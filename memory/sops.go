@@ -144,7 +144,10 @@ func nameIsFree(ctx context.Context, tx *sql.Tx, name string) error {
 // stillCurrent compares the time too, as an SOP that is removed and added again counts its versions afresh.
 func stillCurrent(ctx context.Context, tx *sql.Tx, stored Stored) error {
 	now, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND name = ?`, stored.SOP.Name)
-	if err == nil && (len(now) == 0 || now[0].Version != stored.Version || !stored.Saved.IsZero() && !now[0].Saved.Equal(stored.Saved)) {
+	same := func(s Stored) bool {
+		return s.Version == stored.Version && (stored.Saved.IsZero() || s.Saved.Equal(stored.Saved))
+	}
+	if err == nil && !slices.ContainsFunc(now, same) {
 		return missing("version %d of the SOP %s is no longer the current one", stored.Version, stored.SOP.Name).Try("Read it again, and make the change there.")
 	}
 	return err

@@ -107,7 +107,8 @@ func (l *layers) paint(n *Node, parent *view, clip image.Rectangle) *view {
 	if parent.role == List {
 		v.list = parent
 	}
-	if v.box.Empty() && v.web == nil && v.list == nil && clip == l.app && n.Bounds.In(withBars(l.app)) {
+	clippedOnlyByApp := v.web == nil && v.list == nil && clip == l.app
+	if v.box.Empty() && clippedOnlyByApp && n.Bounds.In(withBars(l.app)) {
 		v.box = n.Bounds
 	}
 	if v.web == nil && n.is("WebView") {
@@ -225,7 +226,10 @@ func (s Screen) At(p image.Point) *Node {
 	var top *view
 	says := func(v *view) bool { return v.Text != "" || v.Description != "" || v.role != "" && v.role != List }
 	for _, v := range l.views[taker.z : taker.end+1] {
-		if p.In(v.box) && (top == nil || says(v) || !says(top) || top.holds(v)) {
+		if !p.In(v.box) {
+			continue
+		}
+		if top == nil || says(v) || !says(top) || top.holds(v) {
 			top = v
 		}
 	}

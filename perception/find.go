@@ -22,8 +22,10 @@ func (s Screen) Find(sel Selector) []Element {
 		sel.ID = id
 	}
 	found := filter(s.Elements, func(e Element) bool {
-		return (sel.Role == "" || e.Role == sel.Role) && (!sel.Unlabelled || e.Label == "") &&
-			(sel.Label != "" || sel.ID == "" || e.ID == sel.ID)
+		roleFits := sel.Role == "" || e.Role == sel.Role
+		labelFits := !sel.Unlabelled || e.Label == ""
+		idFits := sel.Label != "" || sel.ID == "" || e.ID == sel.ID
+		return roleFits && labelFits && idFits
 	})
 	if sel.Label != "" {
 		// A better fit in another row must not hide the one in the anchor's.

@@ -228,7 +228,8 @@ func addLines(parts []string, text string) []string {
 func lendCaptions(elements []Element) {
 	for i := range elements {
 		e := &elements[i]
-		if e.Label != "" || !e.Role.toggles() && e.Role != Field && e.Role != Slider && e.Role != Dropdown {
+		takesCaption := e.Role.toggles() || slices.Contains([]Role{Field, Slider, Dropdown}, e.Role)
+		if e.Label != "" || !takesCaption {
 			continue
 		}
 		caption := captionOf(elements, i)
@@ -286,7 +287,8 @@ func captionBeside(elements []Element, i int) (beside *Element) {
 			closer = kinship(c.Node, e.Node) - kinship(beside.Node, e.Node)
 		}
 		nearer := j == i+1 && e.Role.toggles() && beside != nil && gap(c.Bounds, e.Bounds) < gap(beside.Bounds, e.Bounds)
-		if closer > 0 || closer == 0 && (nearer || !own && j < i) {
+		winsTie := nearer || !own && j < i
+		if closer > 0 || closer == 0 && winsTie {
 			beside, own = c, true
 		}
 	}

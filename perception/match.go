@@ -123,9 +123,11 @@ func squeeze(folded string) string {
 	digit := func(i int) bool { return i >= 0 && i < len(runes) && unicode.IsDigit(runes[i]) }
 	var b strings.Builder
 	for i, r := range runes {
-		idle := (r == ' ' || r == ',') && (!digit(i-1) || !digit(i+1)) ||
-			(r == '-' || r == '\'') && i > 0 && unicode.IsLetter(runes[i-1]) && !digit(i+1)
-		if !idle {
+		inNumber := digit(i-1) && digit(i+1)
+		inWord := i > 0 && unicode.IsLetter(runes[i-1]) && !digit(i+1)
+		spaces := (r == ' ' || r == ',') && !inNumber
+		joins := (r == '-' || r == '\'') && inWord
+		if !spaces && !joins {
 			b.WriteRune(r)
 		}
 	}

@@ -103,7 +103,8 @@ func (s Screen) line(e Element, limit int) string {
 	id := identifier(e.ID, 40)
 	add(e.Label != "", fold.Quote(e.Label, limit))
 	add(id != "" && (e.Label == "" || e.Role == Field), "#"+id)
-	if e.Label == "" && id == "" && e.Control() && s.Width > 0 && s.Height > 0 {
+	namelessControl := e.Label == "" && id == "" && e.Control()
+	if namelessControl && s.Width > 0 && s.Height > 0 {
 		words = append(words, fmt.Sprintf("at %d,%d", e.Point.X*1000/s.Width, e.Point.Y*1000/s.Height))
 	}
 	if e.Value != "" && fold.Clean(e.Value) != e.Label {

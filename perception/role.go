@@ -54,9 +54,15 @@ func (n *Node) role() Role {
 // kind of control its parent is. The words and the state are the parent's.
 func (n *Node) marksRole() bool {
 	p := n.Parent
-	return p != nil && n.State == (State{Disabled: n.Disabled}) && len(n.Children) == 0 && n.Text+n.Description+n.ID == "" &&
-		(p.Clickable || p.Checkable) && p.is("view.View", "EditText") && n.is("Button", "CheckBox", "Spinner") &&
-		p.Bounds.Min.Add(p.Bounds.Size().Div(2)).In(n.Bounds)
+	if p == nil || len(n.Children) > 0 || n.State != (State{Disabled: n.Disabled}) {
+		return false
+	}
+	wordless := n.Text == "" && n.Description == "" && n.ID == ""
+	inControl := (p.Clickable || p.Checkable) && p.is("view.View", "EditText")
+	if !wordless || !inControl || !n.is("Button", "CheckBox", "Spinner") {
+		return false
+	}
+	return p.Bounds.Min.Add(p.Bounds.Size().Div(2)).In(n.Bounds)
 }
 
 func (n *Node) markedAs(class string) bool {

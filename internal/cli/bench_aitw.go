@@ -35,7 +35,8 @@ func (a *app) benchAitWCommand() *cobra.Command {
 		if err := flags.forWorkers(cmd, "judge", "settle"); err != nil {
 			return err
 		}
-		if suite.Judge == "" && !flags.list && !flags.coordinates(cmd) || *limit < 0 || suite.Settle < 0 {
+		lacksJudge := suite.Judge == "" && !flags.list && !flags.coordinates(cmd)
+		if lacksJudge || *limit < 0 || suite.Settle < 0 {
 			return problem.New(problem.Usage, "--judge must name a vision model, and --limit and --settle can't be negative")
 		}
 		job := farmJob{name: "aitw", source: sources(lists)}

@@ -111,7 +111,8 @@ func (l *list) add(line int, fields map[string]string) error {
 func count(text string) (int, bool) {
 	n, err := strconv.ParseFloat(cmp.Or(text, "0"), 64)
 	_, decimals, _ := strings.Cut(text, ".")
-	return int(n), err == nil && n >= 0 && n <= math.MaxInt32 && n == math.Trunc(n) && len(decimals) != 3
+	whole := n >= 0 && n <= math.MaxInt32 && n == math.Trunc(n)
+	return int(n), err == nil && whole && len(decimals) != 3
 }
 
 // isAside reports whether a line is a comment, or the fence that a list was copied with.

@@ -252,7 +252,9 @@ func (w *witness) step(e agent.Event) {
 	if !w.byModel && e.Failure == "" {
 		w.result.Grounded++
 	}
-	if bad := e.Failure != "" && !e.Skipped || !w.opening && e.Change == (perception.Change{}).String(); bad && w.culprit == "" {
+	failed := e.Failure != "" && !e.Skipped
+	changedNothing := !w.opening && e.Change == (perception.Change{}).String()
+	if (failed || changedNothing) && w.culprit == "" {
 		if w.result.BadStep, w.culprit = e.Step, Planner; w.byModel {
 			w.culprit = Actor
 		}
@@ -268,9 +270,8 @@ func (w *witness) judge(ctx context.Context) (err error) {
 	}
 	var verdict Verdict
 	if w.trial.Judge != nil {
-		finished := r.Outcome == agent.Done || r.Outcome == agent.Unverified && r.Planner == config.None
 		// The built-in planner gives up on whatever needs a model, which shows nothing about the task.
-		if verdict, err = w.trial.Judge(ctx, Ending{r.Result, finished, w.gaveUp && r.ModelCalls > 0}); err != nil {
+		if verdict, err = w.trial.Judge(ctx, Ending{r.Result, r.Planner, w.gaveUp && r.ModelCalls > 0}); err != nil {
 			return err
 		}
 	} else if r.Outcome != agent.Done {

@@ -9,7 +9,6 @@ import (
 	"iter"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
@@ -101,27 +100,15 @@ type Trial struct {
 	Instead func(context.Context, agent.Options) (Result, error)
 }
 
-// AllowFor keeps the usual limit on steps from ending a run that is within a
-// benchmark's budget of actions. Checks and reads are steps without actions.
-func AllowFor(o *agent.Options, actions int) {
-	o.MaxSteps = cmp.Or(o.MaxSteps, config.DefaultMaxSteps+actions)
-}
-
 // Ending is what the agent had to say for itself.
 type Ending struct {
 	agent.Result
-	// Finished says that it declared the task done. A claim without evidence counts
-	// only with no planner, since a lone action model has no way to give any.
-	Finished bool
-	GaveUp   bool // a model said that the task can't be done
+	Planner string // its name
+	GaveUp  bool   // a model said that the task can't be done
 }
 
 // why says what kept a run from being done.
 func (e Ending) why() string { return cmp.Or(Cause(e.Reason), string(e.Outcome)) }
-
-// Declared reports whether the agent claimed success, believed or not. Benchmarks
-// that have a judge of their own go by this.
-func (e Ending) Declared() bool { return e.Outcome == agent.Done || e.Outcome == agent.Unverified }
 
 // Verdict is a suite's judgement.
 type Verdict struct {

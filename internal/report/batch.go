@@ -121,7 +121,7 @@ func (v *batchView) hide(ctx context.Context, store *memory.Store, o Options) er
 	}
 	v.Setup = maps.Clone(v.Setup)
 	maps.DeleteFunc(v.Setup, func(name, value string) bool {
-		return c.shared && name != "planner" && name != "actor" && name != "reviewer" && isPlace(value)
+		return c.shared && !slices.Contains([]string{"planner", "actor", "reviewer"}, name) && isPlace(value)
 	})
 	// A benchmark's names are public, though some are long numbers. A list's are the user's.
 	if v.Setup["suite"] == "list" {

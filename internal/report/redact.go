@@ -58,7 +58,8 @@ func (c censor) run(ctx context.Context, r *Run) (message func(string) string, e
 		return r.keepAllowed(r.allowList(c, instruction)), nil
 	}
 	for i, f := range r.frames {
-		if f.after >= 0 && f.before >= 0 && f.Change != "" && (r.screens[f.before].Tree == nil || r.screens[f.after].Tree == nil) {
+		hasScreens := f.before >= 0 && f.after >= 0
+		if hasScreens && (r.screens[f.before].Tree == nil || r.screens[f.after].Tree == nil) {
 			r.frames[i].Change = "" // it quotes an app that is off limits
 		}
 	}

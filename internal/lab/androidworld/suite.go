@@ -15,6 +15,7 @@ import (
 	"github.com/tapir/tapir/adb"
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/lab/scoring"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -99,7 +100,7 @@ func (t trial) tearDown(ctx context.Context) {
 }
 
 func (t trial) options(o *agent.Options) {
-	farm.AllowFor(o, t.task.MaxActions)
+	scoring.AllowFor(o, t.task.MaxActions)
 	if t.serial == "" {
 		o.Own.Phone, o.Own.Facts, o.Own.Emulator = &httpPhone{server: t.server}, emulatorFacts(), true
 	}
@@ -107,7 +108,7 @@ func (t trial) options(o *agent.Options) {
 
 // judge scores before anything leaves the last screen, which some checkers read.
 func (t trial) judge(ctx context.Context, goal string, e farm.Ending) (farm.Verdict, error) {
-	if b, listed := budgets()[t.task.Ref]; e.Declared() && e.Answer != "" && (b.answer || !listed) {
+	if b, listed := budgets()[t.task.Ref]; scoring.Declared(e.Result) && e.Answer != "" && (b.answer || !listed) {
 		if err := t.server.execute(ctx, action{Type: "answer", Text: reword(goal, e.Answer)}); err != nil {
 			return farm.Verdict{}, err
 		}
@@ -118,7 +119,7 @@ func (t trial) judge(ctx context.Context, goal string, e farm.Ending) (farm.Verd
 	}
 	v := t.measured(score)
 	switch {
-	case !e.Declared():
+	case !scoring.Declared(e.Result):
 		v.Fault = fmt.Sprintf("it did not say that it was done (the checker gave %v)", score)
 	case score < 1:
 		v.Fault, v.Credit = fmt.Sprintf("the checker gave %v", score), score

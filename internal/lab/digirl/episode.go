@@ -15,6 +15,7 @@ import (
 
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/lab/meter"
+	"github.com/tapir/tapir/internal/lab/scoring"
 	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
@@ -129,7 +130,7 @@ func (e *episode) verdict(ctx context.Context, end farm.Ending) (v farm.Verdict,
 		return v, e.judge.Down
 	}
 	now := frame(e.last.Image)
-	strict := e.succeeded && end.Declared() && end.Actions < e.task.MaxActions && now != nil
+	strict := e.succeeded && scoring.Declared(end.Result) && end.Actions < e.task.MaxActions && now != nil
 	if strict && !bytes.Equal(now.Pix, e.asked.Pix) {
 		if strict, err = e.ask(ctx, now); err != nil {
 			return v, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/lab/scoring"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/internal/sim/playback"
@@ -73,7 +74,7 @@ func (s *Suite) Start(_ context.Context, task farm.Task, device farm.Device) (fa
 	}
 	player.Select(i)
 	u := &umpire{player: player}
-	options := func(o *agent.Options) { farm.AllowFor(o, episodes[i].Budget()) }
+	options := func(o *agent.Options) { scoring.AllowFor(o, episodes[i].Budget()) }
 	return farm.Trial{Options: options, Watch: u.watch, Judge: u.judge}, farm.Show(device, player)
 }
 
@@ -99,7 +100,7 @@ func (u *umpire) watch(e agent.Event) (overBudget bool) {
 
 func (u *umpire) judge(_ context.Context, e farm.Ending) (farm.Verdict, error) {
 	score := u.player.Score()
-	if success, _ := score.Judge(e.Finished); success {
+	if success, _ := score.Judge(scoring.Finished(e.Result, e.Planner)); success {
 		return farm.Verdict{}, nil
 	}
 	fault := fmt.Sprintf("made %d of the %d recorded actions", score.Progress, score.Episode.Actions())

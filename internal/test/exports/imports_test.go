@@ -41,6 +41,23 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 }
 
+func TestOnlyTheCommandLineReachesTheBenchmarks(t *testing.T) {
+	for from, all := range imports(t) {
+		mayScore := under(from, "internal/lab") || under(from, "internal/test") || from == "internal/cli"
+		if i := slices.IndexFunc(all, func(to string) bool { return under(to, "internal/lab") }); i >= 0 && !mayScore {
+			t.Errorf("%s imports %s", from, all[i])
+		}
+	}
+}
+
+func TestTheAgentKnowsTheVirtualPhoneOnlyByItsName(t *testing.T) {
+	for from, all := range imports(t) {
+		if i := slices.IndexFunc(all, func(to string) bool { return under(to, "internal/sim") }); i >= 0 && under(from, "agent") {
+			t.Errorf("%s imports %s", from, all[i])
+		}
+	}
+}
+
 func under(name, folder string) bool { return strings.HasPrefix(name+"/", folder+"/") }
 
 func reaches(graph map[string][]string, from, to string) bool {
