@@ -10,6 +10,7 @@ import (
 	"github.com/tapir/tapir/agent/internal/device"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/review"
 	"github.com/tapir/tapir/internal/secret"
@@ -23,7 +24,8 @@ import (
 type Agent struct {
 	options Options
 	device  *device.Device
-	store   *memory.Store
+	memory  *memory.Store
+	runs    *journal.Store
 	models  modelSet
 	config  config.Config
 	trial   *review.Trial // of the run's own model as the reviewer, if this agent made it
@@ -56,7 +58,10 @@ func (a *Agent) assemble(ctx context.Context, settings config.Config) (err error
 	if a.models, err = chooseModels(ctx, a.options, settings); err != nil {
 		return err
 	}
-	if a.store, err = home.Store(ctx, a.options.Home, settings); err != nil {
+	if a.memory, err = memory.Open(ctx, a.options.Home); err != nil {
+		return err
+	}
+	if a.runs, err = journal.Open(ctx, a.options.Home, settings.Screenshots); err != nil {
 		return err
 	}
 	a.device, err = device.Open(ctx, a.options.forDevice())
@@ -105,8 +110,11 @@ func (a *Agent) Close() error {
 	if a.device != nil {
 		errs = append(errs, a.device.Close())
 	}
-	if a.store != nil {
-		errs = append(errs, a.store.Close())
+	if a.memory != nil {
+		errs = append(errs, a.memory.Close())
+	}
+	if a.runs != nil {
+		errs = append(errs, a.runs.Close())
 	}
 	return errors.Join(errs...)
 }

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"reflect"
 
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/redact/rewrite"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
 )
 
@@ -81,5 +81,5 @@ func (r *run) markResumed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.store.Append(ctx, memory.Entry{Run: e.Run, Event: e.Type, Data: data})
+	return r.runs.Append(ctx, journal.Entry{Run: e.Run, Event: e.Type, Data: data})
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/test/modeltest"
@@ -127,4 +129,13 @@ func planner(plans ...string) modeltest.Script {
 		}
 		return say(r)
 	}
+}
+
+func openJournal(t testing.TB, home string) *journal.Store {
+	store, err := journal.Open(t.Context(), home, config.Screenshots{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { store.Close() })
+	return store
 }

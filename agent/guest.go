@@ -247,7 +247,7 @@ func (g *Guest) Save(ctx context.Context, p Proposal) (sop.SOP, error) {
 		return sop.SOP{}, err
 	}
 	stored := memory.Stored{SOP: s, Origin: memory.Proposed, Unverified: true, Note: "saved by an MCP caller"}
-	if stored, err = g.agent.store.SaveSOP(ctx, stored, memory.SaveOptions{}); err != nil {
+	if stored, err = g.agent.memory.SaveSOP(ctx, stored, memory.SaveOptions{}); err != nil {
 		return sop.SOP{}, rewrite.Func(g.Hide).Error(err)
 	}
 	g.transcript.MarkSaved()

@@ -9,10 +9,10 @@ import (
 	"image/jpeg"
 	"slices"
 
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/sqlite"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -72,7 +72,7 @@ func (r *run) appendEntry(ctx context.Context, e Event) error {
 	}
 	e.checkpoint = r.takeCheckpoint()
 	if !r.journal.saved || e.Type == EventStep || e.Type == EventResult {
-		if err := r.store.SaveRun(ctx, r.summary()); err != nil {
+		if err := r.runs.SaveRun(ctx, r.summary()); err != nil {
 			return err
 		}
 		r.journal.saved = true
@@ -87,7 +87,7 @@ func (r *run) appendEntry(ctx context.Context, e Event) error {
 	if err != nil {
 		return err
 	}
-	entry := memory.Entry{Run: e.Run, Event: e.Type, Data: data}
+	entry := journal.Entry{Run: e.Run, Event: e.Type, Data: data}
 	// A screen is stored with the first event that shows it.
 	if e.Screen != nil && r.journal.unstored {
 		r.journal.unstored = false
@@ -102,7 +102,7 @@ func (r *run) appendEntry(ctx context.Context, e Event) error {
 			}
 		}
 	}
-	return r.store.Append(ctx, entry)
+	return r.runs.Append(ctx, entry)
 }
 
 // cleanJSON writes a value for the store, with credentials taken out of every text in it.
@@ -112,9 +112,9 @@ func (r *run) cleanJSON(v any) ([]byte, error) {
 }
 
 // audit adds to the run's audit, without credentials.
-func (r *run) audit(ctx context.Context, record memory.Record) error {
+func (r *run) audit(ctx context.Context, record journal.Record) error {
 	data, err := r.cleanJSON(record)
-	clean := memory.Record{}
+	clean := journal.Record{}
 	if err == nil {
 		err = json.Unmarshal(data, &clean)
 	}
@@ -122,12 +122,12 @@ func (r *run) audit(ctx context.Context, record memory.Record) error {
 		return err
 	}
 	clean.Run = r.result.Run
-	return r.store.Record(context.WithoutCancel(ctx), clean)
+	return r.runs.Record(context.WithoutCancel(ctx), clean)
 }
 
-func (r *run) summary() memory.Run {
+func (r *run) summary() journal.Run {
 	result := rewriteResult(r.redactor.Clean, r.result)
-	return memory.Run{
+	return journal.Run{
 		ID: result.Run, Instruction: r.redactor.Clean(r.state.Instruction), Started: r.started,
 		Device: r.device.Name, Planner: r.models.Planner, Actor: r.models.Actor,
 		Outcome: string(result.Outcome), Reason: result.Reason, Answer: result.Answer,

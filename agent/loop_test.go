@@ -201,7 +201,7 @@ func TestThePlannerSeesTheTipsOfTheAppInFront(t *testing.T) {
 }
 
 func (r *rig) store() *memory.Store {
-	store, err := memory.Open(r.t.Context(), memory.Options{Path: filepath.Join(r.home, "tapir.db")})
+	store, err := memory.Open(r.t.Context(), r.home)
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -226,7 +226,7 @@ func TestStoppingWhileTheModelHangsFreesThePhone(t *testing.T) {
 
 func TestEachStepIsInTheJournalBeforeTheNextBegins(t *testing.T) {
 	r := newRig(t, nil, agent.Options{})
-	store, checked := r.store(), 0
+	store, checked := openJournal(t, r.home), 0
 	_, err := r.agent.Run(t.Context(), agent.Task{Subgoals: darkTheme, OnEvent: func(e agent.Event) {
 		if e.Type != "subgoal" {
 			return

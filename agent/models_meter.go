@@ -9,8 +9,8 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/modelchoice"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 )
 
@@ -108,7 +108,7 @@ func (m metered) count(ctx context.Context, answer exchange) {
 		r.notice(ctx, "The %s goes without screenshots: %s", m.role, firstLine(answer.err))
 	}
 	// A request that got no answer may still have left this machine.
-	r.stopIfUnrecorded(r.audit(ctx, memory.Record{Sent: &memory.Sent{
+	r.stopIfUnrecorded(r.audit(ctx, journal.Record{Sent: &journal.Sent{
 		Model: m.Traits.Name, Role: m.role, Local: m.Traits.Local, Text: request.Prompt, Image: request.Image != nil,
 		InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens,
 	}}))

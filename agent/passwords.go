@@ -96,7 +96,7 @@ func (r *run) addPassword(ctx context.Context, text string) {
 	if !r.redactor.NoteTyped(text) || !r.journal.saved {
 		return
 	}
-	if err := r.store.Redact(context.WithoutCancel(ctx), r.result.Run, r.scrub); err != nil {
+	if err := r.runs.Redact(context.WithoutCancel(ctx), r.result.Run, r.scrub); err != nil {
 		r.emit(ctx, Event{Type: EventNotice, Message: fmt.Sprintf("A password may still be in the journal (%v). Erase it with: tapir runs rm %s", err, r.result.Run)})
 	}
 }

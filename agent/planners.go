@@ -94,7 +94,7 @@ func (r *run) notePlan(ctx context.Context, plan highlevel.Plan) {
 
 func (r *run) readTips(ctx context.Context) error {
 	app := r.state.Screen.App
-	tips, err := r.store.Tips(ctx, app, r.facts.Labels[app])
+	tips, err := r.memory.Tips(ctx, app, r.facts.Labels[app])
 	r.state.Tips = nil
 	for _, tip := range tips {
 		r.state.Tips = append(r.state.Tips, tip.Text)

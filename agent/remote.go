@@ -128,7 +128,7 @@ func (r *run) explainRemote(ctx context.Context, model string) {
 	if r.remote.explained {
 		return
 	}
-	used, err := r.store.SentTo(ctx, model)
+	used, err := r.runs.SentTo(ctx, model)
 	if used && err == nil {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
@@ -31,18 +32,18 @@ func (r *run) resume(ctx context.Context) (release func(), err error) {
 	if r.task.Resume == "" {
 		return func() {}, nil
 	}
-	chain, err := readChain(ctx, r.store, r.task.Resume)
+	chain, err := readChain(ctx, r.runs, r.task.Resume)
 	if err != nil {
 		return nil, err
 	}
 	id := chain[len(chain)-1].ID
-	if r.store.Live(id) {
+	if r.runs.Live(id) {
 		return nil, cannotResume(id, "it is still going").Try("Wait for it, or stop it.")
 	}
-	if release, err = r.store.Hold(id); err != nil {
+	if release, err = r.runs.Hold(id); err != nil {
 		return nil, err
 	}
-	if chain, err = readChain(ctx, r.store, id); err == nil { // it may have gone on before it was held
+	if chain, err = readChain(ctx, r.runs, id); err == nil { // it may have gone on before it was held
 		err = r.takeTaskFrom(ctx, chain)
 	}
 	if err != nil {
@@ -96,7 +97,7 @@ func (r *run) earlierSOP(ctx context.Context) (*sop.SOP, error) {
 	if m.SOPVersion == 0 {
 		return m.SOP, nil
 	}
-	versions, err := r.store.SOP(ctx, m.SOPName)
+	versions, err := r.memory.SOP(ctx, m.SOPName)
 	if err != nil && !errors.Is(err, memory.ErrNotFound) {
 		return nil, err
 	}
@@ -201,7 +202,7 @@ func (r *run) askIfDone(ctx context.Context, s earlierStep) (err error) {
 		return problem.New(problem.Declined, "%s may or may not have gone through, so it was not made again, nor was any step after it", s.Subgoal.Text).
 			Try("Check on the phone. To say that it is done, carry the run on in a terminal or the console.")
 	}
-	return cmp.Or(r.audit(ctx, memory.Record{Decision: &d}), r.look(ctx, r.want()))
+	return cmp.Or(r.audit(ctx, journal.Record{Decision: &d}), r.look(ctx, r.want()))
 }
 
 // skipMade takes off toSkip the steps at a depth, up to the last that succeeded.

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/database"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/placeholder"
@@ -17,7 +19,6 @@ import (
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
 )
@@ -96,7 +97,7 @@ func (p *history) wrote() map[string][]string {
 
 // storedRun is one run with its entries.
 type storedRun struct {
-	memory.Run
+	journal.Run
 	lines       []journalLine
 	task        *storedTask // nil if it was stored without checkpoints
 	carriedOnBy string
@@ -117,7 +118,7 @@ func forgetCredentials(text string) string {
 	})
 }
 
-func readJournal(ctx context.Context, store *memory.Store, ref string) (j storedRun, err error) {
+func readJournal(ctx context.Context, store *journal.Store, ref string) (j storedRun, err error) {
 	if j.Run, err = store.Run(ctx, ref); err != nil {
 		return j, err
 	}
@@ -141,7 +142,7 @@ func cannotResume(id, why string) *problem.Error {
 }
 
 // readChain returns a run with all that it carried on and all that carried it on, in order.
-func readChain(ctx context.Context, store *memory.Store, ref string) ([]storedRun, error) {
+func readChain(ctx context.Context, store *journal.Store, ref string) ([]storedRun, error) {
 	named, err := readJournal(ctx, store, ref)
 	chain := []storedRun{named}
 	for err == nil {
@@ -156,7 +157,7 @@ func readChain(ctx context.Context, store *memory.Store, ref string) ([]storedRu
 		default:
 			return chain, nil
 		}
-		if errors.Is(err, memory.ErrNotFound) {
+		if errors.Is(err, database.ErrNotFound) {
 			err = cannotResume(named.ID, "a part of it was erased, so what has been done is not known")
 		}
 	}

@@ -133,7 +133,7 @@ func TestADeclinedRunIsCarriedOnOnceUnderAnyOfItsIDs(t *testing.T) {
 		later := r.then(nil, agent.Options{Allow: []lowlevel.Kind{lowlevel.Send}})
 		second := later.ends(agent.Done, agent.Task{Resume: first.Run})
 		later.refuses(agent.Task{Resume: first.Run}, "is done")
-		if err := (&learner{TB: t, home: r.home}).store().RemoveRuns(t.Context(), second.Run); err != nil {
+		if err := openJournal(t, r.home).RemoveRuns(t.Context(), second.Run); err != nil {
 			t.Fatal(err)
 		}
 		later.refuses(agent.Task{Resume: first.Run}, "was erased")

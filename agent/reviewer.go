@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/review"
 	"github.com/tapir/tapir/internal/sqlite"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/privacy"
 )
@@ -76,13 +76,13 @@ func (v *reviewer) trial(ctx context.Context, model metered) (review.Trial, erro
 	if r.trial = &trial; model.Identity() == "" {
 		return trial, nil
 	}
-	return trial, r.store.SaveTrial(ctx, review.TrialKey(model.Identity()), memory.Trial(trial))
+	return trial, r.runs.SaveTrial(ctx, review.TrialKey(model.Identity()), journal.Trial(trial))
 }
 
 // knownTrial looks in the agent too, since a model of the caller's may have no name to be stored under.
 func (v *reviewer) knownTrial(ctx context.Context, model modelchoice.Client) (review.Trial, bool, error) {
 	if model.Identity() != "" {
-		trial, known, err := v.run.store.Trial(ctx, review.TrialKey(model.Identity()))
+		trial, known, err := v.run.runs.Trial(ctx, review.TrialKey(model.Identity()))
 		return review.Trial(trial), known, err
 	}
 	if trial := v.run.trial; trial != nil {

@@ -68,7 +68,7 @@ func (v *reviewer) askEffects(ctx context.Context, screen perception.Screen) (ke
 	if _, known := v.effects[key]; known || v.inFlight[key] != nil {
 		return key, nil
 	}
-	if effects, stored, err := r.store.Effects(ctx, key); stored && err == nil {
+	if effects, stored, err := r.runs.Effects(ctx, key); stored && err == nil {
 		v.effects[key] = effects
 		return key, nil
 	}
@@ -97,7 +97,7 @@ func (v *reviewer) receive(ctx context.Context, key string, answer exchange) {
 	if err != nil {
 		effects.Failure = firstLine(err)
 	} else if v.model.Identity() != "" {
-		r.stopIfUnrecorded(r.store.SaveEffects(context.WithoutCancel(ctx), key, r.result.Run, effects))
+		r.stopIfUnrecorded(r.runs.SaveEffects(context.WithoutCancel(ctx), key, r.result.Run, effects))
 	}
 	v.effects[key] = effects
 }

@@ -17,10 +17,10 @@ import (
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/sqlite"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/privacy"
 )
 
@@ -83,7 +83,7 @@ func (a *Agent) Run(ctx context.Context, task Task) (Result, error) {
 		return Result{}, err
 	}
 
-	release, err := r.store.Hold(r.result.Run)
+	release, err := r.runs.Hold(r.result.Run)
 	if r.stopIfUnrecorded(err); err == nil {
 		defer release()
 	}
@@ -122,7 +122,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if r.models.Planner == config.None || r.earlier.id != "" {
 		mode = "off" // Neither can be learned from, and a replay would repeat what a resumed run has done.
 	}
-	r.recall, err = newRecall(ctx, r.store, mode, r.task, r.notingTakeOver(r.reasoningPlanner()))
+	r.recall, err = newRecall(ctx, r.memory, mode, r.task, r.notingTakeOver(r.reasoningPlanner()))
 	return err
 }
 
@@ -188,7 +188,7 @@ func (r *run) openGate() (err error) {
 		d.Action, d.Text = r.scrub(d.Action), r.scrub(d.Text)
 		r.earlier.screenChanged = r.earlier.screenChanged && !slices.ContainsFunc(d.Kinds, lowlevel.Kind.Irreversible)
 		r.emit(ctx, Event{Type: EventGate, Gate: &d})
-		return cmp.Or(ctx.Err(), r.audit(ctx, memory.Record{Decision: &d}))
+		return cmp.Or(ctx.Err(), r.audit(ctx, journal.Record{Decision: &d}))
 	}
 	gate, err := r.task.guest.newGate(o)
 	if err != nil {

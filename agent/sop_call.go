@@ -132,5 +132,5 @@ func (r *run) versionsOf(ctx context.Context, name string) ([]memory.Stored, err
 			return []memory.Stored{{SOP: procedure}}, procedure.Check()
 		}
 	}
-	return r.store.SOP(ctx, name)
+	return r.memory.SOP(ctx, name)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config/policy"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/lab/demo"
 	"github.com/tapir/tapir/internal/review"
 	"github.com/tapir/tapir/internal/sim/android"
@@ -44,7 +44,7 @@ type learner struct {
 
 func newLearner(t testing.TB) *learner {
 	l := &learner{TB: t, home: t.TempDir(), memory: "on", allow: "all"}
-	if err := l.store().SaveTrial(t.Context(), review.TrialKey("scripted"), memory.Trial{Passed: true}); err != nil {
+	if err := openJournal(t, l.home).SaveTrial(t.Context(), review.TrialKey("scripted"), journal.Trial{Passed: true}); err != nil {
 		t.Fatal(err)
 	}
 	return l
@@ -114,7 +114,7 @@ func (l *learner) ends(want agent.Outcome, text string, replies ...string) agent
 }
 
 func (l *learner) store() *memory.Store {
-	store, err := memory.Open(l.Context(), memory.Options{Path: filepath.Join(l.home, "tapir.db")})
+	store, err := memory.Open(l.Context(), l.home)
 	if err != nil {
 		l.Fatal(err)
 	}

@@ -42,14 +42,14 @@ func (r *run) updateSOPs(ctx context.Context) error {
 		return nil
 	}
 	ctx = context.WithoutCancel(ctx)
-	if stored, err = r.store.SaveSOP(ctx, stored, memory.SaveOptions{}); err != nil {
+	if stored, err = r.memory.SaveSOP(ctx, stored, memory.SaveOptions{}); err != nil {
 		return err
 	}
 	r.result.SOP = stored.SOP.Name
 	if why := stored.SOP.GuideOnly; why != "" && c.planner != nil {
 		r.notice(ctx, "Kept as a guide, since %s. To read it: tapir sop show %s", why, stored.SOP.Name)
 	}
-	return r.store.CountSOP(ctx, stored.SOP.Name, true)
+	return r.memory.CountSOP(ctx, stored.SOP.Name, true)
 }
 
 // learn makes the run's SOP: a written one that is proved, or else its own steps.
@@ -153,7 +153,7 @@ func (r *run) countReplay(ctx context.Context) error {
 			if len(report.Repaired) > 0 {
 				c.sop.Note = "repaired at " + report.Repaired[0]
 			}
-			if _, err := r.store.SaveSOP(ctx, c.sop, memory.SaveOptions{}); errors.Is(err, memory.ErrNotFound) {
+			if _, err := r.memory.SaveSOP(ctx, c.sop, memory.SaveOptions{}); errors.Is(err, memory.ErrNotFound) {
 				return nil // It was edited, removed or repaired during this run.
 			} else if err != nil {
 				return err
@@ -173,10 +173,10 @@ func (r *run) count(ctx context.Context, stored memory.Stored, done bool, report
 	if !report.Faulty && !done {
 		return nil
 	}
-	if err := r.store.CountSOP(ctx, name, !report.Faulty); err != nil || !report.Faulty || stored.Retired {
+	if err := r.memory.CountSOP(ctx, name, !report.Faulty); err != nil || !report.Faulty || stored.Retired {
 		return err
 	}
-	if versions, err := r.store.SOP(ctx, name); err == nil && versions[0].Retired {
+	if versions, err := r.memory.SOP(ctx, name); err == nil && versions[0].Retired {
 		r.notice(ctx, "The SOP %s has stopped fitting three times in a row, and is retired. A run with a model learns it afresh; or: tapir sop approve %s", name, name)
 	}
 	return nil

@@ -11,9 +11,9 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"github.com/tapir/tapir/internal/config/policy"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
@@ -28,7 +28,7 @@ type Takeover struct {
 	options privacy.Options
 	gate    *privacy.Gate // nil once released
 	release func()
-	run     memory.Run // under which its sensitive actions are audited
+	run     journal.Run // under which its sensitive actions are audited
 }
 
 // TakeOver gives the user the phone, between runs or while a run waits for an
@@ -88,18 +88,18 @@ func errReleased() error { return problem.New(problem.Usage, "the phone has been
 func (t *Takeover) audit(ctx context.Context, d privacy.Decision) error {
 	ctx = context.WithoutCancel(ctx)
 	if t.run.ID == "" {
-		t.run = memory.Run{
+		t.run = journal.Run{
 			ID: ulid.Make().String(), Instruction: "(by hand)", Started: time.Now(),
 			Device: t.agent.device.Name, Planner: "user", Actor: "user", Outcome: string(Done),
 		}
 	}
-	if err := t.agent.store.SaveRun(ctx, t.run); err != nil {
+	if err := t.agent.runs.SaveRun(ctx, t.run); err != nil {
 		return err
 	}
 	if d.Text = ""; d.Allowed { // the text is left out, since it may be a password that nothing marks as one
 		d.By, d.Why = "user", "the user did it by hand"
 	}
-	return t.agent.store.Record(ctx, memory.Record{Run: t.run.ID, Decision: &d})
+	return t.agent.runs.Record(ctx, journal.Record{Run: t.run.ID, Decision: &d})
 }
 
 // allowTakeoverWhileAsking lets the user take over for as long as a run waits on them,

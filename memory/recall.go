@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/database"
 	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/sop"
 )
@@ -100,7 +101,7 @@ func (s *Store) Ready(ctx context.Context, instruction string, most int) ([]Stor
 		return nil, err
 	}
 	// Some of these may be guides, so twice as many are read.
-	used, err := all(ctx, s.db, scanSOP, selectSOPs+current+`AND sops.id IN
+	used, err := database.All(ctx, s.db, scanSOP, selectSOPs+current+`AND sops.id IN
 		(SELECT id FROM sops WHERE NOT unverified AND streak < ? ORDER BY successes DESC, id DESC LIMIT ?) ORDER BY successes DESC, sops.id DESC`, retireAfter, 2*most)
 	var ready []Stored
 	for _, st := range append(near, used...) {
@@ -137,8 +138,8 @@ func valueBytes(r Recalled) int { return len(strings.Join(sortedValues(r), "")) 
 
 // covered returns the SOPs with a wording all of whose terms an instruction seems to have.
 func (s *Store) covered(ctx context.Context, terms []string) ([]Stored, error) {
-	ids, err := all(ctx, s.db, scanID, `SELECT sop FROM sop_wordings WHERE term IN (SELECT value FROM json_each(?)) AND bits & ~? = 0`,
-		jsonList(terms), bits(terms))
+	ids, err := database.All(ctx, s.db, scanID, `SELECT sop FROM sop_wordings WHERE term IN (SELECT value FROM json_each(?)) AND bits & ~? = 0`,
+		database.JSONList(terms), bits(terms))
 	if err != nil {
 		return nil, err
 	}
@@ -159,14 +160,14 @@ func bits(terms []string) (set int64) {
 // returns the best of those and the covered ones, the most like in wording first.
 func (s *Store) nearest(ctx context.Context, terms []string, covered []Stored) ([]Stored, error) {
 	// A list a term, since handing over a row costs more than finding it.
-	postings, err := all(ctx, s.db, func(rows *sql.Rows, ids *[]int64) error {
+	postings, err := database.All(ctx, s.db, func(rows *sql.Rows, ids *[]int64) error {
 		var list []byte
 		if err := rows.Scan(&list); err != nil {
 			return err
 		}
 		return json.Unmarshal(list, ids)
 	}, `SELECT (SELECT json_group_array(sop) FROM (SELECT sop FROM sop_terms WHERE term = value ORDER BY sop DESC LIMIT ?)) FROM json_each(?)`,
-		common, jsonList(terms[:min(len(terms), maxTerms)]))
+		common, database.JSONList(terms[:min(len(terms), maxTerms)]))
 	if err != nil {
 		return nil, err
 	}
@@ -203,13 +204,8 @@ func (s *Store) byID(ctx context.Context, ids []int64) ([]Stored, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return all(ctx, s.db, scanSOP, selectSOPs+current+`AND sops.id IN (SELECT value FROM json_each(?)) AND streak < ? ORDER BY v.rowid DESC`,
-		jsonList(ids), retireAfter)
-}
-
-func jsonList[T string | int64](list []T) string {
-	data, _ := json.Marshal(list) // Strings and numbers can't fail.
-	return string(data)
+	return database.All(ctx, s.db, scanSOP, selectSOPs+current+`AND sops.id IN (SELECT value FROM json_each(?)) AND streak < ? ORDER BY v.rowid DESC`,
+		database.JSONList(ids), retireAfter)
 }
 
 func termsOf(s sop.SOP) (wordings [][]string) {
@@ -232,11 +228,11 @@ func index(ctx context.Context, tx *sql.Tx, id int64, s sop.SOP) error {
 		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO sop_wordings SELECT value, ?1, ?2 FROM json_each(?3)
 			ORDER BY (SELECT count(*) FROM (SELECT 1 FROM sop_terms WHERE term = value LIMIT ?4)),
 				(SELECT count(*) FROM sop_wordings WHERE term = value), length(value) DESC LIMIT 1`,
-			id, bits(terms), jsonList(terms), common)
+			id, bits(terms), database.JSONList(terms), common)
 		if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO sop_terms SELECT value, ? FROM json_each(?)`, id, jsonList(terms)); err != nil {
+		if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO sop_terms SELECT value, ? FROM json_each(?)`, id, database.JSONList(terms)); err != nil {
 			return err
 		}
 	}

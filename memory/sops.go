@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/database"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/sop"
 )
@@ -81,12 +82,12 @@ func scanSOP(rows *sql.Rows, s *Stored) error {
 
 // SOPs returns the current version of each SOP, by name.
 func (s *Store) SOPs(ctx context.Context) ([]Stored, error) {
-	return all(ctx, s.db, scanSOP, selectSOPs+current+`ORDER BY name`)
+	return database.All(ctx, s.db, scanSOP, selectSOPs+current+`ORDER BY name`)
 }
 
 // SOP returns the versions of one SOP, the current one first.
 func (s *Store) SOP(ctx context.Context, name string) ([]Stored, error) {
-	versions, err := all(ctx, s.db, scanSOP, selectSOPs+`WHERE name = ? ORDER BY v.version DESC`, name)
+	versions, err := database.All(ctx, s.db, scanSOP, selectSOPs+`WHERE name = ? ORDER BY v.version DESC`, name)
 	if err == nil && len(versions) == 0 {
 		return nil, noSOP(name)
 	}
@@ -94,7 +95,7 @@ func (s *Store) SOP(ctx context.Context, name string) ([]Stored, error) {
 }
 
 func noSOP(name string) error {
-	return missing("there is no SOP %q", name).Try("See them with: tapir sop list")
+	return database.Missing("there is no SOP %q", name).Try("See them with: tapir sop list")
 }
 
 // SaveOptions say what becomes of a stored SOP that has the same name.
@@ -113,7 +114,7 @@ type SaveOptions struct {
 // is a change to that version: the error is an [ErrNotFound] if the SOP has since
 // been changed or removed.
 func (s *Store) SaveSOP(ctx context.Context, stored Stored, o SaveOptions) (saved Stored, err error) {
-	err = s.write(ctx, func(tx *sql.Tx) error {
+	err = s.db.Write(ctx, func(tx *sql.Tx) error {
 		switch {
 		case stored.Version != 0:
 			err = stillCurrent(ctx, tx, stored)
@@ -134,7 +135,7 @@ func (s *Store) SaveSOP(ctx context.Context, stored Stored, o SaveOptions) (save
 
 // nameIsFree keeps a guest from replacing even its own SOP, which the user may have read and be about to approve.
 func nameIsFree(ctx context.Context, tx *sql.Tx, name string) error {
-	holders, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND name = ?`, name)
+	holders, err := database.All(ctx, tx, scanSOP, selectSOPs+current+`AND name = ?`, name)
 	if err == nil && len(holders) > 0 {
 		return problem.New(problem.Usage, "there is already an SOP named %s", name).Try("Choose another name. Only the user can replace or remove one.")
 	}
@@ -143,12 +144,12 @@ func nameIsFree(ctx context.Context, tx *sql.Tx, name string) error {
 
 // stillCurrent compares the time too, as an SOP that is removed and added again counts its versions afresh.
 func stillCurrent(ctx context.Context, tx *sql.Tx, stored Stored) error {
-	now, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND name = ?`, stored.SOP.Name)
+	now, err := database.All(ctx, tx, scanSOP, selectSOPs+current+`AND name = ?`, stored.SOP.Name)
 	same := func(s Stored) bool {
 		return s.Version == stored.Version && (stored.Saved.IsZero() || s.Saved.Equal(stored.Saved))
 	}
 	if err == nil && !slices.ContainsFunc(now, same) {
-		return missing("version %d of the SOP %s is no longer the current one", stored.Version, stored.SOP.Name).Try("Read it again, and make the change there.")
+		return database.Missing("version %d of the SOP %s is no longer the current one", stored.Version, stored.SOP.Name).Try("Read it again, and make the change there.")
 	}
 	return err
 }
@@ -165,7 +166,7 @@ func saveSOP(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
 	if !stored.hasOwnFile() {
 		stored.File = ""
 	}
-	same, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND name = ? AND body = ? AND file = ? AND streak < ?`, stored.SOP.Name, string(body), stored.File, retireAfter)
+	same, err := database.All(ctx, tx, scanSOP, selectSOPs+current+`AND name = ? AND body = ? AND file = ? AND streak < ?`, stored.SOP.Name, string(body), stored.File, retireAfter)
 	if err != nil {
 		return Stored{}, err
 	} else if len(same) > 0 && (stored.Unverified || !same[0].Unverified) {
@@ -180,7 +181,7 @@ func saveSOP(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
 		return Stored{}, err
 	}
 	stored.Saved, stored.Retired = time.UnixMilli(time.Now().UnixMilli()), false
-	_, err = tx.ExecContext(ctx, `INSERT INTO sop_versions (sop, version, time, note, body, file) VALUES (?, ?, ?, ?, ?, ?)`, id, stored.Version, millis(stored.Saved), stored.Note, string(body), stored.File)
+	_, err = tx.ExecContext(ctx, `INSERT INTO sop_versions (sop, version, time, note, body, file) VALUES (?, ?, ?, ?, ?, ?)`, id, stored.Version, database.Millis(stored.Saved), stored.Note, string(body), stored.File)
 	if err != nil {
 		return Stored{}, err
 	}
@@ -203,7 +204,7 @@ func (s Stored) hasOwnFile() bool {
 func place(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
 	base := []rune(stored.SOP.Name)
 	for n := 2; ; n++ {
-		holders, err := all(ctx, tx, scanSOP, selectSOPs+current+`AND name = ?`, stored.SOP.Name)
+		holders, err := database.All(ctx, tx, scanSOP, selectSOPs+current+`AND name = ?`, stored.SOP.Name)
 		if err != nil || len(holders) == 0 || slices.ContainsFunc(holders, stored.supersedes) {
 			return stored, err
 		}
@@ -237,13 +238,13 @@ func (s *Store) CountSOP(ctx context.Context, name string, success bool) error {
 	if success {
 		change = `successes = successes + 1, streak = 0, unverified = unverified AND origin IN ('learned', 'proposed')`
 	}
-	_, err := s.exec(ctx, `UPDATE sops SET `+change+` WHERE name = ?`, name)
+	_, err := s.db.Change(ctx, `UPDATE sops SET `+change+` WHERE name = ?`, name)
 	return err
 }
 
 // RemoveSOPs erases SOPs with all their versions: all of them, or none.
 func (s *Store) RemoveSOPs(ctx context.Context, names ...string) error {
-	err := s.write(ctx, func(tx *sql.Tx) error {
+	err := s.db.Write(ctx, func(tx *sql.Tx) error {
 		for _, name := range names {
 			if err := tx.QueryRowContext(ctx, `SELECT id FROM sops WHERE name = ?`, name).Scan(new(int64)); errors.Is(err, sql.ErrNoRows) {
 				return noSOP(name)
@@ -251,11 +252,11 @@ func (s *Store) RemoveSOPs(ctx context.Context, names ...string) error {
 				return err
 			}
 		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM sops WHERE name IN (SELECT value FROM json_each(?))`, jsonList(names))
+		_, err := tx.ExecContext(ctx, `DELETE FROM sops WHERE name IN (SELECT value FROM json_each(?))`, database.JSONList(names))
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return s.erase(ctx)
+	return s.db.Purge(ctx)
 }

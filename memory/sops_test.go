@@ -41,7 +41,7 @@ func recalls(t *testing.T, s *Store, instruction, want string) {
 }
 
 func TestRecallReplaysAFitAndGuidesByANearOne(t *testing.T) {
-	s := open(t, Options{})
+	s := open(t)
 	add(t, s, procedure("call", "call {name}", `tap "{name}"`))
 	add(t, s, procedure("mum", "call Mum", `tap "Ada"`))
 	add(t, s, procedure("dark", "turn on the dark theme", `turn on "Dark theme"`))
@@ -60,7 +60,7 @@ func TestRecallReplaysAFitAndGuidesByANearOne(t *testing.T) {
 }
 
 func TestALooserSOPDoesNotReplayWhatTookJudgement(t *testing.T) {
-	s := open(t, Options{})
+	s := open(t)
 	composed := procedure("wishes", "text {name} with Wishes", `tap "{name}"`, `type "Many happy returns"`)
 	composed.SOP.GuideOnly = "it entered something that is not in the instruction"
 	add(t, s, composed)
@@ -70,7 +70,7 @@ func TestALooserSOPDoesNotReplayWhatTookJudgement(t *testing.T) {
 }
 
 func TestAnUnverifiedSOPOnlyGuidesUntilItHasWorked(t *testing.T) {
-	s := open(t, Options{})
+	s := open(t)
 	imported := procedure("dark", "enable dark theme", `turn on "Dark theme"`)
 	imported.Origin, imported.Unverified = Imported, true
 	add(t, s, imported)
@@ -85,7 +85,7 @@ func TestAnUnverifiedSOPOnlyGuidesUntilItHasWorked(t *testing.T) {
 }
 
 func TestALearnedSOPWithNoProofIsMatchedOnlyOnceItIsApproved(t *testing.T) {
-	s, ctx := open(t, Options{}), t.Context()
+	s, ctx := open(t), t.Context()
 	old := procedure("dark", "go dark", "open A")
 	old.Unverified = true
 	old = add(t, s, old)
@@ -100,7 +100,7 @@ func TestALearnedSOPWithNoProofIsMatchedOnlyOnceItIsApproved(t *testing.T) {
 }
 
 func TestAFileKeepsItsCommentsUntilItsStepsChange(t *testing.T) {
-	s, ctx := open(t, Options{}), t.Context()
+	s, ctx := open(t), t.Context()
 	const file = "# Mine.\nname: a\ninstruction: go\nsteps:\n  - open A # first\n"
 	parsed, err := sop.Parse("a.yaml", []byte(file))
 	check(t, err)
@@ -116,7 +116,7 @@ func TestAFileKeepsItsCommentsUntilItsStepsChange(t *testing.T) {
 }
 
 func TestOnlyFailuresInARowRetireAnSOP(t *testing.T) {
-	s := open(t, Options{})
+	s := open(t)
 	add(t, s, procedure("a", "go dark", "open A"))
 	for _, success := range []bool{false, false, true, false, false} {
 		check(t, s.CountSOP(t.Context(), "a", success))
@@ -132,7 +132,7 @@ func TestOnlyFailuresInARowRetireAnSOP(t *testing.T) {
 }
 
 func TestLearningNeverOverwritesWhatTheUserWrote(t *testing.T) {
-	s := open(t, Options{})
+	s := open(t)
 	written := procedure("dark", "go dark", "open A")
 	written.Origin = Written
 	add(t, s, written)
@@ -143,7 +143,7 @@ func TestLearningNeverOverwritesWhatTheUserWrote(t *testing.T) {
 }
 
 func TestARepairNeitherUndoesAnEditNorBringsBackARemovedSOP(t *testing.T) {
-	s, ctx := open(t, Options{}), t.Context()
+	s, ctx := open(t), t.Context()
 	repair := add(t, s, procedure("a", "go dark", "open A"))
 	repair.SOP.Steps = []sop.Step{{Do: "open B"}}
 	_, err := s.SaveSOP(ctx, procedure("a", "go dark", "open C"), SaveOptions{Replace: true})
@@ -159,7 +159,7 @@ func TestARepairNeitherUndoesAnEditNorBringsBackARemovedSOP(t *testing.T) {
 }
 
 func TestRemovingAnSOPErasesEveryVersion(t *testing.T) {
-	s := open(t, Options{})
+	s := open(t)
 	for _, instruction := range []string{"call zanzibar", "ring twice"} {
 		_, err := s.SaveSOP(t.Context(), procedure("a", instruction, "open A"), SaveOptions{Replace: true})
 		check(t, err)
@@ -173,30 +173,12 @@ func TestRemovingAnSOPErasesEveryVersion(t *testing.T) {
 	}
 }
 
-func TestRedactReachesEveryTextOfARun(t *testing.T) {
-	s, ctx := open(t, Options{}), t.Context()
-	const password = `zanzibar<"&`
-	check(t, s.SaveRun(ctx, Run{ID: "r", Instruction: "type " + password, Repaired: []string{password}}))
-	check(t, s.Append(ctx, Entry{Run: "r", Data: []byte(`{"a": "zanzibar\u003c\"\u0026","n":1}`), Image: []byte("picture"),
-		Tree: []byte(`<node text="zanzibar&lt;&quot;&amp;" hint="x"/>`)}))
-	check(t, s.Record(ctx, Record{Run: "r", Sent: &Sent{Text: password}}))
-	check(t, s.Redact(ctx, "r", func(text string) string { return strings.ReplaceAll(text, password, "*") }))
-	entries, err := s.Entries(ctx, "r")
-	check(t, err)
-	if e := entries[0]; string(e.Data) != `{"a": "*","n":1}` || string(e.Tree) != `<node text="*" hint="x"/>` || e.Image != nil {
-		t.Errorf("got %s %s %s", e.Data, e.Tree, e.Image)
-	}
-	if bytes.Contains(onDisk(t, s), []byte("zanzibar")) {
-		t.Error("it is still on disk")
-	}
-}
-
 // BenchmarkRecall has 10,000 SOPs made of only 70 words, so that every term is common.
 func BenchmarkRecall(b *testing.B) {
-	s := open(b, Options{})
+	s := open(b)
 	verbs := strings.Fields("add delete open send share rename find pin archive export print copy move star mute hide lock sync play save")
 	var instructions []string
-	check(b, s.write(b.Context(), func(tx *sql.Tx) error {
+	check(b, s.db.Write(b.Context(), func(tx *sql.Tx) error {
 		for i := range 10000 {
 			pattern := fmt.Sprintf("%s the thing%d called {name} in my app%d", verbs[i%20], i/20%20, i/400)
 			instructions = append(instructions, strings.Replace(pattern, "{name}", "Ada Lovelace", 1))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tapir/tapir/internal/database"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -35,7 +36,7 @@ func (s *Store) AddTip(ctx context.Context, t Tip) (Tip, error) {
 // Tips returns the tips for every app and for the one known by these names (its
 // package, its label). With no names it returns all tips.
 func (s *Store) Tips(ctx context.Context, names ...string) ([]Tip, error) {
-	tips, err := all(ctx, s.db, func(rows *sql.Rows, t *Tip) error { return rows.Scan(&t.ID, &t.App, &t.Text) },
+	tips, err := database.All(ctx, s.db, func(rows *sql.Rows, t *Tip) error { return rows.Scan(&t.ID, &t.App, &t.Text) },
 		`SELECT id, app, text FROM tips ORDER BY app, id`)
 	if len(names) == 0 {
 		return tips, err
@@ -47,12 +48,12 @@ func (s *Store) Tips(ctx context.Context, names ...string) ([]Tip, error) {
 
 // RemoveTip erases a tip.
 func (s *Store) RemoveTip(ctx context.Context, id int) error {
-	removed, err := s.exec(ctx, `DELETE FROM tips WHERE id = ?`, id)
+	removed, err := s.db.Change(ctx, `DELETE FROM tips WHERE id = ?`, id)
 	if err != nil {
 		return err
 	}
 	if n, _ := removed.RowsAffected(); n == 0 {
-		return missing("there is no tip %d", id).Try("See them with: tapir tip list")
+		return database.Missing("there is no tip %d", id).Try("See them with: tapir tip list")
 	}
-	return s.erase(ctx)
+	return s.db.Purge(ctx)
 }

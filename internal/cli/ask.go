@@ -42,7 +42,7 @@ func (a *app) askForPlanner(ctx context.Context, question, _ string) (string, er
 	if keep, err := a.agrees(ctx, fmt.Sprintf("Keep %q as a tip?", tip.Text)); err != nil || !keep {
 		return answer, err
 	}
-	return answer, withStore(ctx, func(store *memory.Store) error {
+	return answer, withMemory(ctx, func(store *memory.Store) error {
 		_, err := store.AddTip(ctx, tip)
 		return err
 	})

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/config/policy"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/privacy"
 )
 
@@ -27,8 +27,8 @@ func (a *app) auditCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			return withStore(ctx, func(store *memory.Store) (err error) {
-				var run memory.Run
+			return withJournal(ctx, func(store *journal.Store) (err error) {
+				var run journal.Run
 				if len(args) > 0 {
 					if run, err = store.Run(ctx, args[0]); err != nil {
 						return err
@@ -51,7 +51,7 @@ func (a *app) auditCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printAudit(records []memory.Record) {
+func (a *app) printAudit(records []journal.Record) {
 	for _, r := range records {
 		fmt.Fprintln(a.out, paint(a.out, strong, fold.Clean(strings.Join(auditRow(r), " "))))
 		if r.Sent != nil {
@@ -60,12 +60,12 @@ func (a *app) printAudit(records []memory.Record) {
 	}
 }
 
-func auditRow(r memory.Record) []string {
+func auditRow(r journal.Record) []string {
 	row := []string{r.Time.Local().Format(time.DateTime), r.Run}
 	if r.Decision != nil {
 		return append(row, strings.TrimSpace(present.Verdict(*r.Decision)+" "+policy.Join(r.Decision.Kinds)), decisionDetail(*r.Decision))
 	}
-	sent, where := *cmp.Or(r.Sent, &memory.Sent{}), "remote"
+	sent, where := *cmp.Or(r.Sent, &journal.Sent{}), "remote"
 	if sent.Local {
 		where = "local"
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapir/tapir/internal/config/policy"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/phone/handset"
 	"github.com/tapir/tapir/internal/present"
@@ -79,7 +80,7 @@ func completeSOPs(cmd *cobra.Command, args []string, _ string) (words []string, 
 	if parameters && !strings.ContainsAny(args[0], `/\.`) { // a file may be followed by more
 		directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	}
-	_ = withStore(cmd.Context(), func(store *memory.Store) error {
+	_ = withMemory(cmd.Context(), func(store *memory.Store) error {
 		all, err := store.SOPs(cmd.Context())
 		for _, stored := range all {
 			if s := stored.SOP; !parameters {
@@ -97,7 +98,7 @@ func completeSOPs(cmd *cobra.Command, args []string, _ string) (words []string, 
 
 func completeRuns(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	words := []string{"last"}
-	_ = withStore(cmd.Context(), func(store *memory.Store) error {
+	_ = withJournal(cmd.Context(), func(store *journal.Store) error {
 		runs, err := store.Runs(cmd.Context(), 20)
 		for _, run := range runs {
 			words = append(words, run.ID+"\t"+fold.Clip(fold.Clean(run.Instruction), 60))

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/internal/journal"
 )
 
 func TestARunWhoseReaderHasLeftIsStoppedAndNotKilled(t *testing.T) {
@@ -24,7 +24,7 @@ func TestARunWhoseReaderHasLeftIsStoppedAndNotKilled(t *testing.T) {
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != 130 {
 		t.Errorf("it ended with: %v", err)
 	}
-	err = withStore(t.Context(), func(store *memory.Store) error {
+	err = withJournal(t.Context(), func(store *journal.Store) error {
 		run, err := store.Run(t.Context(), "last")
 		if run.Outcome != "cancelled" || run.Steps > 0 {
 			t.Errorf("the journal has %+v", run)

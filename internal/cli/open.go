@@ -13,6 +13,7 @@ import (
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/config/policy"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/memory"
 )
 
@@ -78,13 +79,26 @@ func (a *app) openAgent(ctx context.Context, f *agentFlags) (*agent.Agent, error
 	return agent.Open(ctx, o)
 }
 
-// withStore calls use with the user's database.
-func withStore(ctx context.Context, use func(*memory.Store) error) error {
+// withMemory calls use with the user's SOPs and tips.
+func withMemory(ctx context.Context, use func(*memory.Store) error) error {
+	dir, _, err := home.Load("")
+	if err != nil {
+		return err
+	}
+	store, err := memory.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(use(store), store.Close())
+}
+
+// withJournal calls use with the user's runs.
+func withJournal(ctx context.Context, use func(*journal.Store) error) error {
 	dir, settings, err := home.Load("")
 	if err != nil {
 		return err
 	}
-	store, err := home.Store(ctx, dir, settings)
+	store, err := journal.Open(ctx, dir, settings.Screenshots)
 	if err != nil {
 		return err
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/report"
-	"github.com/tapir/tapir/memory"
 )
 
 type reportFlags struct {
@@ -59,7 +59,7 @@ func (a *app) runsReportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return withStore(cmd.Context(), func(store *memory.Store) error {
+		return withJournal(cmd.Context(), func(store *journal.Store) error {
 			run, err := report.Load(cmd.Context(), store, append(args, "last")[0], flags.Options)
 			if err != nil {
 				return err
@@ -93,7 +93,7 @@ func (a *app) farmReportCommand() *cobra.Command {
 				return err
 			}
 			return a.saveReport(flags, "batch-"+batch.ID+".html", func(w io.Writer) error {
-				return withStore(ctx, func(store *memory.Store) error { return report.Batch(ctx, w, batch, store, flags.Options) })
+				return withJournal(ctx, func(store *journal.Store) error { return report.Batch(ctx, w, batch, store, flags.Options) })
 			})
 		})
 	}

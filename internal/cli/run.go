@@ -13,9 +13,9 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/memory"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -46,8 +46,8 @@ func (a *app) resume(ctx context.Context, flags *agentFlags, args []string) erro
 	if len(args) > 1 {
 		return problem.New(problem.Usage, "--resume takes one run, and no instruction").Try("See the runs with: tapir runs list")
 	}
-	var run memory.Run
-	err := withStore(ctx, func(store *memory.Store) (err error) {
+	var run journal.Run
+	err := withJournal(ctx, func(store *journal.Store) (err error) {
 		run, err = store.Run(ctx, append(args, "last")[0])
 		return err
 	})
@@ -133,7 +133,7 @@ func (a *app) converse(ctx context.Context, flags *agentFlags) (err error) {
 			continue
 		}
 		task := said.Next(instruction)
-		if err := withStore(ctx, func(store *memory.Store) error { task.Earlier = said.Recap(ctx, store); return nil }); err != nil {
+		if err := withJournal(ctx, func(store *journal.Store) error { task.Earlier = said.Recap(ctx, store); return nil }); err != nil {
 			return err
 		}
 		result, err := a.takeTurn(ctx, ag, task)

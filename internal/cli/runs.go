@@ -13,10 +13,10 @@ import (
 
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/erase"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/text/fold"
-	"github.com/tapir/tapir/memory"
 )
 
 const minute = "2006-01-02 15:04"
@@ -43,12 +43,12 @@ func (a *app) runsListCommand() *cobra.Command {
 		Short: "List runs, the newest first",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withJournal(cmd.Context(), func(store *journal.Store) error {
 				runs, err := store.Runs(cmd.Context(), int(limit))
 				if err != nil {
 					return err
 				}
-				return printList(a, runs, "RUN\tSTARTED\tOUTCOME\tSTEPS\tCALLS\tINSTRUCTION", "No runs yet.", func(r memory.Run) []string {
+				return printList(a, runs, "RUN\tSTARTED\tOUTCOME\tSTEPS\tCALLS\tINSTRUCTION", "No runs yet.", func(r journal.Run) []string {
 					return []string{r.ID, r.Started.Format(minute), cmp.Or(r.Outcome, "unfinished"), strconv.Itoa(r.Steps),
 						strconv.Itoa(r.ModelCalls), fold.Clip(r.Instruction, 60)}
 				})
@@ -65,7 +65,7 @@ func (a *app) runsShowCommand() *cobra.Command {
 		Short: "Show a run step by step; by default the last",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withJournal(cmd.Context(), func(store *journal.Store) error {
 				run, err := store.Run(cmd.Context(), append(args, "last")[0])
 				if err != nil {
 					return err
@@ -84,7 +84,7 @@ func (a *app) runsShowCommand() *cobra.Command {
 }
 
 // printRun shows a run as it was shown live.
-func (a *app) printRun(run memory.Run, entries []memory.Entry) error {
+func (a *app) printRun(run journal.Run, entries []journal.Entry) error {
 	fmt.Fprintln(a.out, paint(a.out, strong, fold.Clean(run.Instruction)))
 	fmt.Fprintln(a.out, paint(a.out, faint, fold.Clean(fmt.Sprintf("%s, %s, on %s", run.ID, run.Started.Format(minute), cmp.Or(run.Device, "a phone")))))
 	view := &liveView{app: &app{out: a.out, errOut: a.out}}
@@ -123,7 +123,7 @@ func (a *app) runsRemoveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withJournal(cmd.Context(), func(store *journal.Store) error {
 				if len(args) > 0 {
 					return a.eraseNamed(cmd.Context(), dir, store, args)
 				}
@@ -148,7 +148,7 @@ func ago(age string) (time.Time, error) {
 	return time.Time{}, problem.New(problem.Usage, "%q is no age", age).Try("Give days, hours or minutes, such as 30d, 12h or 90m.")
 }
 
-func (a *app) eraseBefore(ctx context.Context, dir string, store *memory.Store, cutoff time.Time) error {
+func (a *app) eraseBefore(ctx context.Context, dir string, store *journal.Store, cutoff time.Time) error {
 	erased, live, err := erase.Before(ctx, dir, store, cutoff)
 	if err != nil {
 		return err
@@ -160,7 +160,7 @@ func (a *app) eraseBefore(ctx context.Context, dir string, store *memory.Store, 
 	return a.printErased(erased, "run")
 }
 
-func (a *app) eraseNamed(ctx context.Context, dir string, store *memory.Store, refs []string) error {
+func (a *app) eraseNamed(ctx context.Context, dir string, store *journal.Store, refs []string) error {
 	var ids []string
 	for _, ref := range refs {
 		run, err := store.Run(ctx, strings.TrimSpace(ref))

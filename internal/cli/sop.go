@@ -45,7 +45,7 @@ func (a *app) sopListCommand() *cobra.Command {
 		Short: "List the stored SOPs",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				stored, err := store.SOPs(cmd.Context())
 				if err != nil {
 					return err
@@ -79,7 +79,7 @@ func (a *app) sopShowCommand() *cobra.Command {
 		Short: "Show an SOP's steps, record and versions",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				s, versions, err := findSOP(cmd.Context(), store, args[0])
 				if err != nil {
 					return err
@@ -134,7 +134,7 @@ func (a *app) sopApproveCommand() *cobra.Command {
 		Long:  "Make an SOP ready on your word. Read it first with tapir sop show: nothing has shown that its steps suit another day.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				s, _, err := findSOP(cmd.Context(), store, args[0])
 				if err != nil {
 					return err
@@ -177,7 +177,7 @@ func (a *app) sopAddCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				var added []present.SOP
 				for _, file := range files {
 					s, err := store.SaveSOP(cmd.Context(), memory.Stored{SOP: file.SOP, File: file.text, Origin: memory.Written, Note: "from " + filepath.Base(file.path)}, memory.SaveOptions{Replace: true})
@@ -210,7 +210,7 @@ func (a *app) sopExportCommand() *cobra.Command {
 			if suite.IsYAML(out) {
 				return problem.New(problem.Usage, "--out takes a folder").Try("For one file, use: tapir sop export NAME > %s", out)
 			}
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				chosen, err := chooseSOPs(cmd.Context(), store, args)
 				switch {
 				case err != nil:
@@ -250,7 +250,7 @@ func (a *app) sopRemoveCommand() *cobra.Command {
 		Short: "Erase SOPs, with all their versions",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				if err := store.RemoveSOPs(cmd.Context(), args...); err != nil {
 					return err
 				}

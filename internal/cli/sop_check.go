@@ -22,7 +22,7 @@ func (a *app) sopCheckCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&strict, "strict", false, "count a step that needs a model as a mistake")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var stored []sop.SOP
-		err := withStore(cmd.Context(), func(store *memory.Store) error {
+		err := withMemory(cmd.Context(), func(store *memory.Store) error {
 			all, err := store.SOPs(cmd.Context())
 			for _, s := range all {
 				stored = append(stored, s.SOP)

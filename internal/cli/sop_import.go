@@ -87,7 +87,7 @@ func (a *app) sopModel(ctx context.Context, named string, localOnly *bool) (mode
 }
 
 func storeProcedures(ctx context.Context, source string, found []manual.Procedure) error {
-	return withStore(ctx, func(store *memory.Store) error {
+	return withMemory(ctx, func(store *memory.Store) error {
 		for i, p := range found {
 			note := "from " + source
 			if p.Page > 0 {

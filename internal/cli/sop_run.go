@@ -91,7 +91,7 @@ func (f *testFlags) choose(ctx context.Context, args []string) error {
 		case strings.ContainsAny(arg, `/\.`):
 			f.Paths = append(f.Paths, arg)
 		default:
-			err := withStore(ctx, func(store *memory.Store) error {
+			err := withMemory(ctx, func(store *memory.Store) error {
 				s, _, err := findSOP(ctx, store, arg)
 				if err == nil {
 					f.Stored = append(f.Stored, s.SOP)

@@ -47,7 +47,7 @@ Passwords become the names of secrets.`,
 			} else if err != nil {
 				return err
 			}
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				recorder, err := a.watchUser(cmd.Context(), instruction, helper)
 				if recorder == nil || len(recorder.Lines()) == 0 && err != nil || cmd.Context().Err() != nil {
 					return err

@@ -46,7 +46,7 @@ func TestTeachShowsTheSOPAndSavesItOnlyAfterAYes(t *testing.T) {
 		go func() { _, _ = io.WriteString(keyboard, "\n"+answer+"\n") }()
 		_, _ = io.Copy(io.Discard, heard)
 
-		err := withStore(t.Context(), func(store *memory.Store) error {
+		err := withMemory(t.Context(), func(store *memory.Store) error {
 			stored, err := store.SOPs(t.Context())
 			if len(stored) != want || want > 0 && stored[0].Origin != memory.Taught || !strings.Contains(out.String(), "2. tap \"Display\"\n  3. expect") {
 				t.Errorf("after %q, stored %v and printed:\n%s", answer, stored, out.String())

@@ -29,7 +29,7 @@ func (a *app) tipAddCommand() *cobra.Command {
 		Short: "Add a tip",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				tip, err := store.AddTip(cmd.Context(), memory.Tip{App: app, Text: strings.Join(args, " ")})
 				if err != nil {
 					return err
@@ -49,7 +49,7 @@ func (a *app) tipListCommand() *cobra.Command {
 		Short: "List the tips",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				tips, err := store.Tips(cmd.Context(), apps...)
 				if err != nil {
 					return err
@@ -74,7 +74,7 @@ func (a *app) tipRemoveCommand() *cobra.Command {
 			if err != nil {
 				return problem.New(problem.Usage, "%q is not a tip's id", args[0]).Try("See the ids with: tapir tip list")
 			}
-			return withStore(cmd.Context(), func(store *memory.Store) error {
+			return withMemory(cmd.Context(), func(store *memory.Store) error {
 				if err := store.RemoveTip(cmd.Context(), id); err != nil {
 					return err
 				}

@@ -14,13 +14,13 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/secret/keyring"
 	"github.com/tapir/tapir/internal/sim/android"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
-	"github.com/tapir/tapir/memory"
 )
 
 var buyLamp = object{"subgoals": []string{"open Shop", `tap "Desk lamp"`, `tap "Buy now"`}}
@@ -51,7 +51,7 @@ func TestAnEditIsCheckedOnlyInItsNewSteps(t *testing.T) {
 func TestHistoryIsSearchedByEachWordBeyondTheNewest(t *testing.T) {
 	r := newRig(t, agent.Options{})
 	for i, text := range []string{"Text Zoë about dinner", "text Bob", "open Clock"} {
-		if err := r.console.store.SaveRun(t.Context(), memory.Run{ID: strconv.Itoa(i), Instruction: text, Outcome: "cancelled", Started: time.Unix(int64(i), 0)}); err != nil {
+		if err := r.console.journal.SaveRun(t.Context(), journal.Run{ID: strconv.Itoa(i), Instruction: text, Outcome: "cancelled", Started: time.Unix(int64(i), 0)}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -67,7 +67,7 @@ func TestABatchShowsThatItHasStoppedAndItsFalseDoneSaysSo(t *testing.T) {
 	batch := must(store.Begin(ctx, farm.Setup{"suite": "list"}, slices.Values(tasks), true))
 	must(batch.Finish(ctx, farm.Result{Task: tasks[0], Result: agent.Result{Run: "A", Outcome: agent.Done}, Fault: "no contact was added"}))
 	contains(t, r.call(200, "GET /api/batches", nil), `"running":true`)
-	if err := errors.Join(batch.Close(), r.console.store.SaveRun(ctx, memory.Run{ID: "A", Outcome: "done"})); err != nil {
+	if err := errors.Join(batch.Close(), r.console.journal.SaveRun(ctx, journal.Run{ID: "A", Outcome: "done"})); err != nil {
 		t.Fatal(err)
 	}
 	contains(t, r.call(200, "GET /api/batches/last", nil), `"running":false`)
@@ -237,7 +237,7 @@ func TestThePhoneIsLookedAtOnlyOnRequestAndNeverBesideARun(t *testing.T) {
 	for _, index := range []string{"0", "-1", "9999", "x"} {
 		r.call(404, "GET /api/runs/last/screens/"+index, nil)
 	}
-	entries, _ := r.console.store.Entries(t.Context(), must(r.console.store.Run(t.Context(), "last")).ID)
+	entries, _ := r.console.journal.Entries(t.Context(), must(r.console.journal.Run(t.Context(), "last")).ID)
 	for _, e := range entries {
 		if e.Image != nil {
 			t.Error("the journal has an image, without --screenshots")
@@ -282,7 +282,7 @@ func TestTheUserMayDoAHeldActionByHand(t *testing.T) {
 	r.ends(agent.Done)
 	r.effects(1)
 	r.byHand(409, object{"verb": "key", "text": "home"})
-	audit := string(must(json.Marshal(must(r.console.store.Audit(t.Context(), "", 0)))))
+	audit := string(must(json.Marshal(must(r.console.journal.Audit(t.Context(), "", 0)))))
 	if strings.Count(audit, "the user did it by hand") != 2 {
 		t.Errorf("the audit should have the tap and the answer: %s", audit)
 	}
@@ -356,7 +356,7 @@ func TestAnEditReplacesOnlyTheVersionThatItBeganFrom(t *testing.T) {
 	r.call(200, "POST /api/sops", object{"yaml": edited, "name": "timer", "version": 1})
 	r.call(409, "POST /api/sops", object{"yaml": timerSOP, "name": "timer", "version": 1})
 	contains(t, r.call(400, "POST /api/sops", object{"yaml": edited + "colour: red\n", "name": "timer", "version": 2}), "timer.yaml:7")
-	if versions := must(r.console.store.SOP(t.Context(), "timer")); len(versions) != 2 || len(versions[0].SOP.Steps) != 3 {
+	if versions := must(r.console.memory.SOP(t.Context(), "timer")); len(versions) != 2 || len(versions[0].SOP.Steps) != 3 {
 		t.Errorf("stored: %+v", versions)
 	}
 	r.call(400, "POST /api/run", object{"sop": "timer"})

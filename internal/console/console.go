@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config/home"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/memory"
@@ -21,7 +22,8 @@ type Console struct {
 	Token string
 
 	options agent.Options
-	store   *memory.Store
+	memory  *memory.Store
+	journal *journal.Store
 	routes  *http.ServeMux
 	life    context.Context // of runs and actions, which outlast the request that began them
 	end     context.CancelFunc
@@ -69,11 +71,13 @@ func Open(ctx context.Context, o agent.Options) (*Console, error) {
 	c := &Console{Token: rand.Text(), changed: make(chan struct{}), state: state{Device: settings.Serial(o.Device)}}
 	o.Home, o.User, o.Ask = dir, confirmer{c}, c.askForPlanner
 	c.options, c.routes = o, c.route()
-	c.life, c.end = context.WithCancel(ctx)
-	if c.store, err = home.Store(ctx, dir, settings); err != nil {
-		c.end()
+	if c.memory, err = memory.Open(ctx, dir); err != nil {
 		return nil, err
 	}
+	if c.journal, err = journal.Open(ctx, dir, settings.Screenshots); err != nil {
+		return nil, errors.Join(err, c.memory.Close())
+	}
+	c.life, c.end = context.WithCancel(ctx)
 	if err := c.connect(); problem.ClassOf(err) == problem.Device {
 		c.state.Trouble = err.Error()
 	} else if err != nil {
@@ -102,7 +106,7 @@ func (c *Console) Close() error {
 	if c.agent != nil {
 		err = c.agent.Close()
 	}
-	return errors.Join(err, c.store.Close())
+	return errors.Join(err, c.memory.Close(), c.journal.Close())
 }
 
 // update changes what mu guards, and wakes the streams.

@@ -73,7 +73,7 @@ func (c *Console) getBatch(r *http.Request) (any, error) {
 func (c *Console) getBatchReport(r *http.Request) (any, error) {
 	return c.withBatch(r, func(b *farm.Batch) (any, error) {
 		var page bytes.Buffer
-		err := report.Batch(r.Context(), &page, b, c.store, report.Options{Home: c.options.Home})
+		err := report.Batch(r.Context(), &page, b, c.journal, report.Options{Home: c.options.Home})
 		return download(page.Bytes()), err
 	})
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/tapir/tapir/internal/erase"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/report"
 	"github.com/tapir/tapir/internal/text/fold"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -25,15 +25,15 @@ func (c *Console) listRuns(r *http.Request) (any, error) {
 	}
 	words := strings.Fields(fold.Text(r.URL.Query().Get("q")))
 	if len(words) == 0 {
-		return c.store.Runs(r.Context(), limit)
+		return c.journal.Runs(r.Context(), limit)
 	}
-	runs, err := c.store.Runs(r.Context(), 0)
-	runs = slices.DeleteFunc(runs, func(run memory.Run) bool { return !hasWords(run, words) })
+	runs, err := c.journal.Runs(r.Context(), 0)
+	runs = slices.DeleteFunc(runs, func(run journal.Run) bool { return !hasWords(run, words) })
 	return runs[:min(len(runs), cmp.Or(limit, len(runs)))], err
 }
 
 // hasWords reports whether each word is somewhere in what a run was, or how it ended.
-func hasWords(run memory.Run, words []string) bool {
+func hasWords(run journal.Run, words []string) bool {
 	outcome := cmp.Or(shownAs[run.Outcome], run.Outcome)
 	text := fold.Text(strings.Join([]string{run.Instruction, run.Answer, run.SOP, run.Device, outcome, run.Started.Format(time.DateOnly)}, " "))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
@@ -42,12 +42,12 @@ func hasWords(run memory.Run, words []string) bool {
 // shownAs adds the page's own words for an outcome.
 var shownAs = map[string]string{"": "unfinished", "cancelled": "cancelled stopped", "unverified": "unverified not verified", "device_error": "device_error phone"}
 
-func (c *Console) entries(r *http.Request) (memory.Run, []memory.Entry, error) {
-	run, err := c.store.Run(r.Context(), r.PathValue("id"))
+func (c *Console) entries(r *http.Request) (journal.Run, []journal.Entry, error) {
+	run, err := c.journal.Run(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return run, nil, err
 	}
-	entries, err := c.store.Entries(r.Context(), run.ID)
+	entries, err := c.journal.Entries(r.Context(), run.ID)
 	return run, entries, err
 }
 
@@ -82,7 +82,7 @@ func (c *Console) getRunScreen(r *http.Request) (any, error) {
 }
 
 func (c *Console) getRunReport(r *http.Request) (any, error) {
-	run, err := report.Load(r.Context(), c.store, r.PathValue("id"), report.Options{Home: c.options.Home})
+	run, err := report.Load(r.Context(), c.journal, r.PathValue("id"), report.Options{Home: c.options.Home})
 	if err != nil {
 		return nil, err
 	}
@@ -92,12 +92,12 @@ func (c *Console) getRunReport(r *http.Request) (any, error) {
 }
 
 func (c *Console) removeRun(r *http.Request) (any, error) {
-	run, err := c.store.Run(r.Context(), r.PathValue("id"))
+	run, err := c.journal.Run(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	if c.store.Live(run.ID) {
+	if c.journal.Live(run.ID) {
 		return nil, errRunning()
 	}
-	return map[string]int{"erased": 1}, erase.Runs(r.Context(), c.options.Home, c.store, run.ID)
+	return map[string]int{"erased": 1}, erase.Runs(r.Context(), c.options.Home, c.journal, run.ID)
 }

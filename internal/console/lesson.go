@@ -111,7 +111,7 @@ func (c *Console) saveLesson(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, refusal{http.StatusConflict, err}
 	}
-	saved, err := c.store.SaveSOP(r.Context(), memory.Stored{SOP: taught, Origin: memory.Taught, Note: "taught in the console"}, memory.SaveOptions{})
+	saved, err := c.memory.SaveSOP(r.Context(), memory.Stored{SOP: taught, Origin: memory.Taught, Note: "taught in the console"}, memory.SaveOptions{})
 	if err != nil {
 		return nil, err
 	}

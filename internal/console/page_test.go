@@ -262,7 +262,7 @@ func editSOP(b *tab) {
 	b.shows("button:disabled", "Run it")
 	b.click("Save")
 	b.shows(".message", "Saved as version 2")
-	if steps := must(b.console.store.SOP(b.t.Context(), "timer"))[0].SOP.Steps; len(steps) != 3 {
+	if steps := must(b.console.memory.SOP(b.t.Context(), "timer"))[0].SOP.Steps; len(steps) != 3 {
 		b.t.Errorf("stored: %+v", steps)
 	}
 	b.shows(".source textarea", "").MustSelectAllText().MustInput(timerSOP + "  - tpa \"Save\"\n")

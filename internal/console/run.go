@@ -29,13 +29,13 @@ func (c *Console) taskFor(ctx context.Context, o order) (task agent.Task, err er
 		return task, refuse(http.StatusBadRequest, "a run needs one of instruction, subgoals, sop and resume")
 	}
 	if o.Resume != "" {
-		run, err := c.store.Run(ctx, o.Resume)
+		run, err := c.journal.Run(ctx, o.Resume)
 		if task.Resume = run.ID; err != nil {
 			return task, err
 		}
 	}
 	if o.SOP != "" {
-		versions, err := c.store.SOP(ctx, o.SOP)
+		versions, err := c.memory.SOP(ctx, o.SOP)
 		if err != nil {
 			return task, err
 		}
@@ -90,7 +90,7 @@ func (c *Console) begin(r *http.Request) (begun begunRun, err error) {
 				task = next
 			}
 			if task.SOP == nil {
-				task.Earlier = c.earlier.Recap(ctx, c.store)
+				task.Earlier = c.earlier.Recap(ctx, c.journal)
 			}
 			c.log.add(map[string]string{"event": "task", "instruction": redact.Text(title(task))})
 			begun = begunRun{seq: c.log.last(), stop: stop, ended: make(chan agent.Result, 1)}

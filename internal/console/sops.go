@@ -25,12 +25,12 @@ func procedureOf(s memory.Stored) procedure {
 }
 
 func (c *Console) listSOPs(r *http.Request) (any, error) {
-	stored, err := c.store.SOPs(r.Context())
+	stored, err := c.memory.SOPs(r.Context())
 	return present.SOPs(stored), err
 }
 
 func (c *Console) getSOP(r *http.Request) (any, error) {
-	stored, err := c.store.SOP(r.Context(), r.PathValue("name"))
+	stored, err := c.memory.SOP(r.Context(), r.PathValue("name"))
 	var versions []procedure
 	for _, s := range stored {
 		versions = append(versions, procedureOf(s))
@@ -65,16 +65,16 @@ func (c *Console) saveSOP(r *http.Request) (any, error) {
 		return nil, err
 	}
 	edited := memory.Stored{SOP: parsed, File: e.YAML, Origin: memory.Written, Note: "edited in the console"}
-	saved, err := c.store.SaveSOP(r.Context(), edited, memory.SaveOptions{Replace: true, Renames: old.Name})
+	saved, err := c.memory.SaveSOP(r.Context(), edited, memory.SaveOptions{Replace: true, Renames: old.Name})
 	return procedureOf(saved), err
 }
 
 // editedFrom returns the SOP that an edit changes, if any. It refuses one that would overwrite what the user hasn't seen.
 func (c *Console) editedFrom(ctx context.Context, e edit, newName string) (sop.SOP, error) {
-	if _, err := c.store.SOP(ctx, newName); err == nil && !strings.EqualFold(e.Name, newName) {
+	if _, err := c.memory.SOP(ctx, newName); err == nil && !strings.EqualFold(e.Name, newName) {
 		return sop.SOP{}, refuse(http.StatusConflict, "there is already an SOP named %s\n  Give this one another name.", newName)
 	}
-	switch stored, err := c.store.SOP(ctx, e.Name); {
+	switch stored, err := c.memory.SOP(ctx, e.Name); {
 	case errors.Is(err, memory.ErrNotFound):
 		return sop.SOP{}, nil
 	case err != nil:
@@ -88,7 +88,7 @@ func (c *Console) editedFrom(ctx context.Context, e edit, newName string) (sop.S
 
 // checkEdit also refuses a new step in free wording. It may be meant for a model, but a typo looks the same.
 func (c *Console) checkEdit(ctx context.Context, e edit, edited, old sop.SOP) error {
-	stored, err := c.store.SOPs(ctx)
+	stored, err := c.memory.SOPs(ctx)
 	if err != nil {
 		return err
 	}
@@ -103,5 +103,5 @@ func (c *Console) checkEdit(ctx context.Context, e edit, edited, old sop.SOP) er
 }
 
 func (c *Console) removeSOP(r *http.Request) (any, error) {
-	return map[string]int{"erased": 1}, c.store.RemoveSOPs(r.Context(), r.PathValue("name"))
+	return map[string]int{"erased": 1}, c.memory.RemoveSOPs(r.Context(), r.PathValue("name"))
 }

@@ -13,13 +13,13 @@ import (
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/doctor/calibrate"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/sim"
 	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/models/provider"
 )
@@ -86,7 +86,7 @@ func Run(ctx context.Context, o Options, each func(Check)) error {
 	}
 	choice := modelchoice.Choose(settings, modelchoice.Flags{Model: o.Model, Planner: o.Planner, Actor: o.Actor, Reviewer: o.Reviewer}).Picked(ctx)
 	report.models(ctx, choice)
-	report.reviewer(ctx, choice, func() (*memory.Store, error) { return home.Store(ctx, dir, settings) })
+	report.reviewer(ctx, choice, func() (*journal.Store, error) { return journal.Open(ctx, dir, settings.Screenshots) })
 	if o.Full && ctx.Err() == nil {
 		report.try("report", func() (string, error) {
 			return o.Report + " has these results, and nothing from your screen, accounts or network", file.write(o.Report, o.Version, info)

@@ -7,15 +7,15 @@ import (
 	"slices"
 
 	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/modelchoice"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/review"
-	"github.com/tapir/tapir/memory"
 )
 
 // reviewer puts the model that would review a run through its trial. The result
 // replaces the one that runs remember, since a name can come to mean a better model.
-func (report reporter) reviewer(ctx context.Context, choice modelchoice.Choice, open func() (*memory.Store, error)) {
+func (report reporter) reviewer(ctx context.Context, choice modelchoice.Choice, open func() (*journal.Store, error)) {
 	if choice.Reviewer == config.None {
 		report.result("reviewer", "none: only the built-in rules check what a model touches.", 0, nil)
 		return
@@ -56,12 +56,12 @@ func ownModel(choice modelchoice.Choice) string {
 	return ""
 }
 
-func remember(ctx context.Context, open func() (*memory.Store, error), model modelchoice.Client, trial review.Trial) error {
+func remember(ctx context.Context, open func() (*journal.Store, error), model modelchoice.Client, trial review.Trial) error {
 	store, err := open()
 	if err != nil {
 		return err
 	}
-	return errors.Join(store.SaveTrial(ctx, review.TrialKey(model.Identity()), memory.Trial(trial)), store.Close())
+	return errors.Join(store.SaveTrial(ctx, review.TrialKey(model.Identity()), journal.Trial(trial)), store.Close())
 }
 
 func tooWeak(name string, trial review.Trial, named bool) error {

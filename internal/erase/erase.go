@@ -4,22 +4,22 @@ package erase
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/memory"
 )
 
-// Runs erases runs from the journal and from the farm's results. It refuses one that is live.
-func Runs(ctx context.Context, dir string, store *memory.Store, ids ...string) error {
-	return inBoth(ctx, dir, store, ids, time.Time{})
+// Runs erases runs from the journal, from learned SOPs and from the farm's results. It refuses one that is live.
+func Runs(ctx context.Context, dir string, store *journal.Store, ids ...string) error {
+	return everywhere(ctx, dir, store, ids, time.Time{})
 }
 
 // Before erases the runs that began before a time, and returns their number.
 // It spares those that are live, and returns their ids.
-func Before(ctx context.Context, dir string, store *memory.Store, cutoff time.Time) (erased int, live []string, err error) {
+func Before(ctx context.Context, dir string, store *journal.Store, cutoff time.Time) (erased int, live []string, err error) {
 	runs, err := store.Runs(ctx, 0)
 	if err != nil {
 		return 0, nil, err
@@ -34,18 +34,23 @@ func Before(ctx context.Context, dir string, store *memory.Store, cutoff time.Ti
 			ids = append(ids, run.ID)
 		}
 	}
-	return len(ids), live, inBoth(ctx, dir, store, ids, cutoff)
+	return len(ids), live, everywhere(ctx, dir, store, ids, cutoff)
 }
 
-// inBoth begins with the farm, so that after a failure the runs can still be named.
-func inBoth(ctx context.Context, dir string, store *memory.Store, ids []string, cutoff time.Time) error {
-	if !slices.ContainsFunc(ids, store.Live) {
-		if err := farm.Forget(ctx, dir, ids, cutoff); err != nil {
-			return err
-		}
+// everywhere ends with the journal, so that after a failure the runs can still be named.
+func everywhere(ctx context.Context, dir string, store *journal.Store, ids []string, cutoff time.Time) error {
+	if err := store.CheckEnded(ids...); err != nil {
+		return err
 	}
-	if len(ids) == 0 {
-		return nil
+	if err := farm.Forget(ctx, dir, ids, cutoff); err != nil || len(ids) == 0 {
+		return err
+	}
+	sops, err := memory.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(sops.ForgetRuns(ctx, ids...), sops.Close()); err != nil {
+		return err
 	}
 	return store.RemoveRuns(ctx, ids...)
 }
@@ -56,7 +61,7 @@ func Expired(ctx context.Context, dir string) error {
 	if err != nil || settings.Runs.KeepDays == 0 {
 		return nil //nolint:nilerr // Whatever needs the config says what is wrong with it.
 	}
-	store, err := home.Store(ctx, dir, settings)
+	store, err := journal.Open(ctx, dir, settings.Screenshots)
 	if err != nil {
 		return err
 	}

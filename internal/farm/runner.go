@@ -15,6 +15,7 @@ import (
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/sqlite"
 	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 )
@@ -162,7 +163,7 @@ func remembered(ctx context.Context, o agent.Options, instruction string) (bool,
 	if err != nil || cmp.Or(o.Memory, settings.Memory) == "off" {
 		return false, err
 	}
-	store, err := home.Store(ctx, dir, settings)
+	store, err := memory.Open(ctx, dir)
 	if err != nil {
 		return false, err
 	}

@@ -48,7 +48,7 @@ func Serve(ctx context.Context, transport sdk.Transport, o agent.Options, versio
 	life, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{options: o, life: life, turn: make(chan struct{}, 1)}
-	if s.store, err = home.Store(ctx, dir, settings); err != nil {
+	if s.store, err = memory.Open(ctx, dir); err != nil {
 		return err
 	}
 	defer func() {

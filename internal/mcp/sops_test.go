@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
@@ -31,11 +30,7 @@ func (c *caller) saves(in arguments, want ...string) {
 // store is the user's own way to the SOPs.
 func (c *caller) store() *memory.Store {
 	c.t.Helper()
-	dir, settings, err := home.Load(c.options.Home)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	store, err := home.Store(c.t.Context(), dir, settings)
+	store, err := memory.Open(c.t.Context(), c.options.Home)
 	if err != nil {
 		c.t.Fatal(err)
 	}

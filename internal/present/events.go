@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/internal/journal"
 )
 
 // Event reads an entry of the journal back.
-func Event(entry memory.Entry) (agent.Event, error) {
+func Event(entry journal.Entry) (agent.Event, error) {
 	e := agent.Event{Type: entry.Event}
 	var into any = &e
 	if entry.Event == agent.EventResult {
@@ -54,7 +54,7 @@ func (c Conversation) Next(instruction string) agent.Task {
 
 // Recap words the turns for [agent.Task.Earlier]. The instructions come from the
 // journal, so they have no passwords, and a run that was erased is left out.
-func (c Conversation) Recap(ctx context.Context, store *memory.Store) (earlier []string) {
+func (c Conversation) Recap(ctx context.Context, store *journal.Store) (earlier []string) {
 	for _, r := range c {
 		run, err := store.Run(ctx, r.Run)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/sop"
 )
@@ -45,13 +46,13 @@ func SOPs(stored []memory.Stored) []SOP {
 
 // Run is a run from the journal, with its events as --json printed them.
 type Run struct {
-	memory.Run
+	journal.Run
 	Events  []json.RawMessage `json:"events"`
 	Screens []int             `json:"screens"` // the indexes of the events that brought a new screen
 }
 
 // RunOf gathers a run's entries.
-func RunOf(run memory.Run, entries []memory.Entry) Run {
+func RunOf(run journal.Run, entries []journal.Entry) Run {
 	r := Run{run, make([]json.RawMessage, len(entries)), []int{}}
 	for i, e := range entries {
 		if r.Events[i] = e.Data; len(e.Tree) > 0 {

@@ -10,8 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tapir/tapir/internal/database"
 	"github.com/tapir/tapir/internal/farm"
-	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/internal/journal"
 )
 
 // These bound the page, however large the batch.
@@ -84,7 +85,7 @@ func (all *failures) worstFirst() (listed []failure, unlisted int) {
 }
 
 // Batch writes a batch as a page with plots, on which each failure leads to its run.
-func Batch(ctx context.Context, w io.Writer, batch *farm.Batch, store *memory.Store, o Options) error {
+func Batch(ctx context.Context, w io.Writer, batch *farm.Batch, store *journal.Store, o Options) error {
 	summary, err := batch.Summary(ctx)
 	if err != nil {
 		return err
@@ -113,7 +114,7 @@ func Batch(ctx context.Context, w io.Writer, batch *farm.Batch, store *memory.St
 }
 
 // hide censors all that came from the user's list, command line and phones.
-func (v *batchView) hide(ctx context.Context, store *memory.Store, o Options) error {
+func (v *batchView) hide(ctx context.Context, store *journal.Store, o Options) error {
 	secrets := secretsIn(o.Home)
 	c, err := newCensor(o, secrets)
 	if err != nil {
@@ -150,11 +151,11 @@ func isPlace(value string) bool {
 }
 
 // load shows a failure by what is allowed for its own run.
-func (f *failure) load(ctx context.Context, store *memory.Store, c censor, replay bool) error {
+func (f *failure) load(ctx context.Context, store *journal.Store, c censor, replay bool) error {
 	run, err := read(ctx, store, f.Run)
-	absent := f.Run == "" || errors.Is(err, memory.ErrNotFound) // never begun, erased, or made on another host
+	absent := f.Run == "" || errors.Is(err, database.ErrNotFound) // never begun, erased, or made on another host
 	if absent {
-		run = &Run{summary: memory.Run{Instruction: f.Instruction}}
+		run = &Run{summary: journal.Run{Instruction: f.Instruction}}
 		if f.ModelCalls > 0 && f.Reason != "" {
 			run.saidByModel = []string{farm.Cause(f.Reason)}
 		}

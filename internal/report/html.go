@@ -10,8 +10,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/present"
-	"github.com/tapir/tapir/memory"
 )
 
 //go:embed page/*.html
@@ -52,7 +52,7 @@ func seconds(s float64) string {
 
 // runView is a run as the templates take it.
 type runView struct {
-	memory.Run
+	journal.Run
 	Verdict    string
 	Redacted   bool
 	Wireframes bool

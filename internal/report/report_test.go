@@ -23,30 +23,29 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/internal/test/testenv"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/privacy"
 )
 
 const markup = `</text></svg></title><script>document.title='run'</script><img src=x onerror=alert(1)>`
 
-// journal is a home in which tasks have been run on the demo phone. The last is reported.
-type journal struct {
+// journaled is a home in which tasks have been run on the demo phone. The last is reported.
+type journaled struct {
 	t     *testing.T
 	home  string
-	store *memory.Store
+	store *journal.Store
 	id    string
 }
 
-func record(t *testing.T, o agent.Options, tasks ...agent.Task) journal {
+func record(t *testing.T, o agent.Options, tasks ...agent.Task) journaled {
 	t.Helper()
-	j := journal{t: t, home: t.TempDir()}
+	j := journaled{t: t, home: t.TempDir()}
 	o.Device, o.Home, o.Model = "demo", j.home, "builtin"
 	a, err := agent.Open(t.Context(), o)
 	j.check(err)
@@ -56,7 +55,7 @@ func record(t *testing.T, o agent.Options, tasks ...agent.Task) journal {
 		j.id = result.Run
 	}
 	j.check(a.Close())
-	j.store, err = home.Store(t.Context(), j.home, config.Config{})
+	j.store, err = journal.Open(t.Context(), j.home, config.Screenshots{})
 	j.check(err)
 	t.Cleanup(func() { j.store.Close() })
 	return j
@@ -64,20 +63,20 @@ func record(t *testing.T, o agent.Options, tasks ...agent.Task) journal {
 
 func steps(all ...string) agent.Task { return agent.Task{Subgoals: all} }
 
-func (j journal) check(err error) {
+func (j journaled) check(err error) {
 	j.t.Helper()
 	if err != nil {
 		j.t.Fatal(err)
 	}
 }
 
-func (j journal) load(unredacted bool) *Run {
+func (j journaled) load(unredacted bool) *Run {
 	run, err := Load(j.t.Context(), j.store, j.id, Options{Home: j.home, Unredacted: unredacted})
 	j.check(err)
 	return run
 }
 
-func (j journal) written(write func(io.Writer) error) string {
+func (j journaled) written(write func(io.Writer) error) string {
 	var b strings.Builder
 	j.check(write(&b))
 	return b.String()
@@ -193,7 +192,7 @@ func TestAnAnimationIsSmallAndMarksEachTarget(t *testing.T) {
 func TestARunThatWasKilledAtOnceCanBeReported(t *testing.T) {
 	j := record(t, agent.Options{}, steps("press home"))
 	j.id = "killed"
-	j.check(j.store.SaveRun(t.Context(), memory.Run{ID: "KILLED", Instruction: strings.Repeat("長", 5000)}))
+	j.check(j.store.SaveRun(t.Context(), journal.Run{ID: "KILLED", Instruction: strings.Repeat("長", 5000)}))
 	expect(t, j.written(j.load(false).HTML), true, "unfinished", "No screen was recorded.")
 	_, err := gif.DecodeAll(strings.NewReader(j.written(j.load(false).GIF)))
 	j.check(err)
@@ -210,7 +209,7 @@ func TestLinesFitTheirRoom(t *testing.T) {
 }
 
 // batch has a success, the journal's run as a failure, and one whose run is gone.
-func (j journal) batch() string {
+func (j journaled) batch() string {
 	ctx := j.t.Context()
 	store, err := farm.OpenStore(ctx, j.home)
 	j.check(err)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/present"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/privacy"
 )
 
@@ -22,7 +22,7 @@ type Options struct {
 
 // Run is a run from the journal, ready to be drawn.
 type Run struct {
-	summary  memory.Run
+	summary  journal.Run
 	redacted bool
 	screens  []screen
 	frames   []frame
@@ -51,8 +51,8 @@ type frame struct {
 	InputTokens, OutputTokens int     // spent since the frame before
 }
 
-// Load reads a run, which ref names as for [memory.Store.Run].
-func Load(ctx context.Context, store *memory.Store, ref string, o Options) (*Run, error) {
+// Load reads a run, which ref names as for [journal.Store.Run].
+func Load(ctx context.Context, store *journal.Store, ref string, o Options) (*Run, error) {
 	r, err := read(ctx, store, ref)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func Load(ctx context.Context, store *memory.Store, ref string, o Options) (*Run
 	return r, nil
 }
 
-func read(ctx context.Context, store *memory.Store, ref string) (*Run, error) {
+func read(ctx context.Context, store *journal.Store, ref string) (*Run, error) {
 	summary, err := store.Run(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func read(ctx context.Context, store *memory.Store, ref string) (*Run, error) {
 
 // cut divides the journal into frames. What happens between two actions, such as
 // a thought, belongs to the one that it led to.
-func (r *Run) cut(entries []memory.Entry) error {
+func (r *Run) cut(entries []journal.Entry) error {
 	var next frame
 	var before int
 	for _, entry := range entries {

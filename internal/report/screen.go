@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/rect"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/text/fold"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -26,7 +26,7 @@ func blankScreen(note string) screen {
 	return screen{Screen: perception.Screen{Width: 1080, Height: 2400}, note: note}
 }
 
-func readScreen(entry memory.Entry) screen {
+func readScreen(entry journal.Entry) screen {
 	parsed, err := perception.Parse(entry.Tree)
 	if err != nil || parsed.Width <= 0 || parsed.Height <= 0 {
 		return blankScreen("This screen can't be read.")

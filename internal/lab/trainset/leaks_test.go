@@ -36,8 +36,8 @@ func knowLabels(t *testing.T, home string) {
 	}
 }
 
-// journal makes a run with scripted replies, and enters it in a batch unless name is empty.
-func journal(t *testing.T, home, name string, suite farm.Suite, task farm.Task, replies ...string) {
+// runInto makes a run with scripted replies, and enters it in a batch unless name is empty.
+func runInto(t *testing.T, home, name string, suite farm.Suite, task farm.Task, replies ...string) {
 	t.Helper()
 	own := agent.Parts{Model: modeltest.Say(replies...), Traits: models.Traits{Local: true, Context: 8192}}
 	result := bench(t, farm.Runner{Suite: suite, Agent: agent.Options{Home: home, Own: own}}, task)
@@ -102,8 +102,8 @@ func TestARunThatBeganInATestAppIsThatApps(t *testing.T) {
 		t.Fatal(err)
 	}
 	tasks, _ := suite.List()
-	journal(t, home, "recorded", suite, tasks[0], act(`tap "Go"`), done("There", ""))
-	journal(t, home, "", suite, tasks[0], act(`tap "Go"`), done("There", ""))
+	runInto(t, home, "recorded", suite, tasks[0], act(`tap "Go"`), done("There", ""))
+	runInto(t, home, "", suite, tasks[0], act(`tap "Go"`), done("There", ""))
 	out, report := export(t, Options{Runs: true, Home: home, Recordings: []string{dir}, TestApps: []string{"Diary"}})
 	if report.Examples[Planner][TestApp] != 6 || !slices.Equal(report.Overlaps, []Overlap{{"bench recorded", 1, 0}}) {
 		t.Errorf("got %+v", report)
@@ -135,7 +135,7 @@ func TestABenchmarksRunIsSplitByItsTasksNameAndItsPlanAnswersWithWhatItReads(t *
 		t.Fatal(err)
 	}
 	tasks, _ := suite.List()
-	journal(t, home, "demo", suite, tasks[0], act(`tap "Battery"`), act(`read "Level" as {level}`), done("{level}", "It is at {level}."))
+	runInto(t, home, "demo", suite, tasks[0], act(`tap "Battery"`), act(`read "Level" as {level}`), done("{level}", "It is at {level}."))
 	knowLabels(t, home)
 	out, report := export(t, Options{Runs: true, Home: home})
 	if e := examples(t, out, Planner)[0]; e.Task != tasks[0].Ref || !slices.Equal(report.Overlaps, []Overlap{{"bench demo", 1, 1}}) {

@@ -19,6 +19,7 @@ import (
 	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
@@ -38,11 +39,16 @@ func (x *exporter) runs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	store, err := home.Store(ctx, dir, settings)
+	store, err := journal.Open(ctx, dir, settings.Screenshots)
 	if err != nil {
 		return err
 	}
 	defer store.Close()
+	tips, err := memory.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer tips.Close()
 	runs, err := store.Runs(ctx, 0)
 	if err != nil {
 		return err
@@ -58,7 +64,7 @@ func (x *exporter) runs(ctx context.Context) error {
 		case run.Planner == config.None:
 			t.doubt = "it has no subgoals"
 		default:
-			if t, err = x.readRun(ctx, store, run); err != nil {
+			if t, err = x.readRun(ctx, store, tips, run); err != nil {
 				return err
 			}
 			t.enter(score.suite, score.task)
@@ -102,7 +108,7 @@ type reader struct {
 	last  Reply // how the planner ended it
 }
 
-func (x *exporter) readRun(ctx context.Context, store *memory.Store, run memory.Run) (Trajectory, error) {
+func (x *exporter) readRun(ctx context.Context, store *journal.Store, told *memory.Store, run journal.Run) (Trajectory, error) {
 	r := &reader{Trajectory: Trajectory{Name: run.ID, Source: fromRuns, Labels: map[string]string{}}}
 	audit, err := store.Audit(ctx, run.ID, 0)
 	if err != nil {
@@ -129,7 +135,7 @@ func (x *exporter) readRun(ctx context.Context, store *memory.Store, run memory.
 	x.labels.fill(&r.Trajectory)
 	for i := range r.Turns {
 		s := &r.Turns[i].State
-		tips, err := store.Tips(ctx, s.Screen.App, r.Labels[s.Screen.App])
+		tips, err := told.Tips(ctx, s.Screen.App, r.Labels[s.Screen.App])
 		if err != nil {
 			return r.Trajectory, err
 		}
@@ -144,9 +150,9 @@ func (x *exporter) readRun(ctx context.Context, store *memory.Store, run memory.
 }
 
 // phoneOf reads the lines about the phone from the first prompt that a planner was sent. Nothing else keeps them.
-func phoneOf(audit []memory.Record, started time.Time) highlevel.Facts {
+func phoneOf(audit []journal.Record, started time.Time) highlevel.Facts {
 	phone := highlevel.Facts{Now: started}
-	first := slices.IndexFunc(audit, func(r memory.Record) bool { return r.Sent != nil && r.Sent.Role == string(Planner) })
+	first := slices.IndexFunc(audit, func(r journal.Record) bool { return r.Sent != nil && r.Sent.Role == string(Planner) })
 	if first < 0 {
 		return phone
 	}
@@ -169,7 +175,7 @@ func phoneOf(audit []memory.Record, started time.Time) highlevel.Facts {
 	return phone
 }
 
-func (r *reader) read(entry memory.Entry, images bool) (err error) {
+func (r *reader) read(entry journal.Entry, images bool) (err error) {
 	var e agent.Event
 	if err := json.Unmarshal(entry.Data, &e); err != nil {
 		return err

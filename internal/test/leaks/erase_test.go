@@ -13,6 +13,7 @@ import (
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/erase"
 	"github.com/tapir/tapir/internal/farm"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
@@ -72,6 +73,9 @@ func TestAnErasedRunIsInNoByteOfTheHome(t *testing.T) {
 		plan("act", "", "open Notes", `tap "New note"`, `type "`+private+`" into "Title"`, `tap "Save"`), plan("done", private))
 	check(t, os.RemoveAll(filepath.Join(dir, "episodes"))) // the user's own copy
 	store := openStore(t, dir)
+	sops, err := memory.Open(t.Context(), dir)
+	check(t, err)
+	defer sops.Close()
 	run, err := store.Run(t.Context(), result.Run)
 	check(t, err)
 
@@ -81,11 +85,11 @@ func TestAnErasedRunIsInNoByteOfTheHome(t *testing.T) {
 			Name: "note", Instruction: "jot down {title}", Also: also, Parameters: map[string]sop.Param{"title": {OneOf: []string{private}}},
 			Steps: []sop.Step{{Do: "open Notes"}, {Do: `type "{title}" into "Title"`, Screen: sop.Screen{Shows: []string{private, "#title"}}}},
 		}
-		_, err = store.SaveSOP(t.Context(), memory.Stored{SOP: s, Origin: memory.Learned}, memory.SaveOptions{Replace: true})
+		_, err = sops.SaveSOP(t.Context(), memory.Stored{SOP: s, Origin: memory.Learned}, memory.SaveOptions{Replace: true})
 		check(t, err)
 	}
-	check(t, store.SaveRun(t.Context(), memory.Run{ID: "OTHER", Outcome: "done", Started: time.Now()}))
-	check(t, store.SaveRun(t.Context(), memory.Run{ID: "TAUGHT", Outcome: "done", SOP: "note", Started: run.Started, Seconds: 600}))
+	check(t, store.SaveRun(t.Context(), journal.Run{ID: "OTHER", Outcome: "done", Started: time.Now()}))
+	check(t, store.SaveRun(t.Context(), journal.Run{ID: "TAUGHT", Outcome: "done", SOP: "note", Started: run.Started, Seconds: 600}))
 
 	check(t, erase.Runs(t.Context(), dir, store, result.Run, "TAUGHT"))
 	if strings.Contains(testenv.EveryByte(t, dir), "biopsy") {
@@ -94,7 +98,7 @@ func TestAnErasedRunIsInNoByteOfTheHome(t *testing.T) {
 	if said := (present.Conversation{result.Result}).Recap(t.Context(), store); len(said) > 0 {
 		t.Errorf("the conversation still has %q", said)
 	}
-	if versions, err := store.SOP(t.Context(), "note"); err != nil || len(versions[0].SOP.Steps) != 2 {
+	if versions, err := sops.SOP(t.Context(), "note"); err != nil || len(versions[0].SOP.Steps) != 2 {
 		t.Errorf("the SOP's steps are gone too: %v", err)
 	}
 }
@@ -130,7 +134,7 @@ func TestRunsAreKeptAsLongAsTheConfigSays(t *testing.T) {
 		check(t, os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(settings), 0o600))
 		store := openStore(t, dir)
 		for _, days := range []int{29, 31} {
-			check(t, store.SaveRun(t.Context(), memory.Run{ID: fmt.Sprint(days), Started: time.Now().AddDate(0, 0, -days)}))
+			check(t, store.SaveRun(t.Context(), journal.Run{ID: fmt.Sprint(days), Started: time.Now().AddDate(0, 0, -days)}))
 		}
 		check(t, erase.Expired(t.Context(), dir))
 		if runs, err := store.Runs(t.Context(), 0); len(runs) != want || runs[0].ID != "29" {

@@ -15,16 +15,15 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/internal/config"
-	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/erase"
+	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/present"
 	"github.com/tapir/tapir/internal/report"
 	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/internal/test/testenv"
-	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/models"
 )
 
@@ -65,8 +64,8 @@ func options(dir, server, serial string, model modeltest.Script) agent.Options {
 	}
 }
 
-func openStore(t *testing.T, dir string) *memory.Store {
-	store, err := home.Store(t.Context(), dir, config.Config{})
+func openStore(t *testing.T, dir string) *journal.Store {
+	store, err := journal.Open(t.Context(), dir, config.Screenshots{})
 	check(t, err)
 	t.Cleanup(func() { store.Close() })
 	return store

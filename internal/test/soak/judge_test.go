@@ -17,7 +17,8 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/agent"
-	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/internal/config"
+	"github.com/tapir/tapir/internal/journal"
 )
 
 // The invariants.
@@ -136,7 +137,7 @@ func (t *trial) checkJournal(result agent.Result) error {
 		return nil
 	}
 	ctx, id := context.Background(), t.events[0].Run
-	store, err := memory.Open(ctx, memory.Options{Path: filepath.Join(t.home, "tapir.db")})
+	store, err := journal.Open(ctx, t.home, config.Screenshots{})
 	if err != nil {
 		return err
 	}
@@ -156,7 +157,7 @@ func (t *trial) checkJournal(result agent.Result) error {
 		}
 	}
 	audit, err := store.Audit(ctx, id, 0)
-	allowed := slices.ContainsFunc(audit, func(r memory.Record) bool { return r.Decision != nil && r.Decision.Allowed })
+	allowed := slices.ContainsFunc(audit, func(r journal.Record) bool { return r.Decision != nil && r.Decision.Allowed })
 	if effects := t.apps.State().Effects; len(effects) > 0 && !allowed {
 		t.breach(lost, "the audit has no decision for %+v", effects)
 	}

@@ -1,4 +1,4 @@
-package memory
+package journal
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tapir/tapir/internal/database"
 	"github.com/tapir/tapir/privacy"
 )
 
@@ -41,12 +42,12 @@ func (s *Store) Record(ctx context.Context, r Record) error {
 	if err != nil {
 		return err
 	}
-	exec := s.exec
+	exec := s.db.Change
 	if r.Decision != nil {
-		exec = s.execSynced
+		exec = s.db.ChangeSynced
 	}
 	_, err = exec(ctx, `INSERT INTO audit (run, time, decision, sent) VALUES (?, ?, ?, ?)`,
-		r.Run, millis(r.Time), string(decision), string(sent))
+		r.Run, database.Millis(r.Time), string(decision), string(sent))
 	if err != nil {
 		return fmt.Errorf("writing the audit: %w", err)
 	}
@@ -56,7 +57,7 @@ func (s *Store) Record(ctx context.Context, r Record) error {
 // Audit returns the records of the run with that id, or of every run for "", in
 // order: the last limit of them, or all for 0.
 func (s *Store) Audit(ctx context.Context, run string, limit int) ([]Record, error) {
-	return all(ctx, s.db, func(rows *sql.Rows, r *Record) error {
+	return database.All(ctx, s.db, func(rows *sql.Rows, r *Record) error {
 		var at int64
 		var decision, sent []byte
 		if err := rows.Scan(&r.Run, &at, &decision, &sent); err != nil {

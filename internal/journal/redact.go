@@ -1,4 +1,4 @@
-package memory
+package journal
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tapir/tapir/internal/database"
 	"github.com/tapir/tapir/internal/redact/rewrite"
 )
 
@@ -26,7 +27,7 @@ func (s *Store) Redact(ctx context.Context, run string, f func(string) string) e
 	if err := s.SaveRun(ctx, r); err != nil {
 		return err
 	}
-	err = s.write(ctx, func(tx *sql.Tx) error {
+	err = s.db.Write(ctx, func(tx *sql.Tx) error {
 		if err := redactEntries(ctx, tx, r.ID, f); err != nil {
 			return err
 		}
@@ -35,7 +36,7 @@ func (s *Store) Redact(ctx context.Context, run string, f func(string) string) e
 	if err != nil {
 		return err
 	}
-	return s.erase(ctx)
+	return s.db.Purge(ctx)
 }
 
 // pair is a row's id and two of its columns.
@@ -47,7 +48,7 @@ type pair struct {
 func scanPair(rows *sql.Rows, p *pair) error { return rows.Scan(&p.id, &p.a, &p.b) }
 
 func redactEntries(ctx context.Context, tx *sql.Tx, run string, f func(string) string) error {
-	entries, err := all(ctx, tx, scanPair, `SELECT id, data, tree FROM entries WHERE run = ?`, run)
+	entries, err := database.All(ctx, tx, scanPair, `SELECT id, data, tree FROM entries WHERE run = ?`, run)
 	if err != nil {
 		return err
 	}
@@ -72,7 +73,7 @@ func redactEntries(ctx context.Context, tx *sql.Tx, run string, f func(string) s
 }
 
 func redactAudit(ctx context.Context, tx *sql.Tx, run string, f func(string) string) error {
-	records, err := all(ctx, tx, scanPair, `SELECT id, decision, sent FROM audit WHERE run = ?`, run)
+	records, err := database.All(ctx, tx, scanPair, `SELECT id, decision, sent FROM audit WHERE run = ?`, run)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package memory
+package journal
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tapir/tapir/internal/database"
 	"github.com/tapir/tapir/privacy"
 )
 
@@ -21,11 +22,11 @@ func (s *Store) SaveEffects(ctx context.Context, key, run string, effects privac
 		return err
 	}
 	now := time.Now()
-	return s.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM verdicts WHERE time < ?`, millis(now.Add(-verdictAge))); err != nil {
+	return s.db.Write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM verdicts WHERE time < ?`, database.Millis(now.Add(-verdictAge))); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO verdicts (key, run, time, effects) VALUES (?, ?, ?, ?)`, key, run, millis(now), string(data))
+		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO verdicts (key, run, time, effects) VALUES (?, ?, ?, ?)`, key, run, database.Millis(now), string(data))
 		return err
 	})
 }
@@ -33,7 +34,7 @@ func (s *Store) SaveEffects(ctx context.Context, key, run string, effects privac
 // Effects returns what is remembered under a key.
 func (s *Store) Effects(ctx context.Context, key string) (effects privacy.Effects, found bool, err error) {
 	var data []byte
-	err = s.db.QueryRowContext(ctx, `SELECT effects FROM verdicts WHERE key = ? AND time >= ?`, key, millis(time.Now().Add(-verdictAge))).Scan(&data)
+	err = s.db.QueryRowContext(ctx, `SELECT effects FROM verdicts WHERE key = ? AND time >= ?`, key, database.Millis(time.Now().Add(-verdictAge))).Scan(&data)
 	if err != nil {
 		return effects, false, unlessNoRows(err)
 	}
@@ -48,7 +49,7 @@ type Trial struct {
 
 // SaveTrial remembers whether a model is fit to review.
 func (s *Store) SaveTrial(ctx context.Context, key string, trial Trial) error {
-	_, err := s.exec(ctx, `INSERT OR REPLACE INTO trials (key, passed, detail) VALUES (?, ?, ?)`, key, trial.Passed, trial.Detail)
+	_, err := s.db.Change(ctx, `INSERT OR REPLACE INTO trials (key, passed, detail) VALUES (?, ?, ?)`, key, trial.Passed, trial.Detail)
 	return err
 }
 

@@ -1,4 +1,4 @@
-package memory
+package journal
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tapir/tapir/internal/database"
 	"github.com/tapir/tapir/internal/problem"
 )
 
@@ -57,11 +58,11 @@ func (s *Store) SaveRun(ctx context.Context, r Run) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.exec(ctx, `INSERT INTO runs (`+runColumns+`)
+	_, err = s.db.Change(ctx, `INSERT INTO runs (`+runColumns+`)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
 		ON CONFLICT DO UPDATE SET instruction = ?2, device = ?3, planner = ?4, actor = ?5, outcome = ?7, reason = ?8, answer = ?9,
 			steps = ?10, model_calls = ?11, input_tokens = ?12, output_tokens = ?13, cost = ?14, sop = ?15, repaired = ?16, seconds = ?17`,
-		r.ID, r.Instruction, r.Device, r.Planner, r.Actor, millis(r.Started), r.Outcome, r.Reason, r.Answer,
+		r.ID, r.Instruction, r.Device, r.Planner, r.Actor, database.Millis(r.Started), r.Outcome, r.Reason, r.Answer,
 		r.Steps, r.ModelCalls, r.InputTokens, r.OutputTokens, r.Cost, r.SOP, string(repaired), r.Seconds)
 	if err != nil {
 		return fmt.Errorf("saving the run: %w", err)
@@ -85,7 +86,7 @@ func scanRun(rows *sql.Rows, r *Run) error {
 
 // Runs returns the newest runs first: limit of them, or all for 0.
 func (s *Store) Runs(ctx context.Context, limit int) ([]Run, error) {
-	return all(ctx, s.db, scanRun, `SELECT `+runColumns+` FROM runs ORDER BY started DESC, rowid DESC LIMIT ?`, atMost(limit))
+	return database.All(ctx, s.db, scanRun, `SELECT `+runColumns+` FROM runs ORDER BY started DESC, rowid DESC LIMIT ?`, atMost(limit))
 }
 
 // Run returns a run by its id, a start of it that no other shares, or "last".
@@ -95,16 +96,16 @@ func (s *Store) Run(ctx context.Context, ref string) (Run, error) {
 	if ref == "last" {
 		runs, err = s.Runs(ctx, 1)
 	} else if ref != "" {
-		runs, err = all(ctx, s.db, scanRun, `SELECT `+runColumns+` FROM runs
+		runs, err = database.All(ctx, s.db, scanRun, `SELECT `+runColumns+` FROM runs
 			WHERE substr(id, 1, length(?1)) = ?1 COLLATE NOCASE ORDER BY length(id), id LIMIT 2`, ref)
 	}
 	switch {
 	case err != nil:
 		return Run{}, err
 	case len(runs) == 0 && ref == "last":
-		return Run{}, missing("there are no runs yet").Try(`Start one with: tapir run -d demo "turn on dark theme"`)
+		return Run{}, database.Missing("there are no runs yet").Try(`Start one with: tapir run -d demo "turn on dark theme"`)
 	case len(runs) == 0:
-		return Run{}, missing("there is no run %q", ref).Try("See them with: tapir runs list")
+		return Run{}, database.Missing("there is no run %q", ref).Try("See them with: tapir runs list")
 	case len(runs) > 1 && !strings.EqualFold(runs[0].ID, ref):
 		return Run{}, problem.New(problem.Usage, "%q starts more than one run's id, such as %s and %s", ref, runs[0].ID, runs[1].ID).
 			Try("Give more of it.")
@@ -121,18 +122,18 @@ func (s *Store) Append(ctx context.Context, e Entry) error {
 	if err != nil {
 		return err
 	}
-	err = s.write(ctx, func(tx *sql.Tx) error {
+	err = s.db.Write(ctx, func(tx *sql.Tx) error {
 		added, err := tx.ExecContext(ctx, `INSERT INTO entries (run, seq, time, event, data, tree)
 			VALUES (?1, coalesce(nullif(?2, 0), (SELECT max(seq) + 1 FROM entries WHERE run = ?1), 1), ?3, ?4, ?5, ?6)`,
-			e.Run, e.Seq, millis(e.Time), e.Event, string(e.Data), tree)
-		if err != nil || len(e.Image) == 0 || s.options.ImageAge < 0 {
+			e.Run, e.Seq, database.Millis(e.Time), e.Event, string(e.Data), tree)
+		if err != nil || len(e.Image) == 0 || s.imageAge <= 0 {
 			return err
 		}
 		id, err := added.LastInsertId()
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO images VALUES (?, ?, ?, ?)`, id, millis(e.Time), len(e.Image), e.Image)
+		_, err = tx.ExecContext(ctx, `INSERT INTO images VALUES (?, ?, ?, ?)`, id, database.Millis(e.Time), len(e.Image), e.Image)
 		return err
 	})
 	if err != nil {
@@ -143,7 +144,7 @@ func (s *Store) Append(ctx context.Context, e Entry) error {
 
 // Entries returns a run's entries in order, with their images and trees.
 func (s *Store) Entries(ctx context.Context, run string) ([]Entry, error) {
-	return all(ctx, s.db, func(rows *sql.Rows, e *Entry) error {
+	return database.All(ctx, s.db, func(rows *sql.Rows, e *Entry) error {
 		var at int64
 		var data, tree []byte
 		err := rows.Scan(&e.Seq, &at, &e.Event, &data, &tree, &e.Image)
@@ -161,11 +162,11 @@ func (s *Store) Entries(ctx context.Context, run string) ([]Entry, error) {
 func (s *Store) expireImages(ctx context.Context) error {
 	const expired = `SELECT entry FROM (SELECT entry, time, sum(size) OVER (ORDER BY time DESC, entry DESC) AS total FROM images)
 		WHERE time < ?1 OR total > ?2`
-	cutoff := time.Now().Add(-s.options.ImageAge).UnixMilli()
+	cutoff := time.Now().Add(-s.imageAge).UnixMilli()
 	var due bool
-	err := s.db.QueryRowContext(ctx, `SELECT coalesce(min(time) < ?1 OR sum(size) > ?2, 0) FROM images`, cutoff, s.options.ImageBytes).Scan(&due)
+	err := s.db.QueryRowContext(ctx, `SELECT coalesce(min(time) < ?1 OR sum(size) > ?2, 0) FROM images`, cutoff, s.imageBytes).Scan(&due)
 	if err == nil && due {
-		_, err = s.exec(ctx, `DELETE FROM images WHERE entry IN (`+expired+`)`, cutoff, s.options.ImageBytes)
+		_, err = s.db.Change(ctx, `DELETE FROM images WHERE entry IN (`+expired+`)`, cutoff, s.imageBytes)
 	}
 	return err
 }

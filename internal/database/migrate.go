@@ -1,4 +1,4 @@
-package memory
+package database
 
 import (
 	"context"
@@ -19,21 +19,21 @@ var migrations embed.FS
 // applicationID is "TAPR", in the file's header.
 const applicationID = 0x54415052
 
-func (s *Store) migrate(ctx context.Context) error {
+func (db *DB) migrate(ctx context.Context) error {
 	names, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {
 		return err
 	}
-	version, err := s.version(ctx, s.db, len(names))
+	version, err := db.version(ctx, db.DB, len(names))
 	if err != nil {
 		return err
 	}
-	if err := sqlite.UseWAL(ctx, s.db); err != nil || version == len(names) {
+	if err := sqlite.UseWAL(ctx, db.DB); err != nil || version == len(names) {
 		return err
 	}
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return db.Write(ctx, func(tx *sql.Tx) error {
 		// Another process may have migrated while this one waited for the lock.
-		version, err := s.version(ctx, tx, len(names))
+		version, err := db.version(ctx, tx, len(names))
 		if err != nil {
 			return err
 		}
@@ -52,19 +52,19 @@ func (s *Store) migrate(ctx context.Context) error {
 }
 
 // version reads the schema's version, and refuses a database that isn't ours to change.
-func (s *Store) version(ctx context.Context, q querier, newest int) (int, error) {
+func (db *DB) version(ctx context.Context, q Querier, newest int) (int, error) {
 	type header struct{ version, application, tables int }
-	rows, err := all(ctx, q, func(r *sql.Rows, h *header) error { return r.Scan(&h.version, &h.application, &h.tables) },
+	rows, err := All(ctx, q, func(r *sql.Rows, h *header) error { return r.Scan(&h.version, &h.application, &h.tables) },
 		`SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id`)
 	if err != nil {
 		return 0, err
 	}
 	switch h := rows[0]; {
 	case h.version > newest:
-		return 0, problem.New(problem.Usage, "%s was written by a newer Tapir (schema %d; this one knows %d)", s.options.Path, h.version, newest).
+		return 0, problem.New(problem.Usage, "%s was written by a newer Tapir (schema %d; this one knows %d)", db.Path, h.version, newest).
 			Try("Upgrade Tapir, or set TAPIR_HOME to another folder. The file was not changed.")
 	case h.application != applicationID && h != header{}, h.version < 0:
-		return 0, problem.New(problem.Usage, "%s is another program's database", s.options.Path).
+		return 0, problem.New(problem.Usage, "%s is another program's database", db.Path).
 			Try("Move it, or set TAPIR_HOME to another folder. The file was not changed.")
 	default:
 		return h.version, nil

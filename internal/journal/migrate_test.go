@@ -1,21 +1,16 @@
-package memory
+package journal
 
 import (
-	"path/filepath"
+	"os"
 	"testing"
 )
 
 func TestWhatWasStoredAsMadeIsReadAsDoneByHand(t *testing.T) {
-	o := Options{Path: filepath.Join(t.TempDir(), "tapir.db")}
-	s, err := Open(t.Context(), o)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
+	s := open(t)
 	if err := s.SaveRun(t.Context(), Run{ID: "r"}); err != nil {
 		t.Fatal(err)
 	}
-	_, err = s.db.ExecContext(t.Context(), `
+	_, err := s.db.ExecContext(t.Context(), `
 		INSERT INTO audit (run, time, decision, sent) VALUES
 			('r', 1, '{"allowed":false,"made":true}', 'null'), ('r', 2, '{"allowed":true,"made":false}', 'null'), ('r', 3, 'null', '{}');
 		INSERT INTO entries (run, seq, time, event, data) VALUES
@@ -24,7 +19,7 @@ func TestWhatWasStoredAsMadeIsReadAsDoneByHand(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	script, err := migrations.ReadFile("migrations/003_by_hand.sql")
+	script, err := os.ReadFile("../database/migrations/003_by_hand.sql")
 	check(t, err)
 	_, err = s.db.ExecContext(t.Context(), string(script))
 	check(t, err)
