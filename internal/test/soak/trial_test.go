@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"image"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -41,6 +42,7 @@ type stand struct {
 }
 
 func newStand(home, serial string, o apps.Options) *stand {
+	o.Size = image.Pt(360, 800) // at full size, painting screenshots is most of the soak's work
 	return &stand{home: home, serial: serial, server: wire.NewServer(), apps: apps.New(&apps.State{}, o)}
 }
 
@@ -280,7 +282,7 @@ func (t *trial) think(r modeltest.Request) (reply modeltest.Reply) {
 }
 
 func (j job) claim() modeltest.Reply {
-	return modeltest.Reply{Text: asJSON(map[string]any{"status": "done", "evidence": j.evidence, "answer": j.answer})}
+	return modeltest.Reply{Text: asJSON(map[string]any{"status": "done", "evidence": j.evidence, "message": j.answer})}
 }
 
 func asJSON(v any) string {
