@@ -134,6 +134,9 @@ func (o *ollama) load(ctx context.Context) error {
 func (o *ollama) chat(ctx context.Context, q question) (answer, error) {
 	request := o.request()
 	request.Options["num_predict"] = q.MaxTokens
+	if q.constrained { // its reply copies the end of its prompt, which Ollama penalises by default
+		request.Options["repeat_penalty"] = 1
+	}
 	if q.System != "" {
 		request.Messages = []api.Message{{Role: "system", Content: q.System}}
 	}

@@ -67,6 +67,23 @@ func TestOllamaIsLoadedAsItWillBeAskedAndNeverCutsAPrompt(t *testing.T) {
 	wantError(t, err, "doesn't fit")
 }
 
+func TestAConstrainedModelIsFreeToRepeatItsPrompt(t *testing.T) {
+	s := modeltest.Start(t, modeltest.Say("yes"), modeltest.Tag{Name: "a"})
+	for constrain, want := range map[bool]any{true: 1.0, false: nil} {
+		c, err := Open(t.Context(), models.Spec{Provider: models.Ollama, Name: "a", BaseURL: s.URL, Constrain: &constrain})
+		if err == nil {
+			_, err = c.Generate(t.Context(), models.Request{Prompt: "Go."})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		sent := s.Requests()[len(s.Requests())-1].Body["options"].(map[string]any)
+		if sent["repeat_penalty"] != want || c.Traits().Constrained != constrain {
+			t.Errorf("constrained %t: sent %v", constrain, sent)
+		}
+	}
+}
+
 func TestAModelThatMustThinkIsAskedToThinkLittle(t *testing.T) {
 	thinks := []string{"completion", "thinking"}
 	s := modeltest.Start(t, modeltest.Say("yes"),

@@ -61,6 +61,8 @@ type question struct {
 	jpeg  []byte
 	use   features
 	named models.Effort // the user's, which is never stepped down from
+
+	constrained bool
 }
 
 // effort is what to ask for, or empty to leave it to the server.
@@ -165,7 +167,7 @@ func (c *Client) Generate(ctx context.Context, r models.Request) (models.Reply, 
 }
 
 func (c *Client) prepare(r models.Request) (question, error) {
-	q := question{Request: r, use: c.backend.features() &^ features(c.refused.Load()), named: c.spec.Effort}
+	q := question{Request: r, use: c.backend.features() &^ features(c.refused.Load()), named: c.spec.Effort, constrained: c.traits.Constrained}
 	q.MaxTokens = cmp.Or(r.MaxTokens, c.spec.MaxOutput, hostedOutput)
 	if q.named != "" {
 		q.use &^= noEffort | lowEffort

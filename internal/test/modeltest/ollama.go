@@ -26,8 +26,9 @@ func (o ollama) read(body []byte, r *Request) *Reply {
 		Think                   any
 		KeepAlive               any `json:"keep_alive"`
 		Options                 struct {
-			Context     int `json:"num_ctx"`
-			Predict     int `json:"num_predict"`
+			Context     int     `json:"num_ctx"`
+			Predict     int     `json:"num_predict"`
+			Penalty     float64 `json:"repeat_penalty"`
 			Temperature float64
 		}
 	}
