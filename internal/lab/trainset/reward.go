@@ -98,8 +98,11 @@ func (s *Scorer) ask(ctx context.Context, id string, model Served) (Score, *exch
 	}
 	score, err := s.foresee(ctx, t, at, plan)
 	score.Format = point(e.wellFormed())
-	w := s.Weights
-	score.Reward = math.Round(1e9*(w.Format*score.Format+w.Execution*score.Execution+w.Feasibility*score.Feasibility)) / 1e9
+	w, execution := s.Weights, score.Execution
+	if plan.Status == highlevel.Done && execution == 0 && score.Feasibility == 1 {
+		execution = -1 // a wrong tap can be undone, but a false done that the loop accepts ends the run
+	}
+	score.Reward = math.Round(1e9*(w.Format*score.Format+w.Execution*execution+w.Feasibility*score.Feasibility)) / 1e9
 	return score, e, err
 }
 

@@ -52,7 +52,7 @@ func testTerms(t *testing.T, s *Scorer) {
 		{"planner/2", act(`tap "Options"`, `type "R&D" into "Name"`), right},
 		{"planner/2", act(`tap "Options"`, `tap "Help"`), wrong},
 		{"planner/2", act(`expect "Options"`), wrong},
-		{"planner/2", done("Options", ""), wrong},
+		{"planner/2", done("Options", ""), Score{-0.2, 1, 0, 1}}, // worse than any wrong step
 		{"planner/2", `{"status":"give_up"}`, impossible},
 		{"planner/2", "Sure! " + act(`tap "Options"`), Score{0.8, 0, 1, 1}},
 		{"planner/2", `{"status":"act","subgoals":["tap \"Options\""`, garbled},
