@@ -26,6 +26,7 @@ type Options struct {
 	API         int  // Android's API level, from 23; 34 unless set
 	ADBKeyboard bool // it is installed, though not enabled
 	Delays      Delays
+	Album       *Album // shared with other phones; may be nil
 	// ScreenTimeout, unless zero, is how long the phone stays awake with no input.
 	ScreenTimeout time.Duration
 	Props         map[string]string // add to or replace what getprop says
@@ -47,6 +48,9 @@ type Phone struct {
 	shell   shell.Shell
 	timeout time.Duration
 
+	sharedAlbum *Album
+	ownAlbum    Album
+
 	translations map[string]map[string]string
 	receivers    map[string]func() string
 
@@ -58,7 +62,6 @@ type Phone struct {
 	processes  map[int]process
 	lastPID    int
 	automation bool // a client holds UiAutomation
-	capture    capture
 	digitizer  digitizer
 	lines      []string
 	commands   [][]string
@@ -73,6 +76,7 @@ func New(o Options) *Phone {
 	p := &Phone{api: cmp.Or(o.API, 34), delays: o.Delays, imes: []string{StockIME}, booted: time.Now().Add(-time.Hour),
 		translations: o.Translations, receivers: o.Receivers, display: o.Display, settings: defaultSettings(), processes: map[int]process{}, lastPID: 4000}
 	p.timeout, p.activeAt, p.sessions = o.ScreenTimeout, time.Now(), map[string][][]byte{}
+	p.sharedAlbum = o.Album
 	if o.ADBKeyboard {
 		p.imes = append(p.imes, ADBKeyboardIME)
 	}

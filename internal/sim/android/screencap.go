@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"image"
 	"image/color"
+	"image/jpeg"
 	"strings"
 	"sync"
 	"time"
@@ -33,19 +34,6 @@ func (f Faults) litDisplay() string {
 		return secondDisplay
 	}
 	return firstDisplay
-}
-
-// A shot is what decides a capture's pixels.
-type shot struct {
-	version uint64
-	size    image.Point
-	black   bool
-}
-
-// capture is the latest PNG. Pixels are not kept, as they are 10 MB a phone.
-type capture struct {
-	shot
-	png []byte
 }
 
 func (p *Phone) screencap(ctx context.Context, c *shell.Call) int {
@@ -91,7 +79,7 @@ func (p *Phone) screencap(ctx context.Context, c *shell.Call) int {
 func (p *Phone) shoot(png, dark bool) (data []byte) {
 	p.Use(func(d display.Display, now time.Time) {
 		frame := d.Frame(now)
-		s := shot{frame.Version, frame.Size, dark || frame.Secure || frame.Asleep || p.faults.BlackCapture}
+		s := shot{frame.Version, frame.Size, dark || frame.Secure || frame.Asleep || p.faults.BlackCapture, "png"}
 		if p.faults.CaptureSize != (image.Point{}) {
 			s.size = display.Turn(p.faults.CaptureSize, frame.Rotation)
 		}
@@ -99,10 +87,24 @@ func (p *Phone) shoot(png, dark bool) (data []byte) {
 			data = encodeRaw(s.pixels(frame), p.api)
 			return
 		}
-		if p.capture.png == nil || p.capture.shot != s || frame.Restless {
-			p.capture = capture{s, encodePNG(s.pixels(frame))}
+		data = p.encoded(frame, s, encodePNG)
+	})
+	return data
+}
+
+// JPEG takes a screenshot as UiAutomation does, with no side longer than the one given.
+func (p *Phone) JPEG(side int) (data []byte) {
+	p.Use(func(d display.Display, now time.Time) {
+		frame := d.Frame(now)
+		s := shot{frame.Version, frame.Size, frame.Secure || frame.Asleep, "jpeg"}
+		if longer := max(s.size.X, s.size.Y); longer > side {
+			s.size = s.size.Mul(side).Div(longer)
 		}
-		data = p.capture.png
+		data = p.encoded(frame, s, func(img *image.RGBA) []byte {
+			var out bytes.Buffer
+			_ = jpeg.Encode(&out, img, &jpeg.Options{Quality: 90}) // a buffer takes anything
+			return out.Bytes()
+		})
 	})
 	return data
 }

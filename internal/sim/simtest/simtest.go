@@ -148,6 +148,9 @@ func (s *Server) add(o android.Options) *Phone {
 	} else {
 		s.controls()
 	}
+	if _, hashed := o.Display.(*apps.Phone); hashed {
+		o.Album = &album
+	}
 	p.Phone, p.Serial = android.New(o), o.Serial
 	if s.real != nil {
 		p.Serial = s.connect(p.Phone)
@@ -156,6 +159,9 @@ func (s *Server) add(o android.Options) *Phone {
 	}
 	return p
 }
+
+// album saves the tests of one package from painting the same screens again.
+var album android.Album
 
 func (s *Server) controls() *wire.Server {
 	if s.virtual == nil {

@@ -202,6 +202,7 @@ type usage struct{ Goroutines, Files, HeapKiB int }
 
 func measure(t *testing.T) usage {
 	synctest.Wait()
+	album = android.Album{} // the virtual phone's, which has its own bound
 	runtime.GC()
 	runtime.GC() // pools are emptied by the second
 	var heap runtime.MemStats

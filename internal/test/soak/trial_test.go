@@ -109,7 +109,7 @@ func (s *stand) newTrial(j job, w way, helperMode string) *trial {
 		*state = *apps.Seed(time.Now())
 		state.Bank.SignedIn = true
 	})
-	t.phone = android.New(android.Options{Display: s.apps, Serial: s.serial, ADBKeyboard: true, Delays: s.delays})
+	t.phone = android.New(android.Options{Display: s.apps, Serial: s.serial, ADBKeyboard: true, Delays: s.delays, Album: &album})
 	helper.Install(t.phone, helper.Options{Delays: s.helperDelays})
 	t.phone.Inject(func(f *android.Faults) {
 		f.AfterInput = t.afterInput
@@ -176,6 +176,8 @@ func (t *trial) mendAfter(d time.Duration, mend func()) {
 		mend()
 	})
 }
+
+var album android.Album
 
 func (t *trial) Identity() wire.Identity { return t.phone.Identity() }
 func (t *trial) Files() *shell.FS        { return t.phone.Files() }
