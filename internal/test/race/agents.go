@@ -32,6 +32,15 @@ type agent struct {
 	asides  []aside
 }
 
+// with returns the agent with more in its environment.
+func (a agent) with(env ...string) agent {
+	a.env = slices.Concat(a.env, env)
+	return a
+}
+
+// quick has a peer's driver use its quicker settings.
+const quick = "RACE_QUICK=1"
+
 func tapir(program, helper string, plansAhead bool) agent {
 	var subgoals []string
 	for _, m := range course() {
@@ -93,7 +102,14 @@ func midscene(ctx context.Context, cache, adb string) (agent, error) {
 	}, err
 }
 
-func midsceneScript(n int, _, tree string) (string, error) {
+// midsceneSearch is what Midscene asks as it follows a cached plan, which on Android has no places in it.
+var midsceneSearch = regexp.MustCompile(`Find: ([^\n]+)$`)
+
+func midsceneScript(n int, prompt, tree string) (string, error) {
+	if m := midsceneSearch.FindStringSubmatch(prompt); m != nil {
+		box, err := locate(tree, m[1])
+		return fmt.Sprintf(`{"bbox":[%d,%d,%d,%d]}`, box.Min.X, box.Min.Y, box.Max.X, box.Max.Y), err
+	}
 	const reply = "<thought>" + thought + "</thought><log>Next step</log><action-type>%s</action-type><action-param-json>%s</action-param-json>"
 	if n >= len(course()) {
 		return "<thought>" + thought + `</thought><complete success="true">Done</complete>`, nil
@@ -114,21 +130,49 @@ func mobilerun(ctx context.Context, cache string) (agent, error) {
 	dir := filepath.Join(cache, "mobilerun-"+mobilerunVersion)
 	python := filepath.Join(dir, "bin", "python")
 	err := install(ctx, dir, []string{"python3", "-m", "venv", dir}, []string{python, "-m", "pip", "install", "--quiet", "mobilerun==" + mobilerunVersion})
-	return agent{command: []string{python, "-c", mobilerunDriver}, env: []string{"MOBILERUN_TELEMETRY_ENABLED=false"}, script: mobilerunScript}, err
+	return agent{command: []string{python, "-c", mobilerunDriver}, env: []string{"MOBILERUN_TELEMETRY_ENABLED=false"}, script: mobilerunScript(oneByOne())}, err
 }
 
-func mobilerunScript(n int, prompt, _ string) (string, error) {
+// mobilerunScript answers each request with a batch of moves. The move after the course's last is to say that it is done.
+func mobilerunScript(batches [][]int) script {
+	return func(n int, prompt, _ string) (string, error) {
+		if n >= len(batches) {
+			return "", errors.New("the course has no more moves")
+		}
+		text := thought + "\n<function_calls>\n"
+		for _, i := range batches[n] {
+			call, err := mobilerunCall(i, prompt)
+			if err != nil {
+				return "", err
+			}
+			text += call
+		}
+		return text + "</function_calls>", nil
+	}
+}
+
+func oneByOne() (batches [][]int) {
+	for i := range len(course()) + 1 {
+		batches = append(batches, []int{i})
+	}
+	return batches
+}
+
+// byScreen batches the moves whose targets are on the screen that the model sees, since Mobilerun names a target by its number there.
+func byScreen() [][]int { return [][]int{{0}, {1}, {2, 3}, {4, 5}, {6}, {7}, {8, 9, 10}} }
+
+func mobilerunCall(i int, prompt string) (string, error) {
 	invoke := func(tool string, parameters ...string) (string, error) {
-		text := thought + "\n<function_calls>\n<invoke name=\"" + tool + "\">\n"
+		text := "<invoke name=\"" + tool + "\">\n"
 		for pair := range slices.Chunk(parameters, 2) {
 			text += fmt.Sprintf("<parameter name=%q>%s</parameter>\n", pair[0], pair[1])
 		}
-		return text + "</invoke>\n</function_calls>", nil
+		return text + "</invoke>\n", nil
 	}
-	if n >= len(course()) {
+	if i == len(course()) {
 		return invoke("complete", "success", "true", "message", "Done")
 	}
-	m := course()[n]
+	m := course()[i]
 	if m.label == "" {
 		return invoke("system_button", "button", "home")
 	}

@@ -42,7 +42,7 @@ type heat struct {
 	conditions
 	helperScale float64 // 0 for a phone on which the helper doesn't run
 	home        string  // what the agent remembers is here
-	reviewed    bool    // Tapir's reviewer has seen the course's screens, though no SOP was learned on them
+	rehearsal   *agent  // runs the course first, untimed, to leave something in the home; may be nil
 }
 
 type result struct {
@@ -69,10 +69,10 @@ type track struct {
 	trace bool
 }
 
-// review has Tapir's reviewer see the screens of a heat. The phone has another
-// serial, so that nothing else that Tapir remembers of it is of use in the heat.
-func (t *track) review(ctx context.Context, h heat) error {
-	h.conditions, h.command = conditions{}, slices.Concat(h.command, []string{"--memory", "off"})
+// rehearse runs a heat's rehearsal. The phone has another serial, so that
+// nothing that is remembered of the phone itself is of use in the heat.
+func (t *track) rehearse(ctx context.Context, h heat) error {
+	h.conditions, h.agent = conditions{}, *h.rehearsal
 	_, err := (&track{adb: t.adb}).run(ctx, h)
 	return err
 }

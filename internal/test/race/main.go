@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tapir/tapir/internal/sim/realadb"
 )
@@ -49,6 +48,7 @@ const (
 	stock, helper1, helper5     = "Tapir on stock commands", "Tapir with the modelled helper", "Tapir with it 5 times slower"
 	instant, ahead, repeated    = ", no delays", ", planning ahead", ", repeated"
 	unseen                      = ", on new screens"
+	quicker                     = ", quicker settings"
 )
 
 func heats(ctx context.Context, o options, adb, dir string) ([]heat, error) {
@@ -65,30 +65,54 @@ func heats(ctx context.Context, o options, adb, dir string) ([]heat, error) {
 		return nil, err
 	}
 	var all []heat
-	add := func(name string, a agent, c conditions, helperScale float64) {
-		reviewed := len(a.asides) > 0 && !strings.HasSuffix(name, unseen)
-		all = append(all, heat{name, a, c, helperScale, filepath.Join(dir, fmt.Sprint(len(all))), reviewed})
+	add := func(h heat) {
+		h.home = cmp.Or(h.home, filepath.Join(dir, fmt.Sprint(len(all))))
+		all = append(all, h)
 	}
 	for range max(o.rounds, 1) {
-		add(midsceneName+instant, first, conditions{}, 0)
-		add(mobilerunName+instant, second, conditions{}, 0)
-		add(stock+instant, tapir(program, "off", false), conditions{}, 0)
+		add(heat{name: midsceneName + instant, agent: first})
+		add(heat{name: mobilerunName + instant, agent: second})
+		add(reviewed(heat{name: stock + instant, agent: tapir(program, "off", false)}))
 	}
-	add(midsceneName, first, typical(), 0)
-	add(mobilerunName, second, typical(), 0)
+	batching := second.with(quick)
+	batching.script = mobilerunScript(byScreen())
+	for _, h := range []heat{
+		{name: midsceneName, agent: first},
+		{name: midsceneName + quicker, agent: first.with(quick)},
+		{name: midsceneName + quicker + repeated, agent: first.with(quick), rehearsal: new(first.with(quick))},
+		{name: mobilerunName, agent: second},
+		{name: mobilerunName + quicker, agent: second.with(quick)},
+		{name: mobilerunName + quicker + ahead, agent: batching},
+		{name: mobilerunName + quicker + repeated, agent: second.with("RACE_MACRO=replay"), rehearsal: new(second.with(quick, "RACE_MACRO=record"))},
+	} {
+		h.conditions = typical()
+		add(h)
+	}
 	for _, way := range []struct {
 		name, helper string
 		scale        float64
-	}{{stock, "off", 0}, {helper1, "on", 1}, {helper5, "on", 5}} {
-		add(way.name+unseen, tapir(program, way.helper, false), typical(), way.scale)
-		add(way.name+ahead+unseen, tapir(program, way.helper, true), typical(), way.scale)
-		add(way.name, tapir(program, way.helper, false), typical(), way.scale)
-		add(way.name+ahead, tapir(program, way.helper, true), typical(), way.scale)
-		again := all[len(all)-1] // with what that run learned
-		again.name, again.reviewed = way.name+repeated, false
-		all = append(all, again)
+	}{{stock, "off", 0}, {helper1, "auto", 1}, {helper5, "auto", 5}} {
+		run := func(kind string, plansAhead bool) heat {
+			return heat{name: way.name + kind, agent: tapir(program, way.helper, plansAhead), conditions: typical(), helperScale: way.scale}
+		}
+		if way.name != helper5 { // to keep the race short
+			add(run(unseen, false))
+			add(run(ahead+unseen, true))
+		}
+		add(reviewed(run("", false)))
+		add(reviewed(run(ahead, true)))
+		again := run(repeated, true)
+		again.home = all[len(all)-1].home // with what that run learned
+		add(again)
 	}
 	return all, nil
+}
+
+// reviewed has Tapir's reviewer see a heat's screens beforehand, with no SOP learned on them.
+func reviewed(h heat) heat {
+	h.rehearsal = new(h.agent)
+	h.rehearsal.command = slices.Concat(h.command, []string{"--memory", "off"})
+	return h
 }
 
 func race(ctx context.Context, o options) error {
@@ -123,8 +147,8 @@ func race(ctx context.Context, o options) error {
 		if err := os.MkdirAll(h.home, 0o700); err != nil {
 			return err
 		}
-		if h.reviewed {
-			if err := t.review(ctx, h); err != nil {
+		if h.rehearsal != nil {
+			if err := t.rehearse(ctx, h); err != nil {
 				return err
 			}
 		}
@@ -141,8 +165,7 @@ func race(ctx context.Context, o options) error {
 		slices.SortFunc(rounds, func(a, b result) int { return cmp.Compare(a.Startup, b.Startup) })
 		results[name] = rounds[len(rounds)/2]
 	}
-	if printHeats(os.Stdout, names, results); o.only == "" {
-		printRatios(os.Stdout, results)
-	}
+	printHeats(os.Stdout, names, results)
+	printRatios(os.Stdout, results)
 	return nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"time"
 )
 
@@ -21,34 +22,50 @@ func printHeats(w io.Writer, names []string, results map[string]result) {
 	}
 }
 
-// printRatios divides each of Tapir's figures by the better of the peers' for it.
+// printRatios divides each of Tapir's figures by the best of the peers' for it. It leaves out what wasn't run.
 func printRatios(w io.Writer, results map[string]result) {
-	ratio := func(figure func(result) float64, ours, theirs string) string {
-		best := min(figure(results[midsceneName+theirs]), figure(results[mobilerunName+theirs]))
-		return fmt.Sprintf("%.3f", figure(results[ours])/best)
-	}
 	total := func(r result) float64 { return r.Total.Seconds() }
 	tokens := func(r result) float64 { return float64(r.Tokens) }
-	perAction := func(r result) float64 { return r.PerAction.Seconds() }
-
-	fmt.Fprint(w, "\n| Tapir over the best peer | Stock commands | Modelled helper | The same, 5 times slower |\n|---|--:|--:|--:|\n")
 	row := func(title string, cell func(way string) string) {
 		fmt.Fprintf(w, "| %s | %s | %s | %s |\n", title, cell(stock), cell(helper1), cell(helper5))
 	}
-	row("Time per action outside the model", func(way string) string { return ratio(perAction, way, "") })
+	ratios := func(title string, figure func(result) float64, ours string, theirs ...string) {
+		row(title, func(way string) string { return ratio(results, figure, way+ours, theirs) })
+	}
+
+	fmt.Fprint(w, "\n| Tapir over the best peer | Stock commands | Modelled helper | The same, 5 times slower |\n|---|--:|--:|--:|\n")
+	ratios("Time per action outside the model", func(r result) float64 { return r.PerAction.Seconds() }, "", "")
 	row("... of which beyond the phone's own transitions", func(way string) string {
 		return fmt.Sprintf("%d ms", (results[way].PerAction - results[way].Transition).Milliseconds())
 	})
-	row("Whole task, first time, one subgoal a call", func(way string) string { return ratio(total, way, "") })
-	row("... on new screens", func(way string) string { return ratio(total, way+unseen, "") })
-	row(fmt.Sprintf("Whole task, first time, %d subgoals a call", lookAhead), func(way string) string { return ratio(total, way+ahead, "") })
-	row("... on new screens", func(way string) string { return ratio(total, way+ahead+unseen, "") })
-	row("Whole task, repeated", func(way string) string {
-		return fmt.Sprintf("%s, %d model calls", ratio(total, way+repeated, ""), results[way+repeated].Calls)
-	})
-	row("Input tokens, one subgoal a call", func(way string) string { return ratio(tokens, way, "") })
-	row("... on new screens", func(way string) string { return ratio(tokens, way+unseen, "") })
-	fmt.Fprintf(w, "| Start to first model request, no delays | %s | | |\n", ratio(func(r result) float64 { return r.Startup.Seconds() }, stock+instant, instant))
-	fmt.Fprintf(w, "| Peak memory, no delays | %s | | |\n", ratio(func(r result) float64 { return r.Resident }, stock+instant, instant))
-	fmt.Fprintf(w, "| Peak private memory, no delays | %s | | |\n", ratio(func(r result) float64 { return r.Private }, stock+instant, instant))
+	ratios("Whole task, first time, one subgoal a call", total, "", "")
+	ratios("... on new screens", total, unseen, "")
+	ratios("... against quicker settings", total, "", quicker)
+	ratios(fmt.Sprintf("Whole task, first time, %d subgoals a call", lookAhead), total, ahead, "")
+	ratios("... on new screens", total, ahead+unseen, "")
+	ratios("... against quicker settings, with several moves a call", total, ahead, quicker, quicker+ahead)
+	ratios("Whole task, repeated", total, repeated, "")
+	ratios("... against quicker settings, with a cached plan or a macro", total, repeated, quicker+repeated)
+	ratios("Input tokens, one subgoal a call", tokens, "", "")
+	ratios("... on new screens", tokens, unseen, "")
+	ratios("Start to first model request, no delays", func(r result) float64 { return r.Startup.Seconds() }, instant, instant)
+	ratios("Peak memory, no delays", func(r result) float64 { return r.Resident }, instant, instant)
+	ratios("Peak private memory, no delays", func(r result) float64 { return r.Private }, instant, instant)
+}
+
+// ratio compares one heat with the best of the peers' heats of some kinds.
+func ratio(results map[string]result, figure func(result) float64, heat string, kinds []string) string {
+	var theirs []float64
+	for _, kind := range kinds {
+		for _, peer := range []string{midsceneName, mobilerunName} {
+			if r, ran := results[peer+kind]; ran {
+				theirs = append(theirs, figure(r))
+			}
+		}
+	}
+	ours, ran := results[heat]
+	if !ran || len(theirs) == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.3f", figure(ours)/slices.Min(theirs))
 }
