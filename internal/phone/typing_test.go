@@ -366,3 +366,14 @@ func TestOnlyHarmlessReformattingCountsAsTyped(t *testing.T) {
 		}
 	}
 }
+
+func TestTypingIntoAFieldThatIsNotInTheTreeDeletesNothing(t *testing.T) {
+	t.Parallel()
+	r := newNote(t, small())
+	r.do(r.typeInto("body", "Milk"))
+	r.sim.Inject(func(f *android.Faults) { f.BlankTree = true })
+	r.look()
+	r.do(lowlevel.Action{Verb: lowlevel.Type, Text: " and eggs"})
+	r.wantField("body", "Milk and eggs")
+	r.wantNote("nothing deleted")
+}
