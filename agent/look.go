@@ -11,6 +11,9 @@ import (
 
 // firstLook observes what the run starts on. The home screen is nothing that was left open.
 func (r *run) firstLook(ctx context.Context) error {
+	if r.models.planner != nil && r.plansAfresh() && r.mayGoRemote() {
+		r.redactor.NeedNames() // while the phone is being read, and not after
+	}
 	screen, err := r.gate.Look(ctx, r.want())
 	if err != nil {
 		return err
@@ -49,7 +52,8 @@ func (r *run) setScreen(ctx context.Context, screen perception.Screen) error {
 }
 
 func (r *run) want() perception.Want {
-	return perception.Want{Image: r.options.Screenshots || r.task.Images}
+	shown := r.options.Screenshots || r.task.Images
+	return perception.Want{Image: shown, Baseline: !shown && r.author.byPlanner}
 }
 
 // withImage calls decide, and once more with the screen's image if it asks for that.

@@ -11,6 +11,9 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
+// baseline asks for the current screen's image, to compare with another.
+var baseline = perception.Want{Image: true, Again: true, Baseline: true}
+
 // comparesPixels reports whether a step is to be compared by image too. A planner that
 // heard "nothing changed" of a star that only changed its colour would tap it again.
 func (r *run) comparesPixels(did step.Step) bool {
@@ -45,7 +48,7 @@ func (r *run) fetchImage(ctx context.Context) error {
 	if !r.lacksImage() {
 		return nil
 	}
-	screen, err := r.gate.Look(ctx, perception.Want{Image: true, Again: true})
+	screen, err := r.gate.Look(ctx, baseline)
 	if err != nil {
 		return err
 	}
@@ -61,7 +64,7 @@ func (r *run) fetchImageBeside(ctx context.Context) (wait func() error) {
 	var screen perception.Screen
 	var err error
 	var looking sync.WaitGroup
-	looking.Go(func() { screen, err = r.gate.Look(ctx, perception.Want{Image: true, Again: true}) })
+	looking.Go(func() { screen, err = r.gate.Look(ctx, baseline) })
 	return func() error {
 		if looking.Wait(); err == nil {
 			return r.seeAgain(ctx, screen)

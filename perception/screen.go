@@ -49,7 +49,8 @@ type Want struct {
 	Image bool // a screen with no usable tree gets its image regardless
 	Again bool // the screen was just observed, so its tree may be reused
 
-	// Baseline says that the image is only kept to compare with a later one, so it may stay compressed until it is read.
+	// Baseline says that an image is wanted only to compare with another, so it may stay compressed until it
+	// is read. Without Image, it says that one may be asked for next, and is worth taking now if that costs no time.
 	Baseline bool
 }
 

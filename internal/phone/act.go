@@ -23,6 +23,7 @@ func (p *Phone) Do(ctx context.Context, a lowlevel.Action, on perception.Screen,
 	}
 	defer p.give()
 	p.last = nil
+	p.dropSpare()
 	after, err := p.act(ctx, a, on, want)
 	_, failed := errors.AsType[lowlevel.Failure](err)
 	var unconfirmed error

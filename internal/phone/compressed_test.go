@@ -7,8 +7,10 @@ import (
 	"image/draw"
 	"image/png"
 	"testing"
+	"time"
 
 	"github.com/tapir/tapir/internal/sim/android"
+	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -50,4 +52,21 @@ func TestACaptureThatIsDamagedOrLitOnlyInItsBarsIsNotKeptCompressed(t *testing.T
 			t.Errorf("%s: it was kept", name)
 		}
 	}
+}
+
+func TestABaselineThatWasForeseenCostsNoTimeAndShowsTheSettledScreen(t *testing.T) {
+	o := android.Options{Delays: slowDumps(), Display: demoApps(apps.Options{Size: image.Pt(270, 600), Transition: 300 * time.Millisecond})}
+	inVirtualTime(t, o, func(t *testing.T, r *rig) {
+		r.want.Baseline = true
+		r.goTo("Settings", "Display")
+		r.want = perception.Want{Image: true, Again: true, Baseline: true}
+		began := time.Now()
+		foreseen := r.look().Image
+		if took := time.Since(began); took > o.Delays.Capture/2 {
+			t.Errorf("it took %v of the phone's time", took)
+		}
+		if r.want.Baseline = false; difference(foreseen, r.look().Image) > 0 {
+			t.Error("it isn't of this screen")
+		}
+	})
 }

@@ -35,11 +35,11 @@ var errCutShort = errors.New("it is truncated")
 // dumper remembers how uiautomator behaves on this phone.
 type dumper struct {
 	viaFile bool          // it can't write to its terminal
-	took    time.Duration // by the last dump that worked
-	longest time.Duration // by any
 	early   *job[output]  // the run's first, if it was started before it was asked for
 	misses  int           // dumps in a row for which Android listed no windows
 	lock    *rotationLock // nil until it is read
+
+	shortest, longest time.Duration // of the dumps that have worked
 }
 
 // dump reads the tree by uiautomator, which itself waits for a quiet second.
@@ -89,7 +89,8 @@ func (p *Phone) retryDump(ctx context.Context, bound time.Duration) (perception.
 		switch {
 		case err == nil:
 			p.takeProbes(parts[1:])
-			p.dumper.took, p.dumper.longest, p.dumper.viaFile = took, max(p.dumper.longest, took), noTerminal
+			p.dumper.shortest, p.dumper.longest = min(cmp.Or(p.dumper.shortest, took), took), max(p.dumper.longest, took)
+			p.dumper.viaFile = noTerminal
 			if missed {
 				p.dumper.misses++
 			} else if how.allWindows {

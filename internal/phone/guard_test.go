@@ -97,7 +97,10 @@ func TestADumpThatWasStartedEarlyServesOnlyALookThatFollowsAtOnce(t *testing.T) 
 	} {
 		t.Run(name, func(t *testing.T) {
 			inVirtualTime(t, android.Options{Delays: slowDumps()}, func(t *testing.T, r *rig) {
-				r.StartLook(t.Context())
+				r.end()
+				if _, err := r.BeginLooking(t.Context()); err != nil {
+					t.Fatal(err)
+				}
 				between(r)
 				if r.screen.App == "" {
 					r.look()

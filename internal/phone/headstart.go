@@ -5,17 +5,11 @@ import (
 	"time"
 )
 
-// StartLook begins the slow part of a run's first look, which is the helper's start or a
-// dump, so that it goes on while the caller asks for the phone's apps.
-// A fault is left for that look to meet.
-func (p *Phone) StartLook(ctx context.Context) {
-	if p.take(ctx) != nil {
-		return
-	}
-	defer p.give()
+// startLook leaves any fault for the first look to meet.
+func (p *Phone) startLook(ctx context.Context) {
 	switch {
-	case p.helper.running != nil:
 	case p.mayStartHelper():
+		p.helper.listsFlags = true
 		p.launchHelper(ctx)
 	case !p.options.NoDump:
 		p.startDump(ctx)
@@ -23,7 +17,7 @@ func (p *Phone) StartLook(ctx context.Context) {
 }
 
 func (p *Phone) startDump(ctx context.Context) {
-	if _, err := p.rotationLock(ctx); err != nil || p.dumper.lock == nil {
+	if _, err := p.rotationLock(ctx); err != nil {
 		return
 	}
 	line := p.dumpLine(p.firstDumpTry())

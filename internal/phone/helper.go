@@ -25,6 +25,9 @@ type helperState struct {
 	starts   int
 	whyNot   string
 	sight    sight
+
+	listsFlags bool // it is an agent's run, which may ask for the secure windows of each screen
+	flags      earlyFlags
 }
 
 // errNoHelper means that stock commands must do it.
@@ -84,6 +87,7 @@ type startedHelper struct {
 func (p *Phone) launchHelper(ctx context.Context) {
 	p.helper.starts++
 	options := resident.Options{Shell: p.startResident, Patience: p.limits.helper}
+	options.Settling = func(version int) { p.listFlagsEarly(ctx, version) }
 	p.helper.starting = inBackground(ctx, func(ctx context.Context) (startedHelper, error) {
 		helper, first, err := resident.Start(ctx, options)
 		return startedHelper{helper, first}, err
@@ -93,6 +97,7 @@ func (p *Phone) launchHelper(ctx context.Context) {
 func (p *Phone) awaitHelper(ctx context.Context) {
 	started, err := p.helper.starting.wait(ctx)
 	if p.helper.running, p.helper.starting = started.helper, nil; err == nil {
+		p.listFlagsEarly(ctx, started.first.Version)
 		_, err = p.helper.sight.see(started.first)
 	}
 	switch {
@@ -149,6 +154,7 @@ func (p *Phone) stopHelper(ctx context.Context) {
 		started, _ := h.starting.wait(ctx) // one that failed has ended itself
 		h.running, h.starting = started.helper, nil
 	}
+	h.flags = earlyFlags{} // the next helper numbers its screens afresh
 	ending := cmp.Or(h.running, h.lost)
 	if h.running, h.lost, h.sight = nil, nil, (sight{}); ending == nil {
 		return

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"image"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tapir/tapir/internal/phone/platform"
-	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/perception"
 )
 
@@ -38,6 +35,12 @@ func (p *Phone) recall(ctx context.Context, want perception.Want) (_ perception.
 	}
 	screen := *p.last
 	screen.Notes = slices.DeleteFunc(slices.Clone(screen.Notes), func(note string) bool { return strings.HasPrefix(note, "no image") })
+	if want.Image && want.Baseline {
+		if img := p.takeSpare(ctx); img != nil {
+			screen.Image = img
+			return screen, true, nil
+		}
+	}
 	if want.Image {
 		if screen, err = addImage(screen, p.shootFor(ctx, want)); err != nil {
 			return screen, false, err
@@ -172,6 +175,7 @@ var errBlind = errors.New("the screen can't be read")
 
 // read gets the tree and, if it is wanted or there is no usable tree, the image.
 func (p *Phone) read(ctx context.Context, want perception.Want) (perception.Screen, error) {
+	p.dropSpare()
 	p.reported.withTree, p.checkDue, p.secure = false, false, nil
 	screen, err := p.readByHelper(ctx)
 	var shot *shot
@@ -190,44 +194,4 @@ func (p *Phone) read(ctx context.Context, want perception.Want) (perception.Scre
 		shot = p.shoot(ctx)
 	}
 	return addImage(screen, shot)
-}
-
-// addImage fails only if the screen is then left with neither a tree nor an image.
-func addImage(screen perception.Screen, shot *shot) (perception.Screen, error) {
-	screen.Image, screen.Busy = shot.image, screen.Busy || shot.moving
-	why, isMissing := errors.AsType[missing](shot.err)
-	switch {
-	case errors.Is(shot.err, errSlow) && screen.Readable():
-		screen.Notes = append(screen.Notes, "no image: the capture took too long")
-	case isMissing:
-		screen.Notes = append(screen.Notes, string(why))
-		if screen.Tree == nil && why != errBlack {
-			return screen, problem.New(problem.Device, "%w (%s)", errBlind, strings.Join(screen.Notes, "; ")).
-				Try("Stop other automation tools, and restart the phone if this goes on.")
-		}
-	case shot.err != nil:
-		return screen, shot.err
-	}
-	return screen, nil
-}
-
-// shot is one attempt at an image.
-type shot struct {
-	image  image.Image
-	err    error
-	began  time.Time
-	moving bool
-}
-
-func (p *Phone) shoot(ctx context.Context) *shot { return p.shootFor(ctx, perception.Want{}) }
-
-func (p *Phone) shootFor(ctx context.Context, want perception.Want) *shot {
-	s := &shot{began: time.Now()}
-	switch s.image = p.imageByHelper(ctx); {
-	case s.image == nil:
-		s.image, s.err = p.capture(ctx, want.Baseline)
-	case black(s.image):
-		s.image, s.err = nil, errBlack
-	}
-	return s
 }

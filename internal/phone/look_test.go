@@ -321,7 +321,7 @@ func TestTheImageIsTakenWhileTheDumpRuns(t *testing.T) {
 		}
 	})
 	defer close(captured)
-	r.want.Image, r.dumper.took = true, quiet
+	r.want.Image, r.dumper.shortest = true, quiet
 	if s := r.look(); s.Image == nil || !s.Readable() {
 		t.Errorf("image %v, readable %v", s.Image != nil, s.Readable())
 	}

@@ -56,6 +56,7 @@ type Phone struct {
 	secure    []byte // the list of windows that came with the last observation, if one did
 	dumper    dumper
 	camera    camera
+	spare     *spare // an image of the last observation that nobody has asked for yet; may be nil
 	seen      window // at the last observation
 	seenApp   string
 	last      *perception.Screen // the last observation, if nothing was done since
@@ -126,7 +127,13 @@ func Open(ctx context.Context, o Options) (*Phone, error) {
 }
 
 // Begin takes the phone for one run and wakes it; end leaves it as it was found.
-func (p *Phone) Begin(ctx context.Context) (end func(), err error) {
+func (p *Phone) Begin(ctx context.Context) (end func(), err error) { return p.begin(ctx, false) }
+
+// BeginLooking is Begin for a run that will look at the screen first. The slow part of that,
+// which is the helper's start or a dump, goes on while the caller asks for the phone's apps.
+func (p *Phone) BeginLooking(ctx context.Context) (end func(), err error) { return p.begin(ctx, true) }
+
+func (p *Phone) begin(ctx context.Context, looking bool) (end func(), err error) {
 	if err := p.take(ctx); err != nil {
 		return nil, err
 	}
@@ -146,7 +153,7 @@ func (p *Phone) Begin(ctx context.Context) (end func(), err error) {
 		p.host.packages = nil
 	}
 	p.installed, p.siblings, p.drawer, p.restless, p.spinning = nil, nil, nil, restless{}, ""
-	if err := p.prepare(ctx); err != nil {
+	if err := p.prepare(ctx, looking); err != nil {
 		p.finish(ctx)
 		return nil, err
 	}
@@ -170,12 +177,17 @@ func (p *Phone) Free() error {
 	return err
 }
 
-func (p *Phone) prepare(ctx context.Context) error {
+func (p *Phone) prepare(ctx context.Context, looking bool) error {
 	if err := p.restoreKeyboard(ctx); err != nil {
 		return err
 	}
-	if _, err := p.wake(ctx); err != nil {
+	if looking {
+		p.startLook(ctx)
+	}
+	if woke, err := p.wake(ctx); err != nil {
 		return err
+	} else if woke {
+		p.dropEarlyDump(ctx)
 	}
 	if p.options.Helper == "on" && p.resident(ctx) == nil {
 		return cmp.Or(ctx.Err(), error(problem.New(problem.Device, "the helper can't run on this phone: %s", p.helper.whyNot).
@@ -198,6 +210,7 @@ func (p *Phone) finish(ctx context.Context) {
 	if err := p.restoreKeyboard(ctx); err != nil {
 		zerolog.Ctx(ctx).Debug().Err(err).Msg("the keyboard will be restored at the next start")
 	}
+	p.dropSpare()
 	p.dropEarlyDump(ctx)
 	p.stopHelper(ctx)
 	p.helper, p.dumper.lock = helperState{}, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // SecureApps lists the apps that now show a window with FLAG_SECURE, by which they
@@ -16,12 +17,39 @@ func (p *Phone) SecureApps(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	defer p.give()
-	if listed := p.secure; listed != nil {
-		p.secure = nil
+	if listed := p.takeFlags(ctx); listed != nil {
 		return parseSecure(string(listed)), nil
 	}
 	out, err := p.query(ctx, listFlags)
 	return parseSecure(string(out.Stdout)), err
+}
+
+// earlyFlags is a list of windows that was asked for while the helper waited out a screen's last quiet moments.
+type earlyFlags struct {
+	version int // of that screen
+	listing *job[output]
+}
+
+func (p *Phone) listFlagsEarly(ctx context.Context, version int) {
+	if p.helper.listsFlags {
+		list := func(ctx context.Context) (output, error) { return p.run(ctx, listFlags, plainly) }
+		p.helper.flags = earlyFlags{version, inBackground(ctx, list)}
+	}
+}
+
+// takeFlags returns, once, the list that came with the last observation. It is nil if none did.
+func (p *Phone) takeFlags(ctx context.Context) []byte {
+	const fresh = 400 * time.Millisecond // the helper may have gone on waiting, as for a spinner
+	withDump, early := p.secure, p.helper.flags
+	p.secure, p.helper.flags = nil, earlyFlags{}
+	if early.listing == nil || early.version != p.helper.sight.shown.version || time.Since(early.listing.began) > fresh {
+		return withDump
+	}
+	out, err := early.listing.wait(ctx)
+	if err != nil {
+		return nil
+	}
+	return out.Stdout
 }
 
 var listFlags = grep("dumpsys window windows", `Window #| package=| fl=|mHasSurface=`)

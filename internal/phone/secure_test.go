@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tapir/tapir/internal/sim/android"
+	model "github.com/tapir/tapir/internal/sim/helper"
 	"github.com/tapir/tapir/internal/test/testenv"
 )
 
@@ -26,4 +28,31 @@ func TestRealDumpsOfOrdinaryWindowsHaveNoneSecure(t *testing.T) {
 			t.Errorf("%s: got %v, %v", path, got, err)
 		}
 	}
+}
+
+func TestWithTheHelperTheSecureWindowsAreListedWhileTheScreenSettles(t *testing.T) {
+	inVirtualTime(t, android.Options{}, func(t *testing.T, r *rig) {
+		model.Install(r.sim.Phone, model.Options{Delays: model.Assumed(1)})
+		r.end()
+		r.options.Helper = "auto"
+		if _, err := r.BeginLooking(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		r.look()
+		for _, a := range []string{"Settings", "", "Bank", "", "Settings"} {
+			action := keyAction("home")
+			if a != "" {
+				action = r.tapOn(a)
+			}
+			r.do(action)
+			before := r.ran("dumpsys window windows")
+			secure, err := r.SecureApps(t.Context())
+			if err != nil || slices.Contains(secure, r.screen.App) != (a == "Bank") {
+				t.Errorf("in %s: got %v, %v", r.screen.App, secure, err)
+			}
+			if r.ran("dumpsys window windows") > before {
+				t.Errorf("in %s they were asked for afterwards", r.screen.App)
+			}
+		}
+	})
 }

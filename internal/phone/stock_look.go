@@ -33,18 +33,26 @@ func (p *Phone) readByStock(ctx context.Context, want perception.Want) (percepti
 // quiet is how long uiautomator lets the screen be still before it reads it.
 const quiet = time.Second
 
+// untilQuietSecond guesses, from the quickest dump so far, how far into a dump its quiet second will have begun.
+func (p *Phone) untilQuietSecond() time.Duration { return p.dumper.shortest - quiet*2/3 }
+
 // dumpAndShoot takes the image while the dump runs. One taken as the dump
-// starts would catch the last action's animation, so it is timed, from the last
-// dump's length, to fall in the quiet second, and dropped if it didn't.
+// starts would catch the last action's animation, so it is timed to fall in
+// the quiet second, and dropped if it didn't.
 func (p *Phone) dumpAndShoot(ctx context.Context, want perception.Want, bound time.Duration) (perception.Screen, *shot, error) {
-	if !want.Image || p.dumper.took < quiet {
-		screen, err := p.dump(ctx, bound)
+	timed := p.dumper.shortest >= quiet
+	if !want.Image || !timed {
+		dump := p.dump
+		if want.Baseline && timed && !p.camera.manyDisplays && p.host == nil {
+			dump = p.dumpWithSpare
+		}
+		screen, err := dump(ctx, bound)
 		return screen, nil, err
 	}
 	shooting, abandon := context.WithCancel(ctx)
 	defer abandon()
 	dumped, taken := make(chan struct{}), make(chan *shot)
-	due := time.After(p.dumper.took - quiet*3/4)
+	due := time.After(p.untilQuietSecond())
 	go func() {
 		select {
 		case <-due:

@@ -120,7 +120,8 @@ func (r *Redactor) remember(text string, spans []personal.Span) {
 // is slow to list its contacts, and most runs never need them.
 func (r *Redactor) BeforeHiding(load func()) { r.loadPeople.Store(&load) }
 
-func (r *Redactor) needNames() {
+// NeedNames has the names read now, if they are yet to be.
+func (r *Redactor) NeedNames() {
 	if load := r.loadPeople.Swap(nil); load != nil {
 		(*load)()
 	}
@@ -128,7 +129,7 @@ func (r *Redactor) needNames() {
 
 // Names returns the words of a text that are people's names. It is nil if the people aren't known.
 func (r *Redactor) Names(text string) []string {
-	r.needNames()
+	r.NeedNames()
 	defer r.lock()()
 	if !r.knowsPeople {
 		return nil
@@ -180,7 +181,7 @@ func (r *Redactor) clean(text string) string {
 
 // Hide takes secrets out of a text, and puts placeholders for credentials and personal data.
 func (r *Redactor) Hide(text string) string {
-	r.needNames()
+	r.NeedNames()
 	defer r.lock()()
 	text = r.scrubSecrets(text)
 	spans := r.find(text)

@@ -108,7 +108,7 @@ func (d *Device) Begin(ctx context.Context, instruction string) (end func(), err
 		return nil, err
 	}
 	d.android.Cue(instruction, d.tell)
-	return d.android.Begin(ctx)
+	return d.android.BeginLooking(ctx)
 }
 
 // Facts reads the phone's clock, locale and apps.

@@ -40,6 +40,9 @@ type Options struct {
 	Patience time.Duration
 	// Idle is how long it may go unused before it counts as expired. Zero is 4.5 minutes.
 	Idle time.Duration
+	// Settling, if set, hears during a step of each version of the screen that will probably
+	// be its result, so that other work can be done in the rest of the wait.
+	Settling func(version int)
 }
 
 // ErrNotSent marks the failure of a request that never left this computer.
@@ -106,7 +109,9 @@ func (h *Helper) selfTest(ctx context.Context) (Result, error) {
 
 // Do carries out a step in one round trip.
 func (h *Helper) Do(ctx context.Context, s Step) (Result, error) {
-	r, err := h.call(ctx, s.request(), s.longest())
+	req := s.request()
+	req.Announce = s.Look != nil && h.Settling != nil
+	r, err := h.call(ctx, req, s.longest())
 	if err != nil {
 		return Result{}, err
 	}
@@ -183,15 +188,20 @@ func (h *Helper) exchange(ctx context.Context, data []byte, takes time.Duration)
 	go h.process.Write(data) //nolint:errcheck // see above
 	late := time.NewTimer(takes + h.Patience)
 	defer late.Stop()
-	select {
-	case r, open := <-h.replies:
-		if !open {
-			return reply{}, h.death()
+	for {
+		select {
+		case r, open := <-h.replies:
+			if !open {
+				return reply{}, h.death()
+			}
+			if r.Settling == 0 || h.Settling == nil {
+				return r, nil
+			}
+			h.Settling(r.Settling)
+		case <-late.C:
+			return reply{}, ErrHung
+		case <-ctx.Done():
+			return reply{}, ctx.Err()
 		}
-		return r, nil
-	case <-late.C:
-		return reply{}, ErrHung
-	case <-ctx.Done():
-		return reply{}, ctx.Err()
 	}
 }

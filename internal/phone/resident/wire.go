@@ -31,6 +31,8 @@ type request struct {
 	Look  *look  `json:"look,omitempty"`
 	Image int    `json:"image,omitempty"`
 	Text  string `json:"text,omitempty"`
+
+	Announce bool `json:"announce,omitempty"`
 }
 
 type act struct {
@@ -65,6 +67,7 @@ func (r request) encode() ([]byte, error) {
 
 type reply struct {
 	Protocol, PID int // the greeting's
+	Settling      int // an announcement's, which comes before the reply
 
 	ID                      int
 	Error                   Code

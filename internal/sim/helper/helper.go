@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"io"
 	"time"
 
@@ -76,7 +77,7 @@ func Install(p *android.Phone, o Options) {
 		if pause.For(ctx, o.Delays.Start) != nil {
 			return shell.HungUp
 		}
-		s := &server{Options: o, phone: p, release: func() {}}
+		s := &server{Options: o, phone: p, out: c.Stdout, release: func() {}}
 		defer func() { s.release() }()
 		return s.serve(ctx, c)
 	})
@@ -98,6 +99,7 @@ type request struct {
 	Op, Text      string
 	Act           *act
 	Look          *look
+	Announce      bool
 }
 
 type reply struct {
@@ -125,6 +127,7 @@ func refusal(code, message string) reply { return reply{Error: code, Message: me
 type server struct {
 	Options
 	phone   *android.Phone
+	out     io.Writer
 	release func()
 	started bool
 	broken  Fault // the fault that has struck, if it ends the answers
@@ -229,7 +232,11 @@ func (s *server) step(ctx context.Context, req request) (r reply) {
 		}
 	}
 	if req.Look != nil {
-		busy := s.settle(ctx, *req.Look)
+		busy := s.settle(ctx, *req.Look, func(version int) {
+			if req.Announce {
+				fmt.Fprintf(s.out, `{"id":%d,"settling":%d}`+"\n", req.ID, version)
+			}
+		})
 		r = s.last.reply()
 		if toast := s.last.frame.Toast; !toast.At.Before(s.actedAt) && time.Since(toast.At) < toastShows {
 			r.Toast, r.ToastApp = toast.Text, toast.Package

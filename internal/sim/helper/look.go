@@ -3,12 +3,8 @@ package helper
 import (
 	"bytes"
 	"context"
-	"image"
-	"image/jpeg"
 	"strings"
 	"time"
-
-	"golang.org/x/image/draw"
 
 	"github.com/tapir/tapir/internal/pause"
 	"github.com/tapir/tapir/internal/sim/display"
@@ -16,6 +12,8 @@ import (
 
 // glance is how often the display is asked for news, since it sends no events.
 const glance = 5 * time.Millisecond
+
+const mostAnnouncements = 2 // in one wait
 
 type look struct{ Change, Motion, Loading int }
 
@@ -57,7 +55,7 @@ func (s *server) snapshot() {
 
 // settle takes as long as the helper's own settling would if a transition sent
 // events until its end. It reports whether the wait ran out.
-func (s *server) settle(ctx context.Context, l look) (busy bool) {
+func (s *server) settle(ctx context.Context, l look, announce func(version int)) (busy bool) {
 	if l == (look{}) {
 		s.read(ctx)
 		return false
@@ -65,7 +63,7 @@ func (s *server) settle(ctx context.Context, l look) (busy bool) {
 	start, before := time.Now(), s.last.frame
 	bound := start.Add(millis(max(l.Motion, l.Loading)))
 	lastEvent, seen := s.actedAt, s.phone.Frame().Version
-	for ctx.Err() == nil {
+	for announced := 0; ctx.Err() == nil; {
 		frame, now := s.phone.Frame(), time.Now()
 		if frame.Version != seen && !frame.Restless {
 			lastEvent = now
@@ -80,6 +78,12 @@ func (s *server) settle(ctx context.Context, l look) (busy bool) {
 			due = later(frame.Settles, start.Add(2*(s.Delays.Sample+s.Delays.Tree)))
 		case seen == before.Version:
 			due = later(due, start.Add(millis(l.Change)))
+		}
+		firstReadingEnds := due.Add(s.Delays.Tree - twoReadings)
+		if !now.Before(firstReadingEnds) && seen != s.last.frame.Version && !frame.Restless && announced < mostAnnouncements {
+			s.snapshot()
+			announce(s.last.version)
+			announced++
 		}
 		if busy = frame.Settles.After(now) && (s.endless || !now.Before(bound)); busy || !now.Before(due) {
 			break
@@ -100,25 +104,7 @@ func later(a, b time.Time) time.Time {
 
 func (s *server) screenshot(ctx context.Context, side int) []byte {
 	done := time.Now().Add(s.Delays.Image)
-	var shot *image.RGBA
-	var size image.Point
-	s.phone.Use(func(d display.Display, now time.Time) {
-		frame := d.Frame(now)
-		if size = frame.Size; !frame.Secure && !frame.Asleep {
-			shot = frame.Image()
-		}
-	})
-	if longer := max(size.X, size.Y); longer > side {
-		size = size.Mul(side).Div(longer)
-	}
-	scaled := image.NewRGBA(image.Rectangle{Max: size})
-	if shot != nil {
-		draw.ApproxBiLinear.Scale(scaled, scaled.Bounds(), shot, shot.Bounds(), draw.Src, nil)
-	}
-	var out bytes.Buffer
-	if jpeg.Encode(&out, scaled, &jpeg.Options{Quality: 90}) != nil {
-		return nil
-	}
+	data := s.phone.JPEG(side)
 	_ = pause.For(ctx, time.Until(done))
-	return out.Bytes()
+	return data
 }

@@ -134,7 +134,8 @@ final class Server {
             settler.acted();
         }
         if (look != null) {
-            Snapshot settled = settler.settle(look.optInt("change"), look.optInt("motion"), look.optInt("loading"));
+            Settler.Listener listener = request.optBoolean("announce") ? announcer(request.optInt("id")) : null;
+            Snapshot settled = settler.settle(look.optInt("change"), look.optInt("motion"), look.optInt("loading"), listener);
             reply.put("busy", settler.busy()).show(settled);
             Toast toast = automation.toast();
             if (toast != null) {
@@ -145,6 +146,19 @@ final class Server {
         if (side > 0) {
             reply.image = automation.screenshot(side);
         }
+    }
+
+    private Settler.Listener announcer(final int id) {
+        return new Settler.Listener() {
+            @Override
+            public void settling(int version) {
+                try {
+                    wire.write(new Reply().put("id", id).put("settling", version).head);
+                } catch (IOException e) {
+                    // The reply meets the same fault.
+                }
+            }
+        };
     }
 
     private static final class Reply {

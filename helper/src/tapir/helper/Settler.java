@@ -19,6 +19,13 @@ final class Settler {
     static final int POLL_MS = 400;
     /** The bound on motion for a screen that has already outlasted the full one. */
     static final int RESTLESS_MS = 500;
+    /** How often one wait tells its listener, which would otherwise hear of every frame of a silent fling. */
+    static final int MOST_ANNOUNCEMENTS = 2;
+
+    /** Hears of a new reading that will be the result of a wait, unless the screen changes again. */
+    interface Listener {
+        void settling(int version);
+    }
 
     /** The screen and the clock. Times are in milliseconds. */
     interface Screen {
@@ -42,6 +49,7 @@ final class Settler {
     /** When the last reading began, and the first of those since the action that agree with it. */
     private long readAt, sameSince;
     private long actedAt = Long.MIN_VALUE;
+    private int announced, announcementsLeft;
     private boolean busy;
     private boolean ticking;
     private boolean restless;
@@ -86,18 +94,21 @@ final class Settler {
      * @param change how long to wait for it to differ from the last reading
      * @param motion how long to wait for it to stop moving
      * @param loading how long to wait for a spinner to go
+     * @param listener may be null
      */
-    Snapshot settle(int change, int motion, int loading) throws InterruptedException {
+    Snapshot settle(int change, int motion, int loading, Listener listener) throws InterruptedException {
         busy = false;
         if (change == 0 && motion == 0 && loading == 0) {
             return read();
         }
         Snapshot before = last;
+        announced = before.version;
+        announcementsLeft = listener == null ? 0 : MOST_ANNOUNCEMENTS;
         long start = screen.now();
         int allowance = restless ? Math.min(motion, RESTLESS_MS) : motion;
         long end = start + allowance;
         for (Snapshot previous = null; ; previous = last) {
-            boolean quiet = sample(end);
+            boolean quiet = sample(end, listener);
             boolean steady = quiet || previous != null && previous.shape.equals(last.shape);
             long now = screen.now();
             long waitUntil = now;
@@ -131,7 +142,7 @@ final class Settler {
      * Reads the screen, and reports whether it was still and events had stopped. The readings are
      * timed to finish as the silence becomes long enough, so that the waits overlap.
      */
-    private boolean sample(long end) throws InterruptedException {
+    private boolean sample(long end, Listener listener) throws InterruptedException {
         long latest = Math.min(end, screen.now() + SAMPLE_MS);
         long twoReadings = Math.max(AGREE_MS, readCost) + readCost;
         while (true) {
@@ -142,7 +153,13 @@ final class Settler {
             }
             screen.await(seen, due);
         }
+        boolean fellSilent = screen.now() >= quietAt() - Math.min(twoReadings, QUIET_MS);
         read();
+        if (fellSilent && last.version != announced && announcementsLeft > 0) {
+            announced = last.version;
+            announcementsLeft--;
+            listener.settling(announced);
+        }
         if (!still()) {
             screen.await(eventsAtLast, sameSince + AGREE_MS);
             if (screen.events() == eventsAtLast) {

@@ -65,6 +65,7 @@ public class SettlerTest {
 
     private final Timeline screen = new Timeline();
     private final Settler settler = new Settler(screen);
+    private final TreeMap<Long, Integer> announced = new TreeMap<>();
 
     @Before
     public void showTheFirstScreen() {
@@ -77,7 +78,7 @@ public class SettlerTest {
             screen.now = 0;
         }
         settler.acted();
-        return settler.settle(CHANGE, MOTION, LOADING).content;
+        return settler.settle(CHANGE, MOTION, LOADING, version -> announced.put(screen.now, version)).content;
     }
 
     private void assertEndedBetween(long from, long to) {
@@ -213,6 +214,18 @@ public class SettlerTest {
     }
 
     @Test
+    public void theEndOfATransitionIsAnnouncedBeforeTheWaitIsOver() throws InterruptedException {
+        for (int t = 5; t < 600; t += 50) {
+            screen.show(t, "sliding" + ".".repeat(t));
+        }
+        screen.show(600, "display");
+        actAndSettle();
+        assertEquals(1, announced.size());
+        assertTrue(announced.firstKey() > 600 && announced.firstKey() <= screen.now - Settler.AGREE_MS);
+        assertEquals(settler.current().version, (int) announced.firstEntry().getValue());
+    }
+
+    @Test
     public void flingsThatSendNoEventsAreWaitedOut() throws InterruptedException {
         Random random = new Random(1);
         for (int i = 0; i < 1000; i++) {
@@ -225,6 +238,7 @@ public class SettlerTest {
             }
             run.screen.shown.put((long) ends, "at rest");
             assertEquals("fling " + i, "at rest", run.actAndSettle());
+            assertTrue(run.announced.size() <= Settler.MOST_ANNOUNCEMENTS);
             assertFalse(run.settler.busy());
         }
     }
