@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/phone"
 	"github.com/tapir/tapir/internal/phone/platform"
-	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/perception"
 )
@@ -61,7 +61,7 @@ func (r *run) crashes(ctx context.Context) ([]phone.Crash, error) {
 
 // used reports whether the run's steps opened an app or worked in it. One that is off limits keeps its log to itself.
 func (r *run) used(app string) bool {
-	if app == "" || platform.IsLauncher(app) || redact.OffLimits(perception.Screen{App: app}, r.redactor.Policy, r.facts.Labels) {
+	if app == "" || platform.IsLauncher(app) || r.redactor.Policy.Bars(policy.App{Package: app, Label: r.facts.Labels[app]}) {
 		return false
 	}
 	for _, s := range r.state.Steps {

@@ -115,7 +115,7 @@ func (r *run) write(ctx context.Context, run sop.Run) (stored memory.Stored, err
 		Shown: r.asRun(shown, hide(run.Answer)), Hide: hide, Restore: r.redactor.Restore,
 	}
 	if old := r.recall.near; old != nil && old.Origin == memory.Learned && old.Unverified && old.SOP.GuideOnly == "" {
-		if proved, err := writer.Check(ctx, run, old.SOP.Draft()); err == nil {
+		if proved, err := writer.Reprove(ctx, run, old.SOP); err == nil {
 			stored, proved.Name = old.Stored, old.SOP.Name
 			stored.SOP, stored.Unverified, stored.Note = proved, false, "proved by a run"
 			return stored, nil

@@ -47,7 +47,7 @@ func TestRecallReplaysAFitAndGuidesByANearOne(t *testing.T) {
 	add(t, s, procedure("dark", "turn on the dark theme", `turn on "Dark theme"`))
 	add(t, s, procedure("深色", "打开深色模式", `turn on "深色模式"`))
 	add(t, s, procedure("p", "play {song} Loud", `tap "{song}"`, "press enter"))
-	add(t, s, procedure("q", "play Very {how}", `type "{how}"`))
+	add(t, s, procedure("q", "play Very {how}", `tap "{how}"`))
 	add(t, s, procedure("timer", "wait {n} minutes", `type "{n}" into "Minutes"`))
 	for instruction, want := range map[string]string{
 		"wait 1 minute": "replay timer",

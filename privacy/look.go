@@ -45,7 +45,7 @@ func (g *Gate) Look(ctx context.Context, want perception.Want) (perception.Scree
 // accept takes in a screen from the phone.
 func (g *Gate) accept(ctx context.Context, raw perception.Screen) perception.Screen {
 	own := ownScreen(raw)
-	g.last = observation{raw: raw, shown: raw, offLimits: own != "" || redact.OffLimits(raw, g.policy, g.options.Apps), ownUI: own}
+	g.last = observation{raw: raw, shown: raw, offLimits: own != "" || g.policy.BarsAny(redact.AppsOn(raw, g.options.Apps)), ownUI: own}
 	if g.last.offLimits {
 		why := "this app is off limits"
 		if own != "" {

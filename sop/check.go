@@ -20,7 +20,7 @@ var validName = lazy.Regexp(`^[\pL\pN][\pL\pN\pM_-]*$`)
 var kinds = []lowlevel.Kind{lowlevel.Pay, lowlevel.Send, lowlevel.Delete, lowlevel.Grant, lowlevel.Secret, lowlevel.Leak, lowlevel.Blind}
 
 // Check returns the first mistake in an SOP that was made in code. Parse,
-// Prove and Learn return none that has one.
+// Writer and Learn return none that has one.
 func (s SOP) Check() error {
 	if _, err := s.fault(); err != nil {
 		return err

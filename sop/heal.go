@@ -253,7 +253,7 @@ func (r *Replayer) Healed(run Run) (SOP, bool) {
 
 // tried proves the SOP again, by a run in which the fallback took one of its branches.
 func (s SOP) tried(run Run) (SOP, bool) {
-	proved, err := Prove(run, s.Draft())
+	proved, err := prove(run, s.toDraft())
 	theirs := proved.required()
 	if err != nil || len(theirs) != len(s.required()) {
 		return s, false

@@ -36,12 +36,12 @@ func Learn(run Run) (SOP, error) {
 	}
 	kept := slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return m.spare && !m.dismisses() })
 	if run.Taught {
-		if s, err := Prove(run, run.ownDraft(kept, run.entered(kept))); err == nil {
+		if s, err := prove(run, run.ownDraft(kept, run.entered(kept))); err == nil {
 			return s, nil
 		}
 	}
 	draft := run.ownDraft(kept, nil)
-	s, err := Prove(run, draft)
+	s, err := prove(run, draft)
 	if err == nil {
 		return s, nil
 	}
@@ -84,8 +84,8 @@ func halfDone(steps []highlevel.Step) bool {
 }
 
 // ownDraft writes moves as they were made, with names in place of some values.
-func (run Run) ownDraft(moves []move, values map[string]string) Draft {
-	d := Draft{Pattern: template(strings.TrimSpace(run.Instruction), values, literal), own: true}
+func (run Run) ownDraft(moves []move, values map[string]string) draft {
+	d := draft{Pattern: template(strings.TrimSpace(run.Instruction), values, literal), own: true}
 	for _, name := range slots(d.Pattern) {
 		d.Types = append(d.Types, cmp.Or(formOf(values[name]), either(Param{}.isName(values[name]), typeName, typeText)))
 	}

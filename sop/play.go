@@ -23,7 +23,7 @@ type player struct {
 	notebook
 	sop    SOP
 	run    Run
-	draft  Draft
+	draft  draft
 	values map[string]string
 
 	at     int               // the next of the run's moves

@@ -15,8 +15,8 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// Draft is a procedure as its writer gives it, before it is proved.
-type Draft struct {
+// A draft is a procedure as its writer gives it, before it is proved.
+type draft struct {
 	Pattern string   `json:"pattern"`
 	Types   []string `json:"types"`  // of the pattern's parameters, in order
 	Reason  string   `json:"reason"` // why there are no steps, or why a doubted one is right
@@ -37,7 +37,7 @@ type refusal struct {
 
 func (r *refusal) Error() string { return strings.TrimSpace(r.what + " " + r.detail) }
 
-// Briefly is the first line of an error of [Prove] or [Writer.Write], without any value from the run.
+// Briefly is the first line of an error of [Writer.Write] or [Learn], without any value from the run.
 func Briefly(err error) string {
 	if fault, ok := errors.AsType[*refusal](err); ok {
 		return cmp.Or(fault.brief, "the steps that were written for it don't reproduce the run")
@@ -53,10 +53,10 @@ func (r *refusal) briefly(brief string) *refusal {
 	return r
 }
 
-// Prove makes an SOP of a draft, if its pattern gives back the run's instruction and
+// prove makes an SOP of a draft, if its pattern gives back the run's instruction and
 // its steps, played against the run's own screens, make the actions that mattered.
 // Each step is noted with what it assumed. The error says what to mend.
-func Prove(run Run, d Draft) (SOP, error) {
+func prove(run Run, d draft) (SOP, error) {
 	moves, err := run.moves()
 	if err != nil {
 		return SOP{}, err
@@ -87,7 +87,7 @@ func Prove(run Run, d Draft) (SOP, error) {
 }
 
 // unproved is the draft as an SOP that knows no screen, if it is well formed.
-func (d Draft) unproved() (SOP, *refusal) {
+func (d draft) unproved() (SOP, *refusal) {
 	pattern := unquoted(strings.TrimSpace(d.Pattern))
 	s, names := SOP{Format: 1, Name: nameFor(pattern), Instruction: pattern}, slots(pattern)
 	if len(d.Types) != len(names) {
@@ -136,7 +136,7 @@ func unfit(did step.Step, params []string) string {
 }
 
 // proveWith plays the SOP with the values of one reading of the instruction.
-func (s SOP) proveWith(reading []given, run Run, moves []move, d Draft) (SOP, *refusal) {
+func (s SOP) proveWith(reading []given, run Run, moves []move, d draft) (SOP, *refusal) {
 	s.Parameters = maps.Clone(s.Parameters)
 	for _, v := range reading {
 		s.Parameters[v.name] = s.Parameters[v.name].like(v.text, moves)
@@ -210,9 +210,9 @@ func optionsBeside(value string, moves []move) (options []string) {
 	return options
 }
 
-// Draft is the SOP's pattern and steps, to be proved by another run.
-func (s SOP) Draft() Draft {
-	d := Draft{Pattern: s.Instruction}
+// toDraft is the SOP's pattern and steps, to be proved by another run.
+func (s SOP) toDraft() draft {
+	d := draft{Pattern: s.Instruction}
 	for _, name := range slots(s.Instruction) {
 		d.Types = append(d.Types, s.Parameters[name].Type)
 	}

@@ -75,7 +75,7 @@ func (w Writer) Write(ctx context.Context, run Run) (SOP, error) {
 }
 
 func (w Writer) take(ctx context.Context, run Run, answer models.Reply, second bool) (SOP, error) {
-	var d Draft
+	var d draft
 	if err := reply.Object(answer.Text, "pattern", &d); err != nil || answer.Cut || d.Steps == nil {
 		return SOP{}, refuse(`It is not one whole JSON object with "pattern", "types", "reason" and "steps".`).briefly("the model wrote no procedure")
 	}
@@ -84,12 +84,12 @@ func (w Writer) take(ctx context.Context, run Run, answer models.Reply, second b
 		return SOP{}, fmt.Errorf("%w (%s)", ErrJudgement, cmp.Or(fold.Clip(fold.Clean(w.Restore(d.Reason)), 200), "no reason was given"))
 	}
 	d.insists = second && d.Reason != ""
-	return w.Check(ctx, run, d)
+	return w.check(ctx, run, d)
 }
 
-// Check proves a draft, and asks the reviewer whether it has every condition of the instruction.
-func (w Writer) Check(ctx context.Context, run Run, d Draft) (SOP, error) {
-	s, err := Prove(run, d)
+// check proves a draft, and asks the reviewer whether it has every condition of the instruction.
+func (w Writer) check(ctx context.Context, run Run, d draft) (SOP, error) {
+	s, err := prove(run, d)
 	if err != nil || w.Review == nil {
 		return s, err
 	}
@@ -151,4 +151,9 @@ func (w Writer) account(moves []move) string {
 		fmt.Fprintln(&b, "The owner was told:", fold.Quote(w.Shown.Answer, 1000))
 	}
 	return b.String()
+}
+
+// Reprove proves an SOP that is waiting for that against a run, as Write does with a new one.
+func (w Writer) Reprove(ctx context.Context, run Run, s SOP) (SOP, error) {
+	return w.check(ctx, run, s.toDraft())
 }

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"image"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/ocr"
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/redact/personal"
@@ -55,26 +55,27 @@ func (r *Redactor) LearnScreen(s perception.Screen) map[string][]Value {
 	return values
 }
 
-// OffLimits reports whether a screen shows an app that the policy bars. It looks at
-// every window, since two apps may share the screen.
-func OffLimits(s perception.Screen, rules policy.Policy, labels map[string]string) bool {
-	if len(rules.OffLimits) == 0 {
-		return false
-	}
-	apps := []string{s.App}
-	// The shade, and a notification that floats over an app, begin with the sender's label.
-	notices := textsByApp(s)[platform.SystemUI]
-	for pkg, label := range labels {
-		if slices.Contains(notices, label) {
-			apps = append(apps, pkg)
+// AppsOn yields the package and the label of each app that a screen shows.
+// It looks at every window, since two apps may share the screen.
+func AppsOn(s perception.Screen, labels map[string]string) iter.Seq2[string, string] {
+	return func(yield func(pkg, label string) bool) {
+		apps := map[string]bool{s.App: true}
+		// The shade, and a notification that floats over an app, begin with the sender's label.
+		notices := textsByApp(s)[platform.SystemUI]
+		for pkg, label := range labels {
+			if slices.Contains(notices, label) {
+				apps[pkg] = true
+			}
+		}
+		for _, n := range Nodes(s.Tree) {
+			apps[n.App] = true
+		}
+		for pkg := range apps {
+			if !yield(pkg, labels[pkg]) {
+				return
+			}
 		}
 	}
-	for _, n := range Nodes(s.Tree) {
-		if !slices.Contains(apps, n.App) {
-			apps = append(apps, n.App)
-		}
-	}
-	return slices.ContainsFunc(apps, func(pkg string) bool { return rules.Bars(policy.App{Package: pkg, Label: labels[pkg]}) })
 }
 
 // Blank returns a screen with nothing on it but a note that says why.

@@ -47,7 +47,7 @@ func (c censor) given(text string) string {
 func (c censor) run(ctx context.Context, r *Run) (message func(string) string, err error) {
 	instruction := c.ExtractSecrets(r.summary.Instruction) // an earlier Tapir stored its passwords
 	for i, s := range r.screens {
-		if redact.OffLimits(s.Screen, c.Policy, nil) {
+		if c.Policy.BarsAny(redact.AppsOn(s.Screen, nil)) {
 			r.screens[i] = screen{Screen: redact.Blank(s.Screen, ""), note: "This app is off limits."}
 		}
 		// A number may be known for a code only by a later screen.

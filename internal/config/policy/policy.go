@@ -4,6 +4,7 @@ package policy
 
 import (
 	"fmt"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -109,6 +110,19 @@ func (r Rule) coversAll() bool {
 // Bars reports whether an app is off limits.
 func (p Policy) Bars(app App) bool {
 	return slices.ContainsFunc(p.OffLimits, func(pattern string) bool { return app.Is(pattern) })
+}
+
+// BarsAny reports whether any of some apps, each a package and a label, is off limits.
+func (p Policy) BarsAny(apps iter.Seq2[string, string]) bool {
+	if len(p.OffLimits) == 0 {
+		return false // without the work of listing them
+	}
+	for pkg, label := range apps {
+		if p.Bars(App{Package: pkg, Label: label}) {
+			return true
+		}
+	}
+	return false
 }
 
 var packageLike = lazy.Regexp(`^[a-z*][\w*]*(\.[\w*]+)+$`)

@@ -33,7 +33,7 @@ func (x *exporter) redact(ctx context.Context, t Trajectory) error {
 	stored := len(r.SecretNames())
 	t.lockPasswords(r.Redactor)
 	for _, screen := range t.screens() {
-		if redact.OffLimits(*screen, r.Policy, t.Labels) {
+		if r.Policy.BarsAny(redact.AppsOn(*screen, t.Labels)) {
 			return errOffLimits
 		}
 		*screen = r.ScrubScreen(ctx, *screen)
