@@ -38,6 +38,10 @@ type Options struct {
 	Secrets secret.Store      // nil for none
 	Apps    map[string]string // the phone's app labels by package, without which the policy knows only packages
 
+	// Showing lists the apps that have a window on the screen, and reports whether notifications
+	// show too. Without it, an image may show an off-limits app that the tree doesn't.
+	Showing func(context.Context) (apps []string, notifications bool, err error)
+
 	// Redactor is the caller's own, if both must give a value the same placeholder. It takes the place of Secrets.
 	Redactor *redact.Redactor
 

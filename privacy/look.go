@@ -2,9 +2,11 @@ package privacy
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tapir/tapir/internal/ocr"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -44,6 +46,9 @@ func (g *Gate) Look(ctx context.Context, want perception.Want) (perception.Scree
 
 // accept takes in a screen from the phone.
 func (g *Gate) accept(ctx context.Context, raw perception.Screen) perception.Screen {
+	if why := g.mayPictureOffLimits(ctx, raw); why != "" {
+		raw.Image, raw.Notes = nil, append(slices.Clip(raw.Notes), "no image: it may show an app that is off limits, "+why)
+	}
 	own := ownScreen(raw)
 	g.last = observation{raw: raw, shown: raw, offLimits: own != "" || g.policy.BarsAny(redact.AppsOn(raw, g.options.Apps)), ownUI: own}
 	if g.last.offLimits {
@@ -59,6 +64,30 @@ func (g *Gate) accept(ctx context.Context, raw perception.Screen) perception.Scr
 	g.last.shown.Notifications = g.visibleNotifications(raw)
 	g.last.at = g.now()
 	return g.last.shown
+}
+
+// mayPictureOffLimits says where a screen's image may show an off-limits app that its tree doesn't, if anywhere.
+func (g *Gate) mayPictureOffLimits(ctx context.Context, s perception.Screen) string {
+	if s.Image == nil || len(g.policy.OffLimits) == 0 {
+		return ""
+	}
+	nodes := redact.Nodes(s.Tree)
+	if platform.IsRecents(s.Activity) || slices.ContainsFunc(nodes, isRecents) {
+		return "among the recent apps"
+	}
+	if g.options.Showing == nil {
+		return ""
+	}
+	apps, notifications, err := g.options.Showing(ctx)
+	switch {
+	case err != nil:
+		return "since the phone didn't list its windows"
+	case slices.ContainsFunc(apps, func(pkg string) bool { return g.policy.Bars(g.app(pkg)) }):
+		return "in another window"
+	case notifications && !slices.ContainsFunc(nodes, isNotice): // only the tree would name the sender
+		return "in a notification"
+	}
+	return ""
 }
 
 // judgeImage judges by OCR what the tree couldn't tell.

@@ -37,7 +37,7 @@ func watch(ctx context.Context, p *target.Phone, dir string, allLabels bool, loo
 	for _, app := range apps {
 		labels[app.Package] = app.Label
 	}
-	gate, err := privacy.NewGate(privacy.Options{Phone: p, Home: dir, Apps: labels, Secrets: keyring.Store{Home: dir}, Virtual: p.Virtual != nil})
+	gate, err := privacy.NewGate(privacy.Options{Phone: p, Showing: p.Showing, Home: dir, Apps: labels, Secrets: keyring.Store{Home: dir}, Virtual: p.Virtual != nil})
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,11 @@ func Open(ctx context.Context, o Options) (*Device, error) {
 
 // GateOptions are those of a gate that depend on the phone.
 func (d *Device) GateOptions() privacy.Options {
-	return privacy.Options{Phone: d.phone, Virtual: target.IsVirtual(d.bare) || target.IsVirtual(d.phone)}
+	o := privacy.Options{Phone: d.phone, Virtual: target.IsVirtual(d.bare) || target.IsVirtual(d.phone)}
+	if d.android != nil {
+		o.Showing = d.android.Showing
+	}
+	return o
 }
 
 func (d *Device) use(p privacy.Phone, name string) {
