@@ -21,6 +21,7 @@ type reading struct {
 	frame   display.Frame
 	tree    []byte
 	version int
+	at      time.Time
 }
 
 func (r reading) reply() reply {
@@ -37,7 +38,7 @@ func (s *server) read(ctx context.Context) {
 }
 
 func (s *server) snapshot() {
-	next := reading{version: s.last.version}
+	next := reading{version: s.last.version, at: time.Now()}
 	s.phone.Use(func(d display.Display, now time.Time) {
 		switch next.frame = d.Frame(now); {
 		case next.frame.Asleep:
@@ -60,7 +61,7 @@ func (s *server) settle(ctx context.Context, l look, announce func(version int))
 		s.read(ctx)
 		return false
 	}
-	start, before := time.Now(), s.last.frame
+	start, before, readAt := time.Now(), s.last.frame, s.last.at
 	bound := start.Add(millis(max(l.Motion, l.Loading)))
 	lastEvent, seen := s.actedAt, s.phone.Frame().Version
 	for announced := 0; ctx.Err() == nil; {
@@ -72,7 +73,11 @@ func (s *server) settle(ctx context.Context, l look, announce func(version int))
 		// The helper takes two readings during the silence, so it pays for the longer of the two waits.
 		twoReadings := max(s.Delays.Agree, s.Delays.Tree) + s.Delays.Tree
 		due := later(lastEvent, frame.Settles).Add(max(s.Delays.Quiet, twoReadings))
-		due = later(due, start.Add(twoReadings))
+		if seen == before.Version && readAt.After(s.actedAt) { // the last reading is the first of the two
+			due = later(due, later(start, readAt.Add(s.Delays.Agree)).Add(s.Delays.Tree))
+		} else {
+			due = later(due, start.Add(twoReadings))
+		}
 		switch {
 		case frame.Restless: // two readings of the same shape
 			due = later(frame.Settles, start.Add(2*(s.Delays.Sample+s.Delays.Tree)))

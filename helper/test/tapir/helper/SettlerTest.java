@@ -214,6 +214,15 @@ public class SettlerTest {
     }
 
     @Test
+    public void aLaterLookAtAnUnchangedScreenTakesOneReading() throws InterruptedException {
+        screen.show(20, "display");
+        actAndSettle();
+        long later = screen.now += 2000;
+        assertEquals("display", settler.settle(0, MOTION, LOADING, null).content);
+        assertEquals(later + screen.readCost, screen.now);
+    }
+
+    @Test
     public void theEndOfATransitionIsAnnouncedBeforeTheWaitIsOver() throws InterruptedException {
         for (int t = 5; t < 600; t += 50) {
             screen.show(t, "sliding" + ".".repeat(t));
