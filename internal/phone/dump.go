@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -138,7 +137,7 @@ func (p *Phone) dumpLine(try dumpTry) dumpLine {
 		program += " --windows"
 	}
 	if try.bound > 0 {
-		program = fmt.Sprintf("timeout %.0f %s", math.Ceil(try.bound.Seconds()), program)
+		program = fmt.Sprintf("timeout %.3f %s", try.bound.Seconds(), program)
 	}
 	probes := quietly(together(p.probe.command(), listFlags))
 	if !try.viaFile {

@@ -2,6 +2,7 @@ package phone
 
 import (
 	"errors"
+	"flag"
 	"image"
 	"math/rand/v2"
 	"strconv"
@@ -15,6 +16,8 @@ import (
 	model "github.com/tapir/tapir/internal/sim/helper"
 	"github.com/tapir/tapir/lowlevel"
 )
+
+var flings = flag.Int("flings", 30, "how many coasting lists to tap on")
 
 // coasting is a phone whose list moves on between any two readings, and before a touch lands.
 type coasting struct {
@@ -45,7 +48,7 @@ func TestATapOnAListThatHasBegunToCoastHitsItsRowOrIsNotMade(t *testing.T) {
 		model.Install(r.sim.Phone, model.Options{})
 		r.options.Helper = "on"
 		random, made := rand.New(rand.NewPCG(1, 2)), 0
-		for range 30 {
+		for range *flings {
 			list.Stop(apps.ContactsApp)
 			r.goTo("Contacts")
 			tap := r.tapOn("Farid Khan")
@@ -62,8 +65,9 @@ func TestATapOnAListThatHasBegunToCoastHitsItsRowOrIsNotMade(t *testing.T) {
 				made++
 			}
 		}
-		if made == 0 || made == 30 {
-			t.Errorf("%d of 30 taps were made, so only one case was tried", made)
+		if made == 0 || made == *flings {
+			t.Errorf("%d of %d taps were made, so only one case was tried", made, *flings)
 		}
+		t.Logf("%d of %d taps were made, and the rest were dropped as stale", made, *flings)
 	})
 }

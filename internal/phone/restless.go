@@ -65,5 +65,5 @@ func (p *Phone) briefDump() time.Duration {
 	if p.dumper.longest == 0 {
 		return untimed
 	}
-	return max(p.dumper.longest, 2*quiet) + quiet
+	return (max(p.dumper.longest, 2*quiet) + quiet).Round(time.Millisecond)
 }

@@ -49,7 +49,7 @@ func TestTheTreeReturnsWhenAVideoIsLeft(t *testing.T) {
 
 func TestAnAppThatLooksStillButIsNeverIdleCostsTheLongWaitOnce(t *testing.T) {
 	o := small()
-	o.Delays = slowDumps()
+	o.Delays, o.Props = slowDumps(), map[string]string{"ro.kernel.qemu": "", "ro.boot.qemu": ""}
 	inVirtualTime(t, o, func(t *testing.T, r *rig) {
 		r.goTo("Settings")
 		display := r.tapOn("Display")
@@ -61,6 +61,7 @@ func TestAnAppThatLooksStillButIsNeverIdleCostsTheLongWaitOnce(t *testing.T) {
 		for _, a := range []lowlevel.Action{darkTheme, darkTheme, keyAction("back"), display, darkTheme} {
 			began := time.Now()
 			r.do(a)
+			t.Log(a.Verb, time.Since(began))
 			if took := time.Since(began); took > o.Delays.IdleTimeout*6/10 || r.screen.Image == nil {
 				t.Errorf("a %s took %v of the phone's time: %q", a.Verb, took, r.screen.Notes)
 			}

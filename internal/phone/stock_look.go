@@ -20,7 +20,9 @@ func (p *Phone) readByStock(ctx context.Context, want perception.Want) (percepti
 		return perception.Screen{}, instead, cmp.Or(err, error(errRestless))
 	}
 	screen, shot, err := p.dumpAndShoot(ctx, want, bound)
-	if _, ok := errors.AsType[missing](err); ok {
+	if _, noTree := errors.AsType[missing](err); noTree && bound > 0 {
+		shot = p.shoot(ctx) // it has just been seen to be still
+	} else if noTree {
 		shot = p.shootStill(ctx) // no dump has waited for the screen to settle
 	}
 	if errors.Is(err, errRestless) {
