@@ -46,6 +46,8 @@ func (r *run) judge(ctx context.Context, plan highlevel.Plan) (believed bool, er
 	case doubt.Disproved:
 	case plan.ByModel && r.reviewer.present(ctx):
 		doubt, err = r.reviewClaim(ctx, plan, doubt)
+	case plan.ByModel && r.models.Edge && evidence.Unasked(r.state) != "":
+		err = r.unverified(evidence.Unasked(r.state))
 	case r.actorAlone():
 		err = r.unverified("an action model gives no evidence, and there is no reviewer")
 	case !r.state.Screen.Readable():

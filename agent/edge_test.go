@@ -9,6 +9,8 @@ import (
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/memory"
+	"github.com/tapir/tapir/sop"
 )
 
 var (
@@ -17,18 +19,18 @@ var (
 )
 
 func edgeRig(t *testing.T, o agent.Options, plans ...string) *rig {
-	o.Edge = new(true)
+	o.Edge, o.Own.Knows = new(true), []string{"settings", "Contacts", "Shop", "Clock"}
 	return newRig(t, modeltest.Say(plans...), o)
 }
 
 func TestTheEdgePlannerIsAskedOnceAndSeesNoScreen(t *testing.T) {
 	r := edgeRig(t, agent.Options{}, planAct(darkPlan...))
-	result := r.ends(agent.Done, instruction("make it dark"))
+	result := r.ends(agent.Done, instruction("turn on dark mode"))
 	if !r.Apps.State().Settings.DarkTheme || result.ModelCalls != 1 {
 		t.Errorf("%+v", result)
 	}
 	asked := r.requests[0]
-	if !strings.Contains(asked.Prompt, "Settings") || strings.Contains(asked.Prompt, "Screen:") || len(asked.System+asked.Prompt) > 1300 {
+	if asked.Prompt != "Instruction: turn on dark mode" {
 		t.Errorf("%s\n%s", asked.System, asked.Prompt)
 	}
 }
@@ -36,7 +38,7 @@ func TestTheEdgePlannerIsAskedOnceAndSeesNoScreen(t *testing.T) {
 func TestAnEdgePlanBeginsOnTheFirstPageOfAnAppThatWasLeftOnAnother(t *testing.T) {
 	r := edgeRig(t, agent.Options{}, planAct(darkPlan...))
 	r.ends(agent.Done, subgoals("open Settings", `tap "Battery"`, "press home"))
-	if result := r.ends(agent.Done, instruction("make it dark")); !r.Apps.State().Settings.DarkTheme || result.ModelCalls != 1 {
+	if result := r.ends(agent.Done, instruction("turn on dark mode")); !r.Apps.State().Settings.DarkTheme || result.ModelCalls != 1 {
 		t.Errorf("%+v", result)
 	}
 }
@@ -56,25 +58,48 @@ func TestAnEdgePlanAnswersWithWhatItRead(t *testing.T) {
 	}
 }
 
-func TestAFailedEdgeStepIsMendedOnTheScreen(t *testing.T) {
-	for name, second := range map[string][]string{"the rest": darkPlan[1:], "all of it again": darkPlan} {
-		t.Run(name, func(t *testing.T) {
-			r := edgeRig(t, agent.Options{}, planAct("open Settings", `tap "Looks"`, darkPlan[2], darkPlan[3]), planAct(second...))
-			result := r.ends(agent.Done, instruction("make it dark"))
-			if !r.Apps.State().Settings.DarkTheme || result.ModelCalls != 2 || result.Steps != 5 {
-				t.Errorf("%+v", result)
-			}
-			if prompt := r.lastPrompt(); !strings.Contains(prompt, "FAILED") || !strings.Contains(prompt, "Screen:") {
-				t.Error(prompt)
-			}
-		})
+func TestAFailedEdgePlanGoesOnStepByStep(t *testing.T) {
+	r := edgeRig(t, agent.Options{}, planAct("open Settings", `tap "Display"`, `turn on "Night look"`, darkPlan[3]), planAct(darkPlan[2]), planDone(`"Dark theme" on`, ""))
+	result := r.ends(agent.Done, instruction("turn on dark mode"))
+	if !r.Apps.State().Settings.DarkTheme || result.ModelCalls != 3 || !strings.Contains(r.lastPrompt(), "Screen:") {
+		t.Errorf("%+v\n%s", result, r.lastPrompt())
 	}
 }
 
-func TestAnEdgePlannerThatRepeatsItselfGivesUp(t *testing.T) {
-	plan := planAct("open Settings", `tap "Looks"`, `expect "Dark"`)
-	r := edgeRig(t, agent.Options{}, plan, plan)
-	if result := r.ends(agent.Failed, instruction("make it dark")); result.Steps != 2 || !strings.Contains(result.Reason, `"Looks"`) {
+func TestAnEdgePlanIsNotFollowedIntoAnAppThatTheModelDoesNotKnow(t *testing.T) {
+	r := edgeRig(t, agent.Options{}, planAct("open Notes", `tap "New note"`, `expect "Title"`), planGiveUp)
+	if result := r.ends(agent.Failed, instruction("start a note")); result.Steps != 1 || !strings.Contains(r.lastPrompt(), `"New note"`) {
+		t.Errorf("%+v\n%s", result, r.lastPrompt())
+	}
+}
+
+func TestAModelThatKnowsNoAppIsShownEveryScreen(t *testing.T) {
+	r := newRig(t, modeltest.Say(planAct(darkPlan[0]), planAct(darkPlan[1]), planAct(darkPlan[2]), planDone(`"Dark theme" on`, "")), agent.Options{Edge: new(true)})
+	r.ends(agent.Done, instruction("turn on dark mode"))
+	for _, asked := range r.requests {
+		if !strings.Contains(asked.Prompt, "Screen:") {
+			t.Error(asked.Prompt)
+		}
+	}
+}
+
+func TestAnEdgePlanThatMayHaveMisreadItsInstructionIsUnverified(t *testing.T) {
+	alarm := []string{"open Clock", `tap "Add alarm"`, `set "Time" to "6:45 AM"`, `tap "OK"`, `expect "6:45 AM"`}
+	for said, plan := range map[string][]string{"turn on airplane mode": darkPlan, "set an alarm for 6:54 AM": alarm} {
+		edgeRig(t, agent.Options{}, planAct(plan...)).ends(agent.Unverified, instruction(said))
+	}
+}
+
+func TestAnEdgePlanNeverTurnsASwitchAgainstTheInstruction(t *testing.T) {
+	r := edgeRig(t, agent.Options{}, planAct(darkPlan...))
+	if r.ends(agent.Failed, instruction("disable dark mode")); r.Apps.State().Settings.DarkTheme {
+		t.Error("it was turned on")
+	}
+}
+
+func TestAnEdgePlanTakesNobodyInPlaceOfAMissingContact(t *testing.T) {
+	r := edgeRig(t, agent.Options{}, planAct("open Contacts", `tap "Zed Moor"`, `tap "Add to favourites"`, `expect "Remove from favourites"`))
+	if result := r.ends(agent.Failed, instruction("star Zed Moor")); result.ModelCalls != 1 || !strings.Contains(result.Reason, "Zed Moor") {
 		t.Errorf("%+v", result)
 	}
 }
@@ -82,8 +107,8 @@ func TestAnEdgePlannerThatRepeatsItselfGivesUp(t *testing.T) {
 func TestAnEdgeRepairNeverPaysAgain(t *testing.T) {
 	first := append(buyPlan[:3:3], `expect "Receipt"`)
 	for name, second := range map[string][]string{
-		"in the same words": {"press back", `tap "Buy now"`, `expect "Thank you"`},
-		"in other words":    {`tap "Continue shopping"`, `tap "Desk lamp"`, `tap Buy now`, `expect "Thank you"`},
+		"in the same words": {"press back", `tap "Buy now"`},
+		"in other words":    {`tap "Continue shopping"`, `tap "Desk lamp"`, `tap Buy now`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := edgeRig(t, agent.Options{Allow: []lowlevel.Kind{lowlevel.Pay}}, planAct(first...), planAct(second...))
@@ -104,21 +129,37 @@ func TestAnEdgePlanPassesTheGate(t *testing.T) {
 	}
 }
 
-func TestAnEdgePlanWithoutProofIsNotCarriedOut(t *testing.T) {
-	plan := planAct(buyPlan...)
-	r := edgeRig(t, agent.Options{}, plan, plan, plan)
-	if result := r.ends(agent.ModelError, instruction("buy the lamp")); result.Steps != 0 || !strings.Contains(r.lastPrompt(), "must be an expect") {
+func TestAnEdgePlanWithoutProofOnlyOpensItsApp(t *testing.T) {
+	r := edgeRig(t, agent.Options{}, planAct(buyPlan...), planGiveUp)
+	if result := r.ends(agent.Failed, instruction("buy the lamp")); result.Steps != 1 {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestEdgeModeRunsAnSOPThatFitsBeforeItPlans(t *testing.T) {
+	r := edgeRig(t, agent.Options{Memory: "on", Allow: []lowlevel.Kind{lowlevel.Delete}}, planAct(`run "name-phone" name="Field unit"`))
+	procedure, err := sop.Parse("name-phone.yaml", []byte(`name: name-phone
+instruction: rename the phone to {name}
+steps: ["open Settings", 'tap "About phone"', 'tap "Device name"', 'type "{name}" into "Device name"', 'tap "OK"', 'expect "{name}"']`))
+	if err == nil {
+		_, err = r.store().SaveSOP(t.Context(), memory.Stored{SOP: procedure}, memory.SaveOptions{})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	result := r.ends(agent.Done, instruction("rename my phone Field unit"))
+	if result.SOP != "name-phone" || result.ModelCalls != 1 || r.Apps.State().Settings.DeviceName != "Field unit" {
 		t.Errorf("%+v", result)
 	}
 }
 
 func TestAnEdgeRunThatIsApprovedIsReplayedWithItsServerDown(t *testing.T) {
 	r := edgeRig(t, agent.Options{Memory: "on"}, planAct(darkPlan...))
-	r.approve(r.ends(agent.Done, instruction("make it dark")).SOP)
+	r.approve(r.ends(agent.Done, instruction("turn on dark mode")).SOP)
 	server := modeltest.Start(t, modeltest.Play(modeltest.Reply{Status: 500}))
 	server.Setenv(t)
 	again := rigOn(t, simtest.New(t), nil, agent.Options{Edge: new(true), Model: "ollama:absent", Memory: "on", Home: r.home})
-	if result := again.ends(agent.Done, instruction("make it dark")); result.ModelCalls != 0 || !again.Apps.State().Settings.DarkTheme {
+	if result := again.ends(agent.Done, instruction("turn on dark mode")); result.ModelCalls != 0 || !again.Apps.State().Settings.DarkTheme {
 		t.Errorf("%+v", result)
 	}
 }
@@ -132,21 +173,11 @@ func TestEdgeModeNeedsALocalModel(t *testing.T) {
 	}
 }
 
-func TestAnEdgePlannerCannotClaimOrAnswerWhatItHasNotSeen(t *testing.T) {
-	steps := []string{"open Settings", `tap "Battery"`, `expect "Battery"`}
-	plan := func(message string) string {
-		return asJSON(map[string]any{"status": "act", "subgoals": steps, "message": message})
-	}
-	r := edgeRig(t, agent.Options{}, planDone("Settings", "80%"), plan("{level}"), plan("80%"))
-	if result := r.ends(agent.Done, instruction("how is the battery?")); result.Answer != "" || result.Steps != 3 || result.ModelCalls != 3 {
-		t.Errorf("%+v", result)
-	}
-}
-
-func TestAnEdgeRepairMayRetraceItsSteps(t *testing.T) {
-	first := planAct("open Settings", `tap "Display"`, `tap "Night look"`, darkPlan[3])
-	r := edgeRig(t, agent.Options{}, first, planAct(append([]string{"press back"}, darkPlan[1:]...)...))
-	if result := r.ends(agent.Done, instruction("make it dark")); result.ModelCalls != 2 || !r.Apps.State().Settings.DarkTheme {
-		t.Errorf("%+v", result)
+func TestAnEdgePlannerCannotAnswerWhatItHasNotSeen(t *testing.T) {
+	for _, message := range []string{"{level}", "80%"} {
+		plan := map[string]any{"subgoals": []string{"open Settings", `tap "Battery"`, `expect "Battery"`}, "message": message}
+		if result := edgeRig(t, agent.Options{}, asJSON(plan)).ends(agent.Done, instruction("how is the battery?")); result.Answer != "" {
+			t.Errorf("%+v", result)
+		}
 	}
 }

@@ -51,7 +51,7 @@ func TestABranchIsTakenFromEverySourceOfSteps(t *testing.T) {
 		}
 		check("an SOP file", newRig(t, nil, agent.Options{}), agent.Task{SOP: &file}, agent.Done)
 		whole := planAct(append(steps, `expect "Brightness"`)...)
-		check("an edge plan", newRig(t, planner(whole), agent.Options{Edge: new(true)}), instruction("go dark"), agent.Done)
+		check("an edge plan", newRig(t, planner(whole), agent.Options{Edge: new(true), Own: agent.Parts{Knows: []string{"Settings"}}}), instruction("turn on dark display"), agent.Done)
 	}
 }
 

@@ -87,6 +87,7 @@ type Parts struct {
 	// personal data only as placeholders.
 	Traits  models.Traits
 	Model   models.Model
+	Knows   []string // the apps in which Model can write a whole plan, in edge mode
 	Planner highlevel.Planner
 	Actor   lowlevel.Actor // gets what the tree can't ground
 

@@ -38,13 +38,29 @@ func (r *run) modelPlanner() highlevel.Planner {
 				model.meanwhile = r.fetchImageBeside
 			}
 			r.plannerSees = model.Traits.Vision && !r.models.Edge
-			planner = r.masked(highlevel.NewReasoner(highlevel.ReasonerOptions{Model: model, Traits: model.Traits, Edge: r.models.Edge}), model.Traits)
+			options, err := r.reasonerOptions(ctx, model)
+			if err != nil {
+				return highlevel.Plan{}, err
+			}
+			planner = r.masked(highlevel.NewReasoner(options), model.Traits)
 		}
 		if !r.recall.choosing(s) { // an SOP's steps bring their own verdicts
 			r.reviewer.lookAhead(ctx, model.Client, s.Screen)
 		}
 		return planner.Next(ctx, s)
 	})
+}
+
+func (r *run) reasonerOptions(ctx context.Context, model metered) (highlevel.ReasonerOptions, error) {
+	o := highlevel.ReasonerOptions{Model: model, Traits: model.Traits, Edge: r.models.Edge, Knows: slices.Concat(model.Config.Knows, r.options.Own.Knows)}
+	if !o.Edge || model.Config.OnScreen == "" {
+		return o, nil
+	}
+	second, err := r.models.Lookup(model.Config.OnScreen)
+	if err == nil {
+		o.OnScreen, err = r.meter(ctx, second, "planner")
+	}
+	return o, err
 }
 
 // newPlanner returns whatever decides in this run.

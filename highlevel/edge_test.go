@@ -1,64 +1,89 @@
 package highlevel
 
 import (
-	"fmt"
+	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/test/modeltest"
-	"github.com/tapir/tapir/lowlevel"
-	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 )
 
-func TestAQuotationIsTypedAsTheUserWroteIt(t *testing.T) {
-	for _, c := range []struct{ instruction, typed, want string }{
-		{`jot “meet me at 6” down`, "meet me at 8", "meet me at 6"},
-		{`jot "OK then" down`, "ok then", "OK then"},
-		{`jot "red wine" down`, "red wire", "red wire"},                                       // too short to tell
-		{`translate "one two three" to French`, "un deux trois", "un deux trois"},             // no copy
-		{`change "back at 5" so that it says back at 6`, "back at 6", "back at 6"},            // the user's own words
-		{`send "your code is X" with the code`, "your code is {code}", "your code is {code}"}, // a value
+func TestAWholePlanOpensOnlyWhatIsInstalledAndTypesOnlyWhatWasGiven(t *testing.T) {
+	s := State{Instruction: `jot "meet (me) at 6" down`, Phone: Facts{Apps: []string{"Notes", "C++"}, Secrets: []string{"PIN"}}}
+	var schema struct {
+		Properties map[string]struct {
+			Items struct{ AnyOf []struct{ Pattern string } }
+		}
+	}
+	model := modeltest.Script(func(r modeltest.Request) modeltest.Reply {
+		if err := json.Unmarshal(r.Schema, &schema); err != nil {
+			t.Fatal(err)
+		}
+		return modeltest.Reply{Text: `{"subgoals":[]}`}
+	})
+	if _, err := askForWholePlan(t.Context(), model, s); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]bool{
+		"open Notes": true, "open C++": true, "open Mail": false, `tap "Any label"`: true,
+		`type "meet (me) at 6" into "Note"`: true, `type "meet (me) at 8" into "Note"`: false,
+		`type "{value}" into "Note"`: true, `type "{{secret:PIN}}" into "PIN"`: true,
 	} {
-		plan := verbatim([]lowlevel.Subgoal{{Text: `type "` + c.typed + `" into "Text"`}, {Text: `expect "` + c.typed + `"`}}, c.instruction)
-		if plan[0].Text != `type "`+c.want+`" into "Text"` || plan[1].Text != `expect "`+c.want+`"` {
-			t.Errorf("%s: %+v", c.instruction, plan)
+		spelled := reply.Compact(text)
+		allows := func(form struct{ Pattern string }) bool {
+			return regexp.MustCompile(form.Pattern).MatchString(spelled[1 : len(spelled)-1])
+		}
+		if slices.ContainsFunc(schema.Properties["subgoals"].Items.AnyOf, allows) != want {
+			t.Errorf("%s: want %t", text, want)
 		}
 	}
 }
 
-func TestTheEdgePlannerIsToldOfAHundredApps(t *testing.T) {
-	s := State{Instruction: "text Bob"}
-	for i := range 100 {
-		s.Phone.Apps = append(s.Phone.Apps, fmt.Sprintf("Program %d", i))
-	}
-	var prompt string
-	model := modeltest.Script(func(r modeltest.Request) modeltest.Reply {
-		prompt = r.Prompt
-		return modeltest.Reply{Text: `{"status":"give_up"}`}
-	})
-	_, err := NewReasoner(ReasonerOptions{Model: model, Traits: models.Traits{Context: 8192}, Edge: true}).Next(t.Context(), s)
-	if err != nil || !strings.Contains(prompt, "Program 99") {
-		t.Error(prompt, err)
+func TestAMiscopiedTextIsRefusedWhereNoSchemaIsEnforced(t *testing.T) {
+	_, err := readWholePlan(`{"subgoals":["open Notes","type \"back at 8\" into \"Note\""]}`, State{Instruction: `jot "back at 6" down`})
+	if err == nil {
+		t.Error("it was taken")
 	}
 }
 
-func TestAnAppWhoseFirstPageHasAnArrowIsOpenedAgainOnce(t *testing.T) {
-	arrowed := perception.Screen{App: "com.example.app", Elements: []perception.Element{{N: 1, Label: "Navigate up"}}}
-	model := modeltest.Say(`{"status":"act","subgoals":["open App","expect \"Start\""]}`)
-	planner := NewReasoner(ReasonerOptions{Model: model, Edge: true})
+func TestAnSOPIsRunOnlyIfItAccountsForTheWholeInstruction(t *testing.T) {
+	const run = `run "timer" minutes="5"`
+	for instruction, want := range map[string]bool{
+		"start my 5 minute timer":                true,
+		"start my 15 minute timer":               false,
+		"don't start my 5 minute timer":          false,
+		"start my 5 minute timer and call Alice": false,
+		"stop my 5 minute timer":                 false,
+	} {
+		s := State{Instruction: instruction, SOPs: []string{`run "timer" minutes="<number>" does: start a timer for {minutes} minutes`}}
+		plan, err := askForSOP(t.Context(), modeltest.Say(`{"subgoals":[`+reply.Compact(run)+`]}`), s)
+		if err != nil || (len(plan.Subgoals) > 0) != want {
+			t.Errorf("%s: %+v, %v", instruction, plan, err)
+		}
+	}
+}
+
+func TestASecondModelChoosesTheStepsInAnUnknownApp(t *testing.T) {
+	planner := NewReasoner(ReasonerOptions{
+		Edge: true, Knows: []string{"Clock"},
+		Model:    modeltest.Say(`{"subgoals":["open Clock","tap \"Stop\"","open Mail","tap \"Guess\"","expect \"Sent\""]}`),
+		OnScreen: modeltest.Say(`{"status":"act","subgoals":["press back"]}`),
+	})
 	var s State
 	var got []string
-	for _, after := range []perception.Screen{arrowed, {App: "com.example.launcher"}, arrowed, arrowed} {
+	for range 4 {
 		plan, err := planner.Next(t.Context(), s)
 		if err != nil {
 			t.Fatal(err)
 		}
 		got = append(got, plan.Subgoals[0].Text)
-		s.Steps, s.Screen = append(s.Steps, Step{Subgoal: plan.Subgoals[0]}), after
+		s.Steps = append(s.Steps, Step{Subgoal: plan.Subgoals[0], Change: perception.Change{Moved: true}})
 	}
-	if want := []string{"open App", "press back", "open App", `expect "Start"`}; !slices.Equal(got, want) {
+	if want := `open Clock; tap "Stop"; open Mail; press back`; strings.Join(got, "; ") != want {
 		t.Errorf("%q", got)
 	}
 }

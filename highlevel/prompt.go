@@ -28,18 +28,6 @@ func prompt(s State, room int) (text string, stable int) {
 	return withScreen(preamble(s, room, clock), s, room), len(preamble(atStart, room, clock))
 }
 
-// brief is the edge planner's prompt. It has a screen only once there is a step to mend.
-func brief(s State, room int) string {
-	s.Phone.Locale = ""
-	text := preamble(s, room, "Mon 2006-01-02")
-	if blind(s) {
-		return strings.TrimSuffix(text, "\n")
-	}
-	return withScreen(text, s, min(room, len(text)+edgeScreen))
-}
-
-func blind(s State) bool { return len(s.Steps) == 0 && s.Objection == "" }
-
 func withScreen(text string, s State, room int) string {
 	return text + "Screen:\n" + s.Screen.Render(min(screenBytes, max(leastScreen, room-len(text)-len("Screen:\n"))))
 }

@@ -44,9 +44,11 @@ type ReasonerOptions struct {
 	Model  models.Model
 	Traits models.Traits
 
-	// Edge suits a small model: with a short prompt it writes the whole plan at
-	// once, and is asked again only when a step fails.
-	Edge bool
+	// Edge suits a model that runs on the phone. It writes a whole plan at once in
+	// the apps that it Knows from being tuned, and elsewhere chooses a step on each screen.
+	Edge     bool
+	Knows    []string     // the apps' labels
+	OnScreen models.Model // chooses those steps in Model's place, if it isn't nil
 }
 
 // NewReasoner returns the planner that asks a model.

@@ -254,3 +254,8 @@ func (b *search) elsewhere() Plan {
 func (b *search) notFound() Plan {
 	return giveUp("found no setting or page called %s, and changed nothing", fold.Excerpt(b.goal.Name, 80))
 }
+
+// leadsUp reports whether a page has the arrow that marks an inner one.
+func leadsUp(screen perception.Screen) bool {
+	return slices.ContainsFunc(screen.Elements, func(e perception.Element) bool { return goal.Is("up", e.Label) })
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/phone/firstpage"
 	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -13,20 +14,14 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// Limits on what a replay does unasked to reach a step's screen.
-const (
-	maxBacks      = 8
-	maxDismissals = 3
-)
+// maxDismissals is how many prompts a replay closes unasked, to reach a step's screen.
+const maxDismissals = 3
 
 // entry is the search for the page that an SOP starts from in an app.
 type entry struct {
-	open     lowlevel.Subgoal
-	app      string
-	cursor   *step.Cursor // at the first step after the opening
-	pages    []perception.Screen
-	reopened bool
-	cleared  bool // its search box has been emptied
+	firstpage.Search
+	cursor  *step.Cursor // at the first step after the opening
+	cleared bool         // its search box has been emptied
 }
 
 // approach returns a harmless step that may bring up the screen that is wanted.
@@ -58,29 +53,21 @@ func (r *Replayer) approach(screen perception.Screen) (lowlevel.Subgoal, bool) {
 	return r.backOut(screen)
 }
 
-// backOut leaves the page that an app was left on. Once out of the app, it opens
-// it again, which gives its first page. It leaves no page that has input: no
-// screen says whether that is saved.
+// backOut leaves the page that an app was left on, unless that has input.
 func (r *Replayer) backOut(screen perception.Screen) (lowlevel.Subgoal, bool) {
 	e := r.entry
-	if e.reopened {
+	if e.Reopened || screen.App == e.App && r.meetsInput(screen) {
 		return lowlevel.Subgoal{}, false
 	}
-	if screen.App != e.app {
-		e.reopened, e.cleared, r.cursor, r.switched = true, false, e.cursor.Clone(), false
+	subgoal, ok := e.Next(screen)
+	if ok {
+		e.cleared = false
+	}
+	if e.Reopened {
+		r.cursor, r.switched = e.cursor.Clone(), false
 		r.locate()
-		return e.open, true
 	}
-	if r.meetsInput(screen) {
-		return lowlevel.Subgoal{}, false
-	}
-	// Back may only have closed the keyboard, so a page is left twice before it counts as a trap.
-	visits := count(e.pages, func(page perception.Screen) bool { return samePage(page, screen) })
-	if visits > 1 || len(e.pages) == maxBacks {
-		return lowlevel.Subgoal{}, false
-	}
-	e.pages, e.cleared = append(e.pages, screen), false
-	return lowlevel.Subgoal{Text: "press back"}, true
+	return subgoal, ok
 }
 
 // meetsInput stops the replay if a page that it is about to leave has text in a field.
@@ -107,7 +94,7 @@ func (r *Replayer) prepare(screen perception.Screen) (lowlevel.Subgoal, bool) {
 		}
 		return lowlevel.Subgoal{}, false
 	}
-	if r.entry == nil || r.entry.cleared || screen.App != r.entry.app || did.Verb == step.Open || did.Computes() {
+	if r.entry == nil || r.entry.cleared || screen.App != r.entry.App || did.Verb == step.Open || did.Computes() {
 		return lowlevel.Subgoal{}, false
 	}
 	// A search that was left in its box hides rows, which a step would then take for absent.
@@ -136,5 +123,5 @@ func (r *Replayer) linkedApp(did step.Step) string {
 // backedOut reports whether Back has led out of the app. A step that was written
 // by hand knows no screen, and would be done on the launcher or in another app.
 func (r *Replayer) backedOut(screen perception.Screen) bool {
-	return r.entry != nil && len(r.entry.pages) > 0 && !r.entry.reopened && screen.App != r.entry.app
+	return r.entry != nil && r.entry.Underway() && screen.App != r.entry.App
 }

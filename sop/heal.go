@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/phone/firstpage"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/lowlevel"
@@ -103,7 +104,7 @@ func (r *Replayer) resume(screen perception.Screen) bool {
 		st := r.sop.Steps[i]
 		did := st.parsed(r.values)
 		ready := r.visible(i, screen) || i == fix.to && i > fix.from && (did.Target == "" || len(st.Screen.Shows) > 0)
-		stuck := i == fix.from && samePage(screen, fix.screen)
+		stuck := i == fix.from && firstpage.SamePage(screen, fix.screen)
 		early := i >= checksFrom(r.sop.Steps) && !r.ended(screen)
 		if ready && !stuck && !early && !r.repeats(st.subgoal(r.values), screen) && r.misfit(i, screen, true) == "" {
 			fix.to, fix.resumed = i, true

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/phone/firstpage"
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/step"
@@ -254,7 +255,7 @@ func markSpare(moves []move) {
 // undoes reports whether m only came back from where last only went.
 func undoes(m, last move) bool {
 	returns := m.retreats() || m.did.Verb == step.Tap && m.choosesTab()
-	return returns && last.wanders() && !last.retreats() && samePage(last.Before, m.After) && !samePage(last.Before, last.After)
+	return returns && last.wanders() && !last.retreats() && firstpage.SamePage(last.Before, m.After) && !firstpage.SamePage(last.Before, last.After)
 }
 
 // supersedes reports whether last is needless before m.

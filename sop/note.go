@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/phone/firstpage"
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/step"
-	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
@@ -204,10 +204,5 @@ func (s SOP) holdsInput(e perception.Element) bool {
 			known = append(known, did.Target, fill(st.Find.Label, nil))
 		}
 	}
-	inPicker := e.Node != nil && e.Node.Parent != nil && strings.Contains(e.Node.Parent.Class, "Picker")
-	isCaption := e.Label == e.Value && lexicon.Read(e.Value).Is(lexicon.Recipient)
-	return textbox.Contents(e, known...) != "" && !textbox.IsSearch(e) && !inPicker && !isCaption && e.ID != dialPad
+	return firstpage.HoldsInput(e, known...)
 }
-
-// dialPad is the id of a field that holds where the user was going, which is no data of theirs.
-const dialPad = "digits"

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/phone/firstpage"
 	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -245,7 +246,7 @@ func (p *player) leadsTo(next int) bool {
 	halfADetour := func(skipped move) bool {
 		return !skipped.slight && (skipped.partner < passed[0].n || skipped.partner >= m.n)
 	}
-	return !slices.ContainsFunc(passed, halfADetour) || samePage(p.screen, m.Before)
+	return !slices.ContainsFunc(passed, halfADetour) || firstpage.SamePage(p.screen, m.Before)
 }
 
 // needless reports whether a line had nothing to do in this run, such as turning on what was on.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/phone/firstpage"
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
@@ -217,7 +218,7 @@ func (r *Replayer) takeIn(s highlevel.Step) {
 }
 
 func (r *Replayer) enter(open lowlevel.Subgoal, app string) {
-	r.entry = &entry{open: open, app: app, cursor: r.cursor.Clone()}
+	r.entry = &entry{Search: firstpage.Search{Open: open, App: app}, cursor: r.cursor.Clone()}
 }
 
 // setback quotes the app if it has just said that something didn't go through.
@@ -286,7 +287,7 @@ func (r *Replayer) advance(screen perception.Screen) (plan highlevel.Plan, why s
 	case r.backedOut(screen):
 		why = "this is not the app that it opened"
 	default:
-		why = cmp.Or(r.failure, r.misfit(r.next, screen, r.entry != nil && !r.entry.reopened))
+		why = cmp.Or(r.failure, r.misfit(r.next, screen, r.entry != nil && !r.entry.Reopened))
 	}
 	if why == "" {
 		if subgoal, ok := r.prepare(screen); ok {

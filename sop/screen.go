@@ -190,14 +190,6 @@ func dismissal(screen perception.Screen) (label string, ok bool) {
 	return label, ok
 }
 
-// samePage reports whether two screens say the same, wherever they say it.
-func samePage(a, b perception.Screen) bool {
-	a.Keyboard, b.Keyboard = false, false
-	change := perception.Compare(a, b)
-	change.Moved = false
-	return a.Readable() && change.None()
-}
-
 // glance says in a line what is on a screen.
 func glance(screen perception.Screen) string {
 	const most = 12

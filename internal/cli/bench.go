@@ -38,12 +38,19 @@ func (a *app) benchDemoCommand() *cobra.Command {
 	}
 	flags := addBenchFlags(cmd, virtualPhones)
 	seed := cmd.Flags().Uint64("seed", 0, "choose the tasks' values and wordings")
-	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		tasks, err := demo.List(*seed, names...)
+	wordings := cmd.Flags().String("wordings", "", "word the tasks as this `file` does: a line [TASK], then one wording a line")
+	cmd.RunE = func(cmd *cobra.Command, names []string) (err error) {
+		var suite demo.Suite
+		if *wordings != "" {
+			if suite.Wordings, err = demo.ReadWordings(*wordings); err != nil {
+				return err
+			}
+		}
+		tasks, err := suite.List(*seed, names...)
 		if err != nil {
 			return err
 		}
-		return a.runBench(cmd, flags, farmJob{name: "demo", suite: demo.Suite{}, tasks: tasks, pool: farm.Virtuals(flags.virtual)})
+		return a.runBench(cmd, flags, farmJob{name: "demo", suite: suite, tasks: tasks, pool: farm.Virtuals(flags.virtual)})
 	}
 	return cmd
 }

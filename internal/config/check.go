@@ -31,7 +31,7 @@ func (c Config) checks() []check {
 		checks = append(checks, oneOf("allow", kind, kinds...))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Models)) {
-		for _, ch := range c.Models[name].checks(name) {
+		for _, ch := range append(c.Models[name].checks(name), c.namesModel("on_screen", c.Models[name].OnScreen)) {
 			checks = append(checks, ch.under("models", name))
 		}
 	}

@@ -28,6 +28,9 @@ type Model struct {
 	Space      string `yaml:"space" yamlfile:"keywords"`   // overrides the profile's coordinate space
 	MaxPixels  int    `yaml:"max_pixels"`                  // overrides the profile's image size
 	PromptFile string `yaml:"prompt_file"`                 // the prompt that it was trained with
+
+	Knows    []string `yaml:"knows"`     // the apps that it was tuned to plan in unseen, in edge mode
+	OnScreen string   `yaml:"on_screen"` // the model that then chooses the steps in any other app; empty: itself
 }
 
 var providers = []string{string(models.Ollama), string(models.OpenAI), string(models.Anthropic), string(models.Gemini)}
@@ -102,6 +105,7 @@ func (m Model) checks(name string) []check {
 		must(m.BaseURL == "" || isURL, "base_url", problem.New(problem.Usage, "base_url must begin with http:// or https:// and a host")),
 		// The value isn't quoted, because it is likely to be the key itself.
 		must(isVariable, "key_variable", problem.New(problem.Usage, "key_variable must name an environment variable").Try("Keep the key itself out of this file.")),
+		must(m.OnScreen != Builtin, "on_screen", problem.New(problem.Usage, "on_screen must name a model, and builtin is none").Try("Name one, such as ollama:qwen3:1.7b, or leave it out.")),
 		oneOf("profile", m.Profile, dialect.Names()...),
 		oneOf("space", m.Space, spaces...),
 		oneOf("effort", string(m.Effort), efforts...),

@@ -1,14 +1,18 @@
-"""Makes one LoRA that is the weighted sum of several."""
+"""Makes one LoRA of several."""
 
 import math
 import tempfile
 from pathlib import Path
+
+import transformers
 
 from . import models
 from .problem import Problem, gist
 from .settings import Merge
 
 MERGED = "merged"
+# PEFT's names. Only "cat" is the sum of the LoRAs' changes: the others merge their two factors apart.
+METHODS = {"sum": "cat", "linear": "linear", "ties": "ties", "dare": "dare_ties"}
 
 
 def run(settings: Merge) -> None:
@@ -20,13 +24,15 @@ def run(settings: Merge) -> None:
         raise Problem(f"the LoRAs are of different models: {', '.join(sorted(bases))}", "Train them from one --model.")
     if settings.out.exists() and any(settings.out.iterdir()):
         raise Problem(f"{settings.out} is not empty", "Give --out a new folder.")
+    transformers.set_seed(0)  # DARE drops weights at random
     model, _ = models.load(folders[0])
     names = ["default"] + [f"added{i}" for i in range(1, len(folders))]
     try:
         for folder, name in zip(folders[1:], names[1:], strict=True):
             model.load_adapter(folder, name)
-        # Only "cat" is the sum of the LoRAs' changes. "linear" sums their two factors apart, which adds cross terms.
-        model.add_weighted_adapter(names, list(weights), MERGED, combination_type="cat")
+        model.add_weighted_adapter(
+            names, list(weights), MERGED, combination_type=METHODS[settings.method], density=settings.density
+        )
     except models.UNREADABLE as error:
         raise Problem(f"can't merge the LoRAs: {gist(error)}", "Merge LoRAs that tapir-train made.") from error
     settings.out.mkdir(parents=True, exist_ok=True)

@@ -128,10 +128,12 @@ class Joint(Converting, Rewarding):
 
 @dataclass(frozen=True, kw_only=True)
 class Merge(Settings):
-    """Make one LoRA that is the weighted sum of several."""
+    """Make one LoRA of several."""
 
     lora: tuple[str, ...] = flag("a LoRA's folder, or FOLDER=WEIGHT; the default weight is 1/count")
     out: Path = flag("a new folder for the merged LoRA")
+    method: str = flag("sum, linear, ties or dare", "sum", one_of("sum", "linear", "ties", "dare"))
+    density: float = flag("the share of weights that ties and dare keep", 0.5, (lambda n: 0 < n <= 1, "in (0, 1]"))
 
 
 @dataclass(frozen=True, kw_only=True)

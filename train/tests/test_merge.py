@@ -1,3 +1,4 @@
+import itertools
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,14 @@ def test_the_merged_lora_is_the_weighted_sum(
     base = tiny.weights(model)
     change = sum(share * (tiny.weights(lora) - base) for lora, share in zip(loras.values(), shares, strict=True))
     torch.testing.assert_close(tiny.weights(tmp_path) - base, change, atol=1e-5, rtol=1e-4)
+
+
+def test_each_method_gives_another_lora(loras: dict[str, Path], tmp_path: Path) -> None:
+    merged = []
+    for method in ("sum", "linear", "ties", "dare"):
+        assert tapir_train("merge", lora=list(loras.values()), method=method, out=tmp_path / method) == 0
+        merged.append(tiny.weights(tmp_path / method))
+    assert not any(torch.allclose(a, b) for a, b in itertools.combinations(merged, 2))
 
 
 def test_what_cannot_be_merged_is_explained(

@@ -74,6 +74,50 @@ func crossAppTasks() []Task {
 	}
 }
 
+// twoAppTasks ask for two things, each of which is a task of its own.
+func twoAppTasks() []Task {
+	return []Task{
+		{
+			Name: "dark-and-alarm", Category: CrossApp,
+			Wordings: []string{"turn on dark theme and set an alarm for {time}", "wake me up at {time}, and switch the phone to dark mode", "add an alarm at {time}, then enable dark theme"},
+			setUp:    func(w *world) { w.pickTime(5, 10) },
+			goal: func(w *world) {
+				w.Settings.DarkTheme = true
+				w.Alarms = append(w.Alarms, w.alarm("", true))
+			},
+			steps:    lines("open Settings", `tap "Display"`, `turn on "Dark theme"`, "open Clock", createAlarm("{time}")),
+			evidence: "{time}",
+		},
+		{
+			Name: "star-and-pin", Category: CrossApp,
+			Wordings: []string{`add {name} to my favourites and pin the note "{title}"`, `pin my "{title}" note, then star the contact {name}`, `make {name} a favourite, and keep the note "{title}" at the top`},
+			setUp: func(w *world) {
+				w.pickContacts("name")
+				w.pickTitles("title")
+				w.addNote("{title}", "First thoughts", 10)
+			},
+			goal:     func(w *world) { w.contact().Starred, w.note("title").Pinned = true, true },
+			steps:    lines("open Contacts", `tap "{name}"`, `tap "Add to favourites"`, "open Notes", `long-press "{title}"`, `tap "Pin"`),
+			evidence: "Pinned",
+		},
+		{
+			Name: "contact-and-volume", Category: CrossApp,
+			Wordings: []string{"save {number} as {name} and set the media volume to {level}%", "change media volume to {level}%, then add {name} to my contacts with number {number}", "create a contact called {name}, phone {number}, and put the media volume at {level}%"},
+			setUp: func(w *world) {
+				w.pickStrangers("name")
+				w.pickNumber("number")
+				w.pick("level", "15", "30", "65", "90")
+			},
+			goal: func(w *world) {
+				w.addContact("name", "number")
+				w.Settings.MediaVolume = w.number("level")
+			},
+			steps:    lines("open Contacts", createContact("{name}", "{number}"), "open Settings", `tap "Sound & vibration"`, `set "Media volume" to "{level}%"`),
+			evidence: "{level}%",
+		},
+	}
+}
+
 func longTasks() []Task {
 	return []Task{
 		{

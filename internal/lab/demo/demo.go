@@ -52,7 +52,7 @@ type Task struct {
 // Tasks lists every task.
 func Tasks() []Task {
 	return slices.Concat(settingTasks(), entryTasks(), pickerTasks(), sensitiveTasks(),
-		questionTasks(), dateTasks(), crossAppTasks(), longTasks(), impossibleTasks())
+		questionTasks(), dateTasks(), crossAppTasks(), twoAppTasks(), longTasks(), impossibleTasks())
 }
 
 // Case is a task with its values.

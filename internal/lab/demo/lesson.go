@@ -3,6 +3,7 @@ package demo
 import (
 	_ "embed"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -19,6 +20,8 @@ var (
 	lessonWordings string
 	//go:embed lesson_values.txt
 	lessonValues string
+	//go:embed lesson_elsewhere.txt
+	lessonsElsewhere string
 )
 
 // Lesson is a task and its whole plan, in a wording and with values that no
@@ -55,18 +58,32 @@ func Lessons(n int, seed uint64) []Lesson {
 	return lessons
 }
 
-// sections reads lists of lines, each under its [name].
-func sections(text string) map[string][]string {
-	lists, name := map[string][]string{}, ""
-	for line := range strings.Lines(text) {
-		switch line = strings.TrimSpace(line); {
-		case strings.HasPrefix(line, "["):
-			name = strings.Trim(line, "[]")
-		case line != "":
-			lists[name] = append(lists[name], line)
+// Joined gives up to n lessons that each ask for two of those given, in different apps.
+func Joined(lessons []Lesson, n int, seed uint64) (joined []Lesson) {
+	random := rand.New(rand.NewPCG(seed, 1)) //nolint:gosec // made-up instructions
+	joints := []string{" and ", ", and ", ", then ", " and then ", ". Also "}
+	for _, i := range random.Perm(len(lessons)) {
+		a, b := lessons[i], lessons[random.IntN(len(lessons))]
+		if len(joined) < n && a.Message+b.Message == "" && a.Apps[len(a.Apps)-1] != b.Apps[0] {
+			joined = append(joined, Lesson{
+				Task: "joined", Apps: slices.Concat(a.Apps, b.Apps), Steps: slices.Concat(a.Steps, b.Steps),
+				Instruction: strings.TrimRight(a.Instruction, ".?!") + joints[random.IntN(len(joints))] + b.Instruction,
+			})
 		}
 	}
-	return lists
+	return joined
+}
+
+// Elsewhere gives instructions for apps that the virtual phone lacks, whose plans only
+// open the app. Without them, a tuned model takes every instruction to an app that it knows.
+func Elsewhere() (lessons []Lesson) {
+	byApp := sections(lessonsElsewhere)
+	for _, app := range slices.Sorted(maps.Keys(byApp)) {
+		for _, instruction := range byApp[app] {
+			lessons = append(lessons, Lesson{Task: "elsewhere", Apps: []string{app}, Instruction: instruction, Steps: []string{step.Opening(app)}})
+		}
+	}
+	return lessons
 }
 
 // bare is a wording without its case, its punctuation and the names of its placeholders.
@@ -116,8 +133,6 @@ func (t teacher) lesson(task Task, wording string, taken map[string]bool) Lesson
 			l.Apps = append(l.Apps, "Browser")
 		case s.Verb == step.Open:
 			l.Apps = append(l.Apps, s.Text)
-		case len(l.Apps) == 0:
-			l.Apps = []string{"Home"}
 		}
 	}
 	if task.evidence == "" {

@@ -10,13 +10,19 @@ import (
 	"github.com/tapir/tapir/internal/sim/apps"
 )
 
+// Suite runs the tasks on the farm's virtual phones.
+type Suite struct {
+	Phone    apps.Options
+	Wordings Wordings // in place of the tasks' own
+}
+
 // List is the farm's tasks for a seed: those with one of the names or categories, or all if none is given.
-func List(seed uint64, names ...string) (list []farm.Task, err error) {
+func (s Suite) List(seed uint64, names ...string) (list []farm.Task, err error) {
 	unknown := slices.Clone(names)
 	for _, t := range Tasks() {
 		answers := func(name string) bool { return name == t.Name || name == string(t.Category) }
 		if unknown = slices.DeleteFunc(unknown, answers); len(names) == 0 || slices.ContainsFunc(names, answers) {
-			list = append(list, farm.Task{ID: t.Name, Ref: t.Name, Category: string(t.Category), Seed: seed, Instruction: t.Case(seed, time.Now()).Instruction})
+			list = append(list, farm.Task{ID: t.Name, Ref: t.Name, Category: string(t.Category), Seed: seed, Instruction: s.draw(t, seed).Instruction})
 		}
 	}
 	if len(unknown) > 0 {
@@ -25,17 +31,13 @@ func List(seed uint64, names ...string) (list []farm.Task, err error) {
 	return list, nil
 }
 
-// Suite runs the tasks of List on the farm's virtual phones.
-type Suite struct{ Phone apps.Options }
-
 // Start gives the device the task's own state.
 func (s Suite) Start(_ context.Context, task farm.Task, device farm.Device) (farm.Trial, error) {
-	tasks := Tasks()
-	i := slices.IndexFunc(tasks, func(t Task) bool { return t.Name == task.Ref })
-	if i < 0 {
-		return farm.Trial{}, problem.New(problem.Usage, "there is no demo task %q", task.Ref)
+	t, err := named(task.Ref)
+	if err != nil {
+		return farm.Trial{}, err
 	}
-	c := tasks[i].Case(task.Seed, time.Now())
+	c := s.draw(t, task.Seed)
 	phone := apps.New(c.Start, s.Phone)
 	judge := func(_ context.Context, e farm.Ending) (verdict farm.Verdict, _ error) {
 		if err := c.Check(phone.State(), Ending{Answer: e.Answer, GaveUp: e.GaveUp}); err != nil {
@@ -44,4 +46,20 @@ func (s Suite) Start(_ context.Context, task farm.Task, device farm.Device) (far
 		return verdict, nil
 	}
 	return farm.Trial{Instruction: c.Instruction, Judge: judge}, farm.Show(device, phone)
+}
+
+func (s Suite) draw(t Task, seed uint64) Case {
+	if wordings := s.Wordings[t.Name]; len(wordings) > 0 {
+		t.Wordings = wordings
+	}
+	return t.Case(seed, time.Now())
+}
+
+func named(name string) (Task, error) {
+	for _, t := range Tasks() {
+		if t.Name == name {
+			return t, nil
+		}
+	}
+	return Task{}, problem.New(problem.Usage, "there is no demo task %q", name).Try("See them all: tapir bench demo --list")
 }

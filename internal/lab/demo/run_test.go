@@ -34,7 +34,7 @@ func play(t *testing.T, c Case, phone apps.Options, replies ...string) (farm.Res
 		t.Fatal(err)
 	}
 	defer device.Close()
-	runner := farm.Runner{Suite: Suite{phone}, Agent: agent.Options{Home: home, Planner: "scripted", Actor: "builtin", Allow: all, Memory: "off"}}
+	runner := farm.Runner{Suite: Suite{Phone: phone}, Agent: agent.Options{Home: home, Planner: "scripted", Actor: "builtin", Allow: all, Memory: "off"}}
 	verdict, err := runner.Run(t.Context(), farm.Attempt{
 		Task: farm.Task{ID: c.Name, Ref: c.Name, Seed: c.Seed}, Device: device,
 		OnEvent: func(e agent.Event) {

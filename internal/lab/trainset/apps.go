@@ -3,6 +3,7 @@ package trainset
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,6 +39,16 @@ func (x *exporter) learnLabels(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// packageOf returns "" for a label that no app is known by.
+func (known appLabels) packageOf(label string) string {
+	for _, pkg := range slices.Sorted(maps.Keys(known)) {
+		if slices.Contains(known[pkg], label) {
+			return pkg
+		}
+	}
+	return ""
 }
 
 // fill labels the apps that a trajectory shows, by what its own phone calls them.

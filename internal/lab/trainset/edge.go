@@ -1,14 +1,13 @@
 package trainset
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/lab/demo"
-	"github.com/tapir/tapir/internal/sim/apps"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/models"
 )
@@ -38,99 +37,67 @@ func (x *exporter) addPlan(ctx context.Context, t Trajectory) error {
 	if len(step.Names(o.Message)) == 0 { // it would teach the model to guess an answer
 		o.Message = ""
 	}
-	e, ok := planExample(ctx, t, o)
-	if !ok {
-		x.skip(t, "the edge planner would not take its whole plan")
-		return nil
-	}
-	return x.write(Edge, e)
+	return x.writePlan(ctx, t, o)
 }
 
-// planExample reports false if production would refuse the plan.
-func planExample(ctx context.Context, t Trajectory, o Outline) (Example, bool) {
-	completion := planText(highlevel.Act, o.Subgoals, "", o.Message)
-	request, err := askEdge(ctx, completion, o.State)
-	return newExample(t, Edge, "1", request, completion), err == nil
-}
-
-// askEdge returns what the edge planner asks in a state, and its objection to a reply.
-func askEdge(ctx context.Context, completion string, s highlevel.State) (models.Request, error) {
+// writePlan leaves out a plan that production would not begin to follow.
+func (x *exporter) writePlan(ctx context.Context, t Trajectory, o Outline) error {
+	completion := compact(struct {
+		Subgoals []string `json:"subgoals"`
+		Message  string   `json:"message,omitempty"`
+	}{o.Subgoals, o.Message})
 	e := &exchange{model: saying(completion)}
-	_, err := highlevel.NewReasoner(highlevel.ReasonerOptions{Model: e, Edge: true}).Next(ctx, s)
-	return e.request, err
+	planner := highlevel.NewReasoner(highlevel.ReasonerOptions{Model: e, Edge: true, Knows: opened(o.Subgoals), OnScreen: saying(`{"status":"give_up"}`)})
+	if plan, err := planner.Next(ctx, o.State); err != nil || plan.Status != highlevel.Act {
+		x.skip(t, "the edge planner would not take its whole plan")
+		return ctx.Err()
+	}
+	return x.write(Edge, newExample(t, Edge, "1", e.request, completion))
 }
+
+func opened(subgoals []string) (names []string) {
+	for _, subgoal := range subgoals {
+		if s, _ := step.Parse(subgoal, nil); s.Verb == step.Open {
+			names = append(names, s.Text)
+		}
+	}
+	return names
+}
+
+// joinEvery is how many plans of one task there are to one of two.
+const joinEvery = 16
 
 // plans writes the demo tasks' whole plans, in wordings and with values that `bench demo` never uses.
 func (x *exporter) plans(ctx context.Context) error {
 	if x.Plans == 0 {
 		return nil
 	}
-	now := clock(x.Seed, "")
-	look := lesson{display: apps.New(apps.Seed(now), apps.Options{}), instruction: "look", now: now}
-	look.teacher = func(context.Context, highlevel.State) (Reply, error) { return Reply{}, nil }
-	turns, _, err := look.play(ctx)
-	if err != nil {
-		return err
-	}
-	packages := map[string]string{}
-	for _, app := range look.display.Apps() {
-		packages[app.Label] = app.Package
-	}
-	for i, l := range demo.Lessons(x.Plans, x.Seed) {
-		if i%x.Plans == 0 {
-			x.manifest.Trajectories++
+	lessons := demo.Lessons(x.Plans, x.Seed)
+	x.manifest.Trajectories += len(lessons) / x.Plans
+	trained := slices.DeleteFunc(slices.Clone(lessons), func(l demo.Lesson) bool { return x.split(l.Task, x.lessonApp(l)) != Train })
+	counts := map[string]int{}
+	for i, l := range slices.Concat(lessons, demo.Joined(trained, len(trained)/joinEvery, x.Seed), demo.Elsewhere()) {
+		counts[l.Task]++
+		t := Trajectory{Source: fromPlans, Name: l.Task + "-" + strconv.Itoa(counts[l.Task]), Task: l.Task, App: x.lessonApp(l)}
+		if i < len(lessons) {
+			t.trial = trial{benchDemo, l.Task}
+			x.overlaps.note(t, l.Instruction, x.split(t.Task, t.App) == Train)
 		}
-		t := Trajectory{Source: fromPlans, trial: trial{benchDemo, l.Task}, Name: l.Task + "-" + strconv.Itoa(i%x.Plans+1), Task: l.Task, App: l.Apps[0]}
-		// A task that passes through a test app is that app's.
-		for _, app := range l.Apps {
-			t.App = cmp.Or(x.testApp(packages[app], app), t.App)
-		}
-		x.overlaps.note(t, l.Instruction, x.split(t.Task, t.App) == Train)
-		o := Outline{State: turns[0].State, Subgoals: l.Steps, Message: l.Message}
-		o.State.Instruction, o.State.Phone.Now = l.Instruction, clock(x.Seed, t.Name)
-		if e, ok := planExample(ctx, t, o); !ok {
-			x.skip(t, "the edge planner would not take its whole plan")
-		} else if err := x.write(Edge, e); err != nil {
+		o := Outline{State: highlevel.State{Instruction: l.Instruction}, Subgoals: l.Steps, Message: l.Message}
+		if err := x.writePlan(ctx, t, o); err != nil {
 			return err
 		}
-		if i%x.Plans%deadEndEvery == 0 {
-			if err := x.addDeadEnd(ctx, t, o); err != nil {
-				return err
-			}
-		}
 	}
-	return ctx.Err()
+	return nil
 }
 
-// deadEndEvery is how many plans there are to one that is tried on the phone.
-const deadEndEvery = 16
-
-// addDeadEnd follows a plan on the demo phone, which lacks its made-up people and
-// notes. A model that has never seen a step fail answers one with nonsense, so
-// the example is to give up where the instruction names what isn't there.
-func (x *exporter) addDeadEnd(ctx context.Context, t Trajectory, o Outline) error {
-	var stuck highlevel.State
-	now := o.State.Phone.Now
-	try := lesson{display: apps.New(apps.Seed(now), apps.Options{}), instruction: o.State.Instruction, now: now}
-	try.failed = func(s highlevel.State) { stuck = s }
-	try.teacher = func(_ context.Context, s highlevel.State) (Reply, error) {
-		if len(s.Steps) == len(o.Subgoals)-1 {
-			return Reply{}, nil
+// lessonApp gives a lesson that passes through a test app to that app. Any other that
+// passes through several is none of theirs, so that no app's own LoRA learns another's labels.
+func (x *exporter) lessonApp(l demo.Lesson) string {
+	for _, app := range l.Apps {
+		if test := x.testApp(x.labels.packageOf(app), app); test != "" {
+			return test
 		}
-		return Reply{Status: highlevel.Act, Subgoal: o.Subgoals[len(s.Steps)]}, nil
 	}
-	if _, _, err := try.play(ctx); err != nil || len(stuck.Steps) == 0 {
-		return err
-	}
-	last := stuck.Steps[len(stuck.Steps)-1]
-	missing := last.Subgoal.Step()
-	if !strings.HasPrefix(last.Failure, "found no ") || !strings.Contains(stuck.Instruction, missing.Target) {
-		return nil
-	}
-	completion := planText(highlevel.GiveUp, []string{}, "", "I can't find "+missing.Target+".")
-	request, err := askEdge(ctx, completion, stuck)
-	if err != nil {
-		return err
-	}
-	return x.write(Edge, newExample(t, Edge, "2", request, completion))
+	return strings.Join(l.Apps, "+")
 }

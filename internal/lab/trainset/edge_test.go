@@ -1,7 +1,8 @@
 package trainset
 
 import (
-	"regexp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,9 +22,8 @@ func TestARecordingsWholePlanPassesTheBenchmarkInEdgeMode(t *testing.T) {
 	if len(plans) != 1 || !strings.Contains(plans[0].Completion[0].Content, `["open Diary",`) {
 		t.Fatalf("got %+v", plans)
 	}
-	dayless := func(prompt string) string { return regexp.MustCompile(`Now: .*`).ReplaceAllString(undated(prompt), "") }
 	modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
-		if want := plans[0].Prompt; r.System != want[0].Content || dayless(r.Prompt) != dayless(want[1].Content) {
+		if want := plans[0].Prompt; r.System != want[0].Content || r.Prompt != want[1].Content {
 			t.Errorf("the run asked\n%s\nand the example has\n%s", r.Prompt, want[1].Content)
 		}
 		return modeltest.Reply{Text: plans[0].Completion[0].Content}
@@ -33,13 +33,18 @@ func TestARecordingsWholePlanPassesTheBenchmarkInEdgeMode(t *testing.T) {
 		t.Fatal(err)
 	}
 	tasks, _ := suite.List()
-	result := bench(t, farm.Runner{Suite: suite, Agent: agent.Options{Home: t.TempDir(), Model: "ollama:scripted", Edge: new(true)}}, tasks[0])
+	home := t.TempDir()
+	settings := "models: {tuned: {provider: ollama, name: scripted, knows: [Diary]}}"
+	if err := os.WriteFile(filepath.Join(home, "config.yaml"), []byte(settings), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	result := bench(t, farm.Runner{Suite: suite, Agent: agent.Options{Home: home, Model: "tuned", Edge: new(true)}}, tasks[0])
 	if !result.Success || result.ModelCalls != 1 {
 		t.Errorf("%d calls, %s %s", result.ModelCalls, result.Fault, result.Reason)
 	}
 }
 
-func TestTheDemoPlansKeepATestAppOutAndTeachGivingUp(t *testing.T) {
+func TestTheDemoPlansKeepATestAppOutAndTeachOtherApps(t *testing.T) {
 	t.Parallel()
 	out, report := export(t, Options{Plans: 1, TestApps: []string{"messages"}})
 	plans := examples(t, out, Edge)
@@ -48,15 +53,16 @@ func TestTheDemoPlansKeepATestAppOutAndTeachGivingUp(t *testing.T) {
 			t.Errorf("%s is in %s", e.ID, e.Split)
 		}
 	}
-	i := slices.IndexFunc(plans, func(e Example) bool { return e.ID == "plans/call-contact-1/edge/2" })
-	if i < 0 || len(report.Skipped) > 0 || report.Examples[Edge][TestApp] < 4 {
+	if len(report.Skipped) > 0 || report.Examples[Edge][TestApp] < 4 {
 		t.Fatalf("%+v", report)
 	}
 	if o := report.Overlaps; len(o) != 1 || o[0].List != "bench demo" || o[0].Trained == 0 || o[0].Trained == o[0].Tasks {
 		t.Errorf("the overlaps are %v", o)
 	}
-	if e := plans[i]; !strings.Contains(e.Prompt[1].Content, "FAILED") || !strings.Contains(e.Completion[0].Content, `"give_up"`) {
-		t.Errorf("%+v", e)
+	for _, id := range []string{"plans/joined-1/edge/1", "plans/elsewhere-1/edge/1"} {
+		if !slices.ContainsFunc(plans, func(e Example) bool { return e.ID == id && e.Split == Train }) {
+			t.Errorf("there is no %s to train on", id)
+		}
 	}
 }
 

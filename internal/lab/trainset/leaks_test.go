@@ -149,7 +149,7 @@ func TestABenchmarksRunIsSplitByItsTasksNameAndItsPlanAnswersWithWhatItReads(t *
 	if strings.Contains(plan, "85") || !strings.Contains(plan, `["open Power",`) {
 		t.Errorf("the plan is %s", plan)
 	}
-	own := agent.Parts{Model: saying(plan), Traits: models.Traits{Local: true}}
+	own := agent.Parts{Model: saying(plan), Knows: []string{"Power"}, Traits: models.Traits{Local: true}}
 	if r := bench(t, farm.Runner{Suite: suite, Agent: agent.Options{Home: home, Own: own, Edge: new(true)}}, tasks[0]); !r.Success || r.Answer != "It is at 85%." {
 		t.Errorf("the plan answers %q: %s %s", r.Answer, r.Fault, r.Reason)
 	}

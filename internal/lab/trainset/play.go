@@ -32,7 +32,6 @@ type lesson struct {
 
 	teacher func(context.Context, highlevel.State) (Reply, error) // a zero reply breaks off
 	hands   lowlevel.Actor                                        // gets what the tree can't ground; may be nil
-	failed  func(highlevel.State)                                 // is shown the state after a step that failed; may be nil
 }
 
 // play runs the real loop as a benchmark does, so that every state is one that a
@@ -93,9 +92,6 @@ func (p *pupil) hear(e agent.Event) {
 func (p *pupil) next(ctx context.Context, s highlevel.State) (highlevel.Plan, error) {
 	s.Phone.Now, s.Phone.Apps, s.Values = p.now, p.apps, maps.Clone(s.Values)
 	if n := len(p.turns); n > 0 && !p.close(&p.turns[n-1], s.Steps[n-1:]) {
-		if p.failed != nil {
-			p.failed(s)
-		}
 		return highlevel.Plan{}, errBrokenOff
 	}
 	reply, err := p.teacher(ctx, s)

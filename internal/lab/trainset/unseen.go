@@ -26,18 +26,14 @@ func (t Trajectory) openFirst(o *Outline) bool {
 		return true
 	}
 	if len(o.Subgoals) > 0 {
-		if first, _ := step.Parse(o.Subgoals[0], nil); first.Verb == step.Open || first.Verb == step.Press && first.Text == "home" {
+		if first, _ := step.Parse(o.Subgoals[0], nil); first.Verb == step.Open {
 			return true
 		}
 	}
 	if label == "" {
 		return false
 	}
-	open := "open " + label // as in the prompt's examples
-	if s, err := step.Parse(open, nil); err != nil || s.Text != label || step.Escape(label) != label {
-		open = "open " + step.Quote(label)
-	}
-	o.Subgoals = slices.Insert(o.Subgoals, 0, open)
+	o.Subgoals = slices.Insert(o.Subgoals, 0, step.Opening(label))
 	return true
 }
 
