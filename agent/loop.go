@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/phone"
-	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/privacy"

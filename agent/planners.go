@@ -130,8 +130,8 @@ func authored(p highlevel.Planner) highlevel.Planner {
 	})
 }
 
-// notingTakeOver has the journal say when a planner takes over, since written steps can't be picked up after that.
-func (r *run) notingTakeOver(p highlevel.Planner) highlevel.Planner {
+// notingPlanned has the journal say when a planner takes over, since written steps can't be picked up after that.
+func (r *run) notingPlanned(p highlevel.Planner) highlevel.Planner {
 	if p == nil {
 		return nil
 	}

@@ -122,7 +122,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if r.models.Planner == config.None || r.earlier.id != "" {
 		mode = "off" // Neither can be learned from, and a replay would repeat what a resumed run has done.
 	}
-	r.recall, err = newRecall(ctx, r.memory, mode, r.task, r.notingTakeOver(r.reasoningPlanner()))
+	r.recall, err = newRecall(ctx, r.memory, mode, r.task, r.notingPlanned(r.reasoningPlanner()))
 	return err
 }
 

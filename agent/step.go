@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/redact/rewrite"
-	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/problem"
-	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/sop"
 )

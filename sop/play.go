@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/phone/firstpage"
-	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"

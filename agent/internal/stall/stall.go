@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/review/evidence"
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/perception"
 )

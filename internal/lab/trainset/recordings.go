@@ -12,11 +12,11 @@ import (
 
 	"github.com/tapir/tapir/agent"
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/evidence"
 	"github.com/tapir/tapir/internal/farm"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/recording"
 	"github.com/tapir/tapir/internal/rect"
-	"github.com/tapir/tapir/internal/review/evidence"
 	"github.com/tapir/tapir/internal/sim/playback"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
