@@ -25,6 +25,7 @@ type repair struct {
 	steps    []highlevel.Step
 	own      bool // the SOP was at fault
 	resumed  bool
+	leftForm bool // it left a page after something had been filled in
 	strayed  bool // it made a send, payment or deletion that no step was marked off for
 }
 
@@ -34,6 +35,7 @@ func (r *Replayer) current() *repair { return &r.repairs[len(r.repairs)-1] }
 func (r *Replayer) follow(s highlevel.Step) {
 	fix := r.current()
 	fix.steps = append(fix.steps, s)
+	fix.leftForm = fix.leftForm || r.filledIn && leavesPage(s)
 	if marked := r.markOff(fix, s); irreversible(s.Kinds) {
 		fix.strayed = fix.strayed || !marked
 	}
@@ -100,6 +102,10 @@ func (r *Replayer) resume(screen perception.Screen) bool {
 	if len(fix.steps) == 0 || fix.strayed || len(r.repairs) > maxRepairs || irreversible(r.doubtful) {
 		return false
 	}
+	// A form that was left and opened again looks the same, but has lost what was put in it.
+	if fix.leftForm {
+		return false
+	}
 	for i := fix.to; i < len(r.sop.Steps) && !r.sop.Steps[i].Untried && !r.keptByFallback(fix, i); i++ {
 		st := r.sop.Steps[i]
 		did := st.parsed(r.values)
@@ -120,6 +126,10 @@ func (r *Replayer) resume(screen perception.Screen) bool {
 		}
 	}
 	return false
+}
+
+func leavesPage(s highlevel.Step) bool {
+	return newMove(s).retreats() || s.Before.App != s.After.App
 }
 
 // keptByFallback reports whether to take the run back at step i would be a guess: the

@@ -34,6 +34,7 @@ type Replayer struct {
 	stopped    string // what the next step assumed, and isn't so
 	unsaved    bool   // that is input which leaving the page might lose
 	gaveValues bool   // a step has put a value into the phone
+	filledIn   bool   // a step has typed, set or chosen something, which may not be saved yet
 	issued     bool   // the last subgoal given out was that step
 	failure    string
 	halfMade   bool            // it failed after touching the phone, so is not simply tried again
@@ -246,8 +247,11 @@ func (r *Replayer) locate() {
 	r.halfMade, r.waited, r.switched, r.settled, r.otherControl, r.peeked = false, false, false, false, false, false
 }
 
-// keep holds on to what a step read or worked out.
+// keep holds on to what a step read or worked out, and notes whether it filled something in.
 func (r *Replayer) keep(did step.Step, s highlevel.Step) {
+	if touched(s) && !did.Navigates() && !wanders(did, s.Target.Role, s.Kinds) {
+		r.filledIn = true
+	}
 	s.Subgoal = lowlevel.Subgoal{Text: did.String()}
 	if answer, ok := evidence.Keep(r.values, s); ok {
 		r.answers = append(r.answers, answer)

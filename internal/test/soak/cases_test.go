@@ -123,6 +123,18 @@ func TestTheWayRoundAnInterruptionIsNotLearned(t *testing.T) {
 	})
 }
 
+func TestAReplayDoesNotSaveAFormThatACrashEmptied(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := virtualStand(t)
+		s.newTrial(addToNote(", 2 figs"), remembered, "off").ends(t, agent.Done)
+		trial := s.newTrial(addToNote(", 3 figs"), remembered, "off")
+		trial.at(4, reporting, s.apps.Crash)
+		if result := trial.ends(t, agent.Done); result.SOP == "" {
+			t.Error("nothing was replayed")
+		}
+	})
+}
+
 func TestAKeyboardThatAndroidRefusesForTwoSecondsIsWaitedFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		trial := virtualStand(t).newTrial(message("你好"), spelledOut, "off")

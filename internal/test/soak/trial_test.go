@@ -269,10 +269,11 @@ func (t *trial) think(r modeltest.Request) (reply modeltest.Reply) {
 		reply, t.replies = t.replies[0], t.replies[1:]
 		return reply
 	}
+	unanswered := t.rightAnswer != "" && strings.Contains(r.Prompt, "gives no answer")
 	switch {
 	case r.Writes():
 		return t.writer.Answer(r)
-	case r.Asks("outcome") && !t.done(t.apps.State()):
+	case r.Asks("outcome") && (unanswered || !t.done(t.apps.State())):
 		return modeltest.Reviewer{Outcome: "unmet"}.Answer(r)
 	case r.Reviews():
 		return modeltest.Reviewer{}.Answer(r)
