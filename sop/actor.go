@@ -22,15 +22,15 @@ func (r *Replayer) Actor(actor lowlevel.Actor) lowlevel.Actor {
 	if r.sop.GuideOnly != "" {
 		return actor
 	}
-	return heldActor{replay: r, actor: actor, tree: lowlevel.NewActor(lowlevel.ActorOptions{})}
+	return replayActor{replay: r, actor: actor, tree: lowlevel.NewActor(lowlevel.ActorOptions{})}
 }
 
-type heldActor struct {
+type replayActor struct {
 	replay      *Replayer
 	actor, tree lowlevel.Actor
 }
 
-func (h heldActor) Ground(ctx context.Context, attempt lowlevel.Attempt) (lowlevel.Move, error) {
+func (h replayActor) Ground(ctx context.Context, attempt lowlevel.Attempt) (lowlevel.Move, error) {
 	r := h.replay
 	if !r.healing && (!r.issued || r.sop.Steps[r.next].byTree()) && attempt.Screen.Readable() {
 		move, err := h.tree.Ground(ctx, attempt)
@@ -42,7 +42,7 @@ func (h heldActor) Ground(ctx context.Context, attempt lowlevel.Attempt) (lowlev
 		return move, err
 	}
 	for _, kind := range r.judge.Kinds(*move.Action, attempt.Screen) {
-		if (kind == lowlevel.Pay || kind == lowlevel.Send) && r.spent([]lowlevel.Kind{kind}) {
+		if (kind == lowlevel.Pay || kind == lowlevel.Send) && r.allMade([]lowlevel.Kind{kind}) {
 			return lowlevel.Move{}, fmt.Errorf("the planner would %s a second time, so the run was stopped\n  Check on the phone whether the first worked", kind)
 		}
 	}
@@ -54,19 +54,19 @@ const errOtherControl lowlevel.Failure = "this is not the control that was revie
 
 // checked stops a move that isn't what its step assumed. Only the actor knows the
 // target, which it may have had to scroll for.
-func (h heldActor) checked(attempt lowlevel.Attempt, move lowlevel.Move, err error) (lowlevel.Move, error) {
+func (h replayActor) checked(attempt lowlevel.Attempt, move lowlevel.Move, err error) (lowlevel.Move, error) {
 	r := h.replay
 	if err != nil || move.Action == nil || !r.issued {
 		return move, err
 	}
 	st := r.sop.Steps[r.next]
 	aimed := move.Target.Role != "" && len(attempt.Tried) == count(attempt.Tried, searches)
-	if why := r.mishit(st, move.Target); aimed && why != "" {
+	if why := r.whyWrongTarget(st, move.Target); aimed && why != "" {
 		return lowlevel.Move{}, lowlevel.Failure(why)
 	}
 	if st.Empty && r.sop.overwrites(*move.Action, attempt.Screen) {
-		r.stopped = fmt.Sprintf("%s holds text, where it was empty when this was learned", fold.Excerpt(cmp.Or(st.parsed(r.values).Target, "the field"), 60))
-		return lowlevel.Move{}, lowlevel.Failure(r.stopped)
+		r.obstacle = fmt.Sprintf("%s holds text, where it was empty when this was learned", fold.Excerpt(cmp.Or(st.parsed(r.values).Target, "the field"), 60))
+		return lowlevel.Move{}, lowlevel.Failure(r.obstacle)
 	}
 	otherControl := move.ByModel || aimed && !st.sameControl(move.Target, r.values)
 	if attempt.Subgoal.Origin.Reviewed && otherControl {
@@ -84,10 +84,10 @@ func (s SOP) overwrites(a lowlevel.Action, screen perception.Screen) bool {
 	})
 }
 
-// mishit catches a value that is found in the wrong place, as Bob is in Alice's
+// whyWrongTarget catches a value that is found in the wrong place, as Bob is in Alice's
 // conversation when her last message mentions him, or on a button that has his name.
-func (r *Replayer) mishit(st Step, target perception.Selector) string {
-	if len(slots(st.Find.Label)) == 0 || target.Label == "" {
+func (r *Replayer) whyWrongTarget(st Step, target perception.Selector) string {
+	if len(paramsOf(st.Find.Label)) == 0 || target.Label == "" {
 		return ""
 	}
 	want := fill(strings.TrimSuffix(st.Find.Label, andMore), r.values)
@@ -95,7 +95,7 @@ func (r *Replayer) mishit(st Step, target perception.Selector) string {
 	switch {
 	case target.Role != st.Find.Role || otherID(target.ID, st.Find.ID):
 		return fmt.Sprintf("%s is another kind of control than this step was learned on", fold.Excerpt(target.Label, 60))
-	case !names(target.Label, want) || final && amongOthers(target.Label, want):
+	case !labelHas(target.Label, want) || final && amongOthers(target.Label, want):
 		return fmt.Sprintf("%s is only mentioned in %s", fold.Excerpt(want, 60), fold.Excerpt(target.Label, 60))
 	}
 	return ""

@@ -26,18 +26,19 @@ type entry struct {
 
 // approach returns a harmless step that may bring up the screen that is wanted.
 func (r *Replayer) approach(screen perception.Screen) (lowlevel.Subgoal, bool) {
-	if r.halfMade || r.stopped != "" {
+	if r.failedAfterTouch || r.obstacle != "" {
 		return lowlevel.Subgoal{}, false
 	}
-	if label, ok := dismissal(screen); ok && r.asides < maxDismissals && !slices.ContainsFunc(content(screen), r.sop.holdsInput) {
-		r.asides++
+	if label, ok := dismissal(screen); ok && r.dismissals < maxDismissals && !slices.ContainsFunc(content(screen), r.sop.holdsInput) {
+		r.dismissals++
 		return lowlevel.Subgoal{Text: "tap " + step.Quote(label), Optional: true}, true
 	}
-	if r.next == len(r.sop.Steps) || r.lacks(r.sop.Steps[r.next]) != "" {
+	if r.next == len(r.sop.Steps) || r.missingValue(r.sop.Steps[r.next]) != "" {
 		return lowlevel.Subgoal{}, false
 	}
 	st := r.sop.Steps[r.next]
-	loading := screen.Busy || slices.ContainsFunc(screen.Elements, func(e perception.Element) bool { return e.Role == perception.Progress && e.Value == "" })
+	spins := func(e perception.Element) bool { return e.Role == perception.Progress && e.Value == "" }
+	loading := screen.Busy || slices.ContainsFunc(screen.Elements, spins)
 	switch target := st.parsed(r.values).Target; {
 	case loading && target != "" && !r.waited && r.failure == "":
 		r.waited = true
@@ -47,7 +48,7 @@ func (r *Replayer) approach(screen perception.Screen) (lowlevel.Subgoal, bool) {
 	case st.Screen.App == screen.App && st.Screen.otherTab(screen) && !r.switched:
 		r.switched = true
 		return lowlevel.Subgoal{Text: "tap " + step.Quote(st.Screen.Tab), Hint: perception.Selector{Label: st.Screen.Tab, Role: perception.Tab}}, true
-	case len(st.Screen.Shows) > 0 && st.Screen.share(screen, r.values) >= certain:
+	case len(st.Screen.Shows) > 0 && st.Screen.similarity(screen, r.values) >= verySimilar:
 		return lowlevel.Subgoal{}, false // This is the page; it is the target that is missing.
 	}
 	return r.backOut(screen)
@@ -56,7 +57,7 @@ func (r *Replayer) approach(screen perception.Screen) (lowlevel.Subgoal, bool) {
 // backOut leaves the page that an app was left on, unless that has input.
 func (r *Replayer) backOut(screen perception.Screen) (lowlevel.Subgoal, bool) {
 	e := r.entry
-	if e.Reopened || screen.App == e.App && r.meetsInput(screen) {
+	if e.Reopened || screen.App == e.App && r.stopsAtInput(screen) {
 		return lowlevel.Subgoal{}, false
 	}
 	subgoal, ok := e.Next(screen)
@@ -65,16 +66,16 @@ func (r *Replayer) backOut(screen perception.Screen) (lowlevel.Subgoal, bool) {
 	}
 	if e.Reopened {
 		r.cursor, r.switched = e.cursor.Clone(), false
-		r.locate()
+		r.startStep()
 	}
 	return subgoal, ok
 }
 
-// meetsInput stops the replay if a page that it is about to leave has text in a field.
-func (r *Replayer) meetsInput(screen perception.Screen) bool {
+// stopsAtInput stops the replay if a page that it is about to leave has text in a field.
+func (r *Replayer) stopsAtInput(screen perception.Screen) bool {
 	at := slices.IndexFunc(content(screen), r.sop.holdsInput)
 	if r.unsaved = at >= 0; r.unsaved {
-		r.stopped = fmt.Sprintf("the app is open on a page with text in %s, which may not be saved\n  Save it or leave that page, then run this again",
+		r.obstacle = fmt.Sprintf("the app is open on a page with text in %s, which may not be saved\n  Save it or leave that page, then run this again",
 			fold.Excerpt(cmp.Or(content(screen)[at].Label, "a field"), 40))
 	}
 	return r.unsaved
@@ -85,16 +86,17 @@ func (r *Replayer) prepare(screen perception.Screen) (lowlevel.Subgoal, bool) {
 	did := r.sop.Steps[r.next].parsed(r.values)
 	if app := r.linkedApp(did); app != "" && !r.entered[app] {
 		// A link takes the place of whatever page its app was left on, so that page is looked at first.
-		if screen.App != app && !r.peeked {
-			r.peeked = true
+		if screen.App != app && !r.linkedAppChecked {
+			r.linkedAppChecked = true
 			return lowlevel.Subgoal{Text: "open " + step.Quote(app), Optional: true}, true
 		}
 		if screen.App == app {
-			r.meetsInput(screen)
+			r.stopsAtInput(screen)
 		}
 		return lowlevel.Subgoal{}, false
 	}
-	if r.entry == nil || r.entry.cleared || screen.App != r.entry.App || did.Verb == step.Open || did.Computes() {
+	justEntered := r.entry != nil && !r.entry.cleared && screen.App == r.entry.App
+	if !justEntered || did.Verb == step.Open || did.Computes() {
 		return lowlevel.Subgoal{}, false
 	}
 	// A search that was left in its box hides rows, which a step would then take for absent.

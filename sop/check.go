@@ -50,7 +50,7 @@ func (s SOP) fault() (at place, err *problem.Error) {
 	if at, err := s.parameterFault(); err != nil {
 		return at, err
 	}
-	known := slots(s.Instruction)
+	known := paramsOf(s.Instruction)
 	for i, st := range s.Steps {
 		if err := st.fault(known); err != nil {
 			return place{step: i + 1}, err
@@ -65,9 +65,9 @@ func (s SOP) fault() (at place, err *problem.Error) {
 }
 
 func (s SOP) parameterFault() (at place, err *problem.Error) {
-	names := slices.Sorted(slices.Values(slots(s.Instruction)))
+	names := slices.Sorted(slices.Values(paramsOf(s.Instruction)))
 	for _, pattern := range s.Also {
-		if !slices.Equal(names, slices.Sorted(slices.Values(slots(pattern)))) || strings.TrimSpace(pattern) == "" {
+		if !slices.Equal(names, slices.Sorted(slices.Values(paramsOf(pattern)))) || strings.TrimSpace(pattern) == "" {
 			return under("also"), mistake("the wording %q has other parameters than the instruction", pattern).Try("Use the same {names} in each.")
 		}
 	}

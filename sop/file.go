@@ -44,7 +44,7 @@ func Parse(name string, data []byte) (SOP, error) {
 	}
 	at, fault := s.fault()
 	if fault == nil {
-		at, fault = s.slip(text)
+		at, fault = s.likelyMistake(text)
 	}
 	if fault != nil {
 		return SOP{}, mistake("%s:%d: %w", name, at.line(text), fault.Cause).Try("%s", fault.Remedy)
@@ -52,8 +52,8 @@ func Parse(name string, data []byte) (SOP, error) {
 	return s, nil
 }
 
-// slip finds what is valid, yet would do something else than its writer meant.
-func (s SOP) slip(text string) (place, *problem.Error) {
+// likelyMistake finds what is valid, yet would do something else than its writer meant.
+func (s SOP) likelyMistake(text string) (place, *problem.Error) {
 	texts, places := s.wordings(), []place{under("instruction")}
 	for range s.Also {
 		places = append(places, under("also"))
@@ -85,7 +85,8 @@ var keyedStep = lazy.Regexp(`^\s*- +(\pL[^:'#]*): `)
 func colonInStep(name, text string, err error) error {
 	for i, line := range strings.Split(text, "\n") {
 		m := keyedStep().FindStringSubmatch(line)
-		if m != nil && strings.Contains(err.Error(), fmt.Sprintf("%s:%d: unknown key", name, i+1)) && (strings.Contains(m[1], " ") || isStep(m[1]+` "x"`)) {
+		looksLikeStep := m != nil && (strings.Contains(m[1], " ") || isStep(m[1]+` "x"`))
+		if looksLikeStep && strings.Contains(err.Error(), fmt.Sprintf("%s:%d: unknown key", name, i+1)) {
 			return mistake("%s:%d: the colon makes YAML read %q as a key", name, i+1, m[1]).
 				Try(`A step is one line of text, such as: - tap "Save". Put one that holds ": " in single quotes.`)
 		}

@@ -21,7 +21,8 @@ func (s SOP) WithoutValues() (bare SOP, usable bool) {
 	for i, st := range s.Steps {
 		did := st.parsed(nil)
 		types := (did.Verb == step.Type || did.Verb == step.Append || did.Verb == step.Copy) && len(did.Secrets) == 0
-		if types && isConstant(did.Text) || slices.ContainsFunc(st.Screen.About, isConstant) || slices.ContainsFunc(st.Find.Near, isConstant) {
+		findsByValue := slices.ContainsFunc(st.Screen.About, isConstant) || slices.ContainsFunc(st.Find.Near, isConstant)
+		if findsByValue || types && isConstant(did.Text) {
 			usable = false
 		}
 		s.Steps[i].Screen, s.Steps[i].Then = st.Screen.byIDs(), st.Then.byIDs()
@@ -39,4 +40,4 @@ func (s Screen) byIDs() Screen {
 }
 
 // isConstant reports whether a text is the same in every run, having no parameter.
-func isConstant(text string) bool { return text != "" && len(slots(text)) == 0 }
+func isConstant(text string) bool { return text != "" && len(paramsOf(text)) == 0 }

@@ -21,7 +21,7 @@ type guided struct {
 
 func (g guided) Next(ctx context.Context, state highlevel.State) (highlevel.Plan, error) {
 	values, _ := g.sop.Match(state.Instruction)
-	state.Guide = marked(g.sop, values, g.progress(state.Steps))
+	state.Guide = guideLines(g.sop, values, g.progress(state.Steps))
 	return g.planner.Next(ctx, state)
 }
 
@@ -35,7 +35,7 @@ func (g guided) progress(steps []highlevel.Step) (done int) {
 				done = i + 1
 				break
 			}
-			onTheWay := st.Optional || wanders(st.parsed(nil), st.Find.Role, st.Kinds)
+			onTheWay := st.Optional || navigates(st.parsed(nil), st.Find.Role, st.Kinds)
 			if !onTheWay || len(st.uses()) > 0 {
 				break
 			}
@@ -48,12 +48,12 @@ func (g guided) progress(steps []highlevel.Step) (done int) {
 func resembles(did step.Step, st Step) bool {
 	want := st.parsed(nil)
 	like := func(got, want string) bool { return len(step.Names(want)) > 0 || wording.Equal(got, want) }
-	return did.Verb != "" && did.Verb == want.Verb && did.State == want.State && like(did.Target, want.Target) &&
-		(did.Verb == step.Type || like(did.Text, want.Text))
+	sameForm := did.Verb != "" && did.Verb == want.Verb && did.State == want.State
+	return sameForm && like(did.Target, want.Target) && (did.Verb == step.Type || like(did.Text, want.Text))
 }
 
-// marked is an SOP as a planner reads it.
-func marked(s SOP, values map[string]string, done int) []string {
+// guideLines is an SOP as a planner reads it.
+func guideLines(s SOP, values map[string]string, done int) []string {
 	lines := []string{fmt.Sprintf("For %s:", fold.Quote(fill(s.Instruction, values), 0))}
 	for i, st := range s.Steps {
 		mark := either(s.branches(), "", either(i < done, "[done] ", "[to do] ")) // A branch may be neither.

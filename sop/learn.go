@@ -34,7 +34,7 @@ func Learn(run Run) (SOP, error) {
 	if err != nil {
 		return SOP{}, err
 	}
-	kept := slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return m.spare && !m.dismisses() })
+	kept := slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return m.redundant && !m.dismisses() })
 	if run.Taught {
 		if s, err := prove(run, run.ownDraft(kept, run.entered(kept))); err == nil {
 			return s, nil
@@ -46,10 +46,10 @@ func Learn(run Run) (SOP, error) {
 		return s, nil
 	}
 	s = SOP{Format: 1, Name: nameFor(draft.Pattern), Instruction: draft.Pattern, GuideOnly: "its steps may have suited only that day"}
-	if fault, ok := errors.AsType[*refusal](err); ok && fault.brief != "" {
+	if fault, ok := errors.AsType[*rejection](err); ok && fault.brief != "" {
 		s.GuideOnly = fault.brief
 	}
-	notes := notebook{moves: moves}
+	notes := annotator{moves: moves}
 	for i, m := range kept {
 		s.Steps = append(s.Steps, notes.step(draft.Steps[i], m, nil))
 	}
@@ -62,9 +62,9 @@ func Learn(run Run) (SOP, error) {
 
 // moves restates the run, if it can teach anything.
 func (run Run) moves() ([]move, error) {
-	moves := restate(run.Steps)
+	moves := movesOf(run.Steps)
 	switch {
-	case !slices.ContainsFunc(moves, func(m move) bool { return !m.spare }):
+	case !slices.ContainsFunc(moves, func(m move) bool { return !m.redundant }):
 		return nil, errors.New("the run did nothing")
 	case slices.ContainsFunc(run.Steps, endsInterruption):
 		return nil, errors.New("a crash or a call got in the way, and the way round it is no part of the task")
@@ -76,17 +76,17 @@ func endsInterruption(s highlevel.Step) bool {
 	return s.Before.Interrupted() && !s.After.Interrupted()
 }
 
-// halfDone reports whether a sensitive step went wrong, and so may or may not be part of the task.
-func halfDone(steps []highlevel.Step) bool {
+// sensitiveStepFailed reports whether a sensitive step went wrong, and so may or may not be part of the task.
+func sensitiveStepFailed(steps []highlevel.Step) bool {
 	return slices.ContainsFunc(steps, func(s highlevel.Step) bool {
-		return s.Failure != "" && len(s.Kinds) > 0 && !askedFirst(newMove(s).did, s)
+		return s.Failure != "" && len(s.Kinds) > 0 && !switchWasHidden(newMove(s).did, s)
 	})
 }
 
 // ownDraft writes moves as they were made, with names in place of some values.
 func (run Run) ownDraft(moves []move, values map[string]string) draft {
 	d := draft{Pattern: template(strings.TrimSpace(run.Instruction), values, literal), own: true}
-	for _, name := range slots(d.Pattern) {
+	for _, name := range paramsOf(d.Pattern) {
 		d.Types = append(d.Types, cmp.Or(formOf(values[name]), either(Param{}.isName(values[name]), typeName, typeText)))
 	}
 	known := map[string]string{}

@@ -30,7 +30,7 @@ func (s SOP) Match(instruction string) (values map[string]string, ok bool) {
 // are a contact's whole name, which the caller must find out. It returns those names too.
 func (s SOP) MatchPeople(instruction string) (values map[string]string, people []string, ok bool) {
 	doubted := map[string]bool{}
-	values, ok = s.only(instruction, func(v given) bool {
+	values, ok = s.only(instruction, func(v binding) bool {
 		sure := s.certain(v)
 		doubted[v.name+"="+v.text] = !sure
 		return sure || s.mayBePerson(v)
@@ -43,17 +43,17 @@ func (s SOP) MatchPeople(instruction string) (values map[string]string, people [
 	return values, people, ok
 }
 
-func (s SOP) mayBePerson(v given) bool {
+func (s SOP) mayBePerson(v binding) bool {
 	const mostTokens = 5
 	p, tokens := s.Parameters[v.name], wording.Split(v.text)
 	isMessage := p.Type == typeText && s.does(lowlevel.Send) && s.enters(v.name)
-	return p.free() && !isMessage && len(tokens) <= mostTokens && len(tokens) == len(tokens.Words())
+	return p.takesAnyText() && !isMessage && len(tokens) <= mostTokens && len(tokens) == len(tokens.Words())
 }
 
 // only returns the values of an instruction that can be read in just one way.
-func (s SOP) only(instruction string, passes func(given) bool) (values map[string]string, ok bool) {
+func (s SOP) only(instruction string, passes func(binding) bool) (values map[string]string, ok bool) {
 	for _, pattern := range s.wordings() {
-		all, complete := readings(pattern, instruction, passes)
+		all, complete := allBindings(pattern, instruction, passes)
 		if !complete {
 			return nil, false
 		}
@@ -74,35 +74,35 @@ func (s SOP) only(instruction string, passes func(given) bool) (values map[strin
 // Quoted returns an instruction that has the SOP's own words with the quotes that
 // would make it fit, or "" if none would.
 func (s SOP) Quoted(instruction string) string {
-	all, _ := readings(s.Instruction, instruction, s.possible)
+	all, _ := allBindings(s.Instruction, instruction, s.possible)
 	if len(all) == 0 {
 		return ""
 	}
 	values := map[string]string{}
 	for _, v := range all[0] {
-		values[v.name] = either(s.Parameters[v.name].free(), `"`+v.text+`"`, v.text)
+		values[v.name] = either(s.Parameters[v.name].takesAnyText(), `"`+v.text+`"`, v.text)
 	}
 	quoted := fill(unquoted(s.Instruction), values)
 	_, fits := s.Match(quoted)
 	return either(fits, quoted, "")
 }
 
-// A given is the part of an instruction that stands where a pattern has a parameter.
-type given struct {
-	name, text string
-	quoted     bool
-	setOff     bool   // a capital marks it: it doesn't start the sentence, nor touch other bare words that are a value
-	next       string // the instruction's token after it
+// A binding is the part of an instruction that stands where a pattern has a parameter.
+type binding struct {
+	name, text     string
+	quoted         bool
+	capitalMarksIt bool   // a capital marks it: it doesn't start the sentence, nor touch other bare words that are a value
+	next           string // the instruction's token after it
 }
 
 // possible reports whether a value could be the parameter's.
-func (s SOP) possible(v given) bool {
+func (s SOP) possible(v binding) bool {
 	_, ok := s.Parameters[v.name].accept(v.text)
 	return ok
 }
 
 // certain reports whether words can be nothing but the parameter's value.
-func (s SOP) certain(v given) bool {
+func (s SOP) certain(v binding) bool {
 	p := s.Parameters[v.name]
 	switch halfDay := slices.Contains([]string{"am", "pm", "a.m", "p.m"}, v.next); {
 	case !s.possible(v):
@@ -113,14 +113,14 @@ func (s SOP) certain(v given) bool {
 		return false // Before a fixed "am", 12:30 would be taken for half past noon.
 	case isRange(v.text):
 		return false
-	case !p.free():
+	case !p.takesAnyText():
 		return true
 	case (s.does(lowlevel.Send) || s.does(lowlevel.Pay)) && s.enters(v.name):
 		// A capital makes a name of "Her" and "Flowers", and nothing on the screen would say otherwise.
 		return p.Type == "" && formOf(v.text) != "" && formOf(v.text) != typeAmount
 	}
 	// Capitals also make "Him" and "My Boss" look like names, so they do only where the screen has to show the value.
-	isName := v.setOff && p.isName(v.text) && !s.stores(v.name)
+	isName := v.capitalMarksIt && p.isName(v.text) && !s.stores(v.name)
 	form := formOf(v.text)
 	anyForm := p.Type == "" || p.Type == typeText
 	return isName || anyForm && form != "" && form != typeAmount
@@ -163,7 +163,7 @@ func (s SOP) does(kind lowlevel.Kind) bool {
 }
 
 // accept returns a reading's values as the steps are to get them, and the first that lacks its type's form.
-func (s SOP) accept(reading []given) (values map[string]string, refused *given) {
+func (s SOP) accept(reading []binding) (values map[string]string, refused *binding) {
 	values = map[string]string{}
 	for i, v := range reading {
 		var ok bool
@@ -174,8 +174,8 @@ func (s SOP) accept(reading []given) (values map[string]string, refused *given) 
 	return values, refused
 }
 
-// readings lists the ways in which an instruction is a pattern with values that pass a test.
-func readings(pattern, instruction string, passes func(given) bool) (all [][]given, complete bool) {
+// allBindings lists the ways in which an instruction is a pattern with values that pass a test.
+func allBindings(pattern, instruction string, passes func(binding) bool) (all [][]binding, complete bool) {
 	own := wording.SplitPattern(pattern).Bare()
 	if len(instruction) > maxInstruction || len(own.Words()) == 0 { // with no word of its own, it would fit anything
 		return nil, true
@@ -190,7 +190,7 @@ func readings(pattern, instruction string, passes func(given) bool) (all [][]giv
 		}
 	}
 	m.match(own, 0, nil, false)
-	return m.found, !m.spent()
+	return m.found, !m.overLimit()
 }
 
 func capital(source string, t wording.Token) bool {
@@ -200,22 +200,22 @@ func capital(source string, t wording.Token) bool {
 type matcher struct {
 	source       string
 	text         wording.Tokens
-	passes       func(given) bool
+	passes       func(binding) bool
 	capitalsTell bool
-	found        [][]given
+	found        [][]binding
 	tries        int
 }
 
-func (m *matcher) spent() bool { return m.tries > maxTries || len(m.found) > maxReadings }
+func (m *matcher) overLimit() bool { return m.tries > maxTries || len(m.found) > maxReadings }
 
 // match fits the rest of a pattern to the text from a place on. AfterWords says
 // that a value of bare words ends there.
-func (m *matcher) match(pattern wording.Tokens, at int, values []given, afterWords bool) {
+func (m *matcher) match(pattern wording.Tokens, at int, values []binding, afterWords bool) {
 	for len(pattern) > 0 && at < len(m.text) && m.same(pattern[0], at) && !quotedSlot(pattern) {
 		pattern, at, afterWords = pattern[1:], at+1, false
 	}
-	bind := func(v given, rest wording.Tokens, end int) {
-		differs := func(earlier given) bool { return earlier.name == v.name && earlier.text != v.text }
+	bind := func(v binding, rest wording.Tokens, end int) {
+		differs := func(earlier binding) bool { return earlier.name == v.name && earlier.text != v.text }
 		if m.tries++; !slices.ContainsFunc(values, differs) && m.passes(v) {
 			m.match(rest, end, append(slices.Clip(values), v), !v.quoted && digits(v.text) == "")
 		}
@@ -231,16 +231,16 @@ func (m *matcher) match(pattern wording.Tokens, at int, values []given, afterWor
 			slot, rest = pattern[1], pattern[3:]
 		}
 		if end := closing(m.source, text); end > 1 {
-			bind(given{name: slot.Text, text: m.source[text[0].End:text[end].Start], quoted: true}, rest, at+end+1)
+			bind(binding{name: slot.Text, text: m.source[text[0].End:text[end].Start], quoted: true}, rest, at+end+1)
 		}
 	case pattern[0].Kind == wording.Slot:
-		for n := 1; n <= len(text) && !m.spent(); n++ {
-			v := given{name: pattern[0].Text, text: text[:n].In(m.source)}
+		for n := 1; n <= len(text) && !m.overLimit(); n++ {
+			v := binding{name: pattern[0].Text, text: text[:n].In(m.source)}
 			if n < len(text) {
 				v.next = text[n].Text
 			}
 			beginsSentence := at == 0 && !strings.ContainsFunc(v.next, fold.MayEndWord)
-			v.setOff = m.capitalsTell && !beginsSentence && !afterWords
+			v.capitalMarksIt = m.capitalsTell && !beginsSentence && !afterWords
 			bind(v, pattern[1:], at+n)
 		}
 	}

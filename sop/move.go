@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
-	"github.com/tapir/tapir/internal/phone/firstpage"
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/step"
@@ -21,15 +20,15 @@ type move struct {
 	highlevel.Step
 	n        int                // its place in the run, from 1
 	did      step.Step          // with its values in; no verb if only a model can ground it
-	hit      perception.Element // its target, if that was on the screen that it began on
+	element  perception.Element // its target, if that was on the screen that it began on
 	byImage  bool               // only a model could ground it
 	settings bool               // it is on a page of preferences
 	failed   bool               // though it touched the phone
 	popUp    bool               // it only cleared away something that may not come again
 
-	spare   bool // the run would have come to the same without it
-	partner int  // the other move of a detour, by its place in the run
-	slight  bool // and what follows it doesn't need it to get to its page
+	redundant  bool // the run would have had the same result without it
+	detourWith int  // the other move of a detour, by its place in the run
+	skippable  bool // the moves after it don't need it to reach their page
 }
 
 func newMove(s highlevel.Step) move {
@@ -39,18 +38,18 @@ func newMove(s highlevel.Step) move {
 		found = slices.DeleteFunc(found, func(e perception.Element) bool { return !s.Actions[0].At.In(e.Bounds) })
 	}
 	if len(found) == 1 {
-		m.hit = found[0]
+		m.element = found[0]
 	}
 	if byPlace := m.did.Element != 0 || m.did.At != nil; m.did.Verb == "" || s.ByModel || byPlace {
-		m.byImage = !m.restate()
+		m.byImage = !m.nameTarget()
 	}
 	return m
 }
 
-// restate names in the step language what a model hit, where the tree has a name for it.
-func (m *move) restate() bool {
+// nameTarget names in the step language what a model hit, where the tree has a name for it.
+func (m *move) nameTarget() bool {
 	name := m.Target.Label
-	if name == "" && m.hit.N > 0 && len(m.Before.Find(perception.Selector{Label: m.Target.ID})) == 1 {
+	if name == "" && m.element.N > 0 && len(m.Before.Find(perception.Selector{Label: m.Target.ID})) == 1 {
 		name = m.Target.ID
 	}
 	did := step.Step{Target: name}
@@ -95,7 +94,7 @@ func (m move) text(values map[string]string) string {
 	}
 	// An app's own control stays as it is, though a note be called Save.
 	return m.did.Format(func(operand string) string {
-		if operand == m.did.Target && operand != m.did.Text && !m.onData() && !m.did.Observes() {
+		if operand == m.did.Target && operand != m.did.Text && !m.onUserData() && !m.did.Observes() {
 			return step.Escape(operand)
 		}
 		return template(operand, values, step.Escape)
@@ -114,27 +113,28 @@ func (m *move) asTurn() {
 	}
 	after := m.After.Find(m.Target)
 	switch {
-	case len(after) == 1 && (m.hit.N == 0 || after[0].Checked != m.hit.Checked):
+	case len(after) == 1 && (m.element.N == 0 || after[0].Checked != m.element.Checked):
 		m.did.Verb, m.did.State = step.Turn, stateOf(after[0].Checked)
-	case len(after) == 0 && m.hit.N > 0: // in a menu, or under a dialog that asks first
-		m.did.Verb, m.did.State = step.Turn, stateOf(!m.hit.Checked)
+	case len(after) == 0 && m.element.N > 0: // in a menu, or under a dialog that asks first
+		m.did.Verb, m.did.State = step.Turn, stateOf(!m.element.Checked)
 	}
 }
 
 // picksOption reports whether the target is one of a set of which only one can be on.
 func (m move) picksOption() bool {
-	if m.Target.Role != perception.Checkbox || m.hit.N == 0 || !strings.HasSuffix(m.hit.Node.Class, "CheckedTextView") {
+	if m.Target.Role != perception.Checkbox || m.element.N == 0 || !strings.HasSuffix(m.element.Node.Class, "CheckedTextView") {
 		return m.Target.Role == perception.Radio
 	}
 	// Android's lists use one class for single and multiple choice.
-	on := func(e perception.Element) bool { return e.Checked && e.ID == m.hit.ID }
+	on := func(e perception.Element) bool { return e.Checked && e.ID == m.element.ID }
 	return len(m.After.Find(m.Target)) == 0 || count(m.Before.Elements, on) == 1 && count(m.After.Elements, on) == 1
 }
 
-// askedFirst reports whether a switch was tapped, and then hidden by a dialog or
-// by its menu closing. The actor can't vouch for that, but the next screen can.
-func askedFirst(did step.Step, s highlevel.Step) bool {
-	return did.Verb == step.Turn && touched(s) && !slices.ContainsFunc(s.After.Find(s.Target), func(e perception.Element) bool { return e.Checkable })
+// switchWasHidden reports whether a switch was tapped, and then hidden by a dialog or
+// by its menu closing. The actor then can't read it back, so the next step's screen decides.
+func switchWasHidden(did step.Step, s highlevel.Step) bool {
+	isSwitch := func(e perception.Element) bool { return e.Checkable }
+	return did.Verb == step.Turn && touched(s) && !slices.ContainsFunc(s.After.Find(s.Target), isSwitch)
 }
 
 func stateOf(checked bool) step.State {
@@ -144,11 +144,11 @@ func stateOf(checked bool) step.State {
 	return step.Off
 }
 
-// changes reports whether the move surely did more than look or go somewhere.
-func (m move) changes() bool {
+// changesData reports whether the move surely did more than look or go somewhere.
+func (m move) changesData() bool {
 	switch m.did.Verb {
 	case step.Type:
-		return !textbox.IsSearch(m.hit) && !m.entersSecret()
+		return !textbox.IsSearch(m.element) && !m.entersSecret()
 	case step.Open:
 		return scheme().MatchString(m.did.Text)
 	}
@@ -164,20 +164,21 @@ func (m move) dismisses() bool { return m.did.Verb == step.Tap && m.popUp }
 
 func (m move) presses(key string) bool { return m.did.Verb == step.Press && m.did.Text == key }
 
-func (m move) retreats() bool {
-	return m.presses("back") || m.presses("home") || m.did.Verb == step.Tap && len(m.Kinds) == 0 && wording.Retreats.Is(m.did.Target)
+func (m move) goesBack() bool {
+	tapsBack := m.did.Verb == step.Tap && len(m.Kinds) == 0 && wording.Retreats.Is(m.did.Target)
+	return tapsBack || m.presses("back") || m.presses("home")
 }
 
-// wanders reports whether the move only went somewhere.
-func (m move) wanders() bool { return wanders(m.did, m.Target.Role, m.Kinds) }
+// navigates reports whether the move only went somewhere.
+func (m move) navigates() bool { return navigates(m.did, m.Target.Role, m.Kinds) }
 
-func wanders(did step.Step, role perception.Role, kinds []lowlevel.Kind) bool {
+func navigates(did step.Step, role perception.Role, kinds []lowlevel.Kind) bool {
 	switch {
 	case len(kinds) > 0:
 		return false
 	case did.Verb == step.Tap:
-		return !slices.Contains([]perception.Role{perception.Switch, perception.Checkbox, perception.Radio, perception.Slider, perception.Picker}, role) &&
-			!commands(did.Target) && !wording.Confirmers.Is(did.Target)
+		settings := []perception.Role{perception.Switch, perception.Checkbox, perception.Radio, perception.Slider, perception.Picker}
+		return !slices.Contains(settings, role) && !commands(did.Target) && !wording.Confirmers.Is(did.Target)
 	case did.Verb == step.Press:
 		return did.Text == "back" || did.Text == "home"
 	}
@@ -186,13 +187,13 @@ func wanders(did step.Step, role perception.Role, kinds []lowlevel.Kind) bool {
 
 func commands(label string) bool { return wording.Commands.Starts(wording.Split(label)) > 0 }
 
-// restate returns the moves of a run. It leaves out failures that touched nothing, the
+// nameTarget returns the moves of a run. It leaves out failures that touched nothing, the
 // planner's own sums, and the way out of the page that an app had been left on.
-func restate(steps []highlevel.Step) (moves []move) {
+func movesOf(steps []highlevel.Step) (moves []move) {
 	inSettings := false
 	for i, s := range steps {
 		m := newMove(s)
-		m.n, m.failed = i+1, s.Failure != "" && !askedFirst(m.did, s)
+		m.n, m.failed = i+1, s.Failure != "" && !switchWasHidden(m.did, s)
 		if m.failed && !touched(s) || m.did.Computes() || m.did.Verb == step.Look {
 			continue
 		}
@@ -203,75 +204,26 @@ func restate(steps []highlevel.Step) (moves []move) {
 
 		last := len(moves) - 1
 		opened := last >= 0 && moves[last].did.OpensApp()
-		if m.retreats() && !m.presses("home") && opened && m.After.App == moves[last].After.App {
+		if m.goesBack() && !m.presses("home") && opened && m.After.App == moves[last].After.App {
 			moves[last].After = m.After // A replay finds its own way out.
 			continue
 		}
-		m.popUp = i < len(steps)-1 && m.clearsAway(opened || last >= 0 && moves[last].popUp)
+		m.popUp = i < len(steps)-1 && m.closesPopUp(opened || last >= 0 && moves[last].popUp)
 		moves = append(moves, m)
 	}
-	markSpare(moves)
+	markRedundant(moves)
 	return moves
 }
 
-// clearsAway reports whether the move answered a pop-up. Greeted says that its app had only just opened.
-func (m move) clearsAway(greeted bool) bool {
+// closesPopUp reports whether the move answered a pop-up. JustOpened says that its app had only just opened.
+func (m move) closesPopUp(justOpened bool) bool {
 	label := m.did.Target
 	if m.did.Verb != step.Tap || irreversible(m.Kinds) {
 		return false
 	}
 	closes := wording.Confirmers.Is(label) || wording.Retreats.Is(label) || strings.EqualFold(label, "skip")
-	return wording.Dismissals.Is(label) || platform.AsksPermission(m.Before.App) || greeted && closes && isDialog(m.Before) && !slices.ContainsFunc(m.Before.Elements, isField)
-}
-
-// markSpare finds the retries and the detours.
-func markSpare(moves []move) {
-	var kept []*move
-	for i := range moves {
-		m := &moves[i]
-		upOrDown := m.did.Verb == step.Scroll && (m.did.Text == "down" || m.did.Text == "up")
-		dismissed := m.popUp && wording.Dismissals.Is(m.did.Target) // A replay does that by itself.
-		m.slight, m.spare = m.did.Observes() || upOrDown || dismissed, m.failed || dismissed
-		if m.spare || m.did.Steers() || m.did.Verb == step.Expect {
-			m.spare = m.spare || m.did.Steers()
-			continue
-		}
-		for ; len(kept) > 0 && !m.spare; kept = kept[:len(kept)-1] {
-			last := kept[len(kept)-1]
-			if m.spare = undoes(*m, *last); !m.spare && !supersedes(*m, *last) {
-				break
-			}
-			if m.spare {
-				m.partner, last.partner = last.n, m.n
-			}
-			last.spare, last.slight = true, last.slight || !m.spare && m.did.Verb != step.Open
-		}
-		if !m.spare {
-			kept = append(kept, m)
-		}
-	}
-}
-
-// undoes reports whether m only came back from where last only went.
-func undoes(m, last move) bool {
-	returns := m.retreats() || m.did.Verb == step.Tap && m.choosesTab()
-	return returns && last.wanders() && !last.retreats() && firstpage.SamePage(last.Before, m.After) && !firstpage.SamePage(last.Before, last.After)
-}
-
-// supersedes reports whether last is needless before m.
-func supersedes(m, last move) bool {
-	switch {
-	case last.did.Verb == step.ScrollTo, last.did.Verb == step.Scroll && (last.did.Text == "down" || last.did.Text == "up"):
-		return m.did.Target != "" && !m.ByModel || m.Target.Label != "" || m.retreats() // The actor scrolls for a target.
-	case last.did.OpensApp(), last.presses("home"):
-		return m.did.Verb == step.Open
-	case m.did.Verb == step.Type && last.Target.Role == perception.Field && (last.did.Verb == step.Tap || last.did.Verb == step.Type):
-		return m.did.Target != "" && m.hit.N > 0 && m.hit.ID == last.hit.ID && m.hit.Bounds == last.hit.Bounds && len(last.Kinds) == 0
-	case last.did.Verb == step.Tap && last.Change.None() && last.Before.Readable() && len(last.Kinds) == 0:
-		// A tap that was lost and made again, or one on dead text.
-		return !m.Change.None() && (m.did.String() == last.did.String() || last.wanders() && last.Target.Role == perception.Text)
-	}
-	return false
+	closesGreeting := justOpened && closes && isDialog(m.Before) && !slices.ContainsFunc(m.Before.Elements, isField)
+	return closesGreeting || wording.Dismissals.Is(label) || platform.AsksPermission(m.Before.App)
 }
 
 func isSettings(screen perception.Screen) bool {
@@ -279,29 +231,32 @@ func isSettings(screen perception.Screen) bool {
 		return true
 	}
 	return slices.ContainsFunc(screen.Elements, func(e perception.Element) bool {
-		return !e.Control() && fixture(e) && wording.Settings.Is(e.Label)
+		return !e.Control() && isFixedLabel(e) && wording.Settings.Is(e.Label)
 	})
 }
 
-// onData reports whether the target may be one of the user's things, and isn't
+// onUserData reports whether the target may be one of the user's things, and isn't
 // one of the app's controls.
-func (m move) onData() bool {
+func (m move) onUserData() bool {
 	label := m.Target.Label
-	return label != "" && !m.settings && !platform.IsLauncher(m.Before.App) && m.Target.Role != perception.Tab && m.Target.Role != perception.Field &&
-		!commands(label) && !wording.Confirmers.Is(label) && !wording.Retreats.Is(label) && !wording.Settings.Is(label)
+	onAppsPage := m.settings || platform.IsLauncher(m.Before.App)
+	ofAppsRole := m.Target.Role == perception.Tab || m.Target.Role == perception.Field
+	inAppsWords := commands(label) || wording.Confirmers.Is(label) || wording.Retreats.Is(label) || wording.Settings.Is(label)
+	return label != "" && !onAppsPage && !ofAppsRole && !inAppsWords
 }
 
 // onRow reports whether the target is a row of the user's data. A list with no
 // page around it is a menu. A target that had to be scrolled for is in a list.
 func (m move) onRow() bool {
-	return m.onData() && (m.hit.N == 0 || listOf(m.hit) != nil) &&
-		slices.ContainsFunc(content(m.Before), func(e perception.Element) bool { return e.Role != perception.List && listOf(e) == nil })
+	outsideList := func(e perception.Element) bool { return e.Role != perception.List && listOf(e) == nil }
+	inList := m.element.N == 0 || listOf(m.element) != nil
+	return m.onUserData() && inList && slices.ContainsFunc(content(m.Before), outsideList)
 }
 
 // choosesTab reports whether a move's target is a tab, or the link in one that web pages have.
 func (m move) choosesTab() bool {
 	holdsTarget := func(e perception.Element) bool {
-		return e.Role == perception.Tab && m.hit.N != 0 && m.hit.Point.In(e.Bounds)
+		return e.Role == perception.Tab && m.element.N != 0 && m.element.Point.In(e.Bounds)
 	}
 	return m.Target.Role == perception.Tab || slices.ContainsFunc(m.Before.Elements, holdsTarget)
 }

@@ -47,8 +47,8 @@ var (
 	nameWord = lazy.Regexp(`^\p{Lu}[\pL\pM'’-]*\p{Ll}\pM*$`)
 )
 
-// free reports whether the type has no form, so that quotes let any value through.
-func (p Param) free() bool {
+// takesAnyText reports whether the type has no form, so that quotes let any value through.
+func (p Param) takesAnyText() bool {
 	return forms[p.Type] == nil && p.Type != typeClock && p.Type != typeChoice
 }
 
@@ -68,7 +68,7 @@ func (p Param) accept(value string) (string, bool) {
 	case typeAmount:
 		return value, forms[typeAmount]().MatchString(value) && p.inItsUnit(value)
 	}
-	return value, p.free() || forms[p.Type]().MatchString(value)
+	return value, p.takesAnyText() || forms[p.Type]().MatchString(value)
 }
 
 // describe says what the parameter takes.

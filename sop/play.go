@@ -21,7 +21,7 @@ const maxPlayed = 5000 // lines, so that a loop that never ends is refused
 
 // A player carries out an SOP's steps on the screens that a run saw, in place of a phone.
 type player struct {
-	notebook
+	annotator
 	sop    SOP
 	run    Run
 	draft  draft
@@ -42,12 +42,12 @@ type player struct {
 
 func newPlayer(s SOP, run Run, moves []move, values map[string]string) *player {
 	return &player{
-		notebook: notebook{moves: moves}, sop: s, run: run, values: maps.Clone(values),
+		annotator: annotator{moves: moves}, sop: s, run: run, values: maps.Clone(values),
 		screen: moves[0].Before, noted: map[int]Step{}, made: map[int][]move{}, last: -1,
 	}
 }
 
-func (p *player) play() (fault *refusal) {
+func (p *player) play() (fault *rejection) {
 	defer func() {
 		if fault != nil {
 			fault.played, fault.inputs = p.lines, p.inputs
@@ -55,11 +55,11 @@ func (p *player) play() (fault *refusal) {
 	}()
 	cursor, err := p.sop.cursor()
 	if err != nil {
-		return refuse("%v.", err)
+		return reject("%v.", err)
 	}
 	for i, ok := cursor.Next(p.values); ok; i, ok = cursor.Next(p.values) {
 		if p.lines++; p.lines > maxPlayed {
-			return refuse("The loop around step %d never ends on this run's screens.", i+1)
+			return reject("The loop around step %d never ends on this run's screens.", i+1)
 		}
 		held, fault := p.line(i)
 		if fault != nil {
@@ -69,11 +69,11 @@ func (p *player) play() (fault *refusal) {
 		cursor.Advance(held)
 	}
 	if p.last < 0 && len(p.read) == 0 && slices.ContainsFunc(p.moves, func(m move) bool { return !m.did.Observes() }) {
-		return refuse("On this run's screens the steps do nothing that the run did. It began with %s.", p.moves[0])
+		return reject("On this run's screens the steps do nothing that the run did. It began with %s.", p.moves[0])
 	}
 	for _, m := range p.moves[p.at:] {
-		if !m.spare && !m.did.Observes() && !m.onlyLeaves() {
-			fault = refuse("On this run's screens the steps end without making the run's %s. Add it, or mend the condition or the loop that passes over it.", m)
+		if !m.redundant && !m.did.Observes() && !m.onlyLeaves() {
+			fault = reject("On this run's screens the steps end without making the run's %s. Add it, or mend the condition or the loop that passes over it.", m)
 			fault.detail = p.known()
 			return fault
 		}
@@ -82,7 +82,7 @@ func (p *player) play() (fault *refusal) {
 }
 
 // line plays one line. For a condition it reports whether that held.
-func (p *player) line(i int) (held bool, fault *refusal) {
+func (p *player) line(i int) (held bool, fault *rejection) {
 	st := p.sop.Steps[i]
 	subgoal := lowlevel.Subgoal{Text: st.Do}.Bind(p.values)
 	did, err := subgoal.Step(), subgoal.Err()
@@ -113,7 +113,7 @@ func (p *player) line(i int) (held bool, fault *refusal) {
 		return false, p.act(i, subgoal)
 	}
 	if err != nil {
-		fault = refuse("fails where the run had got to, %s.", p.place())
+		fault = reject("fails where the run had got to, %s.", p.place())
 		fault.detail = fmt.Sprintf("The failure: %v. %s", err, p.known())
 	}
 	return held, fault
@@ -122,9 +122,9 @@ func (p *player) line(i int) (held bool, fault *refusal) {
 // look plays a line that reads or checks, on any screen that the run saw between two actions that mattered.
 func (p *player) look(i int, subgoal lowlevel.Subgoal) (held bool, err error) {
 	did := subgoal.Step()
-	seen, found := p.lookedToo(did)
+	seen, found := p.findRunsLook(did)
 	if !found {
-		if seen, err = p.lookAfresh(subgoal); err != nil {
+		if seen, err = p.lookOnScreens(subgoal); err != nil {
 			return false, err
 		}
 	}
@@ -141,18 +141,18 @@ func (p *player) look(i int, subgoal lowlevel.Subgoal) (held bool, err error) {
 	return false, nil
 }
 
-// pause is the run's moves up to the next that matters.
-func (p *player) pause() []move {
+// skippableMoves is the run's moves up to the next that matters.
+func (p *player) skippableMoves() []move {
 	end := p.at
-	for end < len(p.moves) && p.moves[end].slight {
+	for end < len(p.moves) && p.moves[end].skippable {
 		end++
 	}
 	return p.moves[p.at:end]
 }
 
-// lookedToo finds the same look among the run's own, which had a real phone to scroll.
-func (p *player) lookedToo(did step.Step) (move, bool) {
-	for _, m := range p.pause() {
+// findRunsLook finds the same look among the run's own, which had a real phone to scroll.
+func (p *player) findRunsLook(did step.Step) (move, bool) {
+	for _, m := range p.skippableMoves() {
 		theirs := m.did
 		theirs.As = did.As
 		if m.Failure == "" && !m.ByModel && theirs.String() == did.String() {
@@ -167,14 +167,15 @@ func (p *player) lookedToo(did step.Step) (move, bool) {
 	return move{}, false
 }
 
-func (p *player) lookAfresh(subgoal lowlevel.Subgoal) (seen move, err error) {
+func (p *player) lookOnScreens(subgoal lowlevel.Subgoal) (seen move, err error) {
 	did, screens := subgoal.Step(), []perception.Screen{p.screen}
-	for _, m := range p.pause() {
+	for _, m := range p.skippableMoves() {
 		screens = append(screens, m.After)
 	}
 	check := cmp.Or(did.Condition, &did)
 	seen = move{did: did, n: p.moves[min(p.at, len(p.moves)-1)].n}
-	if next := p.at + len(screens) - 1; next < len(p.moves) && p.moves[next].scrolledFor(*check) && did.Verb != step.Read && did.Verb != step.Collect {
+	next, reads := p.at+len(screens)-1, did.Verb == step.Read || did.Verb == step.Collect
+	if next < len(p.moves) && p.moves[next].scrolledFor(*check) && !reads {
 		seen.Before, seen.Held = p.screen, true
 		return seen, nil
 	}
@@ -203,7 +204,7 @@ func (p *player) lookAfresh(subgoal lowlevel.Subgoal) (seen move, err error) {
 }
 
 // act plays a line that touches the phone. The run must have made the same action next.
-func (p *player) act(i int, subgoal lowlevel.Subgoal) *refusal {
+func (p *player) act(i int, subgoal lowlevel.Subgoal) *rejection {
 	did, next := subgoal.Step(), p.at
 	for ; next < len(p.moves); next++ {
 		m := p.moves[next]
@@ -213,24 +214,24 @@ func (p *player) act(i int, subgoal lowlevel.Subgoal) *refusal {
 			p.made[i], p.at, p.screen, p.last = append(p.made[i], m), next+1, m.After, i
 			return nil
 		}
-		if !m.spare && !m.did.Observes() {
+		if !m.redundant && !m.did.Observes() {
 			break
 		}
 	}
-	if p.needless(subgoal) {
+	if p.canSkip(subgoal) {
 		p.note(i, move{did: did, n: p.moves[min(p.at, len(p.moves)-1)].n, Step: highlevel.Step{Before: p.screen}})
 		return nil
 	}
 	if next == len(p.moves) {
-		fault := refuse("would act after the run's last action. Leave it out, or put it under a condition that was false in this run.")
+		fault := reject("would act after the run's last action. Leave it out, or put it under a condition that was false in this run.")
 		fault.detail = p.known()
 		return fault
 	}
 	m := p.moves[next]
-	fault := refuse("isn't what the run did next, which is its %s. Make that action here, in the same words apart from {names}.", m)
+	fault := reject("isn't what the run did next, which is its %s. Make that action here, in the same words apart from {names}.", m)
 	fault.detail = fmt.Sprintf("With this run's values your step reads: %s.", subgoal)
 	if m.madeBy(subgoal, p.run.Apps) {
-		fault = refuse("is on another page than the steps before it lead to. Keep the run's steps from its %s on.", p.moves[p.at])
+		fault = reject("is on another page than the steps before it lead to. Keep the run's steps from its %s on.", p.moves[p.at])
 	} else if _, err := groundOn(m.Before, subgoal); err != nil && did.Verb == m.did.Verb {
 		fault.detail += fmt.Sprintf(" On that screen it fails: %v.", err)
 	}
@@ -244,13 +245,13 @@ func (p *player) leadsTo(next int) bool {
 		return true
 	}
 	halfADetour := func(skipped move) bool {
-		return !skipped.slight && (skipped.partner < passed[0].n || skipped.partner >= m.n)
+		return !skipped.skippable && (skipped.detourWith < passed[0].n || skipped.detourWith >= m.n)
 	}
 	return !slices.ContainsFunc(passed, halfADetour) || firstpage.SamePage(p.screen, m.Before)
 }
 
-// needless reports whether a line had nothing to do in this run, such as turning on what was on.
-func (p *player) needless(subgoal lowlevel.Subgoal) bool {
+// canSkip reports whether a line had nothing to do in this run, such as turning on what was on.
+func (p *player) canSkip(subgoal lowlevel.Subgoal) bool {
 	switch did := subgoal.Step(); {
 	case did.OpensApp():
 		return isApp(did.Text, p.screen.App, p.run.Apps)
@@ -269,7 +270,7 @@ func (p *player) note(i int, m move) {
 		now.By, now.Replaces = ByModel, false
 	}
 	if earlier, ok := p.noted[i]; ok {
-		now = earlier.shared(now)
+		now = earlier.commonWith(now)
 	}
 	p.noted[i] = now
 }
@@ -279,7 +280,8 @@ func (p *player) result() (steps []Step, end Screen) {
 	for i, st := range p.sop.Steps {
 		noted, played := p.noted[i]
 		if did := st.parsed(nil); !played {
-			noted = Step{Do: st.Do, By: either(p.draft.own || did.Computes() && did.Verb != step.Expect, "", ByModel), Untried: !did.Observes()}
+			needsNoReview := p.draft.own || did.Computes() && did.Verb != step.Expect
+			noted = Step{Do: st.Do, By: either(needsNoReview, "", ByModel), Untried: !did.Observes()}
 		}
 		steps = append(steps, noted)
 	}

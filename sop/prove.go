@@ -26,8 +26,8 @@ type draft struct {
 	insists bool // its writer has heard what was doubted, and gives a reason to keep it
 }
 
-// A refusal is why a draft isn't proved.
-type refusal struct {
+// A rejection is why a draft isn't proved.
+type rejection struct {
 	what   string   // in words that tell its writer what to mend
 	detail string   // what came of playing it, which may quote values that it worked out
 	inputs []string // the texts that those were worked out from
@@ -35,20 +35,22 @@ type refusal struct {
 	played int      // how many lines were played before it
 }
 
-func (r *refusal) Error() string { return strings.TrimSpace(r.what + " " + r.detail) }
+func (r *rejection) Error() string { return strings.TrimSpace(r.what + " " + r.detail) }
 
 // Briefly is the first line of an error of [Writer.Write] or [Learn], without any value from the run.
 func Briefly(err error) string {
-	if fault, ok := errors.AsType[*refusal](err); ok {
+	if fault, ok := errors.AsType[*rejection](err); ok {
 		return cmp.Or(fault.brief, "the steps that were written for it don't reproduce the run")
 	}
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	return line
 }
 
-func refuse(format string, args ...any) *refusal { return &refusal{what: fmt.Sprintf(format, args...)} }
+func reject(format string, args ...any) *rejection {
+	return &rejection{what: fmt.Sprintf(format, args...)}
+}
 
-func (r *refusal) briefly(brief string) *refusal {
+func (r *rejection) briefly(brief string) *rejection {
 	r.brief = brief
 	return r
 }
@@ -61,16 +63,16 @@ func prove(run Run, d draft) (SOP, error) {
 	if err != nil {
 		return SOP{}, err
 	}
-	if halfDone(run.Steps) {
+	if sensitiveStepFailed(run.Steps) {
 		const why = "a sensitive step went wrong on the way"
-		return SOP{}, refuse(why).briefly(why)
+		return SOP{}, reject(why).briefly(why)
 	}
 	s, fault := d.unproved()
 	if fault != nil {
 		return SOP{}, fault
 	}
-	all, _ := readings(s.Instruction, run.Instruction, func(given) bool { return true })
-	fault = refuse("The pattern doesn't give back the instruction. Copy the instruction word for word, and put a {name} in place of each value; keep at least one word of its own.")
+	all, _ := allBindings(s.Instruction, run.Instruction, func(binding) bool { return true })
+	fault = reject("The pattern doesn't give back the instruction. Copy the instruction word for word, and put a {name} in place of each value; keep at least one word of its own.")
 	fault.played = -2
 	for _, reading := range all {
 		proved, failed := s.proveWith(reading, run, moves, d)
@@ -87,11 +89,11 @@ func prove(run Run, d draft) (SOP, error) {
 }
 
 // unproved is the draft as an SOP that knows no screen, if it is well formed.
-func (d draft) unproved() (SOP, *refusal) {
+func (d draft) unproved() (SOP, *rejection) {
 	pattern := unquoted(strings.TrimSpace(d.Pattern))
-	s, names := SOP{Format: 1, Name: nameFor(pattern), Instruction: pattern}, slots(pattern)
+	s, names := SOP{Format: 1, Name: nameFor(pattern), Instruction: pattern}, paramsOf(pattern)
 	if len(d.Types) != len(names) {
-		return s, refuse(`"types" has %d entries, and needs one for each of the pattern's %d parameters, in order.`, len(d.Types), len(names))
+		return s, reject(`"types" has %d entries, and needs one for each of the pattern's %d parameters, in order.`, len(d.Types), len(names))
 	}
 	if len(names) > 0 {
 		s.Parameters = map[string]Param{}
@@ -102,24 +104,24 @@ func (d draft) unproved() (SOP, *refusal) {
 	}
 	for i, name := range names {
 		if !slices.Contains(used, name) {
-			return s, refuse("No step uses {%s}, so its value would be ignored. Use it, or leave its words in the pattern.", name)
+			return s, reject("No step uses {%s}, so its value would be ignored. Use it, or leave its words in the pattern.", name)
 		}
 		// A choice gets its options from the run.
 		s.Parameters[name] = Param{Type: strings.ToLower(d.Types[i]), OneOf: []string{""}}
 	}
 	if fault, ok := errors.AsType[*problem.Error](s.Check()); ok {
-		return s, refuse("%v. %s", fault.Cause, fault.Remedy)
+		return s, reject("%v. %s", fault.Cause, fault.Remedy)
 	}
 	for i, st := range s.Steps {
-		if why := unfit(st.parsed(nil), names); why != "" {
-			return s, refuse("Step %d (%s): %s.", i+1, st.Do, why).briefly("a step depends on where things were on the screen")
+		if why := whyUnfit(st.parsed(nil), names); why != "" {
+			return s, reject("Step %d (%s): %s.", i+1, st.Do, why).briefly("a step depends on where things were on the screen")
 		}
 	}
 	return s, nil
 }
 
-// unfit says why a step has no place in a proved SOP.
-func unfit(did step.Step, params []string) string {
+// whyUnfit says why a step has no place in a proved SOP.
+func whyUnfit(did step.Step, params []string) string {
 	switch {
 	case did.Element != 0 || did.At != nil:
 		return "numbers and points change from day to day, so name the target by its label"
@@ -136,14 +138,14 @@ func unfit(did step.Step, params []string) string {
 }
 
 // proveWith plays the SOP with the values of one reading of the instruction.
-func (s SOP) proveWith(reading []given, run Run, moves []move, d draft) (SOP, *refusal) {
+func (s SOP) proveWith(reading []binding, run Run, moves []move, d draft) (SOP, *rejection) {
 	s.Parameters = maps.Clone(s.Parameters)
 	for _, v := range reading {
-		s.Parameters[v.name] = s.Parameters[v.name].like(v.text, moves)
+		s.Parameters[v.name] = s.Parameters[v.name].narrowedBy(v.text, moves)
 	}
 	values, odd := s.accept(reading)
 	if odd != nil {
-		fault := refuse("{%s} stands for %q in the instruction, which is no %s. Give it another type, or leave in the pattern what isn't part of the value.",
+		fault := reject("{%s} stands for %q in the instruction, which is no %s. Give it another type, or leave in the pattern what isn't part of the value.",
 			odd.name, odd.text, s.Parameters[odd.name].Type)
 		fault.played = -1
 		return s, fault
@@ -164,8 +166,8 @@ func (s SOP) proveWith(reading []given, run Run, moves []move, d draft) (SOP, *r
 	return s, nil
 }
 
-// like narrows a parameter by the value that a run gave it.
-func (p Param) like(value string, moves []move) Param {
+// narrowedBy narrows a parameter by the value that a run gave it.
+func (p Param) narrowedBy(value string, moves []move) Param {
 	p.OneOf = nil
 	switch {
 	case p.Type == typeAmount && unitOf(value) == "":
@@ -179,10 +181,10 @@ func (p Param) like(value string, moves []move) Param {
 }
 
 // remember lets the words that this run has shown to be values be taken again without quotes.
-func (s SOP) remember(reading []given, run Run) {
+func (s SOP) remember(reading []binding, run Run) {
 	for _, v := range reading {
 		secret := slices.ContainsFunc(run.Steps, func(made highlevel.Step) bool { return slices.Contains(newMove(made).secretsTyped(), v.text) })
-		if p := s.Parameters[v.name]; !s.certain(v) && !secret && p.free() {
+		if p := s.Parameters[v.name]; !s.certain(v) && !secret && p.takesAnyText() {
 			p.OneOf = []string{v.text}
 			s.Parameters[v.name] = p
 		}
@@ -191,17 +193,17 @@ func (s SOP) remember(reading []given, run Run) {
 
 // optionsBeside lists an option that a move picked, and the others of its group.
 func optionsBeside(value string, moves []move) (options []string) {
-	at := slices.IndexFunc(moves, func(m move) bool { return m.hit.N > 0 && wording.Equal(m.hit.Title(), value) })
+	at := slices.IndexFunc(moves, func(m move) bool { return m.element.N > 0 && wording.Equal(m.element.Title(), value) })
 	if at < 0 {
 		return []string{value}
 	}
 	m := moves[at]
 	if !m.picksOption() {
-		return []string{m.hit.Title()} // Its neighbours may be any buttons.
+		return []string{m.element.Title()} // Its neighbours may be any buttons.
 	}
 	for _, e := range m.Before.Elements {
 		between := func(o perception.Element) bool {
-			return min(e.N, m.hit.N) <= o.N && o.N <= max(e.N, m.hit.N) && o.Role != m.hit.Role
+			return min(e.N, m.element.N) <= o.N && o.N <= max(e.N, m.element.N) && o.Role != m.element.Role
 		}
 		if e.Label != "" && !slices.ContainsFunc(m.Before.Elements, between) {
 			options = append(options, e.Title())
@@ -213,7 +215,7 @@ func optionsBeside(value string, moves []move) (options []string) {
 // toDraft is the SOP's pattern and steps, to be proved by another run.
 func (s SOP) toDraft() draft {
 	d := draft{Pattern: s.Instruction}
-	for _, name := range slots(s.Instruction) {
+	for _, name := range paramsOf(s.Instruction) {
 		d.Types = append(d.Types, s.Parameters[name].Type)
 	}
 	for _, st := range s.required() {

@@ -26,7 +26,7 @@ func (r *Replayer) CatchUp(taken []highlevel.Step, seen int) {
 			r.made = append(r.made, s)
 		}
 		if r.skipTo(s.Line) {
-			r.takeIn(s)
+			r.recordResult(s)
 		}
 	}
 }
@@ -41,7 +41,7 @@ func (r *Replayer) skipTo(line int) bool {
 		}
 		if at == line {
 			r.cursor, r.values = cursor, values
-			r.locate()
+			r.startStep()
 			return true
 		}
 		cursor.Skip()

@@ -17,8 +17,8 @@ import (
 
 // How much of what a learned screen showed must be there.
 const (
-	alike   = 0.5  // to go on, after a step that worked
-	certain = 0.75 // to start, from wherever the app was left
+	similar     = 0.5  // to go on, after a step that worked
+	verySimilar = 0.75 // to start, from wherever the app was left
 )
 
 // landmarks are what tell a page from others whatever data it holds: the labels
@@ -32,8 +32,9 @@ func landmarks(screen, before perception.Screen, skip func(label string) bool) [
 			ids = append(ids, "#"+e.ID)
 		}
 		label := e.Title()
-		if !fixture(e) || label[0] == '#' || utf8.RuneCountInString(label) > longest || strings.ContainsAny(label, "0123456789@") ||
-			slices.Contains(labels, label) || skip(label) {
+		likeData := utf8.RuneCountInString(label) > longest || strings.ContainsAny(label, "0123456789@")
+		usable := isFixedLabel(e) && label[0] != '#' && !likeData
+		if !usable || slices.Contains(labels, label) || skip(label) {
 			continue
 		}
 		if !e.Control() {
@@ -43,7 +44,7 @@ func landmarks(screen, before perception.Screen, skip func(label string) bool) [
 		}
 		labels = append(labels, label)
 	}
-	old := marks(before)
+	old := indexLandmarks(before)
 	pick := func(list []string) []string {
 		age := func(mark string) int { return len(old[fold.Text(mark)]) }
 		slices.SortStableFunc(list, func(a, b string) int { return cmp.Compare(min(age(a), 1), min(age(b), 1)) })
@@ -52,8 +53,8 @@ func landmarks(screen, before perception.Screen, skip func(label string) bool) [
 	return append(pick(labels), pick(ids)...)
 }
 
-// marks indexes a screen's elements by their folded titles and #ids.
-func marks(screen perception.Screen) map[string][]perception.Element {
+// indexLandmarks indexes a screen's elements by their folded titles and #ids.
+func indexLandmarks(screen perception.Screen) map[string][]perception.Element {
 	index := map[string][]perception.Element{}
 	for _, e := range screen.Elements {
 		for _, mark := range []string{fold.Text(e.Title()), fold.Text("#" + e.ID)} {
@@ -70,8 +71,8 @@ func content(screen perception.Screen) []perception.Element {
 	})
 }
 
-// fixture reports whether e's label belongs to the page, and not to a list or to an input.
-func fixture(e perception.Element) bool {
+// isFixedLabel reports whether e's label belongs to the page, and not to a list or to an input.
+func isFixedLabel(e perception.Element) bool {
 	return e.Title() != "" && e.Value == "" && e.Role != perception.Field && listOf(e) == nil
 }
 
@@ -100,16 +101,16 @@ func selectedTab(screen perception.Screen) string {
 	return ""
 }
 
-// share is how much of what s shows is on a screen: 0 in another app, on another
+// similarity is how much of what s shows is on a screen: 0 in another app, on another
 // tab, or about something else.
-func (s Screen) share(screen perception.Screen, values map[string]string) float64 {
-	if !s.possible(screen, values) {
+func (s Screen) similarity(screen perception.Screen, values map[string]string) float64 {
+	if !s.couldBe(screen, values) {
 		return 0
 	}
 	if len(s.Shows) == 0 {
 		return 1
 	}
-	index, found := marks(screen), 0
+	index, found := indexLandmarks(screen), 0
 	for _, mark := range s.Shows {
 		if len(index[fold.Text(mark)]) > 0 {
 			found++
@@ -118,23 +119,24 @@ func (s Screen) share(screen perception.Screen, values map[string]string) float6
 	return float64(found) / float64(len(s.Shows))
 }
 
-func (s Screen) possible(screen perception.Screen, values map[string]string) bool {
+func (s Screen) couldBe(screen perception.Screen, values map[string]string) bool {
 	if s.App != "" && s.App != screen.App || s.otherTab(screen) {
 		return false
 	}
 	for _, subject := range s.About {
 		subject = fill(subject, values)
-		if !slices.ContainsFunc(screen.Elements, func(e perception.Element) bool { return fixture(e) && names(e.Label, subject) }) {
+		if !slices.ContainsFunc(screen.Elements, func(e perception.Element) bool { return isFixedLabel(e) && labelHas(e.Label, subject) }) {
 			return false
 		}
 	}
 	return true
 }
 
-// names reports whether a label holds a value, which apps may show with other
+// labelHas reports whether a label holds a value, which apps may show with other
 // accents or, for a number, other spacing.
-func names(label, value string) bool {
-	return fold.Contains(label, value) || len(digits(value)) > 4 && forms[typeNumber]().MatchString(value) && strings.HasSuffix(digits(label), digits(value))
+func labelHas(label, value string) bool {
+	isLongNumber := len(digits(value)) > 4 && forms[typeNumber]().MatchString(value)
+	return fold.Contains(label, value) || isLongNumber && strings.HasSuffix(digits(label), digits(value))
 }
 
 func digits(text string) string {
@@ -157,14 +159,15 @@ func (s Screen) otherTab(screen perception.Screen) bool {
 
 var numbers = lazy.Regexp(`\d+([,.]\d+)*\+?`)
 
-// recounted returns a step with today's count in its target: "Show 415 results"
+// withCurrentCount returns a step with today's count in its target: "Show 415 results"
 // becomes "Show 406 results". A number that the user gave, that is a row's name,
 // or that says how much is paid or deleted, is no count.
-func (s Step) recounted(instruction string, screen perception.Screen) Step {
+func (s Step) withCurrentCount(instruction string, screen perception.Screen) Step {
 	did, label := s.parsed(nil), s.Find.Label
 	counts := s.Find.Role == perception.Tab || s.Find.Role == perception.Button && commands(label) && len(wording.Split(label)) > 2
-	if did.Verb != step.Tap || did.Target != label || !counts || len(s.Kinds)+len(s.uses()) > 0 || digits(label) == "" ||
-		wording.Contains(instruction, numbers().FindString(label)) {
+	plainTap := did.Verb == step.Tap && did.Target == label && len(s.Kinds)+len(s.uses()) == 0
+	hasOwnNumber := digits(label) != "" && !wording.Contains(instruction, numbers().FindString(label))
+	if !plainTap || !counts || !hasOwnNumber {
 		return s
 	}
 	alike := slices.DeleteFunc(slices.Clone(screen.Elements), func(e perception.Element) bool {
@@ -190,8 +193,8 @@ func dismissal(screen perception.Screen) (label string, ok bool) {
 	return label, ok
 }
 
-// glance says in a line what is on a screen.
-func glance(screen perception.Screen) string {
+// summarise says in a line what is on a screen.
+func summarise(screen perception.Screen) string {
 	const most = 12
 	var labels []string
 	for _, e := range content(screen) {

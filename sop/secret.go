@@ -32,7 +32,9 @@ func holdsSecret(s SOP, steps []highlevel.Step) bool {
 	return false
 }
 
-func (m move) entersSecret() bool { return m.hit.Password || slices.Contains(m.Kinds, lowlevel.Secret) }
+func (m move) entersSecret() bool {
+	return m.element.Password || slices.Contains(m.Kinds, lowlevel.Secret)
+}
 
 // secretsTyped lists the secrets that a move entered as plain text, and not by their names.
 func (m move) secretsTyped() (secrets []string) {

@@ -85,7 +85,7 @@ type Screen struct {
 
 // Names lists the parameters that need a value, in order of first use.
 func (s SOP) Names() []string {
-	names := slots(s.Instruction)
+	names := paramsOf(s.Instruction)
 	known := slices.Clone(names)
 	for _, st := range s.Steps {
 		for _, name := range st.uses() {
@@ -137,9 +137,9 @@ func (s SOP) Take(values map[string]string) (map[string]string, error) {
 		return nil, err
 	}
 	values = s.WithDefaults(values)
-	var reading []given
+	var reading []binding
 	for _, name := range s.Names() {
-		reading = append(reading, given{name: name, text: values[name]})
+		reading = append(reading, binding{name: name, text: values[name]})
 	}
 	taken, odd := s.accept(reading)
 	if odd != nil {
@@ -148,7 +148,7 @@ func (s SOP) Take(values map[string]string) (map[string]string, error) {
 	return taken, nil
 }
 
-// Approved is the SOP as the user has read it and vouches for it: all of it may be replayed.
+// Approved is the SOP once the user has read and accepted it: all of it may be replayed.
 func (s SOP) Approved() SOP {
 	s.GuideOnly, s.Steps = "", slices.Clone(s.Steps)
 	for i := range s.Steps {
@@ -176,8 +176,8 @@ func (s SOP) branches() bool {
 
 func (s SOP) wordings() []string { return append([]string{s.Instruction}, s.Also...) }
 
-// slots lists a pattern's distinct parameters.
-func slots(pattern string) []string {
+// paramsOf lists a pattern's distinct parameters.
+func paramsOf(pattern string) []string {
 	var names []string
 	for _, t := range wording.SplitPattern(pattern) {
 		if t.Kind == wording.Slot && !slices.Contains(names, t.Text) {
@@ -223,7 +223,8 @@ func (s Step) uses() []string { return step.Uses(s.Do) }
 // with a screen but no way to find its target was grounded on the image.
 func (s Step) byTree() bool {
 	did := s.parsed(nil)
-	return did.Verb != "" && !did.Loose && (s.Find.Role != "" || s.Screen.App == "" || did.Target == "")
+	byImage := s.Find.Role == "" && s.Screen.App != "" && did.Target != ""
+	return did.Verb != "" && !did.Loose && !byImage
 }
 
 func (s Step) subgoal(values map[string]string) lowlevel.Subgoal {

@@ -29,7 +29,7 @@ const draftSchema = `{"type":"object","properties":{"pattern":{"type":"string"},
 	`["text","name","title","number","amount","time","clock","date","email","link","choice"]}},"reason":{"type":"string"},` +
 	`"steps":{"type":"array","items":{"type":"string"}}},"required":["pattern","types","reason","steps"],"additionalProperties":false}`
 
-// ErrJudgement is the writer's word that a task needs judgement each time.
+// ErrJudgement is the writer's answer that a task needs judgement each time.
 var ErrJudgement = errors.New("it needs judgement each time")
 
 // Writer has a model write the procedure of a run.
@@ -54,14 +54,14 @@ func (w Writer) Write(ctx context.Context, run Run) (SOP, error) {
 	if err != nil {
 		return SOP{}, err
 	}
-	request := models.Request{System: writePrompt, Prompt: w.account(moves), Schema: json.RawMessage(draftSchema)}
+	request := models.Request{System: writePrompt, Prompt: w.describeRun(moves), Schema: json.RawMessage(draftSchema)}
 	for second := false; ; second = true {
 		answer, err := w.Model.Generate(ctx, request)
 		if err != nil {
 			return SOP{}, err
 		}
 		s, err := w.take(ctx, run, answer, second)
-		fault, mendable := errors.AsType[*refusal](err)
+		fault, mendable := errors.AsType[*rejection](err)
 		if !mendable || second {
 			return s, err
 		}
@@ -77,7 +77,7 @@ func (w Writer) Write(ctx context.Context, run Run) (SOP, error) {
 func (w Writer) take(ctx context.Context, run Run, answer models.Reply, second bool) (SOP, error) {
 	var d draft
 	if err := reply.Object(answer.Text, "pattern", &d); err != nil || answer.Cut || d.Steps == nil {
-		return SOP{}, refuse(`It is not one whole JSON object with "pattern", "types", "reason" and "steps".`).briefly("the model wrote no procedure")
+		return SOP{}, reject(`It is not one whole JSON object with "pattern", "types", "reason" and "steps".`).briefly("the model wrote no procedure")
 	}
 	d.Pattern, d.Steps = w.Restore(d.Pattern), rewrite.Each(d.Steps, w.Restore)
 	if len(d.Steps) == 0 {
@@ -103,13 +103,13 @@ func (w Writer) check(ctx context.Context, run Run, d draft) (SOP, error) {
 	}
 	missing, err := w.Review(ctx, reviewPrompt, b.String())
 	if err == nil && missing != "" {
-		err = refuse("A reviewer who read the instruction and the steps says: %s", missing).briefly("the reviewer objected: " + missing)
+		err = reject("A reviewer who read the instruction and the steps says: %s", missing).briefly("the reviewer objected: " + missing)
 	}
 	return s, err
 }
 
-// account tells the run: each step, and each screen that is new.
-func (w Writer) account(moves []move) string {
+// describeRun tells the run: each step, and each screen that is new.
+func (w Writer) describeRun(moves []move) string {
 	const mostBytes, leastScreen, mostScreen, bytesPerToken, replyTokens = 40_000, 300, 4000, 2.5, 1024
 	room := mostBytes
 	if w.Traits.Context > 0 {
@@ -142,7 +142,7 @@ func (w Writer) account(moves []move) string {
 			fmt.Fprintln(&b, "  It was", m.Held)
 		case m.Value != "":
 			fmt.Fprintln(&b, "  It read:", fold.Quote(shown.Value, 2*each))
-		case m.spare:
+		case m.redundant:
 			fmt.Fprintln(&b, "  It may be left out, unless you need to read a screen on its way.")
 		}
 	}

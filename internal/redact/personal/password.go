@@ -16,7 +16,8 @@ func InInstruction(instruction string) []Span {
 	l := parse(instruction)
 	spans := slices.Concat(cardNumbers(instruction), passwords{l, true}.find(), complexPasswords(instruction))
 	for _, s := range numbers(instruction, "") {
-		mistyped := s.Category == Account && l.has(cueCard) && digitCount(instruction[s.Start:s.End]) == len(Key(instruction[s.Start:s.End]))
+		number := instruction[s.Start:s.End]
+		mistyped := s.Category == Account && l.has(cueCard) && digitCount(number) == len(Key(number))
 		overlaps := slices.ContainsFunc(spans, s.covers)
 		if (s.Category == Card || mistyped) && !overlaps {
 			spans = append(spans, Span{s.Start, s.End, Card})

@@ -42,9 +42,9 @@ func (m move) madeBy(subgoal lowlevel.Subgoal, apps map[string]string) bool {
 	case did.Verb == step.Open && m.did.Verb == step.Open:
 		return sameAddress(did.Text, m.did.Text) || did.OpensApp() && m.did.OpensApp() && isApp(did.Text, m.After.App, apps)
 	case did.Verb == step.Append && m.did.Verb == step.Type:
-		old := m.held(did)
+		old := m.fieldText(did)
 		added, kept := strings.CutPrefix(m.did.Text, old)
-		return kept && m.hit.N > 0 && sameText(did.Text, strings.TrimSpace(added)) && m.aimedAt(subgoal)
+		return kept && m.element.N > 0 && sameText(did.Text, strings.TrimSpace(added)) && m.aimedAt(subgoal)
 	}
 	return did.Verb == m.did.Verb && did.State == m.did.State && sameText(did.Text, m.did.Text) && m.aimedAt(subgoal)
 }
@@ -59,19 +59,21 @@ func (m move) aimedAt(subgoal lowlevel.Subgoal) bool {
 	if err != nil {
 		return m.scrolledFor(did)
 	}
-	if m.hit.N == 0 || !reflect.DeepEqual(found.Target, m.Before.Select(m.hit)) {
+	if m.element.N == 0 || !reflect.DeepEqual(found.Target, m.Before.Select(m.element)) {
 		return false
 	}
 	hasTwins := len(m.Before.Find(found.Target)) > 1
-	return !hasTwins || found.Action != nil && found.Action.At.In(m.hit.Bounds)
+	return !hasTwins || found.Action != nil && found.Action.At.In(m.element.Bounds)
 }
 
 // scrolledFor reports whether the move found a step's target beyond the screen that it began on.
 func (m move) scrolledFor(did step.Step) bool {
-	plain := did.Nth == 0 && did.Op == "" && did.Near == m.did.Near && (did.State == "" || did.Verb == step.Turn)
+	checksState := did.Op != "" || did.State != "" && did.Verb != step.Turn
+	plain := did.Nth == 0 && did.Near == m.did.Near && !checksState
 	title := m.Target.Label
 	isItsRow := strings.HasPrefix(did.Target, title+", ")
-	return plain && m.hit.N == 0 && title != "" && (fold.Contains(title, did.Target) || isItsRow)
+	wasOutOfView := m.element.N == 0 && title != ""
+	return plain && wasOutOfView && (fold.Contains(title, did.Target) || isItsRow)
 }
 
 // sameText allows for how a planner may have spelled a value that it entered.

@@ -36,13 +36,14 @@ func (s Step) origin(screen perception.Screen, values map[string]string, modelsV
 	// What a learned step types over was never the user's choice, unless the step says so.
 	// One that says Empty is stopped by the replay itself.
 	learned := s.Find.Role != "" || s.Find.Label != "" || s.Find.ID != "" || s.Screen.App != ""
-	origin.KeepsText = !origin.Model && learned && !s.Replaces && !s.Empty && s.parsed(nil).Verb == step.Type
+	saysWhatFieldHolds := s.Replaces || s.Empty
+	origin.KeepsText = !origin.Model && learned && !saysWhatFieldHolds && s.parsed(nil).Verb == step.Type
 	return origin
 }
 
 // is reports whether a screen is the very page, and not only one like it.
 func (s Screen) is(screen perception.Screen, values map[string]string) bool {
-	return s.App != "" && s.share(screen, values) >= certain && s.Dialog == dialogDigest(screen, values)
+	return s.App != "" && s.similarity(screen, values) >= verySimilar && s.Dialog == dialogDigest(screen, values)
 }
 
 // sameControl reports whether a target is the control that the step was learned
@@ -51,7 +52,7 @@ func (s Step) sameControl(target perception.Selector, values map[string]string) 
 	if target.Role != s.Find.Role || s.Find.ID != "" && target.ID != s.Find.ID {
 		return false
 	}
-	named := len(slots(s.Find.Label)) > 0 || s.Find.Label == "" && !s.Find.Unlabelled
+	named := len(paramsOf(s.Find.Label)) > 0 || s.Find.Label == "" && !s.Find.Unlabelled
 	return named || target.Role == perception.Field || fold.Text(target.Label) == fold.Text(fill(s.Find.Label, values))
 }
 
@@ -65,7 +66,7 @@ func dialogDigest(screen perception.Screen, values map[string]string) string {
 	blanks := slices.SortedFunc(maps.Values(values), func(a, b string) int { return len(b) - len(a) })
 	digest := sha256.New()
 	for _, e := range content(screen) {
-		if !fixture(e) && e.Role != perception.Text {
+		if !isFixedLabel(e) && e.Role != perception.Text {
 			continue
 		}
 		text := fold.Text(e.Label)
@@ -92,6 +93,36 @@ func isDialog(screen perception.Screen) bool {
 		root = root.Parent
 	}
 	floats := root != nil && root.Bounds.Min.Y*10 > screen.Height
-	bare := len(elements) <= few && !slices.ContainsFunc(elements, func(e perception.Element) bool { return e.Role == perception.List || isField(e) })
+	ofAPage := func(e perception.Element) bool { return e.Role == perception.List || isField(e) }
+	bare := len(elements) <= few && !slices.ContainsFunc(elements, ofAPage)
 	return floats || bare
+}
+
+// Where a value chooses a step's target, another value is another control, which
+// may do something else. So the reviewer's verdict is kept for the learned value alone.
+
+// chosenByValue reports whether a value decides what the step presses.
+func (s Step) chosenByValue() bool {
+	did := s.parsed(nil)
+	if did.Verb == "" || did.Verb == step.Drag || did.Verb == step.Set {
+		return len(s.uses()) > 0
+	}
+	return len(step.Names(did.Target+" "+did.Near)) > 0
+}
+
+// controlDigest stands for the words by which the step names its control, with these values.
+func (s Step) controlDigest(values map[string]string) string {
+	did := s.parsed(values)
+	if did.Verb == step.Type || did.Verb == step.Append {
+		did.Text = ""
+	}
+	return fmt.Sprintf("c%.6x", sha256.Sum256([]byte(fold.Text(did.String()))))
+}
+
+// reviewedControl is the [Step.Control] of a step that was just learned with these values.
+func (s Step) reviewedControl(values map[string]string) string {
+	if verb := s.parsed(nil).Verb; !s.Reviewed || !s.chosenByValue() || verb == "" || verb == step.Set {
+		return ""
+	}
+	return s.controlDigest(values)
 }

@@ -15,34 +15,34 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// A notebook writes down what each step of a run assumed: its page, whose record
+// An annotator writes down what each step of a run assumed: its page, whose record
 // that was, its control, and that its field was empty.
-type notebook struct {
+type annotator struct {
 	moves  []move
 	midway bool     // the moves don't begin a run
 	data   []string // the labels of controls that a value chose among
 	used   []string // the values that steps have acted on so far
 }
 
-func (b *notebook) use(st Step) { b.used = append(b.used, st.uses()...) }
+func (a *annotator) use(st Step) { a.used = append(a.used, st.uses()...) }
 
 // step is a line with what is known from the move that it stood for.
-func (b *notebook) step(text string, m move, values map[string]string) Step {
+func (a *annotator) step(text string, m move, values map[string]string) Step {
 	s := Step{Do: text, Optional: m.Subgoal.Optional && !m.did.Steers() || m.popUp, By: authorOf(m.Step)}
 	s.Find = m.selector(s.parsed(nil), values)
 	s.Kinds = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(m.Kinds))), func(k lowlevel.Kind) bool { return !slices.Contains(kinds, k) })
 	s.Reviewed = m.Reviewed && !m.byImage && !slices.Contains(m.Kinds, lowlevel.Blind) && s.By == ByModel
 	s.Control = s.reviewedControl(values)
-	if byValue := len(step.Names(s.parsed(nil).Target)) > 0; byValue && m.hit.N > 0 && listOf(m.hit) == nil && !m.picksOption() {
+	if byValue := len(step.Names(s.parsed(nil).Target)) > 0; byValue && m.element.N > 0 && listOf(m.element) == nil && !m.picksOption() {
 		for _, e := range m.Before.Elements {
-			if e.Role == m.hit.Role && e.Node != nil && e.Node.Parent == m.hit.Node.Parent {
-				b.data = append(b.data, e.Title())
+			if e.Role == m.element.Role && e.Node != nil && e.Node.Parent == m.element.Node.Parent {
+				a.data = append(a.data, e.Title())
 			}
 		}
 	}
-	s.Empty = s.parsed(nil).Verb == step.Type && m.held(s.parsed(nil)) == "" && (m.hit.N > 0 || s.Find.Label != "")
-	typedOver := func(a lowlevel.Action) bool { return SOP{}.overwrites(a, m.Before) }
-	hadText := m.held(s.parsed(nil)) != "" || slices.ContainsFunc(m.Actions, typedOver)
+	s.Empty = s.parsed(nil).Verb == step.Type && m.fieldText(s.parsed(nil)) == "" && (m.element.N > 0 || s.Find.Label != "")
+	typedOver := func(made lowlevel.Action) bool { return SOP{}.overwrites(made, m.Before) }
+	hadText := m.fieldText(s.parsed(nil)) != "" || slices.ContainsFunc(m.Actions, typedOver)
 	s.Replaces = s.parsed(nil).Verb == step.Type && s.By == "" && !s.Empty && hadText
 	if m.did.Verb == step.Open && !m.did.OpensApp() {
 		s.Then.App = m.After.App
@@ -50,14 +50,14 @@ func (b *notebook) step(text string, m move, values map[string]string) Step {
 	if !m.did.Aimed() && m.did.Verb != step.Collect && !m.needsPage() {
 		return s
 	}
-	s.Screen = b.screen(m.Before, m.n, values)
+	s.Screen = a.screen(m.Before, m.n, values)
 	if s.Reviewed {
 		s.Screen.Dialog = dialogDigest(m.Before, values)
 	}
 	if !m.choosesTab() {
 		s.Screen.Tab = selectedTab(m.Before)
 	}
-	if heading := headings(m.Before); b.arrivedAt(m) && isInner(m.Before) && len(heading) > 0 {
+	if heading := headings(m.Before); a.isFirstInApp(m) && isInner(m.Before) && len(heading) > 0 {
 		// No step led here, so only its heading tells this page from another record's, or New from Edit.
 		s.Screen.About = []string{template(heading[0].Title(), values, literal)}
 	}
@@ -66,18 +66,19 @@ func (b *notebook) step(text string, m move, values map[string]string) Step {
 
 // needsPage reports whether a move with no target still depends on where it is made.
 func (m move) needsPage() bool {
-	return m.did.Verb == "" || m.did.Condition != nil || m.did.Verb == step.Press && !m.presses("home") ||
-		slices.Contains([]step.Verb{step.Type, step.Paste, step.Scroll}, m.did.Verb)
+	pressesKey := m.did.Verb == step.Press && !m.presses("home")
+	usesFocus := slices.Contains([]step.Verb{step.Type, step.Paste, step.Scroll}, m.did.Verb)
+	return m.did.Verb == "" || m.did.Condition != nil || pressesKey || usesFocus
 }
 
-// arrivedAt reports whether a move was the first on the page that its app happened to show.
-func (b *notebook) arrivedAt(m move) bool {
-	for _, earlier := range slices.Backward(b.moves) {
-		if earlier.n < m.n && !earlier.slight {
+// isFirstInApp reports whether a move was the first on the page that its app happened to show.
+func (a *annotator) isFirstInApp(m move) bool {
+	for _, earlier := range slices.Backward(a.moves) {
+		if earlier.n < m.n && !earlier.skippable {
 			return earlier.did.OpensApp()
 		}
 	}
-	return !b.midway
+	return !a.midway
 }
 
 // isInner reports whether a page has a way back, as an app's first page has not.
@@ -88,16 +89,16 @@ func isInner(screen perception.Screen) bool {
 }
 
 // end describes the screen after a run's last action.
-func (b *notebook) end(last move, values map[string]string) Screen {
+func (a *annotator) end(last move, values map[string]string) Screen {
 	screen := last.After
-	for _, m := range b.moves {
+	for _, m := range a.moves {
 		if m.n > last.n && m.did.Verb == step.WaitFor || m.n > last.n && m.did.Verb == step.Wait {
 			screen = m.After
-		} else if m.n > last.n && !m.slight {
+		} else if m.n > last.n && !m.skippable {
 			break
 		}
 	}
-	end := b.screen(screen, last.n+1, values)
+	end := a.screen(screen, last.n+1, values)
 	if last.did.Verb == step.Turn && len(end.Shows) == 0 { // Even on a launcher, a setting's result needs some sign.
 		end.Shows = landmarks(screen, last.Before, func(string) bool { return false })
 	}
@@ -105,27 +106,27 @@ func (b *notebook) end(last move, values map[string]string) Screen {
 }
 
 // screen describes a page that the run saw before its step n.
-func (b *notebook) screen(screen perception.Screen, n int, values map[string]string) Screen {
+func (a *annotator) screen(screen perception.Screen, n int, values map[string]string) Screen {
 	s := Screen{App: screen.App}
 	if platform.IsLauncher(screen.App) {
 		return s // Its pages are the user's to arrange.
 	}
 	var before perception.Screen
-	for _, m := range slices.Backward(b.moves) {
+	for _, m := range slices.Backward(a.moves) {
 		if m.n < n && before.App == "" && len(perception.Compare(m.Before, screen).Removed) > 2 {
 			before = m.Before
 		}
 	}
 	// A message for Alice must not be typed into Bob's chat.
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(b.used))) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(a.used))) {
 		heads := func(e perception.Element) bool { return wording.Contains(e.Title(), values[name]) }
 		if !quantity().MatchString(values[name]) && slices.ContainsFunc(headings(screen), heads) {
 			s.About = append(s.About, "{"+name+"}")
 		}
 	}
 	s.Shows = landmarks(screen, before, func(label string) bool {
-		overlaps := func(value string) bool { return names(label, value) || names(value, label) }
-		return slices.Contains(b.data, label) || slices.ContainsFunc(slices.Collect(maps.Values(values)), overlaps)
+		overlaps := func(value string) bool { return labelHas(label, value) || labelHas(value, label) }
+		return slices.Contains(a.data, label) || slices.ContainsFunc(slices.Collect(maps.Values(values)), overlaps)
 	})
 	return s
 }
@@ -133,8 +134,10 @@ func (b *notebook) screen(screen perception.Screen, n int, values map[string]str
 // headings are the texts at the top of a page.
 func headings(screen perception.Screen) []perception.Element {
 	return slices.DeleteFunc(content(screen), func(e perception.Element) bool {
-		isButton := e.Control() && (commands(e.Title()) || wording.Retreats.Is(e.Title()) || e.Node != nil && e.Node.Text == "" && len(e.Node.Children) == 0)
-		return !fixture(e) || isButton || e.Role == perception.Tab || e.Checkable || e.Bounds.Min.Y*5 > screen.Height
+		isIcon := e.Node != nil && e.Node.Text == "" && len(e.Node.Children) == 0
+		isButton := e.Control() && (isIcon || commands(e.Title()) || wording.Retreats.Is(e.Title()))
+		operable := isButton || e.Role == perception.Tab || e.Checkable
+		return !isFixedLabel(e) || operable || e.Bounds.Min.Y*5 > screen.Height
 	})
 }
 
@@ -162,8 +165,8 @@ func (m move) selector(line step.Step, values map[string]string) perception.Sele
 	return sel
 }
 
-// shared keeps of two notes on one line what holds for both.
-func (s Step) shared(other Step) Step {
+// commonWith keeps of two notes on one line what holds for both.
+func (s Step) commonWith(other Step) Step {
 	common := func(mine, theirs []string) []string {
 		return slices.DeleteFunc(slices.Clone(mine), func(mark string) bool { return !slices.Contains(theirs, mark) })
 	}
@@ -188,12 +191,13 @@ func opening(first move) []Step {
 	return []Step{{Do: "open " + step.Quote(first.Before.App)}}
 }
 
-// held is what the move's field held. The fixed words by which a line names a field are no text of the user's.
-func (m move) held(line step.Step) string {
-	if len(strings.Fields(m.hit.Value)) <= textbox.LongestHint && len(step.Names(line.Target)) == 0 && wording.Contains(m.hit.Value, line.Target) {
-		return textbox.Contents(m.hit, m.hit.Value)
+// fieldText is what the move's field held. The fixed words by which a line names a field are no text of the user's.
+func (m move) fieldText(line step.Step) string {
+	short := len(strings.Fields(m.element.Value)) <= textbox.LongestHint
+	if short && len(step.Names(line.Target)) == 0 && wording.Contains(m.element.Value, line.Target) {
+		return textbox.Contents(m.element, m.element.Value)
 	}
-	return textbox.Contents(m.hit)
+	return textbox.Contents(m.element)
 }
 
 // holdsInput reports whether a field has text that someone might miss.
