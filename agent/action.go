@@ -42,6 +42,7 @@ func (r *run) beginAction(ctx context.Context, s *highlevel.Step, move lowlevel.
 func (r *run) noteMade(s *highlevel.Step, action lowlevel.Action, decision privacy.Decision, on, after perception.Screen) {
 	r.result.Actions++
 	s.Reviewed = decision.Reviewed && (s.Reviewed || len(s.Actions) == 0)
+	s.SensitiveRows = s.SensitiveRows || decision.SensitiveRows
 	s.Actions = append(s.Actions, action)
 	s.Kinds = append(s.Kinds, decision.Kinds...)
 	made := lowlevel.Try{Action: action, Screen: on}

@@ -173,7 +173,7 @@ func TestAnAlarmIsNamedByItsOwnTime(t *testing.T) {
 		return modeltest.Writer{Pattern: pattern, Types: []string{"time", "title"}, Steps: steps(row)}.Answer(r)
 	}
 	l.learns(nil, "set an alarm for 6:30 and call it Gym", planAct(run...), planDone("Gym", ""))
-	l.ends(agent.Done, `set an alarm for 8:15 and call it "Pills"`)
+	l.ends(agent.Done, "set an alarm for 8:15 and call it Pills")
 	for _, want := range []apps.Alarm{{Hour: 6, Minute: 30, Label: "Gym", On: true}, {Hour: 8, Minute: 15, Label: "Pills", On: true}} {
 		if !slices.Contains(l.state().Alarms, want) {
 			t.Errorf("got %+v\n%s", l.state().Alarms, l.story())
@@ -188,7 +188,7 @@ func TestAReplayTypesOverNoTextAndAddsToIt(t *testing.T) {
 			l := newLearner(t).writes("add {item} to my {note} note", "text title", "open Notes", `tap "{note}"`, line, `tap "Save"`)
 			start := seed(func(s *apps.State) { s.Notes[1] = apps.Note{Title: "Shopping", Edited: time.Now()} })
 			l.learns(start, "add milk to my Shopping note", planAct("open Notes", `tap "Shopping"`, `type "milk" into "Note"`, `tap "Save"`), planDone("milk", ""))
-			result := l.run(instruction(`add "Tea" to my Groceries note`))
+			result := l.run(instruction("add Tea to my Groceries note"))
 			note := l.state().Notes[slices.IndexFunc(l.state().Notes, func(n apps.Note) bool { return n.Title == "Groceries" })]
 			if !strings.HasPrefix(note.Body, "Eggs, rice, lemons") || !strings.HasSuffix(note.Body, want) || result.SOP == "" || l.sops()[0].Failures > 0 {
 				t.Errorf("the note is %q after %+v\n%s", note.Body, result, l.story())
@@ -204,7 +204,7 @@ func TestWhatWasLearnedOnTheNewFormIsNotDoneOnAnEditPage(t *testing.T) {
 	l.ends(agent.Done, "add Ada with number 123", planAct(`type "Ada" into "Name"`, `type "123" into "Phone"`, `tap "Save"`), planDone("Ada", ""))
 	l.on(nil, apps.Options{}).run(subgoals("open Contacts", `tap "Bob Stone"`, `tap "Edit contact"`))
 	before := l.state().Contacts
-	if result := l.ends(agent.Failed, `add "Grace" with number 456`); result.SOP == "" || !slices.Equal(l.state().Contacts, before) {
+	if result := l.ends(agent.Failed, "add Grace with number 456"); result.SOP == "" || !slices.Equal(l.state().Contacts, before) {
 		t.Errorf("%+v\n%s", result, l.story())
 	}
 }
@@ -214,7 +214,7 @@ func TestAReplayLeavesNoUnsavedInput(t *testing.T) {
 	l := newLearner(t)
 	l.learns(nil, "make a note called Plans", planAct("open Notes", `tap "New note"`, `type "Plans" into "Title"`, `tap "Save"`), planDone("Plans", ""))
 	l.run(subgoals(`tap "New note"`, `type "Half a thought" into "Note"`, "press home"))
-	result := l.ends(agent.Failed, `make a note called "Trips"`, planAct("press back"))
+	result := l.ends(agent.Failed, "make a note called Trips", planAct("press back"))
 	if kept := l.run(subgoals(`expect "body" is "Half a thought"`)); kept.Outcome != agent.Done || !strings.Contains(result.Reason, "may not be saved") || l.sops()[0].Failures > 0 {
 		t.Errorf("%+v\n%s", result, l.story())
 	}
@@ -406,11 +406,11 @@ func TestAReviewedRunIsReplayedWithNoQuestionAndAnUnreviewedStepStaysAModels(t *
 			l.allow = learnedWith
 			l.must(demoCase(t, "add-contact", 0), apps.Options{}, true)
 			l.allow = ""
-			result := l.on(nil, apps.Options{}).ends(agent.Done, `add "Ada" to my contacts with number 123`, planAct("press home"))
+			result := l.on(nil, apps.Options{}).ends(agent.Done, "add Ada to my contacts with number 123", planAct("press home"))
 			if (result.ModelCalls > 0) != wantAsked || len(l.prompts) > 0 {
 				t.Errorf("%+v\n%s", result, l.story())
 			}
-			if result := l.on(nil, apps.Options{}).run(instruction(`add "Al" to my contacts with number 9`)); (result.Outcome == agent.Declined) != wantAsked {
+			if result := l.on(nil, apps.Options{}).run(instruction("add Al to my contacts with number 9")); (result.Outcome == agent.Declined) != wantAsked {
 				t.Errorf("with no reviewer: %+v", result)
 			}
 		})

@@ -147,7 +147,7 @@ func TestARenamedButtonHealsWithTwoCallsAndThenNeedsNone(t *testing.T) {
 		t.Run(c.old, func(t *testing.T) {
 			t.Parallel()
 			l, renamed := learned(t, c.task), apps.Options{Rename: map[string]string{c.old: c.now}}
-			next := l.quoted(demoCase(t, c.task, 1))
+			next := demoCase(t, c.task, 1)
 			result := l.on(next.Start, renamed).ends(agent.Done, next.Instruction, planAct(`tap "`+c.now+`"`), planDone(next.Values[c.evidence], ""))
 			if err := next.Check(l.phone.Apps.State(), demo.Ending{}); err != nil || len(l.prompts) > 2 || !slices.Equal(result.Repaired, []string{`tap "` + c.old + `"`}) {
 				t.Fatalf("%+v, %v\n%s", result, err, l.story())
@@ -155,7 +155,7 @@ func TestARenamedButtonHealsWithTwoCallsAndThenNeedsNone(t *testing.T) {
 			if !strings.Contains(l.prompts[0], `[to do] tap "`+c.old+`"`) || !strings.Contains(l.prompts[0], "[done] open") {
 				t.Errorf("the planner wasn't shown the SOP:\n%s", l.prompts[0])
 			}
-			if result := l.must(l.quoted(demoCase(t, c.task, 2)), renamed, false); len(result.Repaired) > 0 || l.sops()[0].Version != 2 {
+			if result := l.must(demoCase(t, c.task, 2), renamed, false); len(result.Repaired) > 0 || l.sops()[0].Version != 2 {
 				t.Errorf("%+v\n%s", result, l.story())
 			}
 		})
@@ -176,7 +176,7 @@ func TestWithoutAModelABrokenSOPNamesItsStepAndIsRetired(t *testing.T) {
 	t.Parallel()
 	l := learned(t, "add-contact")
 	for range 3 {
-		result := l.on(nil, apps.Options{Rename: map[string]string{"Save": "Keep"}}).ends(agent.Failed, `add "Ada" to my contacts with number 123`)
+		result := l.on(nil, apps.Options{Rename: map[string]string{"Save": "Keep"}}).ends(agent.Failed, "add Ada to my contacts with number 123")
 		if !strings.Contains(result.Reason, `step 5, tap "Save"`) || !strings.Contains(result.Reason, `"Keep"`) || len(result.Repaired) > 0 {
 			t.Fatalf("the reason is %q\n%s", result.Reason, l.story())
 		}
@@ -184,7 +184,7 @@ func TestWithoutAModelABrokenSOPNamesItsStepAndIsRetired(t *testing.T) {
 	if !l.told("is retired") {
 		t.Error("the user wasn't told")
 	}
-	if result := l.ends(agent.Failed, `add "Ada" to my contacts with number 123`); result.SOP != "" || !l.sops()[0].Retired {
+	if result := l.ends(agent.Failed, "add Ada to my contacts with number 123"); result.SOP != "" || !l.sops()[0].Retired {
 		t.Errorf("it is still replayed: %+v", result)
 	}
 	l.on(nil, apps.Options{})
@@ -230,7 +230,7 @@ func TestAReplayWhoseSaveLosesTheContactIsNotDone(t *testing.T) {
 	l := newLearner(t).writes("add {name} to my contacts with number {number}", "name number", "open Contacts", `tap "Create contact"`,
 		`type "{name}" into "Name"`, `type "{number}" into "Phone"`, `tap "Save"`, `expect "{name}"`)
 	l.must(demoCase(t, "add-contact", 0), apps.Options{}, true)
-	if l.on(nil, apps.Options{}).ends(agent.Done, `add "Ada" to my contacts with number 123`); l.log[len(l.log)-1] != `expect "Ada"` {
+	if l.on(nil, apps.Options{}).ends(agent.Done, "add Ada to my contacts with number 123"); l.log[len(l.log)-1] != `expect "Ada"` {
 		t.Fatalf("it didn't end on its evidence:\n%s", l.story())
 	}
 	// With no Save, and no last screen to miss, only the evidence can tell.
@@ -239,7 +239,7 @@ func TestAReplayWhoseSaveLosesTheContactIsNotDone(t *testing.T) {
 	if _, err := l.store().SaveSOP(t.Context(), s, memory.SaveOptions{Replace: true}); err != nil {
 		t.Fatal(err)
 	}
-	if result := l.ends(agent.Failed, `add "Grace" to my contacts with number 456`); !strings.Contains(result.Reason, `expect "Grace"`) {
+	if result := l.ends(agent.Failed, "add Grace to my contacts with number 456"); !strings.Contains(result.Reason, `expect "Grace"`) {
 		t.Errorf("the reason is %q", result.Reason)
 	}
 }
@@ -299,7 +299,7 @@ func TestANearMatchGuidesThePlannerAndIsThenLearnedToo(t *testing.T) {
 		!strings.Contains(l.prompts[2], `[to do] type "{a}" into "Name"`) {
 		t.Errorf("%d calls; the prompt was:\n%s", result.ModelCalls, l.prompts[2])
 	}
-	l.on(nil, apps.Options{}).ends(agent.Done, `put "Ada" in my contacts, with number 123`)
+	l.on(nil, apps.Options{}).ends(agent.Done, "put Ada in my contacts, with number 123")
 	if sops := l.sops(); len(sops) != 2 {
 		t.Error(l.story())
 	}

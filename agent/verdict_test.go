@@ -33,7 +33,7 @@ func TestAVerdictDoesNotCarryToAnotherSwitch(t *testing.T) {
 	}
 }
 
-func TestAVerdictDoesNotCarryToAnotherRow(t *testing.T) {
+func TestAVerdictCarriesToAnotherRowUnlessAPlannerChoseIt(t *testing.T) {
 	t.Parallel()
 	l := newLearner(t).writes("add {item} to my {note} note", "text title", "open Notes", `tap "{note}"`, `append "{item}" to "Note"`, `tap "Save"`)
 	start := seed(func(s *apps.State) { s.Notes[1].Title, s.Notes[1].Body = "Shopping", "" })
@@ -42,16 +42,27 @@ func TestAVerdictDoesNotCarryToAnotherRow(t *testing.T) {
 	unchanged := func() bool {
 		return slices.ContainsFunc(l.state().Notes, func(n apps.Note) bool { return n.Body == start.Notes[0].Body })
 	}
-	l.on(start, apps.Options{}).ends(agent.Done, `add "Tea" to my Shopping note`)
+	if l.on(start, apps.Options{}).ends(agent.Done, "add Tea to my Groceries note"); unchanged() {
+		t.Errorf("with no model:\n%s", l.story())
+	}
 	// A new title makes it a screen that the reviewer has yet to judge.
 	start.Notes[0].Title, l.reviewer.Lists = "Premium", map[string]string{"Premium": "pay"}
-	for name, c := range map[string]struct{ text, reply string }{
-		"by a replay":   {`add "Tea" to my Premium note`, planAct("press home")},
-		"by a run step": {"tea goes in that other note", planAct(`run "` + l.sops()[0].SOP.Name + `" item="Tea" note="Premium"`)},
-	} {
-		if l.on(start, apps.Options{}).ends(agent.Declined, c.text, c.reply); !unchanged() {
-			t.Errorf("%s:\n%s", name, l.story())
-		}
+	run := planAct(`run "` + l.sops()[0].SOP.Name + `" item="Tea" note="Premium"`)
+	if l.on(start, apps.Options{}).ends(agent.Declined, "tea goes in that other note", run); !unchanged() {
+		t.Errorf("by a run step:\n%s", l.story())
+	}
+}
+
+func TestAVerdictStaysWithItsRowInAListThatHasASensitiveOne(t *testing.T) {
+	t.Parallel()
+	l := newLearner(t).writes("add {item} to my {note} note", "text title", "open Notes", `tap "{note}"`, `append "{item}" to "Note"`, `tap "Save"`)
+	start := seed(func(s *apps.State) { s.Notes[0].Title, s.Notes[1].Title, s.Notes[1].Body = "Premium", "Shopping", "" })
+	l.allow, l.reviewer.Lists = "", map[string]string{"Premium": "pay"}
+	l.learns(start, "add milk to my Shopping note", planAct("open Notes", `tap "Shopping"`, `type "milk" into "Note"`, `tap "Save"`), planDone("milk", ""))
+	l.on(start, apps.Options{}).ends(agent.Done, "add Tea to my Shopping note")
+	l.on(start, apps.Options{}).ends(agent.Declined, "add Tea to my Premium note")
+	if got := l.state().Notes[0].Body; got != start.Notes[0].Body {
+		t.Errorf("the note is now %q\n%s", got, l.story())
 	}
 }
 

@@ -54,7 +54,8 @@ type Step struct {
 	ByModel bool            // a model grounded it
 	Kinds   []lowlevel.Kind // how its actions were sensitive
 
-	Reviewed bool // a reviewer was sure of all that it touched, or none was needed
+	Reviewed      bool // a reviewer was sure of all that it touched, or none was needed
+	SensitiveRows bool // the reviewer didn't clear every other row of its target's list
 
 	Line    int      // its place among its plan's subgoals, from 0
 	Looped  bool     // it was made in a loop

@@ -160,7 +160,7 @@ func (g *Gate) Do(ctx context.Context, a lowlevel.Action, on perception.Screen, 
 		}
 	}
 	d, err := g.decideUntilStable(ctx, a, j, want)
-	d.Reviewed = j.opinion.complete()
+	d.Reviewed, d.SensitiveRows = j.opinion.complete(), j.opinion.sensitiveRows
 	if err != nil || !d.Allowed {
 		return g.last.shown, d, err
 	}

@@ -83,6 +83,9 @@ type Decision struct {
 
 	// Reviewed says that a reviewer was sure of all that it hits, or that none was needed.
 	Reviewed bool `json:"-"`
+
+	// SensitiveRows says that it hits a row of a list, and that the reviewer didn't clear all the others.
+	SensitiveRows bool `json:"-"`
 }
 
 // The longest texts that a question shows, in characters.

@@ -37,6 +37,8 @@ type opinion struct {
 	doubt   string // why the action is blind, if it is
 	skipped bool   // it is a model's touch, but no answer could have changed the decision
 	absent  bool   // it is a model's touch, and there is no reviewer
+
+	sensitiveRows bool // as in Decision
 }
 
 // complete reports whether a replay of the action would need no reviewer.
@@ -76,7 +78,27 @@ func (g *Gate) askReviewer(ctx context.Context, a lowlevel.Action, f hazard.Find
 	}
 	o := opinionOf(effects, elements, listed)
 	o.Kinds = append(o.Kinds, learned.Kinds...)
+	o.sensitiveRows = !opinionOf(effects, rowsLike(f.Hits, g.last.raw), true).clears()
 	return o, err
+}
+
+func (o opinion) clears() bool { return o.Answered && len(o.Kinds) == 0 }
+
+// rowsLike numbers the elements that are built as a control is, and stand in the same list.
+func rowsLike(controls []*perception.Node, on perception.Screen) (numbers []int) {
+	for _, control := range controls {
+		list := control.Parent
+		for list != nil && !list.Scrollable && !list.Recycles() {
+			list = list.Parent
+		}
+		for _, e := range on.Elements {
+			alike := e.Node != nil && e.Node.Class == control.Class && e.Node.ID == control.ID
+			if list != nil && alike && e.Node.Within(list) {
+				numbers = append(numbers, e.N)
+			}
+		}
+	}
+	return numbers
 }
 
 // opinionOf sums up the reviewer's answer for the elements that an action hits.

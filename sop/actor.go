@@ -68,7 +68,7 @@ func (h replayActor) checked(attempt lowlevel.Attempt, move lowlevel.Move, err e
 		r.obstacle = fmt.Sprintf("%s holds text, where it was empty when this was learned", fold.Excerpt(cmp.Or(st.parsed(r.values).Target, "the field"), 60))
 		return lowlevel.Move{}, lowlevel.Failure(r.obstacle)
 	}
-	otherControl := move.ByModel || aimed && !st.sameControl(move.Target, r.values)
+	otherControl := move.ByModel || aimed && (!st.sameControl(move.Target, r.values) || st.leavesRows(move.Target, attempt.Screen))
 	if attempt.Subgoal.Origin.Reviewed && otherControl {
 		r.otherControl = true
 		return lowlevel.Move{}, errOtherControl

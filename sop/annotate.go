@@ -32,7 +32,7 @@ func (a *annotator) step(text string, m move, values map[string]string) Step {
 	s.Find = m.selector(s.parsed(nil), values)
 	s.Kinds = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(m.Kinds))), func(k lowlevel.Kind) bool { return !slices.Contains(kinds, k) })
 	s.Reviewed = m.Reviewed && !m.byImage && !slices.Contains(m.Kinds, lowlevel.Blind) && s.By == ByModel
-	s.Control = s.reviewedControl(values)
+	s.Control = s.reviewedControl(m, values)
 	if byValue := len(step.Names(s.parsed(nil).Target)) > 0; byValue && m.element.N > 0 && listOf(m.element) == nil && !m.picksOption() {
 		for _, e := range m.Before.Elements {
 			if e.Role == m.element.Role && e.Node != nil && e.Node.Parent == m.element.Node.Parent {

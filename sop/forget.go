@@ -26,7 +26,9 @@ func (s SOP) WithoutValues() (bare SOP, usable bool) {
 			usable = false
 		}
 		s.Steps[i].Screen, s.Steps[i].Then = st.Screen.byIDs(), st.Then.byIDs()
-		s.Steps[i].Control = "" // A name is easily guessed from its digest.
+		if !st.forRows() {
+			s.Steps[i].Control = "" // A name is easily guessed from its digest.
+		}
 	}
 	s.End = s.End.byIDs()
 	return s, usable

@@ -119,8 +119,9 @@ func (s SOP) certain(v binding) bool {
 		// A capital makes a name of "Her" and "Flowers", and nothing on the screen would say otherwise.
 		return p.Type == "" && formOf(v.text) != "" && formOf(v.text) != typeAmount
 	}
-	// Capitals also make "Him" and "My Boss" look like names, so they do only where the screen has to show the value.
-	isName := v.capitalMarksIt && p.isName(v.text) && !s.stores(v.name)
+	// No word closes a name at the end, so "Bob Tomorrow" passes only where the screen has to show it.
+	endIsKnown := v.next != "" || !strings.Contains(v.text, " ") || !s.enters(v.name)
+	isName := v.capitalMarksIt && p.isName(v.text) && endIsKnown
 	form := formOf(v.text)
 	anyForm := p.Type == "" || p.Type == typeText
 	return isName || anyForm && form != "" && form != typeAmount
@@ -134,28 +135,13 @@ func isRange(text string) bool {
 
 // enters reports whether the SOP puts a parameter into the phone, and doesn't only look for it.
 func (s SOP) enters(name string) bool {
-	return slices.ContainsFunc(s.Steps, func(st Step) bool { return st.enters(name) })
-}
-
-// stores is enters, but for typing that is only a search: the next step that acts picks the value from the screen.
-func (s SOP) stores(name string) bool {
-	acts := slices.DeleteFunc(slices.Clone(s.Steps), func(st Step) bool { return st.parsed(nil).Observes() })
-	for i, st := range acts {
-		picked := i+1 < len(acts) && acts[i+1].aimsAt(name) && !acts[i+1].Optional
-		if st.enters(name) && !picked {
-			return true
+	return slices.ContainsFunc(s.Steps, func(st Step) bool {
+		if !strings.Contains(st.Do, "{"+name+"}") {
+			return false
 		}
-	}
-	return false
-}
-
-func (s Step) enters(name string) bool {
-	return slices.Contains(s.uses(), name) && !s.parsed(nil).Observes() && !s.aimsAt(name)
-}
-
-func (s Step) aimsAt(name string) bool {
-	did := s.parsed(nil)
-	return slices.Contains(step.Names(did.Target+did.Near), name)
+		did := st.parsed(nil)
+		return !did.Observes() && !slices.Contains(step.Names(did.Target+did.Near), name)
+	})
 }
 
 func (s SOP) does(kind lowlevel.Kind) bool {

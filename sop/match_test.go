@@ -72,27 +72,6 @@ func TestAMessageNeedsQuotesAndTheUserIsToldWhere(t *testing.T) {
 	}
 }
 
-func TestCapitalsMakeANameOnlyWhereTheScreenMustShowIt(t *testing.T) {
-	for steps, fits := range map[string]bool{
-		`type "{name}" into "Name"; tap "Save"; expect "{name}"`: false,
-		`type "{name}" into "Name"; press enter; tap "{name}"`:   false,
-		`type "{name}" into "Search"; tap "{name}"; tap "Star"`:  true,
-		`tap "{name}"; tap "Star"`:                               true,
-	} {
-		s := sop.SOP{Instruction: "add {name} to my contacts"}
-		for line := range strings.SplitSeq(steps, "; ") {
-			s.Steps = append(s.Steps, sop.Step{Do: line})
-		}
-		for _, name := range []string{"Him", "My Boss"} {
-			_, bare := s.Match("Add " + name + " to my contacts")
-			_, quoted := s.Match(`Add "` + name + `" to my contacts`)
-			if bare != fits || !quoted {
-				t.Errorf("%s: %s fits %t, and in quotes %t", steps, name, bare, quoted)
-			}
-		}
-	}
-}
-
 func FuzzMatch(f *testing.F) {
 	f.Add(`send "{a}" to {b}'s`, `send "x" to Bob's`)
 	f.Add("给{a}\\{", "给“张”{\xff")
@@ -108,8 +87,8 @@ func FuzzMatch(f *testing.F) {
 
 func ExampleSOP_Match() {
 	s := sop.SOP{Instruction: "add {name} to my contacts with number {number}"}
-	fmt.Println(s.Match(`add "Ada" to my contacts with number 123`))
-	fmt.Println(s.Match(`add "Ada" to my contacts with number 123 and then call her`))
+	fmt.Println(s.Match("add Ada to my contacts with number 123"))
+	fmt.Println(s.Match("add Ada to my contacts with number 123 and then call her"))
 	// Output:
 	// map[name:Ada number:123] true
 	// map[] false

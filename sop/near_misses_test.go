@@ -45,7 +45,7 @@ func byHand(t *testing.T, pattern string) sop.SOP {
 	return s
 }
 
-func TestNoNearMissFits(t *testing.T) {
+func TestANearMissFitsOnlyIfItLooksLikeAName(t *testing.T) {
 	text, err := os.ReadFile("testdata/near_misses.txt")
 	if err != nil {
 		t.Fatal(err)
@@ -54,7 +54,7 @@ func TestNoNearMissFits(t *testing.T) {
 	misses := 0
 	for line := range strings.Lines(string(text)) {
 		line = strings.TrimSpace(line)
-		parts := strings.Split(strings.TrimLeft(line, "=@ "), " | ")
+		parts := strings.Split(strings.TrimLeft(line, "=@~ "), " | ")
 		switch {
 		case line == "" || line[0] == '#':
 		case line[0] == '@':
@@ -65,7 +65,7 @@ func TestNoNearMissFits(t *testing.T) {
 			}
 		default:
 			misses++
-			if values, ok := s.Match(parts[0]); ok {
+			if values, ok := s.Match(parts[0]); ok != (line[0] == '~') {
 				t.Errorf("%s against %s gives %v", line, s.Instruction, values)
 			}
 		}

@@ -66,7 +66,8 @@ type Step struct {
 	// Reviewed says that a reviewer judged its touches, and found no more than Kinds.
 	Reviewed bool `json:"reviewed,omitempty"`
 
-	// Control says, where a value chooses the target, which target was reviewed: a digest of its name.
+	// Control says, where a value chooses the target, which targets the review holds for:
+	// it is a digest of one control's name, or names a list whose rows only open pages.
 	Control string `json:"control,omitempty"`
 
 	// Replaces says that its field held text, which the user meant it to type over.

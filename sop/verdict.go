@@ -1,6 +1,7 @@
 package sop
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tapir/tapir/highlevel"
+	"github.com/tapir/tapir/internal/phone/firstpage"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/lowlevel"
@@ -30,7 +32,8 @@ func authorOf(made highlevel.Step) string {
 func (s Step) origin(screen perception.Screen, values map[string]string, modelsValues bool) lowlevel.Origin {
 	origin := lowlevel.Origin{Model: s.By == ByModel || modelsValues && len(s.uses()) > 0}
 	if s.Reviewed && s.Screen.is(screen, values) {
-		origin.Reviewed = !s.chosenByValue() || s.Control == s.controlDigest(values)
+		anyRow := s.forRows() && !modelsValues // With a model at hand, another row can be reviewed.
+		origin.Reviewed = !s.chosenByValue() || anyRow || s.Control == s.controlDigest(values)
 		origin.Kinds = s.Kinds
 	}
 	// What a learned step types over was never the user's choice, unless the step says so.
@@ -99,7 +102,13 @@ func isDialog(screen perception.Screen) bool {
 }
 
 // Where a value chooses a step's target, another value is another control, which
-// may do something else. So the reviewer's verdict is kept for the learned value alone.
+// may do something else. So the reviewer's verdict is kept for the learned value alone,
+// unless the target is a row of the user's data in a list whose rows only open pages.
+
+// rowsPrefix begins a [Step.Control] that stands for a list's rows.
+const rowsPrefix = "rows of "
+
+func (s Step) forRows() bool { return strings.HasPrefix(s.Control, rowsPrefix) }
 
 // chosenByValue reports whether a value decides what the step presses.
 func (s Step) chosenByValue() bool {
@@ -119,10 +128,54 @@ func (s Step) controlDigest(values map[string]string) string {
 	return fmt.Sprintf("c%.6x", sha256.Sum256([]byte(fold.Text(did.String()))))
 }
 
-// reviewedControl is the [Step.Control] of a step that was just learned with these values.
-func (s Step) reviewedControl(values map[string]string) string {
+// reviewedControl is the [Step.Control] of a step that was just learned from a move.
+func (s Step) reviewedControl(m move, values map[string]string) string {
 	if verb := s.parsed(nil).Verb; !s.Reviewed || !s.chosenByValue() || verb == "" || verb == step.Set {
 		return ""
 	}
+	if did := s.parsed(nil); did.Verb == step.Tap && did.Near == "" && m.opensRow() {
+		return cmp.Or(m.rows(), s.controlDigest(values))
+	}
 	return s.controlDigest(values)
+}
+
+// opensRow reports whether the move only opened the page of a row of the user's data. A menu may
+// be drawn as such rows too, and is told by the reviewer's having found one of them sensitive.
+func (m move) opensRow() bool {
+	return m.onRow() && m.navigates() && !m.SensitiveRows && !firstpage.SamePage(m.Before, m.After)
+}
+
+// rows names the list of which the move's target is a plain row, or is "".
+func (m move) rows() string {
+	if m.element.N > 0 {
+		return rowsOf(m.element)
+	}
+	// The row had to be scrolled for, so one like it stands in.
+	for _, e := range m.Before.Elements {
+		if rows := rowsOf(e); rows != "" && e.Role == m.Target.Role && e.ID == m.Target.ID {
+			return rows
+		}
+	}
+	return ""
+}
+
+// rowsOf names the list of which e is a plain row. It is empty for a button,
+// a switch or a command in a list, and for what is on a page that merely scrolls.
+func rowsOf(e perception.Element) string {
+	list := listOf(e)
+	if list == nil || strings.HasSuffix(list.Class, "ScrollView") || strings.HasSuffix(list.Class, "WebView") {
+		return ""
+	}
+	isControl := e.Checkable || strings.HasSuffix(e.Node.Class, "Button")
+	if isControl || !navigates(step.Step{Verb: step.Tap, Target: e.Title()}, e.Role, nil) {
+		return ""
+	}
+	return rowsPrefix + cmp.Or(list.ID, list.Class)
+}
+
+// leavesRows reports whether a verdict on a list's rows has met something that isn't one of them.
+func (s Step) leavesRows(target perception.Selector, screen perception.Screen) bool {
+	found := screen.Find(target)
+	other := func(e perception.Element) bool { return rowsOf(e) != s.Control }
+	return s.forRows() && (len(found) == 0 || slices.ContainsFunc(found, other))
 }
