@@ -29,7 +29,10 @@ def prepare(settings: Training) -> torch.dtype:
 
 
 def has_bf16() -> bool:
-    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    """Whether the hardware itself computes in bfloat16. Emulating it is slower than 32 bits."""
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def arguments() -> dict[str, Any]:
