@@ -55,8 +55,8 @@ func TestAGuestsNumberIsThatOfTheScreenItWasGiven(t *testing.T) {
 	r.Apps.Edit(func(s *apps.State) {
 		s.Notes = slices.Concat([]apps.Note{{Title: "Before"}}, s.Notes, []apps.Note{{Title: "After"}})
 	})
-	result, err := guest.Run(t.Context(), subgoals(fmt.Sprint("tap element ", meant.N), `expect "title" is "Ideas"`))
-	if err != nil || result.Outcome != agent.Done {
+	result, err := guest.Run(t.Context(), subgoals(fmt.Sprint("tap element ", meant.N), `read "title"`))
+	if err != nil || result.Answer != "Ideas" {
 		t.Errorf("%+v, %v", result, err)
 	}
 }

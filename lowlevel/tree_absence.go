@@ -19,6 +19,8 @@ func (g grounding) provesAbsence() bool {
 // doubtOfAbsence says why a target that a search didn't find may still exist, or "" if it is shown not to.
 func (g grounding) doubtOfAbsence() string {
 	seen := g.sightings()
+	// Nothing says where the target would be. The user's own steps are trusted to be on the right page, and a model's aren't.
+	unplaced := len(seen) == 0 && !g.isCondition && g.Page == ""
 	wasInDialog := len(seen) > 0 && seen[len(seen)-1].screen.Dialog()
 	switch unseen := g.whyNotAllSeen(); {
 	case g.screen.Dialog() && !wasInDialog:
@@ -31,9 +33,11 @@ func (g grounding) doubtOfAbsence() string {
 		return "the list is still loading"
 	case g.State != step.Gone:
 		return g.hidingSearch(seen) // a condition asks only whether this page has it
-	case len(seen) == 0 && !g.isCondition && g.Page == "" && !g.searchedFor():
+	case unplaced && g.modelScreen != nil && !g.searchedFor():
 		const unnamed = `it wasn't seen earlier, so this may be the wrong page; name its heading or a field, as in: gone from "Inbox"`
 		return cmp.Or(g.hidingSearch(seen), unnamed)
+	case unplaced && !hasList(g.screen):
+		return "it wasn't seen earlier, and this page has no list for it to be missing from (wait for … gone checks only the view)"
 	case len(seen) == 0 || g.Page != "":
 		return cmp.Or(g.hidingSearch(seen), g.hidingFilter(g.earlier))
 	}

@@ -35,7 +35,7 @@ func sheet() string {
 func TestGoneNeedsTheWholeList(t *testing.T) {
 	w := newWorld(t, numberedRows(180))
 	w.fails(`expect "Row 179" gone`, "is still there")
-	w.gives(`expect "Row 180" gone from "Page"`, "")
+	w.gives(`expect "Row 180" gone`, "")
 	newWorld(t, numberedRows(400)).fails(`expect "Row 399" gone`, "goes on after")
 }
 
@@ -88,17 +88,21 @@ func TestOnAPageWithNoListOnlyWhatWasSeenCanBeGone(t *testing.T) {
 	w.gives(`expect "Are you sure?"`, "")
 	w.dialog = ""
 	w.gives(`expect "Are you sure?" gone`, "")
-	w.fails(`expect "Zoe Adams" gone`, "wrong page")
+	w.fails(`expect "Zoe Adams" gone`, "has no list")
 	w.gives(`wait for "Zoe Adams" gone`, "")
 }
 
-func TestWhatWasNeverSeenIsGoneOnlyFromANamedPage(t *testing.T) {
+func TestAModelMustNameThePageThatSomethingUnseenIsGoneFrom(t *testing.T) {
 	w := newWorld(t, numberedRows(4))
-	w.fails(`expect "Milk" gone`, "wrong page")
+	w.gives(`expect "Milk" gone`, "")
+	got, err := w.doAs(`expect "Milk" gone`, new(w.look()))
+	wantFailure(t, "a model's step", got, err, "wrong page")
 	w.fails(`expect "Milk" gone from "Groceries"`, "not the page")
 	w.fails(`expect "Milk" gone from "Row 01"`, "not the page")
 	w.fails(`expect "Row 02" gone from "Page"`, "is still there")
-	w.gives(`expect "Milk" gone from "Page"`, "")
+	if _, err := w.doAs(`expect "Milk" gone from "Page"`, new(w.look())); err != nil {
+		t.Error(err)
+	}
 	w.gives(`if "Milk" gone`, "true")
 }
 
@@ -107,7 +111,9 @@ func TestARowThatWasScrolledToHasBeenSeen(t *testing.T) {
 	w.gives(`tap "Row 25"`, "")
 	w.panes[0].rows = slices.Delete(w.panes[0].rows, 25, 26)
 	w.panes[0].offset = min(w.panes[0].offset, w.panes[0].room())
-	w.gives(`expect "Row 25" gone`, "")
+	if _, err := w.doAs(`expect "Row 25" gone`, new(w.look())); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestEveryListIsSearched(t *testing.T) {
@@ -249,7 +255,7 @@ func TestStepsSpendFewActions(t *testing.T) {
 		{step: `tap "kettle"`, actions: 2},
 		{step: `collect ""`, actions: 2},
 		{step: `collect ""`, helper: true, actions: 1},
-		{step: `expect "Absent" gone from "Page"`, helper: true, actions: 1},
+		{step: `expect "Absent" gone`, helper: true, actions: 1},
 	} {
 		w := newWorld(t, rows())
 		w.helper = c.helper
@@ -318,7 +324,7 @@ func TestNoCheckPassesWithAWrongResult(t *testing.T) {
 			right      func(value string) bool
 		}{
 			{"collect", fmt.Sprintf(`collect %q`, word), func(v string) bool { return v == strings.Join(lines, "\n") }},
-			{"gone", fmt.Sprintf(`expect %q gone from "Page"`, name), func(string) bool { return !exists }},
+			{"gone", fmt.Sprintf(`expect %q gone`, name), func(string) bool { return !exists }},
 			{"near", fmt.Sprintf(`expect %q near %q`, price, name), func(string) bool { return exists && own[1] == price }},
 			{"read", fmt.Sprintf(`read %q`, name), func(v string) bool { return exists && v == own[1] }},
 			{"if", fmt.Sprintf(`if %q`, name), func(v string) bool { return v == strconv.FormatBool(exists) }},

@@ -245,12 +245,12 @@ func TestDragMakesAFolder(t *testing.T) {
 
 func TestASearchLeftByAnEarlierRunIsNoProofOfAbsence(t *testing.T) {
 	b := newBench(t, nil)
-	b.do("open Contacts", `expect "Nobody Known" gone from "Search contacts"`, `type "Bob" into "Search contacts"`)
+	b.do("open Contacts", `expect "Nobody Known" gone`, `type "Bob" into "Search contacts"`)
 	b.earlier, b.made = nil, nil
 	b.fails(`expect "Zoe Adams" gone`, `filtered by "Bob"`)
 	b.fails(`if "Zoe Adams"`, `filtered by "Bob"`)
 	b.equal(b.do(`if "Bob Nobody"`), "false")
-	b.do(`type "" into "#search_src_text"`, `expect "Nobody Known" gone from "Search contacts"`)
+	b.do(`type "" into "#search_src_text"`, `expect "Nobody Known" gone`)
 	b.equal(b.do(`if "Zoe Adams"`), "true")
 }
 
@@ -259,22 +259,6 @@ func TestAConditionAfterTheRunsOwnSearchIsAboutItsResults(t *testing.T) {
 	b.equal(b.do("open Contacts", `type "Bob" into "Search contacts"`, `if "No results"`), "false")
 	b.fails(`expect "Zoe Adams" gone`, `filtered by "Bob"`)
 	b.do(`type "Nobody" into "#search_src_text"`, `expect "Nobody Known" gone`)
-}
-
-func TestWordsThatMayBeAHintAreNotReadAsText(t *testing.T) {
-	field := func(attrs string) perception.Screen {
-		return layout(t, view(`EditText resource-id="a:id/box" text="Say something" `+attrs, 0, 200, 1000, 100))
-	}
-	for _, text := range []string{`read "#box"`, `if "#box" is ""`, `expect "#box" != ""`} {
-		move, err := groundOn(t, field(""), lowlevel.Subgoal{Text: text})
-		wantFailure(t, text, move, err, "its text or its hint")
-		if _, err := groundOn(t, field(`hint=""`), lowlevel.Subgoal{Text: text}); err != nil {
-			t.Errorf("%s, on a dump that gives hints: %v", text, err)
-		}
-	}
-	if _, err := groundOn(t, field(""), lowlevel.Subgoal{Text: `expect "#box" is "Say something"`}); err != nil {
-		t.Error(err)
-	}
 }
 
 func TestASearchBoxGivesItsQueryAndNotItsPrompt(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/bidi"
 
-	"github.com/tapir/tapir/internal/phone/textbox"
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/goal"
 	"github.com/tapir/tapir/internal/text/money"
@@ -58,34 +57,10 @@ func (g grounding) readField(e perception.Element) (Move, error) {
 	switch nameless := e.Value != "" && e.Label == fold.Clean(e.Value); {
 	case g.showsHint(e), nameless && (sameWords(e.Value, g.Target) || sameWords(e.Value, e.ID)):
 		move.Value = ""
-	case nameless && fold.Contains(e.Value, g.Target), g.mayBeHint(e) && g.hintWouldMatter(e):
-		return Move{}, failf("the field shows %s, and without the helper this phone doesn't say whether that is its text or its hint", quoted(e.Value))
+	case nameless && fold.Contains(e.Value, g.Target):
+		return Move{}, failf("the field shows %s, and this phone doesn't say whether that is its text or its hint", describe(e))
 	}
 	return move, nil
-}
-
-// mayBeHint reports whether nothing in the run shows that a field's few words are its text.
-func (g grounding) mayBeHint(field perception.Element) bool {
-	typed := slices.ContainsFunc(g.runActions, func(t Try) bool {
-		return t.Action.Verb == Paste || t.Action.Verb == Type && fold.Contains(field.Value, t.Action.Text)
-	})
-	// A row's title may be the field's name, but what stands under that is its content.
-	previews := func(row perception.Element) bool {
-		return len(row.Parts) > 1 && slices.Contains(row.Parts[1:], field.Value)
-	}
-	previewed := slices.ContainsFunc(g.earlier, func(s perception.Screen) bool { return slices.ContainsFunc(s.Elements, previews) })
-	return textbox.MayBeHint(field) && !typed && !previewed
-}
-
-// hintWouldMatter reports whether the step would come out otherwise if the field were empty.
-// A check that names the field's very words has not guessed a hint.
-func (g grounding) hintWouldMatter(field perception.Element) bool {
-	if g.Op == "" {
-		return true
-	}
-	ifEmpty, _ := g.Holds("")
-	ifText, _ := g.Holds(field.Value)
-	return ifEmpty != ifText && !fold.Contains(field.Value, g.Text)
 }
 
 // inline lists the elements in which the target is followed by its value.

@@ -120,7 +120,7 @@ func TestCheckBelievesOnlyWhatIsShown(t *testing.T) {
 func TestReadTakesTheValueAtOrBesideItsTarget(t *testing.T) {
 	s := column(t, `Button text="Battery&#10;80%"`, `TextView text="Your code is 4821. Tell no one."`, `TextView text="Total: $1,204.50"`,
 		`TextView text="Balance"`, `TextView text="-€3"`, `EditText hint="Name" text="Ann"`, `Switch text="Sync"`, `EditText password="true" text="x"`,
-		`TextView text="Edit note"`, `EditText text="Buy milk" hint="" resource-id="note_body"`, `TextView text="New memo"`)
+		`TextView text="Edit note"`, `EditText text="Buy milk" resource-id="note_body"`, `TextView text="New memo"`)
 	for target, want := range map[string]string{
 		"Battery": "80%", "Code": "4821", "Total": "$1,204.50", "Balance": "-€3", "Name": "Ann", "Sync": "off", "Password": "",
 		"Note": "Buy milk", "Memo": "",

@@ -208,7 +208,7 @@ func (r root) prominence() int {
 
 func parseNode(t tag) *Node {
 	n := &Node{}
-	var hidden, hinting, givesHints bool
+	var hidden, hinting bool
 	for _, a := range t.attrs {
 		switch a.name {
 		case "text":
@@ -216,7 +216,7 @@ func parseNode(t tag) *Node {
 		case "content-desc":
 			n.Description = unescape(a.raw)
 		case "hint":
-			n.Hint, givesHints = unescape(a.raw), true
+			n.Hint = unescape(a.raw)
 		case "class":
 			n.Class = unescape(a.raw)
 		case "package":
@@ -252,7 +252,6 @@ func parseNode(t tag) *Node {
 	if n.Class == "" && t.name != "node" {
 		n.Class = unescape(t.name)
 	}
-	n.Editable = n.Editable || givesHints && n.is("EditText") // so its text is known not to be a hint
 	if hidden {
 		n.Bounds = image.Rectangle{}
 	}

@@ -193,7 +193,8 @@ func opening(first move) []Step {
 
 // fieldText is what the move's field held. The fixed words by which a line names a field are no text of the user's.
 func (m move) fieldText(line step.Step) string {
-	short := len(strings.Fields(m.element.Value)) <= textbox.LongestHint
+	const longestHint = 6 // words
+	short := len(strings.Fields(m.element.Value)) <= longestHint
 	if short && len(step.Names(line.Target)) == 0 && wording.Contains(m.element.Value, line.Target) {
 		return textbox.Contents(m.element, m.element.Value)
 	}

@@ -53,6 +53,7 @@ var examples = map[string]Step{
 	`expect {n} == {price}`:                 {Verb: Expect, Name: "n", Value: "3", Op: Equal, Text: "$5.00"},
 	`expect {n} matches "\d{2}{dot}"`:       {Verb: Expect, Name: "n", Value: "3", Op: Matches, Text: `\d{2}a\.b`},
 	`let {left} = {n} - {price}`:            {Verb: Let, As: "left", Formula: "{n} - {price}"},
+	`expect "Milk" gone from "List"`:        {Verb: Expect, Target: "Milk", State: Gone, Page: "List"},
 	`if "Allow" gone`:                       {Verb: If, Condition: &Step{Verb: Expect, Target: "Allow", State: Gone}},
 	`while {n} >= 1`:                        {Verb: While, Condition: &Step{Verb: Expect, Name: "n", Value: "3", Op: AtLeast, Text: "1"}},
 	`else`:                                  {Verb: Else},

@@ -5,7 +5,6 @@ package textbox
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tapir/tapir/internal/text/fold"
 	"github.com/tapir/tapir/internal/text/lexicon"
@@ -26,16 +25,6 @@ func Contents(e perception.Element, known ...string) string {
 		return ""
 	}
 	return value
-}
-
-// LongestHint is the most words that are taken to be possible in a hint.
-const LongestHint = 6
-
-// MayBeHint reports whether a field shows a few words, on a dump that doesn't tell text from hint.
-func MayBeHint(e perception.Element) bool {
-	dumpTells := e.Node != nil && (e.Node.Editable || e.Node.Hint != "")
-	short := len(strings.Fields(e.Value)) <= LongestHint && !strings.Contains(e.Value, "\n")
-	return e.Role == perception.Field && !dumpTells && short && strings.ContainsFunc(e.Value, unicode.IsLetter)
 }
 
 // IsSearch reports whether a field's id or name makes it a search box.
