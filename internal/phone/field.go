@@ -42,7 +42,7 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 	if field == nil && screen.Interrupted() {
 		return &screen, lowlevel.Failure("a call or a system dialog came to the front, so the text may not have arrived")
 	}
-	if field == nil && t.field == nil {
+	if field == nil && t.field == nil && t.ifEmpty {
 		return note("the field is not in the tree, so the text was typed at the cursor, with nothing deleted, and could not be read back")
 	}
 	if field == nil {

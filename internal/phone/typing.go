@@ -18,6 +18,7 @@ import (
 const (
 	maxText    = 10_000 // characters
 	usualBurst = 100    // longer ones time out or arrive out of order
+	blindClear = 200    // characters deleted on each side of the cursor, in a field that can't be read
 
 	errNoUnicode lowlevel.Failure = "Android's own input command types only ASCII; for this text, use --helper on, or install ADBKeyboard on the phone (github.com/senzhk/ADBKeyBoard)"
 	errNoFocus   lowlevel.Failure = "no text field has the focus"
@@ -30,6 +31,7 @@ type typist struct {
 	appends bool
 	kept    string // the start of text, which the field held already
 	secret  bool
+	ifEmpty bool // the gate let it through on the chance that there is no text to lose
 	want    perception.Want
 	field   *perception.Element // as last seen; nil if it isn't in the tree
 	form    perception.Screen   // the screen that field is of
@@ -41,7 +43,7 @@ func (p *Phone) typeText(ctx context.Context, a lowlevel.Action, on perception.S
 	if err := typable(a.Text); err != nil {
 		return nil, err
 	}
-	t := &typist{Phone: p, text: a.Text, appends: a.Append, secret: len(a.Secrets) > 0, want: want, form: on}
+	t := &typist{Phone: p, text: a.Text, appends: a.Append, secret: len(a.Secrets) > 0, ifEmpty: a.IfEmpty, want: want, form: on}
 	if !keyable(t.text) && p.resident(ctx) == nil { // refuse before touching anything
 		if installed, err := p.listsADBKeyboard(ctx, true); !installed {
 			return nil, cmp.Or(err, error(errNoUnicode))
@@ -57,7 +59,7 @@ func (p *Phone) typeText(ctx context.Context, a lowlevel.Action, on perception.S
 		t.kept, t.text = content(t.field), content(t.field)+a.Text
 	}
 	fill := t.fill
-	if a.IfEmpty {
+	if t.ifEmpty {
 		fill = t.fillIfEmpty
 	}
 	screen, err := fill(ctx)

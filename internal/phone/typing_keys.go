@@ -100,12 +100,14 @@ func pieces(text string, size int) []string {
 
 // clear deletes the field's text key by key, since Ctrl+A types an "a" on some
 // phones. An empty field gets no keys: Backspace there removes a recipient's chip.
-// Nor does one that isn't in the tree, since nobody has seen what would be lost.
 func (t *typist) clear(ctx context.Context) error {
 	if t.appends {
 		return t.backToKept(ctx)
 	}
 	n := utf8.RuneCountInString(content(t.field))
+	if t.field == nil && !t.ifEmpty {
+		n = blindClear
+	}
 	if n == 0 {
 		return nil
 	}

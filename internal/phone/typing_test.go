@@ -367,13 +367,16 @@ func TestOnlyHarmlessReformattingCountsAsTyped(t *testing.T) {
 	}
 }
 
-func TestTypingIntoAFieldThatIsNotInTheTreeDeletesNothing(t *testing.T) {
+func TestAFieldThatIsNotInTheTreeIsReplacedUnlessItsTextMustBeKept(t *testing.T) {
 	t.Parallel()
 	r := newNote(t, small())
 	r.do(r.typeInto("body", "Milk"))
 	r.sim.Inject(func(f *android.Faults) { f.BlankTree = true })
 	r.look()
-	r.do(lowlevel.Action{Verb: lowlevel.Type, Text: " and eggs"})
+	r.do(lowlevel.Action{Verb: lowlevel.Type, Text: " and eggs", IfEmpty: true})
 	r.wantField("body", "Milk and eggs")
 	r.wantNote("nothing deleted")
+	r.do(lowlevel.Action{Verb: lowlevel.Type, Text: "Tea"})
+	r.wantField("body", "Tea")
+	r.wantNote("could not be read back")
 }
