@@ -62,10 +62,12 @@ func (p *Phone) freezeRotation() {
 }
 
 // awaitIdle goes by events alone, as UiAutomation.waitForIdle does: a screen that keeps sending
-// them fails however still it looks, and one that stops in time is read.
+// them fails however still it looks, and one that stops in time is read. The wait begins once the
+// program has started and connected, so a transition that is over by then adds nothing to a dump.
 func (p *Phone) awaitIdle(ctx context.Context) bool {
 	began := time.Now()
-	starting := max(0, p.delays.Dump-idleQuiet) // the limit runs from when the program has connected
+	starting := max(0, p.delays.Dump-idleQuiet)
+	_ = pause.For(ctx, starting)
 	for giveUp := began.Add(starting + p.delays.IdleTimeout); ctx.Err() == nil; {
 		frame, now := p.Frame(), time.Now()
 		switch endless := frame.Restless || frame.Settles.After(began.Add(idleLimit)) || p.currentFaults().DumpNotIdle; {
@@ -76,7 +78,7 @@ func (p *Phone) awaitIdle(ctx context.Context) bool {
 		case frame.Settles.After(now):
 			_ = pause.For(ctx, frame.Settles.Sub(now))
 		default:
-			return pause.For(ctx, p.delays.Dump) == nil
+			return pause.For(ctx, p.delays.Dump-starting) == nil
 		}
 	}
 	return false
