@@ -15,9 +15,10 @@ import (
 	"github.com/tapir/tapir/internal/sim/display"
 	model "github.com/tapir/tapir/internal/sim/helper"
 	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
 )
 
-var flings = flag.Int("flings", 30, "how many coasting lists to tap on")
+var flings = flag.Int("flings", 30, "how many coasting lists, and how many leaving pages, to tap on")
 
 // coasting is a phone whose list moves on between any two readings, and before a touch lands.
 type coasting struct {
@@ -69,5 +70,29 @@ func TestATapOnAListThatHasBegunToCoastHitsItsRowOrIsNotMade(t *testing.T) {
 			t.Errorf("%d of %d taps were made, so only one case was tried", made, *flings)
 		}
 		t.Logf("%d of %d taps were made, and the rest were dropped as stale", made, *flings)
+	})
+}
+
+func TestATapOnAPageThatHasBegunToLeaveIsNotMade(t *testing.T) {
+	screen := demoApps(apps.Options{Transition: 300 * time.Millisecond})
+	inVirtualTime(t, android.Options{Display: screen}, func(t *testing.T, r *rig) {
+		model.Install(r.sim.Phone, model.Options{})
+		r.options.Helper = "on"
+		random := rand.New(rand.NewPCG(3, 4))
+		rows := []string{"Display", "Sound", "Battery"}
+		for range *flings {
+			screen.Stop(apps.SettingsApp)
+			r.goTo("Settings")
+			tap, other := r.tapOn(rows[random.IntN(len(rows))]), r.element(rows[random.IntN(len(rows))]).Point
+			r.sim.Use(func(d display.Display, now time.Time) { d.Gesture(now, other, other, 0, false) })
+			opened := frontPage(screen.State()).Name
+			time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
+			if err := r.try(tap); !errors.Is(err, lowlevel.ErrStale) || frontPage(screen.State()).Name != opened {
+				t.Fatalf("got %v on the page %+v", err, frontPage(screen.State()))
+			}
+			if returned := r.screen; !perception.Compare(returned, r.look()).None() {
+				t.Fatalf("the tap returned a page that was still moving:\n%s", returned.Render(0))
+			}
+		}
 	})
 }

@@ -31,10 +31,14 @@ type earlyFlags struct {
 }
 
 func (p *Phone) listFlagsEarly(ctx context.Context, version int) {
-	if p.helper.listsFlags {
-		list := func(ctx context.Context) (output, error) { return p.run(ctx, listFlags, plainly) }
-		p.helper.flags = earlyFlags{version, inBackground(ctx, list)}
+	if !p.helper.listsFlags {
+		return
 	}
+	if outdated := p.helper.flags.listing; outdated != nil {
+		outdated.cancel()
+	}
+	list := func(ctx context.Context) (output, error) { return p.run(ctx, listFlags, plainly) }
+	p.helper.flags = earlyFlags{version, inBackground(ctx, list)}
 }
 
 // takeFlags returns, once, the list that came with the last observation. It is nil if none did.

@@ -13,7 +13,7 @@ import (
 // glance is how often the display is asked for news, since it sends no events.
 const glance = 5 * time.Millisecond
 
-const mostAnnouncements = 2 // in one wait
+const mostAnnouncements = 5 // in one wait
 
 type look struct{ Change, Motion, Loading int }
 

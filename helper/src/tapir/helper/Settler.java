@@ -19,8 +19,11 @@ final class Settler {
     static final int POLL_MS = 400;
     /** The bound on motion for a screen that has already outlasted the full one. */
     static final int RESTLESS_MS = 500;
-    /** How often one wait tells its listener, which would otherwise hear of every frame of a silent fling. */
-    static final int MOST_ANNOUNCEMENTS = 2;
+    /**
+     * How often one wait tells its listener, which would otherwise hear of every frame of a silent fling.
+     * A transition seems to end after each of its events, so this is enough for one of 400 ms.
+     */
+    static final int MOST_ANNOUNCEMENTS = 5;
 
     /** Hears of a new reading that will be the result of a wait, unless the screen changes again. */
     interface Listener {

@@ -27,6 +27,14 @@ public class SettlerTest {
             events.add(at);
         }
 
+        /** Shows something else in each frame, and then comes to rest, with no event. */
+        void moveSilently(int begins, int ends, String atRest) {
+            for (int t = begins; t < ends; t += 16) {
+                shown.put((long) t, "moving" + ".".repeat(t));
+            }
+            shown.put((long) ends, atRest);
+        }
+
         @Override
         public long now() {
             return now;
@@ -234,21 +242,48 @@ public class SettlerTest {
         assertEquals(settler.current().version, (int) announced.firstEntry().getValue());
     }
 
+    /** The race's figures come from internal/sim/helper, which must not be quicker than this class. */
     @Test
-    public void flingsThatSendNoEventsAreWaitedOut() throws InterruptedException {
+    public void theRacesTransitionIsSettledAndListedAsSoonAsItsModelSays() throws InterruptedException {
+        final int ends = 300, listing = 45, modelled = ends + Settler.QUIET_MS;
+        for (int between : new int[] {0, 16, 50, 100}) {
+            SettlerTest run = new SettlerTest();
+            run.showTheFirstScreen();
+            run.screen.moveSilently(1, ends, "display");
+            for (long t = ends; between > 0 && t > 0; t -= between) {
+                run.screen.events.add(t);
+            }
+            assertEquals("display", run.actAndSettle());
+            long settled = run.screen.now, listedFrom = settled;
+            if (run.announced.containsValue(run.settler.current().version)) {
+                listedFrom = run.announced.lastKey();
+            }
+            long ready = Math.max(settled, listedFrom + listing);
+            assertTrue("ready at " + ready + " with " + between + " ms between events", ready <= modelled);
+        }
+    }
+
+    @Test
+    public void flingsAndTransitionsThatSendNoEventsAreWaitedOut() throws InterruptedException {
         Random random = new Random(1);
         for (int i = 0; i < 1000; i++) {
             SettlerTest run = new SettlerTest();
             run.showTheFirstScreen();
             run.screen.readCost = 5 + random.nextInt(120);
-            int begins = random.nextInt(400), ends = begins + 20 + random.nextInt(1400);
-            for (int t = begins; t < ends; t += 16) {
-                run.screen.shown.put((long) t, "coasting" + ".".repeat(t));
+            int begins = random.nextInt(400);
+            if (random.nextBoolean()) { // a transition, with a gap between its two windows
+                run.screen.shown.put((long) begins, "");
+                begins += 1 + random.nextInt(300);
             }
-            run.screen.shown.put((long) ends, "at rest");
-            assertEquals("fling " + i, "at rest", run.actAndSettle());
+            run.screen.moveSilently(begins, begins + 20 + random.nextInt(1400), "at rest");
+            assertEquals("case " + i, "at rest", run.actAndSettle());
             assertTrue(run.announced.size() <= Settler.MOST_ANNOUNCEMENTS);
             assertFalse(run.settler.busy());
+
+            int judged = run.settler.current().version, again = (int) run.screen.now + 1;
+            run.screen.moveSilently(again, again + 300, "further on");
+            run.screen.now = again + random.nextInt(600);
+            assertNotEquals("case " + i + " moved again", judged, run.settler.current().version);
         }
     }
 }
