@@ -1,6 +1,7 @@
 package highlevel
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tapir/tapir/internal/reply"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/wording"
 	"github.com/tapir/tapir/models"
 	"github.com/tapir/tapir/perception"
 )
@@ -27,14 +29,14 @@ const (
 // choose asks for one of the steps that are possible on the screen. The schema
 // lists them, so a server that enforces it lets the model say nothing else.
 func choose(ctx context.Context, model models.Model, s State) (Plan, error) {
-	targets := targetsOn(s.Screen)
-	request := models.Request{System: chooserPrompt, Prompt: shortPrompt(s, targets), Schema: reply.Narrow(schema, forms(s, targets)...)}
+	h, targets := historyOf(s), targetsOn(s.Screen)
+	request := models.Request{System: chooserPrompt, Prompt: shortPrompt(s, h, targets), Schema: reply.Narrow(schema, forms(s, h, targets)...)}
 	return reply.Ask(ctx, model, request, readPlan)
 }
 
-// shortPrompt ends with the task and the labels that match it, since a small
-// model copies best from what it has just read.
-func shortPrompt(s State, targets []target) string {
+// shortPrompt ends with what code can tell of where the task stands. A small model
+// attends to what it has just read, and can't work these out from the screen.
+func shortPrompt(s State, h history, targets []target) string {
 	var b strings.Builder
 	line := func(title, separator string, items []string) {
 		if len(items) > 0 {
@@ -49,14 +51,22 @@ func shortPrompt(s State, targets []target) string {
 	line("A procedure that may help", "; ", fit(s.Guide, chooserSection))
 	line("Said so far", "; ", fitLast(s.Earlier, chooserSection))
 	line("Task", "", []string{s.Instruction})
-	line("Steps so far", "; ", latest(s.Steps))
+	line("Steps so far", "; ", latest(h.path))
+	line("No use here", "; ", latest(h.deadEnds))
 	line("Values", "; ", values(s, chooserSection))
 	if s.Objection != "" {
 		line("Take note", "", []string{clip(oneLine(s.Objection), chooserSection)})
 	}
-	whole, partly := matches(s, targets)
+	if len(h.path) > 0 {
+		line("Left", "", []string{cmp.Or(clip(wordsLeft(s, h.used()), chooserSection), "nothing")})
+	}
+	whole, partly := matches(s, h, targets)
 	line("Matches in part", ", ", shown(partly))
 	line("Matches", ", ", shown(whole))
+	line("To confirm", ", ", shown(slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
+		return t.Role != perception.Button || !wording.Confirmers.Is(t.Label)
+	})))
+	line("Last step", "", h.lastEffect())
 	return b.String()
 }
 
@@ -82,32 +92,19 @@ func shown(targets []target) (all []string) {
 	return all
 }
 
-func latest(steps []Step) (told []string) {
-	for _, s := range steps[max(0, len(steps)-chooserSteps):] {
-		text := clip(oneLine(s.Subgoal.Text), lineBytes)
-		if futile(s) {
-			text += " (no use)"
-		}
-		told = append(told, text)
-	}
-	return told
-}
-
-// matches returns the targets whose words the instruction has, wholly or in part,
-// the best first. Those that a step has already aimed at, or filled, are left out.
-func matches(s State, targets []target) (whole, partly []target) {
-	asked := wordsOf(s.Instruction)
+// matches returns the controls whose words the instruction has, wholly or in part,
+// the best first. Each has a word that no step has yet aimed at or typed.
+func matches(s State, h history, targets []target) (whole, partly []target) {
+	asked := wordsOf(s)
+	left := asked.without(h.used())
 	for _, t := range asked.rank(targets) {
-		used := slices.ContainsFunc(s.Steps, func(made Step) bool {
-			did := made.Subgoal.Step()
-			return t.label != "" && (did.Target == t.label || t.Role == perception.Field && did.Text == t.label)
-		})
 		found, all := asked.overlap(t.Title())
+		unused, _ := left.overlap(t.Title())
 		switch {
-		case used || !t.Control() || found == 0 || len(whole)+len(partly) == chooserMatches:
+		case unused == 0, !t.Control(), h.spent(t), len(whole)+len(partly) == chooserMatches:
 		case 3*found >= 2*all:
 			whole = append(whole, t)
-		default:
+		case 3*found >= all, found > fullWeight:
 			partly = append(partly, t)
 		}
 	}

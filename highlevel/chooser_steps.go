@@ -16,10 +16,9 @@ import (
 
 // A server's grammar slows with every alternative, so each kind has a bound.
 const (
-	longestName  = 60 // characters
-	mostTargets  = 120
-	mostTyping   = 400 // steps, over all of a screen's fields
-	mostEvidence = 4
+	longestName = 60 // characters
+	mostTargets = 120
+	mostTyping  = 400 // steps, over all of a screen's fields
 )
 
 // target is an element, with the words by which a step singles it out.
@@ -81,9 +80,9 @@ func opening(text string) string {
 func quote(label string) string { return strings.ReplaceAll(fold.Quote(label, 0), "{", `\{`) }
 
 // forms are the replies that make sense in a state.
-func forms(s State, targets []target) []reply.Form {
+func forms(s State, h history, targets []target) []reply.Form {
 	var steps, answers []any
-	tried := deadEnds(s)
+	tried := h.barred()
 	for _, text := range slices.Concat(touches(s, targets), typing(s, targets), moves(s)) {
 		if !tried[text] {
 			steps, tried[text] = append(steps, text), true
@@ -96,8 +95,8 @@ func forms(s State, targets []target) []reply.Form {
 	if len(steps) > 0 {
 		all = append(all, reply.Form{"status": {Act}, "subgoals": steps})
 	}
-	if signs := signs(s, targets); len(signs) > 0 {
-		all = append(all, reply.Form{"status": {Done}, "evidence": signs})
+	if signs := signs(s, targets); len(signs) > 0 && h.advanced {
+		all = append(all, reply.Form{"status": {Done}, "evidence": signs[:1]})
 	}
 	if len(answers) > 0 { // a value that code read needs no evidence
 		all = append(all, reply.Form{"status": {Done}, "message": answers})
@@ -172,33 +171,8 @@ func moves(s State) []string {
 	return steps
 }
 
-// deadEnds are the steps that were taken on this very screen, and left it as it
-// was or had to be undone. At temperature 0 a model would only take them again.
-func deadEnds(s State) map[string]bool {
-	dead := map[string]bool{}
-	here := func(screen perception.Screen) bool { return perception.Compare(screen, s.Screen).None() }
-	for i, did := range s.Steps {
-		undone := i+1 < len(s.Steps) && goesBack(s.Steps[i+1]) && here(s.Steps[i+1].After)
-		stayed := here(did.After) && !did.Repainted() && did.Subgoal.Step().Verb != step.Wait
-		if here(did.Before) && (stayed || undone) {
-			dead[did.Subgoal.Text] = true
-		}
-	}
-	return dead
-}
-
-func goesBack(s Step) bool {
-	did := s.Subgoal.Step()
-	return did.Verb == step.Press && did.Text == "back"
-}
-
-// futile reports whether a step failed, or acted to no effect.
-func futile(s Step) bool {
-	return s.Failure != "" || len(s.Actions) > 0 && s.Change.None() && !s.Subgoal.Step().Silent()
-}
-
-// signs lists the evidence for a done: what the last step that worked has brought
-// about, if the screen still shows it. Before any such step there is none.
+// signs lists the evidence for a done, the most telling first: what the last step that
+// worked has brought about, if the screen still shows it. Before any such step there is none.
 func signs(s State, targets []target) (evidence []any) {
 	worked := slices.DeleteFunc(slices.Clone(s.Steps), futile)
 	if len(worked) == 0 {
@@ -207,7 +181,7 @@ func signs(s State, targets []target) (evidence []any) {
 	last := worked[len(worked)-1]
 	did := last.Subgoal.Step()
 	typed := did.Verb == step.Type
-	for _, t := range wordsOf(s.Instruction).rank(targets) {
+	for _, t := range wordsOf(s).rank(targets) {
 		wasThere := slices.ContainsFunc(last.Before.Elements, func(e perception.Element) bool {
 			return e.Label == t.Label && e.Value == t.Value && e.Role == t.Role && e.Selected == t.Selected
 		})
@@ -226,5 +200,5 @@ func signs(s State, targets []target) (evidence []any) {
 	for _, label := range last.Change.Removed {
 		evidence = append(evidence, quote(opening(label))+" gone")
 	}
-	return evidence[:min(len(evidence), mostEvidence)]
+	return evidence
 }

@@ -98,12 +98,22 @@ func TestWhatAConstrainedModelIsOffered(t *testing.T) {
 			[]string{`tap "About"`}, []string{"done", `tap "Help"`}},
 		"no step that was undone": {State{Screen: menu, Steps: []Step{made(`tap "Settings"`, menu, off), made("press back", off, menu)}},
 			[]string{`tap "Help"`}, []string{`tap "Settings"`}},
+		"no done once a later step did nothing": {State{Screen: menu, Steps: []Step{made(`tap "Wi-Fi"`, off, menu), made(`tap "Help"`, menu, menu)}},
+			[]string{`tap "About"`}, []string{"done"}},
+		"no done, and no way back in, after a detour of two pages": {State{Screen: menu, Steps: []Step{
+			made(`tap "About"`, menu, form), made(`tap "Name"`, form, off), made("press back", off, form), made("press back", form, menu),
+		}}, []string{`tap "Help"`}, []string{"done", `tap "About"`}},
+		"the way back to a page where work was done": {State{Screen: menu, Steps: []Step{
+			made(`tap "Settings"`, menu, off), made(`turn on "Wi-Fi"`, off, on), made("press back", on, menu),
+		}}, []string{`tap "Settings"`, `done expect "Settings"`}, nil},
+		"no other touch of a switch that didn't move": {State{Screen: off, Steps: []Step{made(`turn on "Wi-Fi"`, off, off)}},
+			[]string{"press back"}, []string{"tap", "turn"}},
 		"a switch as it stands": {State{Screen: on, Steps: []Step{made(`turn on "Wi-Fi"`, off, on)}},
 			[]string{`done expect "Wi-Fi" on`}, []string{`done expect "Wi-Fi" off`}},
 		"what a field was given": {State{Screen: filled, Steps: []Step{made(`type "Ada" into "Name"`, form, filled)}},
 			[]string{`done expect "Name" contains "Ada"`}, []string{`done expect "Ada"`}},
-		"only what is new as evidence": {State{Screen: menu, Steps: []Step{made(`tap "More"`, screenWith(t, "More", "Help"), menu)}},
-			[]string{`done expect "About"`, `done expect "More" gone`}, []string{`done expect "Help"`}},
+		"only what is new as evidence": {State{Instruction: "help", Screen: menu, Steps: []Step{made(`tap "More"`, screenWith(t, "More", "Help"), menu)}},
+			[]string{`done expect "Settings"`}, []string{`done expect "Help"`}},
 		"the user's words": {State{Screen: form, Instruction: `tell Ada's mum 'I'm late' (555-0110), pay $40 to [PHONE_1] and say see you at six?`},
 			[]string{`type "I'm late" into "Name"`, `type "555-0110" into "Name"`, `type "40" into "Name"`, `type "[PHONE_1]" into "Name"`, `type "see you at six?" into "Name"`},
 			[]string{`type "PHONE_1`, `type "{{secret`}},
@@ -129,16 +139,39 @@ func TestWhatAConstrainedModelIsOffered(t *testing.T) {
 	}
 }
 
-func TestAConstrainedModelIsToldWhichLabelsMatch(t *testing.T) {
-	menu, settings := screenWith(t, "Settings"), screenWith(t, "text:General", "Settings", "Sort by", "on:Show a dialpad", "Hide empty groups", "To do")
-	s := State{Instruction: "in settings, stop showing the dial pad to groups", Screen: settings, Steps: []Step{made(`tap "Settings"`, menu, settings)}}
-	const want = `Screen: text "General", "Settings", "Sort by", "Show a dialpad" on, "Hide empty groups", "To do"
+func TestAConstrainedModelIsToldWhereTheTaskStands(t *testing.T) {
+	menu, settings := screenWith(t, "Settings"), screenWith(t, "text:General", "Settings", "Sort by", "on:Show a dialpad", "Hide empty groups", "OK")
+	s := State{Instruction: "in settings, stop showing the dial pad to groups", Screen: settings, Steps: []Step{
+		made(`tap "Settings"`, menu, settings), made(`tap "Sort by"`, settings, menu), made("press back", menu, settings),
+	}}
+	const want = `Screen: text "General", "Settings", "Sort by", "Show a dialpad" on, "Hide empty groups", "OK"
 Task: in settings, stop showing the dial pad to groups
 Steps so far: tap "Settings"
+No use here: tap "Sort by"
+Left: stop showing dial groups
 Matches in part: "Hide empty groups"
 Matches: "Show a dialpad" on
+To confirm: "OK"
+Last step: opened
 `
 	if got := asked(t, models.Traits{Constrained: true}, s).Prompt; got != want {
 		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestWhichWordsMatch(t *testing.T) {
+	for _, c := range []struct {
+		instruction, label string
+		matches            bool
+	}{
+		{"sorting by date", "Sort by", true}, {"open the dial pad", "Dialpad", true}, {"call Bob", "Bob", true}, {"打开设置", "设置", true},
+		{"open recipes", "Recipes", true}, {"rename a recipe", "Lock recipe", false}, {"add a row", "A", false},
+		{"play take1", "take2", false}, {"save the content", "Contacts", false}, {"go to bed", "Add to list", false},
+	} {
+		s := State{Instruction: c.instruction, Screen: screenWith(t, c.label)}
+		s.Screen.App = "org.example.recipes"
+		if prompt := asked(t, models.Traits{Constrained: true}, s).Prompt; strings.Contains(prompt, "Matches") != c.matches {
+			t.Errorf("got:\n%s", prompt)
+		}
 	}
 }

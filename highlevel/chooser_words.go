@@ -14,43 +14,99 @@ import (
 	"github.com/tapir/tapir/internal/text/lazy"
 )
 
-// stemLetters is how much of a word must match, so that "sorting" finds "Sort by".
-const stemLetters = 4
+const (
+	// stemLetters is the least that two forms of a word share, as "sorting" and "sort" do,
+	// and endingLetters how much of the shorter may differ.
+	stemLetters, endingLetters = 4, 2
+
+	// fullWeight is that of a word that tells labels apart. One that matches by chance weighs 1.
+	fullWeight = 4
+)
 
 // taskWords are an instruction's words, to be compared with labels.
 type taskWords struct {
-	words  []string
-	joined string // without spaces, so that "dial pad" finds "Dialpad"
+	words []string
+	app   []string // of its package, which name what the whole app is about
 }
 
-func wordsOf(instruction string) taskWords {
-	words := fold.Words(instruction)
-	return taskWords{words, strings.Join(words, "")}
+func wordsOf(s State) taskWords {
+	return taskWords{fold.Words(s.Instruction), fold.Words(s.Screen.App)}
+}
+
+// without leaves out the words that a text has too.
+func (a taskWords) without(text string) taskWords {
+	other := fold.Words(text)
+	var left []string
+	for i, word := range a.words {
+		halfOfOne := i > 0 && slices.Contains(other, a.words[i-1]+word) || i+1 < len(a.words) && slices.Contains(other, word+a.words[i+1])
+		if !halfOfOne && !says(other, word) {
+			left = append(left, word)
+		}
+	}
+	return taskWords{left, a.app}
+}
+
+// says reports whether words have a form of a word, or its halves: "dial pad" for "dialpad".
+func says(words []string, word string) bool {
+	for i, said := range words {
+		if sameWord(said, word) || i > 0 && words[i-1]+said == word {
+			return true
+		}
+	}
+	return false
+}
+
+func sameWord(a, b string) bool {
+	p, q := []rune(a), []rune(b)
+	switch {
+	case strings.ContainsFunc(a+b, unicode.IsDigit):
+		return a == b
+	case fold.Unspaced(p[0]) || fold.Unspaced(q[0]):
+		return strings.Contains(a, b) || strings.Contains(b, a)
+	}
+	stem := max(stemLetters, min(len(p), len(q))-endingLetters)
+	return a == b || min(len(p), len(q)) >= stem && slices.Equal(p[:stem], q[:stem])
+}
+
+func (a taskWords) weight(word string) int {
+	letters := []rune(word)
+	short := len(letters) < stemLetters && !strings.ContainsFunc(word, unicode.IsDigit) && !fold.Unspaced(letters[0])
+	if short || says(a.app, word) {
+		return 1
+	}
+	return fullWeight
 }
 
 // overlap weighs the words of a label that the instruction has, and all of them.
-// Short words such as "to" match by chance, so they count only with others.
+// Words that match by chance count only with others, or as a whole label of more than a letter.
 func (a taskWords) overlap(label string) (found, all int) {
 	telling := false
 	for _, word := range fold.Words(label) {
-		letters := []rune(word)
-		weight, has := 1, slices.Contains(a.words, word)
-		switch {
-		case unicode.IsDigit(letters[0]):
-			weight = stemLetters
-		case len(letters) >= stemLetters || fold.Unspaced(letters[0]):
-			stem := string(letters[:min(len(letters), stemLetters)])
-			sameStem := slices.ContainsFunc(a.words, func(said string) bool { return strings.HasPrefix(said, stem) })
-			weight, has = stemLetters, sameStem || strings.Contains(a.joined, word)
-		}
-		if all += weight; has {
-			found, telling = found+weight, telling || weight > 1
+		weight := a.weight(word)
+		if all += weight; says(a.words, word) {
+			found, telling = found+weight, telling || weight == fullWeight
 		}
 	}
-	if !telling && found < all {
+	if !telling && (found < all || utf8.RuneCountInString(label) == 1) {
 		return 0, all
 	}
 	return found, all
+}
+
+// wordsLeft is what of the instruction the steps haven't used, as the user spelled it.
+// A short word stays only if it may be a name.
+func wordsLeft(s State, used string) string {
+	left := wordsOf(s).without(used)
+	var kept []string
+	for i, spelled := range strings.Fields(s.Instruction) {
+		named := i > 0 && spelled != strings.ToLower(spelled)
+		if slices.ContainsFunc(fold.Words(spelled), func(word string) bool {
+			return slices.Contains(left.words, word) && (named || left.weight(word) == fullWeight)
+		}) {
+			kept = append(kept, spelled)
+		}
+	}
+	return strings.Join(kept, " ")
 }
 
 // rank sorts targets by how much of the instruction they repeat, and how little else.

@@ -91,8 +91,16 @@ func (v *varier) vary(ctx context.Context, original Trajectory) Trajectory {
 	if v.IntN(3) > 0 {
 		v.relabel(&t)
 	}
-	v.stumble(&t)
+	if v.IntN(4) == 0 {
+		v.stumble(&t, v.detour)
+	}
 	v.swapLabels(t)
+	if v.IntN(3) == 0 {
+		v.stumble(&t, v.idleTap)
+	}
+	if v.IntN(5) > 0 {
+		v.thin(t)
+	}
 	if last := len(t.Turns) - 1; t.Turns[last].Reply.Status == highlevel.Done {
 		t.Turns[last].Reply = conclude(ctx, t.state(last), t.Turns[last].Reply.Message)
 	}
@@ -223,4 +231,28 @@ func (v *varier) loosely(label string) string {
 		words = slices.Delete(words, drop, drop+1)
 	}
 	return strings.Join(words, " ")
+}
+
+// thin takes most of the rows that no step needs off every screen. What is left
+// can't be known by heart, and costs far less to train on.
+func (v *varier) thin(t Trajectory) {
+	stays := map[string]bool{}
+	for _, turn := range t.Turns {
+		stays[turn.target().Title()], stays[turn.Step.Subgoal.Step().Target] = true, true
+	}
+	for _, screen := range t.screens() {
+		thinned := screen.Rewrite(strings.Clone) // its tree is shared with the original's
+		heading := slices.IndexFunc(thinned.Elements, func(e perception.Element) bool { return e.Label != "" })
+		for i, e := range thinned.Elements {
+			if _, settled := stays[e.Title()]; !settled {
+				stays[e.Title()] = i == heading || len(v.tappedIn[e.Title()]) >= sharedByApps || v.IntN(4) == 0
+			}
+			if row := e.Node; !stays[e.Title()] && e.Label != "" && e.Role != perception.Field && row.Parent != nil {
+				row.Parent.Children = slices.DeleteFunc(row.Parent.Children, func(n *perception.Node) bool { return n == row })
+			}
+		}
+		if parsed, err := perception.Parse(thinned.Dump()); err == nil {
+			screen.Tree, screen.Elements = parsed.Tree, parsed.Elements
+		}
+	}
 }
