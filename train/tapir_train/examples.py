@@ -19,7 +19,7 @@ MAX_LINE = 16 << 20
 EXPORT_AGAIN = "Write the folder again with `tapir train export`."
 
 
-def load(settings: OneLevel, with_choices: bool = False) -> list[Example]:
+def load(settings: OneLevel) -> list[Example]:
     """The level's training examples. Held-out ones never leave this function."""
     path = settings.data / f"{settings.level}.jsonl"
     if not path.is_file():
@@ -39,18 +39,13 @@ def load(settings: OneLevel, with_choices: bool = False) -> list[Example]:
     if settings.limit and settings.limit < len(examples):
         examples = random.Random(settings.seed).sample(examples, settings.limit)
     kept = [{key: e[key] for key in ("id", "prompt", "completion")} for e in examples]
-    if with_choices and any(e.get("choices") for e in examples):
-        # A step that the constraint doesn't cover has nothing to choose among.
-        kept = [row | {"choices": e["choices"]} for row, e in zip(kept, examples, strict=True) if e.get("choices")]
-        examples = [e for e in examples if e.get("choices")]
+    if any(e.get("choices") for e in examples):
+        for row, example in zip(kept, examples, strict=True):
+            row["choices"] = example.get("choices") or []
     if any(e.get("images") for e in examples):
         for row, example in zip(kept, examples, strict=True):
             row["images"] = [image(settings.data, name) for name in example.get("images") or []]
     return kept
-
-
-def have_choices(settings: OneLevel) -> bool:
-    return any(example.get("choices") for example in read(settings.data / f"{settings.level}.jsonl"))
 
 
 def read(path: Path) -> Iterator[Example]:

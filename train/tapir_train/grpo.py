@@ -50,7 +50,8 @@ class SharingTrainer(trl.GRPOTrainer):
 
 def run(settings: Grpo) -> None:
     training.check_out(settings)
-    rows = examples.load(settings, with_choices=True)
+    rows = examples.load(settings)
+    rows = [row for row in rows if row.get("choices")] or rows  # a constrained model composes a few kinds of step
     if len(rows) < settings.batch:
         raise Problem(f"{len(rows)} examples don't fill a batch of {settings.batch}", "Lower --batch.")
     with Scorer(settings) as scorer:

@@ -20,6 +20,7 @@ from transformers.masking_utils import sdpa_mask
 ATTENTION = "tapir_prefixes"
 # Text models in which nothing but plain causal attention mixes tokens.
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
+SHORT = 1024  # tokens, up to which all of a row's attention scores may be kept for the backward pass
 
 
 def enable(model: Any) -> bool:
@@ -85,13 +86,22 @@ class Tree:
         for branch, q, k, v in parts:
             keys = torch.cat([keys[:, :, : branch.shared], k], dim=2) if branch.shared else k
             values = torch.cat([values[:, :, : branch.shared], v], dim=2) if branch.shared else v
-            mask = None if branch.mask is None else branch.mask.to(q.dtype)
-            results.append(
-                scaled_dot_product_attention(
-                    q, keys, values, mask, is_causal=mask is None, scale=scale, enable_gqa=True
-                )
-            )
+            results.append(attend(q, keys, values, branch.mask, scale))
         return torch.cat(results, dim=2)
+
+
+def attend(query: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, scale: float) -> Tensor:
+    """Attention of one sequence. With no mask it is causal."""
+    mask = None if mask is None else mask.to(query.dtype)
+    _, groups, length, width = keys.shape
+    if mask is None or not query.is_cpu or query.dtype != torch.bfloat16 or length > SHORT:
+        return scaled_dot_product_attention(
+            query, keys, values, mask, is_causal=mask is None, scale=scale, enable_gqa=True
+        )
+    # In bfloat16, PyTorch's CPU kernel takes three times as long as these plain products.
+    scores = (query * scale).reshape(1, groups, -1, width) @ keys.mT
+    chances = (scores.view(1, -1, *mask.shape) + mask).softmax(-1)
+    return (chances.view_as(scores) @ values).view(query.shape)
 
 
 def forward(

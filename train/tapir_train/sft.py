@@ -3,6 +3,7 @@
 import sys
 from typing import Any
 
+import datasets
 import trl
 from torch import Tensor
 
@@ -10,6 +11,7 @@ from . import examples, prefixes, training
 from .settings import Sft
 
 IGNORED = -100  # the label of a prompt's tokens and of padding
+WHOLE_EVERY = 6  # of a constrained model's examples, one in this many teaches the whole reply
 SMALL = 3e9  # parameters
 UNCONSTRAINED = (
     "on Ollama, Tapir gives a model this small other prompts than these. "
@@ -33,10 +35,22 @@ class SharingTrainer(trl.SFTTrainer):
         return -log_probs.sum() / num_items_in_batch * self.accelerator.num_processes
 
 
+def decision(row: examples.Example, processor: Any, number: int) -> dict[str, list[int]]:
+    """An example's tokens, as far as the last that tells its answer from the other choices. A grammar forces the rest."""
+    tokenizer = getattr(processor, "tokenizer", processor)
+    prompt = tokenizer.apply_chat_template(row["prompt"], add_generation_prompt=True, return_dict=False)
+    answer, *choices = tokenizer([row["completion"][0]["content"], *row["choices"]], add_special_tokens=False).input_ids
+    shared = [prefixes.common_length(answer, other) for other in choices if other != answer]
+    taught = answer[: max(shared) + 1] if shared and number % WHOLE_EVERY else [*answer, tokenizer.eos_token_id]
+    return {"input_ids": prompt + taught, "labels": [IGNORED] * len(prompt) + taught}
+
+
 def run(settings: Sft) -> None:
     training.check_out(settings)
     model, processor, dataset = training.start(settings, examples.load(settings))
-    if settings.level != "edge" and model.num_parameters() < SMALL and not examples.have_choices(settings):
+    if "choices" in dataset.column_names and "images" not in dataset.column_names:
+        dataset = datasets.Dataset.from_list([decision(row, processor, i) for i, row in enumerate(dataset)])
+    elif settings.level != "edge" and model.num_parameters() < SMALL:
         print(f"tapir-train: {UNCONSTRAINED}", file=sys.stderr)
     config = trl.SFTConfig(
         **training.arguments(settings),

@@ -10,7 +10,7 @@ import transformers
 from test_grpo import export_one_step
 from tiny import tapir_train
 
-from tapir_train import choosing, prefixes
+from tapir_train import choosing, prefixes, sft
 
 CHOICES = [[5, 6, 7, 1], [5, 6, 8, 1], [5, 9, 3, 4, 1], [5, 9, 3, 2, 1], [2, 1]]
 
@@ -47,6 +47,19 @@ def test_a_group_teaches_until_its_best_reply_is_nearly_sure() -> None:
     assert choosing.advantages(torch.tensor([0.5, 0.5]), rewards).tolist() == pytest.approx([0.5, -0.5])
     assert not choosing.advantages(torch.tensor([0.9999, 0.0001]), rewards).any()
     assert choosing.advantages(torch.tensor([0.0001, 0.9999]), rewards)[0] > 0
+
+
+def test_sft_teaches_a_reply_as_far_as_the_grammar_leaves_a_choice(tmp_path: Path) -> None:
+    choices = ["tap red now", "tap blue now", "stop"]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny.save_text_model(tmp_path, choices * 50))
+    row = {"prompt": [{"role": "user", "content": "go"}], "completion": [{"content": choices[0]}], "choices": choices}
+
+    def taught(number: int) -> str:
+        labels = sft.decision(row, tokenizer, number)["labels"]
+        return str(tokenizer.decode([label for label in labels if label != sft.IGNORED]))
+
+    assert taught(1) == "tap red"
+    assert taught(sft.WHOLE_EVERY) == "tap red now" + tokenizer.eos_token
 
 
 @pytest.mark.parametrize("level", ["planner", "actor"])

@@ -50,6 +50,14 @@ def test_scores_and_gradients_are_those_of_each_row_alone(family: str, recompute
     )
 
 
+def test_attention_in_bfloat16_is_that_in_32_bits() -> None:
+    torch.manual_seed(0)
+    query, keys, values = torch.randn(1, 6, 5, 8), torch.randn(1, 2, 9, 8), torch.randn(1, 2, 9, 8)
+    mask = torch.full((5, 9), -torch.inf).triu(5)
+    got = prefixes.attend(query.bfloat16(), keys.bfloat16(), values.bfloat16(), mask, 0.3)
+    torch.testing.assert_close(got.float(), prefixes.attend(query, keys, values, mask, 0.3), atol=0.03, rtol=0)
+
+
 def test_each_prefix_is_laid_out_once() -> None:
     rows = [[1, 2, 3, 4], [9], [1, 2, 5], [1, 2, 3, 4], [1, 2], [1, 2, 3, 6]]
     tree = prefixes.Tree(rows, CPU)
