@@ -54,10 +54,10 @@ TRAIN_PYTHON ?= python3
 train-test: build
 	cd train && TAPIR_TEST_BINARY='$(CURDIR)/bin/tapir' '$(TRAIN_PYTHON)' -m pytest -q
 
-# Makes 2,200 runs with faults at random points. See docs/evaluation.md.
+# Makes 10,000 runs with faults at random points, and kills 200 processes. See docs/evaluation.md.
 SEEDS ?= 1 2 3 4
 soak:
-	for seed in $(SEEDS); do go test ./internal/test/soak -v -timeout 1h -run Faults -runs 500 -seed $$seed || exit; done
+	for seed in $(SEEDS); do go test ./internal/test/soak -v -timeout 1h -run Faults -runs 2500 -seed $$seed || exit; done
 	go test ./internal/test/soak -v -timeout 1h -run Processes -kills 200 -seed $(firstword $(SEEDS))
 
 lint:

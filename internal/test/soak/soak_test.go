@@ -74,6 +74,7 @@ func soak(t *testing.T) {
 	for n := 1; n <= *runs; n++ {
 		r := rand.New(rand.NewPCG(*seed, uint64(n)))
 		trial := s.randomTrial(r)
+		trial.calls = r.IntN(6) == 0
 		for range pick(r, 0, 1, 1, 1, 1, 1, 2, 2, 2, 3) {
 			trial.mines = append(trial.mines, lay(r, pick(r, trial.possible(linkFaults, phoneFaults, hostFaults)...), len(trial.steps)))
 		}

@@ -27,6 +27,7 @@ import (
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/privacy"
+	"github.com/tapir/tapir/sop"
 )
 
 // A stand is a phone's place on an ADB server, where one trial follows another.
@@ -70,6 +71,7 @@ type trial struct {
 	way     way
 	helper  string
 	refuses bool // the user says no
+	calls   bool // the job's steps are in an SOP, which a run step calls
 	phone   *android.Phone
 	found   string // the phone's settings, files and processes before the run
 	stop    func()
@@ -138,11 +140,24 @@ func (t *trial) possible(faults ...[]fault) []fault {
 }
 
 func (t *trial) task() agent.Task {
-	if t.way == spelledOut {
-		return agent.Task{Subgoals: lines(t.steps...)}
+	var task agent.Task
+	steps := lines(t.steps...)
+	if t.calls {
+		procedure := sop.SOP{Format: 1, Name: "the-job", Instruction: "do the job"}
+		for _, step := range steps {
+			procedure.Steps = append(procedure.Steps, sop.Step{Do: step})
+		}
+		task.Procedures, steps = []sop.SOP{procedure}, []string{callStep}
 	}
-	return agent.Task{Instruction: t.instruction}
+	if t.way == spelledOut {
+		task.Subgoals = steps
+	} else {
+		task.Instruction = t.instruction
+	}
+	return task
 }
+
+const callStep = `run "the-job"`
 
 // pass lets the faults strike that are due, and reports whether the command at hand is to hang.
 func (t *trial) pass(now moment, what string) (hang bool) {
@@ -278,7 +293,11 @@ func (t *trial) think(r modeltest.Request) (reply modeltest.Reply) {
 	case r.Reviews():
 		return modeltest.Reviewer{}.Answer(r)
 	}
-	if next := t.plan(r.Prompt); next != "" {
+	next := t.plan(r.Prompt)
+	if t.calls && next == t.steps[0] {
+		next = callStep
+	}
+	if next != "" {
 		return modeltest.Reply{Text: asJSON(map[string]any{"status": "act", "subgoals": lines(next)})}
 	}
 	return t.claim()
