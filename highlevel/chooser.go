@@ -63,6 +63,7 @@ func shortPrompt(s State, h history, targets []target) string {
 	whole, partly := matches(s, h, targets)
 	line("Matches in part", ", ", shown(partly))
 	line("Matches", ", ", shown(whole))
+	line("To fill", ", ", shown(unfilled(h, targets)))
 	line("To confirm", ", ", shown(slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
 		return t.Role != perception.Button || !wording.Confirmers.Is(t.Label)
 	})))
@@ -109,4 +110,14 @@ func matches(s State, h history, targets []target) (whole, partly []target) {
 		}
 	}
 	return whole, partly
+}
+
+// unfilled returns the first few fields that no step has typed into.
+func unfilled(h history, targets []target) (fields []target) {
+	for _, t := range targets {
+		if t.Role == perception.Field && !t.Disabled && !h.typed(t.Value) && len(fields) < chooserMatches {
+			fields = append(fields, t)
+		}
+	}
+	return fields
 }

@@ -75,6 +75,14 @@ func (h history) spent(t target) bool {
 	})
 }
 
+// typed reports whether a step on the path typed a text.
+func (h history) typed(text string) bool {
+	return slices.ContainsFunc(h.path, func(made Step) bool {
+		did := made.Subgoal.Step()
+		return did.Verb == step.Type && did.Text == text
+	})
+}
+
 // used is all that the path's steps named or typed.
 func (h history) used() string {
 	var texts []string

@@ -95,7 +95,7 @@ func forms(s State, h history, targets []target) []reply.Form {
 	if len(steps) > 0 {
 		all = append(all, reply.Form{"status": {Act}, "subgoals": steps})
 	}
-	if signs := signs(s, targets); len(signs) > 0 && h.advanced {
+	if signs := signs(s, targets); len(signs) > 0 && h.advanced && metQuotations(s, h) {
 		all = append(all, reply.Form{"status": {Done}, "evidence": signs[:1]})
 	}
 	if len(answers) > 0 { // a value that code read needs no evidence

@@ -96,6 +96,11 @@ func TestWhatAConstrainedModelIsOffered(t *testing.T) {
 			[]string{`turn on "Wi-Fi"`, `turn off "Wi-Fi"`, `open "Clock"`, "press back", "give_up"}, []string{"done", "scroll", "type"}},
 		"no done after one that did nothing": {State{Screen: menu, Steps: []Step{made(`tap "Help"`, menu, menu)}},
 			[]string{`tap "About"`}, []string{"done", `tap "Help"`}},
+		"no done before a quoted text is met": {State{Instruction: "name it 'Ada'", Screen: form, Steps: []Step{made(`tap "Help"`, menu, form)}},
+			[]string{`type "Ada" into "Name"`}, []string{"done"}},
+		"done once it has been": {State{Instruction: "name it 'Ada' in 'the settings'", Screen: off, Steps: []Step{
+			made(`tap "Help"`, menu, form), made(`type "Ada" into "Name"`, form, off),
+		}}, []string{`done expect "Wi-Fi"`}, nil},
 		"no step that was undone": {State{Screen: menu, Steps: []Step{made(`tap "Settings"`, menu, off), made("press back", off, menu)}},
 			[]string{`tap "Help"`}, []string{`tap "Settings"`}},
 		"no done once a later step did nothing": {State{Screen: menu, Steps: []Step{made(`tap "Wi-Fi"`, off, menu), made(`tap "Help"`, menu, menu)}},
@@ -140,17 +145,18 @@ func TestWhatAConstrainedModelIsOffered(t *testing.T) {
 }
 
 func TestAConstrainedModelIsToldWhereTheTaskStands(t *testing.T) {
-	menu, settings := screenWith(t, "Settings"), screenWith(t, "text:General", "Settings", "Sort by", "on:Show a dialpad", "Hide empty groups", "OK")
+	menu, settings := screenWith(t, "Settings"), screenWith(t, "text:General", "Settings", "Sort by", "on:Show a dialpad", "Hide empty groups", "field:Name", "OK")
 	s := State{Instruction: "in settings, stop showing the dial pad to groups", Screen: settings, Steps: []Step{
 		made(`tap "Settings"`, menu, settings), made(`tap "Sort by"`, settings, menu), made("press back", menu, settings),
 	}}
-	const want = `Screen: text "General", "Settings", "Sort by", "Show a dialpad" on, "Hide empty groups", "OK"
+	const want = `Screen: text "General", "Settings", "Sort by", "Show a dialpad" on, "Hide empty groups", field "Name", "OK"
 Task: in settings, stop showing the dial pad to groups
 Steps so far: tap "Settings"
 No use here: tap "Sort by"
 Left: stop showing dial groups
 Matches in part: "Hide empty groups"
 Matches: "Show a dialpad" on
+To fill: field "Name"
 To confirm: "OK"
 Last step: opened
 `

@@ -122,17 +122,36 @@ func (a taskWords) rank(targets []target) []target {
 // A single quotation mark beside a letter is an apostrophe.
 var quotedText = lazy.Regexp(`["“„«「『]([^"“”»」』]+)["“”»」』]|(?:^|[^\pL\pN])['‘](.+?)['’](?:$|[^\pL\pN])`)
 
+func quotations(instruction string) (texts []string) {
+	for _, match := range quotedText().FindAllStringSubmatch(instruction, -1) {
+		texts = append(texts, cmp.Or(match[1], match[2]))
+	}
+	return texts
+}
+
+// metQuotations reports whether each text that the user quoted was typed or shown on
+// the way here. Half of its words will do, since people quote labels from memory.
+func metQuotations(s State, h history) bool {
+	met := fold.Words(h.used())
+	for _, made := range h.path {
+		for _, e := range slices.Concat(made.Before.Elements, made.After.Elements) {
+			met = append(met, fold.Words(e.Label+" "+e.Value)...)
+		}
+	}
+	return !slices.ContainsFunc(quotations(s.Instruction), func(text string) bool {
+		words := fold.Words(text)
+		missing := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return says(met, word) })
+		return 2*len(missing) > len(words)
+	})
+}
+
 // typable lists the texts that may be typed, quoted, the likeliest first: values
 // that were read, what the user put in quotes, then any run of the user's words.
 func typable(s State) (texts []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.Values)) {
 		texts = append(texts, `"{`+name+`}"`)
 	}
-	var said []string
-	for _, match := range quotedText().FindAllStringSubmatch(s.Instruction, -1) {
-		said = append(said, cmp.Or(match[1], match[2]))
-	}
-	for _, text := range append(said, stretches(s.Instruction)...) {
+	for _, text := range append(quotations(s.Instruction), stretches(s.Instruction)...) {
 		typed := step.Step{Verb: step.Type, Text: text, Secrets: secret.References(text)}
 		if quoted := strings.TrimPrefix(typed.String(), "type "); text != "" && !slices.Contains(texts, quoted) {
 			texts = append(texts, quoted)

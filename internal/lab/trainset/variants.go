@@ -87,9 +87,9 @@ func (v *varier) leadsAbout(turn Turn) bool {
 }
 
 func (v *varier) vary(ctx context.Context, original Trajectory) Trajectory {
-	t := original.clone()
-	if v.IntN(3) > 0 {
-		v.relabel(&t)
+	t := v.reworded(original)
+	if v.IntN(3) == 0 {
+		v.chain(&t)
 	}
 	if v.IntN(4) == 0 {
 		v.stumble(&t, v.detour)
@@ -105,6 +105,53 @@ func (v *varier) vary(ctx context.Context, original Trajectory) Trajectory {
 		t.Turns[last].Reply = conclude(ctx, t.state(last), t.Turns[last].Reply.Message)
 	}
 	return t
+}
+
+func (v *varier) reworded(original Trajectory) Trajectory {
+	t := original.clone()
+	if v.IntN(3) > 0 {
+		v.relabel(&t)
+	}
+	return t
+}
+
+// chain adds a second task that can go on from where a task ends. Without such pairs,
+// a model takes the first dialog that closes for the end of any task.
+func (v *varier) chain(t *Trajectory) {
+	last := len(t.Turns) - 1
+	end := t.Turns[last]
+	if end.Reply.Status != highlevel.Done || end.Reply.Message != "" {
+		return
+	}
+	for _, i := range v.Perm(len(v.originals)) {
+		if other := v.originals[i]; other.App != t.App || other.Task == t.Task {
+			continue
+		}
+		next := v.reworded(v.originals[i])
+		if rest := v.goingOn(next, end.State.Screen); rest != nil {
+			t.Turns = append(t.Turns[:last], rest...)
+			t.instruct(v.word("both", end.State.Instruction, rest[0].State.Instruction))
+			return
+		}
+	}
+}
+
+// goingOn returns a task's turns from the one that can be made on a screen. Only ways about may be skipped.
+func (v *varier) goingOn(t Trajectory, screen perception.Screen) []Turn {
+	for i, turn := range t.Turns {
+		if len(turn.Acts) != 1 {
+			break
+		}
+		there, _ := aimedAt(turn.Acts[0].Action.At, screen)
+		if want := turn.target(); want.Label != "" && there.Label == want.Label && there.Checked == want.Checked {
+			t.Turns[i].State.Screen, t.Turns[i].Acts[0].Screen = screen, screen
+			return t.Turns[i:]
+		}
+		if !v.leadsAbout(turn) {
+			break
+		}
+	}
+	return nil
 }
 
 func (t Trajectory) clone() Trajectory {

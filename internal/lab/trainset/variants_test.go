@@ -34,7 +34,7 @@ func TestVariantsAreRightAnswersOfTheTrainingAppsOnly(t *testing.T) {
 			taught.WriteString(prompt + answer)
 		}
 	}
-	for want, is := range map[string]bool{`turn on \"Sounds\"`: true, "press back": true, "No use here": true, "Mute": false} {
+	for want, is := range map[string]bool{`turn on \"Sounds\"`: true, "press back": true, "No use here": true, `turn on "Lock"; tap "Help"`: true, "Mute": false} {
 		if strings.Contains(taught.String(), want) != is {
 			t.Errorf("training has %s: %t", want, !is)
 		}
