@@ -28,7 +28,7 @@ func Unasked(run highlevel.State) string {
 		case step.Open:
 			apps = append(apps, goal.TermsOf(did.Text)...)
 		case step.Turn:
-			if !goal.Directs(run.Instruction, did.State == step.On) {
+			if !goal.Directs(run.Instruction, did.Target, did.State == step.On) {
 				return "the instruction doesn't say in so many words to " + s.Subgoal.Text
 			}
 			controls = append(controls, goal.TermsOf(did.Target)...)

@@ -129,7 +129,7 @@ func TestATestAppIsKnownByAnyLabelOfItsPackage(t *testing.T) {
 func TestABenchmarksRunIsSplitByItsTasksNameAndItsPlanAnswersWithWhatItReads(t *testing.T) {
 	t.Parallel()
 	dir, home := t.TempDir(), t.TempDir()
-	record(t, dir, "level", "power", "how full is it?", tap(0, "Battery"), end("field:Level=85%"))
+	record(t, dir, "level", "power", "how full is the battery?", tap(0, "Battery"), end("field:Level=85%"))
 	suite, err := recorded.Load(dir)
 	if err != nil {
 		t.Fatal(err)

@@ -44,15 +44,24 @@ func Requests(instruction string) (requests []string) {
 	return requests
 }
 
-// Directs reports whether an instruction says in so many words to turn something
-// on, or else off. One that has a negation says neither.
-func Directs(instruction string, on bool) bool {
-	direction := "off"
-	if on {
-		direction = "on"
+// Directs reports whether an instruction says to turn a switch on, or else off. It may use
+// the switch's own verb, as "lock the diary" does. One that has a negation says neither.
+func Directs(instruction, label string, on bool) bool {
+	says := func(ways ...string) bool {
+		return slices.ContainsFunc(ways, func(phrase string) bool { return fold.Contains(instruction, phrase) })
 	}
-	says := func(phrase string) bool { return fold.Contains(instruction, phrase) }
-	return (says(direction) || slices.ContainsFunc(phrases(direction), says)) && !slices.ContainsFunc(phrases("not"), says)
+	off := says("off") || says(phrases("off")...)
+	request, _ := cutStart(fold.Text(instruction), "polite")
+	verb, _, _ := strings.Cut(fold.Text(label), " ")
+	switch {
+	case says(phrases("not")...):
+		return false
+	case !on:
+		return off
+	case !off && Deed(label) && strings.HasPrefix(request, verb+" "):
+		return true
+	}
+	return says("on") || says(phrases("on")...)
 }
 
 // Forbids reports whether an instruction is about one switch, and wants it the other way.
