@@ -14,7 +14,7 @@ import (
 	"github.com/tapir/tapir/internal/text/fold"
 )
 
-// A model wrote these from the tasks' steps, without seeing the tasks' own wordings.
+// A model wrote these.
 var (
 	//go:embed lesson_wordings.txt
 	lessonWordings string
@@ -52,7 +52,7 @@ func Lessons(n int, seed uint64) []Lesson {
 		taken := task.testValues()
 		t.Shuffle(len(fresh), func(i, j int) { fresh[i], fresh[j] = fresh[j], fresh[i] })
 		for i := range n {
-			lessons = append(lessons, t.lesson(task, fresh[i%len(fresh)], taken))
+			lessons = append(lessons, t.lesson(task, t.padded(fresh[i%len(fresh)]), taken))
 		}
 	}
 	return lessons
@@ -105,6 +105,17 @@ func (t Task) testValues() map[string]bool {
 type teacher struct {
 	*rand.Rand
 	lists map[string][]string
+}
+
+// padded puts small talk around some wordings. A model that never met any takes it for part of a name.
+func (t teacher) padded(wording string) string {
+	if t.IntN(5) == 0 {
+		wording = t.value("", "opening") + " " + wording
+	}
+	if t.IntN(4) == 0 {
+		wording = strings.TrimRight(wording, ".?!") + strings.TrimPrefix(t.value("", "closing"), "…")
+	}
+	return wording
 }
 
 func (t teacher) lesson(task Task, wording string, taken map[string]bool) Lesson {

@@ -64,8 +64,10 @@ func opened(subgoals []string) (names []string) {
 	return names
 }
 
-// joinEvery is how many plans of one task there are to one of two.
-const joinEvery = 16
+const (
+	joinEvery      = 8  // plans of one task, to one of two
+	wordingsOfTask = 30 // with more plans than this, wordings come round again
+)
 
 // plans writes the demo tasks' whole plans, in wordings and with values that `bench demo` never uses.
 func (x *exporter) plans(ctx context.Context) error {
@@ -75,8 +77,10 @@ func (x *exporter) plans(ctx context.Context) error {
 	lessons := demo.Lessons(x.Plans, x.Seed)
 	x.manifest.Trajectories += len(lessons) / x.Plans
 	trained := slices.DeleteFunc(slices.Clone(lessons), func(l demo.Lesson) bool { return x.split(l.Task, x.lessonApp(l)) != Train })
+	joined := demo.Joined(trained, len(trained)/joinEvery, x.Seed)
+	elsewhere := slices.Repeat(demo.Elsewhere(), max(1, x.Plans/wordingsOfTask))
 	counts := map[string]int{}
-	for i, l := range slices.Concat(lessons, demo.Joined(trained, len(trained)/joinEvery, x.Seed), demo.Elsewhere()) {
+	for i, l := range slices.Concat(lessons, joined, elsewhere) {
 		counts[l.Task]++
 		t := Trajectory{Source: fromPlans, Name: l.Task + "-" + strconv.Itoa(counts[l.Task]), Task: l.Task, App: x.lessonApp(l)}
 		if i < len(lessons) {
