@@ -33,8 +33,8 @@ type Batch struct {
 // Entry is a task in its place in a batch.
 type Entry struct {
 	Task
-	N       int  // from 1
-	Tainted bool // it has begun something sensitive on a real phone, and must not be run again
+	N         int  // from 1
+	Sensitive bool // it has begun something sensitive on a real phone, and must not be run again
 }
 
 // Started is when the batch was first begun.
@@ -99,7 +99,7 @@ func (b *Batch) Pending(ctx context.Context, after, limit int) (entries []Entry,
 	defer rows.Close()
 	for rows.Next() {
 		var e Entry
-		if err := rows.Scan(&e.N, decoder{&e.Task}, &e.Tainted); err != nil {
+		if err := rows.Scan(&e.N, decoder{&e.Task}, &e.Sensitive); err != nil {
 			return nil, err
 		}
 		if given, ok := b.given[e.ID]; ok {
@@ -110,8 +110,8 @@ func (b *Batch) Pending(ctx context.Context, after, limit int) (entries []Entry,
 	return entries, rows.Err()
 }
 
-// Taint records that a task is about to do something sensitive on a real phone.
-func (b *Batch) Taint(ctx context.Context, task Task) error {
+// MarkSensitive records that a task is about to do something sensitive on a real phone.
+func (b *Batch) MarkSensitive(ctx context.Context, task Task) error {
 	_, err := b.store.db.ExecContext(ctx, `UPDATE tasks SET tainted = 1 WHERE batch = ? AND id = ?`, b.ID, task.ID)
 	return err
 }

@@ -68,15 +68,15 @@ func (f Farm) serve(ctx context.Context, p *Post, q *queue) error {
 }
 
 func (f Farm) try(ctx context.Context, p *Post, batch *Batch, j *job) (again bool, err error) {
-	if j.Tainted {
+	if j.Sensitive {
 		return false, p.Accept(Abandoned(j.Task, "", "the farm was stopped"+AfterSensitive))
 	}
 	var started bool
 	result, err := f.Run(ctx, Attempt{
 		Task: j.Task, Device: p.Device, OnEvent: func(e agent.Event) { started = started || e.Type == agent.EventStart },
-		Taint: func() error {
-			j.Tainted = true
-			return batch.Taint(ctx, j.Task)
+		MarkSensitive: func() error {
+			j.Sensitive = true
+			return batch.MarkSensitive(ctx, j.Task)
 		},
 	})
 	if err == nil {
@@ -91,7 +91,7 @@ func (f Farm) try(ctx context.Context, p *Post, batch *Batch, j *job) (again boo
 	}
 	cause := Cause(err.Error())
 	switch {
-	case j.Tainted:
+	case j.Sensitive:
 		cause += AfterSensitive
 	case j.attempts < MaxAttempts || p.faults == maxFaults-1: // a device that is about to be set aside is the likelier culprit
 		return true, err
@@ -99,7 +99,7 @@ func (f Farm) try(ctx context.Context, p *Post, batch *Batch, j *job) (again boo
 	return false, cmp.Or(p.Accept(Abandoned(j.Task, p.Name, cause)), err)
 }
 
-// AfterSensitive follows the cause in the result of a tainted task that was cut short.
+// AfterSensitive follows the cause in the result of a task that was cut short after a sensitive action.
 const AfterSensitive = ", after a sensitive action, so the task was not run again"
 
 // Abandoned is the result of a task that devices kept from being finished. It is an error, not a failure.

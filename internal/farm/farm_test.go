@@ -169,7 +169,7 @@ func victim(t *testing.T, home string) {
 		if a.Task.ID < "4" {
 			return succeed(ctx, a)
 		}
-		if a.Task.ID == "4" || a.Taint() == nil {
+		if a.Task.ID == "4" || a.MarkSensitive() == nil {
 			fmt.Println("stuck")
 		}
 		_, err := os.Stdin.Read(make([]byte, 1))

@@ -94,7 +94,7 @@ func TestATaskThatHasPaidIsNotRunAgainOnARealPhone(t *testing.T) {
 
 func TestNothingIsPaidUnlessThatCanBeRecordedFirst(t *testing.T) {
 	p, full := simtest.New(t), errors.New("the disk is full")
-	_, err := builtin(t).Run(t.Context(), Attempt{Task: Task{Instruction: buy}, Device: attached{p.Addr, p.Serial}, Taint: func() error { return full }})
+	_, err := builtin(t).Run(t.Context(), Attempt{Task: Task{Instruction: buy}, Device: attached{p.Addr, p.Serial}, MarkSensitive: func() error { return full }})
 	if paid := p.Apps.State().Effects; !errors.Is(err, full) || len(paid) > 0 {
 		t.Errorf("%v: paid %v", err, paid)
 	}

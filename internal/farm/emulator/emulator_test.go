@@ -207,7 +207,7 @@ func TestAPaymentOnAUsersEmulatorIsNotedSoThatItIsNotMadeAgain(t *testing.T) {
 	var noted bool
 	runner := farm.Runner{Suite: farm.Instructions{}, Agent: agent.Options{Home: o.Home, Model: "builtin", Memory: "off", Allow: []lowlevel.Kind{lowlevel.Pay}}}
 	result, err := runner.Run(t.Context(), farm.Attempt{
-		Task: farm.Task{Instruction: `open Shop, tap "Desk lamp", tap "Buy now"`}, Device: device, Taint: func() error { noted = true; return nil },
+		Task: farm.Task{Instruction: `open Shop, tap "Desk lamp", tap "Buy now"`}, Device: device, MarkSensitive: func() error { noted = true; return nil },
 	})
 	if err != nil || !result.Success || !noted {
 		t.Errorf("%v, noted %t: %+v", err, noted, result)

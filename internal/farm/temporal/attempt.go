@@ -49,7 +49,7 @@ func (s *station) attempt(ctx, life context.Context, o order) (report, error) {
 	defer stop()
 	defer context.AfterFunc(life, stop)()
 	result, err := s.Run(running, o.Batch, farm.Attempt{
-		Task: o.Task, Device: s.post.Device, Taint: func() error { return s.Server.taint(running) },
+		Task: o.Task, Device: s.post.Device, MarkSensitive: func() error { return s.Server.markSensitive(running) },
 		OnEvent: func(e agent.Event) { r.Started = r.Started || e.Type == agent.EventStart },
 	})
 	if err == nil {
@@ -74,13 +74,13 @@ func (s *station) attempt(ctx, life context.Context, o order) (report, error) {
 	return r, nil
 }
 
-// taint returns nil only if the activity's workflow will know of the sensitive
+// markSensitive returns nil only if the activity's workflow will know of the sensitive
 // action before it next decides anything, whatever becomes of this process.
-func (s *Server) taint(ctx context.Context) error {
+func (s *Server) markSensitive(ctx context.Context) error {
 	info := activity.GetInfo(ctx)
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	err := s.client.SignalWorkflow(ctx, info.WorkflowExecution.ID, info.WorkflowExecution.RunID, taintSignal, nil)
+	err := s.client.SignalWorkflow(ctx, info.WorkflowExecution.ID, info.WorkflowExecution.RunID, sensitiveSignal, nil)
 	if err == nil {
 		// A worker that was only asleep may have been replaced before the signal. If so, this is refused.
 		err = s.client.RecordActivityHeartbeat(ctx, info.TaskToken)

@@ -125,7 +125,7 @@ func (s *session) persist(ctx context.Context, entry farm.Entry) error {
 		if pause.For(ctx, redialAfter) != nil {
 			return nil
 		}
-		// It may have ended or been tainted meanwhile, and the server may have forgotten that.
+		// It may have ended or begun something sensitive meanwhile, and the server may have forgotten that.
 		now, err := s.batch.Pending(ctx, entry.N-1, 1)
 		if err != nil || len(now) == 0 || now[0].N != entry.N {
 			return err
@@ -182,7 +182,7 @@ func (s *session) start(ctx context.Context, entry farm.Entry, reuse enums.Workf
 	defer cancel()
 	return s.Server.client.ExecuteWorkflow(ctx,
 		client.StartWorkflowOptions{ID: workflowID(s.batch.ID, entry.N), TaskQueue: s.ownQueue(), WorkflowIDReusePolicy: reuse},
-		taskWorkflow, assignment{order: order{s.batch.ID, entry.Task}, Queue: s.Queue, Silence: s.Silence, Tainted: entry.Tainted})
+		taskWorkflow, assignment{order: order{s.batch.ID, entry.Task}, Queue: s.Queue, Silence: s.Silence, Sensitive: entry.Sensitive})
 }
 
 // cancel waits a while for the worker to let go. If it doesn't, the next coordinator hears the end.
@@ -208,4 +208,7 @@ func (s *session) keep(ctx context.Context, result farm.Result) error {
 	return err
 }
 
-func (s *session) taint(ctx context.Context, task farm.Task) error { return s.batch.Taint(ctx, task) }
+// taint marks a task as sensitive in the batch. Temporal's stored histories know it by this name.
+func (s *session) taint(ctx context.Context, task farm.Task) error {
+	return s.batch.MarkSensitive(ctx, task)
+}

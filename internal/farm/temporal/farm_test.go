@@ -92,7 +92,7 @@ func TestAWorkerThatWasReplacedCannotPay(t *testing.T) {
 		err := r.server.client.CompleteActivity(ctx, activity.GetInfo(ctx).TaskToken, nil, errors.New("lost"))
 		if err == nil {
 			<-replaced
-			verdict <- r.server.taint(context.WithoutCancel(ctx))
+			verdict <- r.server.markSensitive(context.WithoutCancel(ctx))
 		}
 		return farm.Result{}, errUnrecorded
 	})
@@ -316,7 +316,7 @@ func TestTasksThatMustNotOrCannotBeSentAreErrors(t *testing.T) {
 	tasks := append(numbered(2, buy), farm.Task{ID: "long", Instruction: strings.Repeat("a", 3<<20)},
 		farm.Task{ID: "password", Instruction: "sign in as sam with password hunter22"})
 	r := newRig(t, tasks...)
-	r.check(r.batch.Taint(t.Context(), tasks[0])) // and the server has forgotten it
+	r.check(r.batch.MarkSensitive(t.Context(), tasks[0])) // and the server has forgotten it
 	run, err := (&session{Coordinator: Coordinator{Server: r.server}, batch: r.batch}).start(t.Context(), farm.Entry{Task: tasks[1], N: 2}, 0)
 	r.check(err)
 	r.check(r.server.client.TerminateWorkflow(t.Context(), run.GetID(), "", "by hand"))

@@ -14,7 +14,7 @@ import (
 const (
 	taskWorkflow    = "tapir.task"
 	attemptActivity = "tapir.attempt"
-	taintSignal     = "tapir.sensitive"
+	sensitiveSignal = "tapir.sensitive"
 )
 
 const (
@@ -41,10 +41,10 @@ type report struct {
 // assignment is a workflow's input.
 type assignment struct {
 	order
-	Queue    string        `json:"queue"`
-	Silence  time.Duration `json:"silence"`
-	Tainted  bool          `json:"tainted,omitempty"`
-	Attempts int           `json:"attempts,omitempty"`
+	Queue     string        `json:"queue"`
+	Silence   time.Duration `json:"silence"`
+	Sensitive bool          `json:"tainted,omitempty"`
+	Attempts  int           `json:"attempts,omitempty"`
 }
 
 // task is the workflow. It runs in the coordinator, and stays open until its
@@ -52,15 +52,15 @@ type assignment struct {
 // cancelled only if the task may safely be run again.
 func (s *session) task(ctx workflow.Context, a assignment) error {
 	var last report
-	for offers := 0; !a.Tainted && a.Attempts < farm.MaxAttempts; offers++ {
+	for offers := 0; !a.Sensitive && a.Attempts < farm.MaxAttempts; offers++ {
 		if offers == maxOffers {
 			return workflow.NewContinueAsNewError(ctx, taskWorkflow, a)
 		}
-		if last, a.Tainted = s.attempt(ctx, a); last.Result != nil {
+		if last, a.Sensitive = s.attempt(ctx, a); last.Result != nil {
 			last.Result.ID = a.Task.ID
 			return locally(ctx, s.keep, *last.Result)
 		}
-		if ctx.Err() != nil && !a.Tainted {
+		if ctx.Err() != nil && !a.Sensitive {
 			return ctx.Err()
 		}
 		if last.Started {
@@ -68,21 +68,21 @@ func (s *session) task(ctx workflow.Context, a assignment) error {
 		}
 	}
 	why := cmp.Or(last.Fault, "the farm was stopped")
-	if a.Tainted {
+	if a.Sensitive {
 		why += farm.AfterSensitive
 	}
 	return locally(ctx, s.keep, farm.Abandoned(a.Task, last.Device, why))
 }
 
-// attempt turns Temporal's own retries off, since they would not heed a taint.
-func (s *session) attempt(ctx workflow.Context, a assignment) (r report, tainted bool) {
+// attempt turns Temporal's own retries off, since they would repeat a sensitive action.
+func (s *session) attempt(ctx workflow.Context, a assignment) (r report, sensitive bool) {
 	running := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		TaskQueue: a.Queue, StartToCloseTimeout: attemptTimeout, HeartbeatTimeout: a.Silence,
 		WaitForCancellation: true, RetryPolicy: &sdk.RetryPolicy{MaximumAttempts: 1},
 	}), attemptActivity, a.order)
-	taints := workflow.GetSignalChannel(ctx, taintSignal)
-	workflow.NewSelector(ctx).AddReceive(taints, func(workflow.ReceiveChannel, bool) {}).AddFuture(running, func(workflow.Future) {}).Select(ctx)
-	if tainted = taints.ReceiveAsync(nil); tainted {
+	signals := workflow.GetSignalChannel(ctx, sensitiveSignal)
+	workflow.NewSelector(ctx).AddReceive(signals, func(workflow.ReceiveChannel, bool) {}).AddFuture(running, func(workflow.Future) {}).Select(ctx)
+	if sensitive = signals.ReceiveAsync(nil); sensitive {
 		_ = locally(ctx, s.taint, a.Task) // a second copy, in case the server loses its own
 	}
 	switch err := running.Get(ctx, &r); {
@@ -91,7 +91,7 @@ func (s *session) attempt(ctx workflow.Context, a assignment) (r report, tainted
 	case err != nil && !sdk.IsCanceledError(err):
 		r = report{Fault: cause(err), Started: true}
 	}
-	return r, tainted
+	return r, sensitive
 }
 
 // locally writes to the batch, even after a cancellation, and tries until it has.
