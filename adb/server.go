@@ -30,7 +30,8 @@ func (c Client) dial(ctx context.Context, timeout time.Duration) (net.Conn, erro
 		network, listen, local, addr = "unix", addr, true, path
 	}
 	socket, err := dial(ctx, network, addr)
-	if err != nil && ctx.Err() == nil && c.Addr == "" && c.Dial == nil && local {
+	mayStart := local && c.Addr == "" && c.Dial == nil // a server that the caller named is the caller's to start
+	if err != nil && ctx.Err() == nil && mayStart {
 		if err := startServer(ctx, listen, timeout); err != nil {
 			return nil, err
 		}

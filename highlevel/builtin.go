@@ -105,7 +105,8 @@ func isGoal(s step.Step, alone bool, apps []string) bool {
 		return s.Near == "" && (alone || s.Loose)
 	case step.Open:
 		isApp := slices.ContainsFunc(apps, func(app string) bool { return strings.EqualFold(app, s.Text) })
-		return (alone || s.Loose) && !isApp && strings.Contains(s.Text, " ") && s.OpensApp()
+		namesPage := !isApp && strings.Contains(s.Text, " ") && s.OpensApp()
+		return namesPage && (alone || s.Loose)
 	}
 	return false
 }

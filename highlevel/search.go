@@ -55,10 +55,11 @@ func (b *search) begin() Plan {
 		return giveUp("with no model, Tapir can only change one setting or open one page")
 	}
 	b.inSettings = platform.IsSettings(b.Screen.App)
+	notHere := b.goal.System() || b.atHome() || !b.Screen.Readable()
 	switch {
 	case b.goal.App != "":
 		return b.openApp(b.goal.App)
-	case !b.inSettings && b.hasSettings() && (b.goal.System() || b.atHome() || !b.Screen.Readable()):
+	case notHere && !b.inSettings && b.hasSettings():
 		return b.openApp(settingsApp)
 	}
 	return b.look()
@@ -225,7 +226,8 @@ func (b *search) visit(e perception.Element) Plan {
 	}
 	return b.enter(e, func() Plan {
 		if slices.ContainsFunc(b.Screen.Elements, func(o perception.Element) bool {
-			return (o.Role == perception.Text || o.Selected) && o.Label != "" && (o.Title() == e.Title() || b.goal.Names(o.Title(), b.context("")) >= goal.Sure)
+			isHeading := (o.Role == perception.Text || o.Selected) && o.Label != ""
+			return isHeading && (o.Title() == e.Title() || b.goal.Names(o.Title(), b.context("")) >= goal.Sure)
 		}) {
 			return b.done("%s is open", e.Title())
 		}

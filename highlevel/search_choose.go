@@ -54,20 +54,24 @@ func (b *search) choose(row perception.Element, before perception.Screen, first 
 	}
 	_, dialog := b.button("confirm")
 	editors := b.controls(func(e perception.Element) bool {
-		return e.Role == perception.Slider && len(controls) <= 3 || dialog && (e.Role == perception.Field || e.Role == perception.Picker)
+		if e.Role == perception.Slider {
+			return len(controls) <= 3
+		}
+		return dialog && (e.Role == perception.Field || e.Role == perception.Picker)
 	})
 	choices := b.controls(func(e perception.Element) bool { return e.Checkable })
 	valued := b.controls(func(e perception.Element) bool {
 		return e.Role == perception.Button && len(e.Parts) == 2 && b.harmless(e)
 	})
 	found, _ := b.matches()
+	pageIsSetting := len(choices) == 0 && len(row.Parts) == 1 && b.amongSettings()
 	switch {
 	case len(found) > 0 && !dialog:
 		return b.look() // a page of the same name, with the setting on it
 	case len(editors) == 1 && len(choices) == 0:
 		return b.set(editors[0], before)
-	case len(valued) == 1 && len(choices) == 0 && len(row.Parts) == 1 && b.amongSettings() && !b.here().tried[valued[0].Title()]:
-		return b.change(valued[0]) // the page is the setting, and only one row on it has a value
+	case pageIsSetting && len(valued) == 1 && !b.here().tried[valued[0].Title()]:
+		return b.change(valued[0])
 	case len(choices) > 1 && b.scrolls():
 		return b.scroll(func() Plan { return b.choose(row, before, false) })
 	case len(choices) > 1 && len(choices) >= len(controls)-2:
@@ -85,7 +89,9 @@ func (b *search) choose(row perception.Element, before perception.Screen, first 
 // picks returns the options on the screen that are the goal's value.
 func (b *search) picks() (picks []perception.Element) {
 	options := b.controls(func(e perception.Element) bool {
-		return e.Checkable && e.Role != perception.Switch || e.Role == perception.Button && len(e.Parts) == 1 && !goal.Deed(e.Label)
+		isOption := e.Checkable && e.Role != perception.Switch
+		isMenuItem := e.Role == perception.Button && len(e.Parts) == 1 && !goal.Deed(e.Label)
+		return isOption || isMenuItem
 	})
 	titles := make([]string, len(options))
 	for i, e := range options {

@@ -82,7 +82,8 @@ const (
 // door returns the most promising way on that hasn't been tried.
 func (b *search) door() (best perception.Element, promise int) {
 	for _, e := range b.Screen.Elements {
-		if e.Role != perception.Button && e.Role != perception.Tab || e.Disabled || e.Selected || b.here().tried[e.Title()] {
+		leadsOn := e.Role == perception.Button || e.Role == perception.Tab
+		if !leadsOn || e.Disabled || e.Selected || b.here().tried[e.Title()] {
 			continue
 		}
 		if p := b.promise(e); p > promise && b.harmless(e) {
@@ -98,10 +99,12 @@ func (b *search) promise(e perception.Element) int {
 		return 0
 	}
 	leads := b.goal.Leads(title, strings.Join(e.Parts[min(1, len(e.Parts)):], ","))
+	mayBePage := b.goal.Page && !b.goal.Part(title)
+	mayBeTab := b.isTab(e) && (b.goal.Page || b.goal.Sorted != nil)
 	switch {
 	case goal.Is("search", title):
 		return bySearch
-	case leads > 0 && b.amongSettings(), leads > 1 && (b.goal.Page && !b.goal.Part(title) || b.isTab(e) && (b.goal.Page || b.goal.Sorted != nil)):
+	case leads > 0 && b.amongSettings(), leads > 1 && (mayBePage || mayBeTab):
 		return byWords + leads
 	case b.amongSettings():
 		return 0
@@ -117,7 +120,8 @@ func (b *search) promise(e perception.Element) int {
 
 // isTab also takes a bare word on a page that the search hasn't left, since many tab bars are plain buttons.
 func (b *search) isTab(e perception.Element) bool {
-	return b.goal.Part(e.Title()) && (e.Role == perception.Tab || len(b.trail) == 1 && len(e.Parts) == 1 && len(fold.Words(e.Label)) == 1)
+	bareWord := len(e.Parts) == 1 && len(fold.Words(e.Label)) == 1
+	return b.goal.Part(e.Title()) && (e.Role == perception.Tab || bareWord && len(b.trail) == 1)
 }
 
 // tabFirst reports whether what is to be sorted is on another tab, which has its own Sort button.
@@ -202,7 +206,8 @@ func (b *search) enter(door perception.Element, then func() Plan) Plan {
 		}
 		// A tab stays where it was, and Back from it may leave the app.
 		stayed := slices.ContainsFunc(b.Screen.Elements, func(e perception.Element) bool {
-			return e.Title() == door.Title() && (e.Selected || b.isTab(door) && e.Role == perception.Text && e.N > 3)
+			belowTitle := e.Role == perception.Text && e.N > 3
+			return e.Title() == door.Title() && (e.Selected || belowTitle && b.isTab(door))
 		})
 		if stayed {
 			from.door, from.scrolls, from.ended = door.Title(), 0, false

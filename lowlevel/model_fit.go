@@ -155,7 +155,8 @@ func (g modelGoal) reaches(a Action, target perception.Element) bool {
 	case "":
 		return !g.whole && a.Verb != Wait
 	case step.Tap:
-		return a.Verb == Tap || g.free && (a.Verb == Key || a.Verb == LongPress || a.Verb == DoubleTap)
+		likeTap := a.Verb == Key || a.Verb == LongPress || a.Verb == DoubleTap
+		return a.Verb == Tap || g.free && likeTap
 	case step.Turn:
 		// Where there are elements, a tap on anything but a switch only leads to one.
 		return a.Verb == Tap && (target.Checkable || !g.Screen.Readable())

@@ -55,7 +55,9 @@ func (c Call) check() error {
 			return fmt.Errorf("its %s has no element or point", c.Verb)
 		}
 	case Swipe, Drag:
-		if (!placed || c.To == nil) && (c.Verb == Drag || c.To != nil || c.Finger == image.Point{}) {
+		hasEnds := placed && c.To != nil
+		hasDirection := c.Verb == Swipe && c.To == nil && c.Finger != image.Point{}
+		if !hasEnds && !hasDirection {
 			return fmt.Errorf("its %s needs a start and an end", c.Verb)
 		}
 	case Open:

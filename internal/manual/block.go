@@ -77,9 +77,9 @@ func sanitise(text string) string {
 			return '•'
 		case r == '\uf0e0' || r == '\uf0ae': // and its arrows
 			return '→'
-		case unicode.Is(unicode.Co, r) || r == utf8.RuneError || r >= 0x1f300 && r <= 0x1faff || strings.ContainsRune("⚙⋮⋯☰≡", r):
+		case isIcon(r):
 			return rune(icon[0])
-		case unicode.IsControl(r) || r == '\ufe0f' || unicode.Is(unicode.Cf, r) && r != '\u200c' && r != '\u200d':
+		case isInvisible(r):
 			return -1
 		case r >= 0x2e80 && r <= 0x2fdf: // PDFs often have a radical for the character of the same shape
 			r, _ = utf8.DecodeRuneInString(norm.NFKC.String(string(r)))
@@ -181,4 +181,16 @@ func numeral(text string) int {
 func ended(text string) bool {
 	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, closes+` "”)`))
 	return strings.ContainsRune(".:!?。：！？", last)
+}
+
+// isIcon reports a character that stands for a picture: an icon font's, an emoji, or a menu's sign.
+func isIcon(r rune) bool {
+	isEmoji := r >= 0x1f300 && r <= 0x1faff
+	return unicode.Is(unicode.Co, r) || r == utf8.RuneError || isEmoji || strings.ContainsRune("⚙⋮⋯☰≡", r)
+}
+
+// isInvisible leaves out the two joiners, which are part of the spelling in Persian and Indic scripts.
+func isInvisible(r rune) bool {
+	isJoiner := r == '\u200c' || r == '\u200d'
+	return unicode.IsControl(r) || r == '\ufe0f' || unicode.Is(unicode.Cf, r) && !isJoiner
 }

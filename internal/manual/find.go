@@ -33,9 +33,11 @@ func outline(blocks []block, name string) []*section {
 	all := []*section{{title: strings.NewReplacer("_", " ", "-", " ").Replace(name)}}
 	for i, b := range blocks {
 		// "Step 2: ..." is a heading only if it has steps of its own.
-		if as := marker(b.text); b.kind == heading && as.kind == item && (stepMark().MatchString(b.text) || commands(as.text)) && !headsList(blocks[i+1:]) {
+		as := marker(b.text)
+		numbered := b.kind == heading && as.kind == item
+		if numbered && (stepMark().MatchString(b.text) || commands(as.text)) && !headsList(blocks[i+1:]) {
 			b.kind, b.number, b.text = item, as.number, plainMarks(as.text)
-		} else if b.kind == heading && as.kind == item && as.text != "" {
+		} else if numbered && as.text != "" {
 			b.text = as.text
 		}
 		last := all[len(all)-1]
@@ -123,22 +125,27 @@ func gather(blocks []block) (items []string, used int) {
 	inside, number := true, top.number-1 // inside: nothing has come between this and the last item
 	for i, b := range blocks {
 		deeper := b.indent > top.indent+1.5
+		isNext := inside && !deeper
+		if b.kind == item {
+			inSubList := deeper && inside && nested(blocks[:i], b)
+			isNext = b.number == number+1 && !inSubList
+		}
+		subItem, last := b.kind == item || b.kind == lettered, len(items)-1
 		switch {
 		case len(items) > maxSteps:
 			return items, used
-		case b.kind == top.kind && (b.kind == item && b.number == number+1 && (!deeper || !inside || !nested(blocks[:i], b)) || b.kind != item && inside && !deeper):
+		case b.kind == top.kind && isNext:
 			items, inside, number, top.indent = append(items, b.text), true, b.number, b.indent
 		case top.kind != item, b.kind == item && (!deeper || !inside):
 			return items, used
-		case inside && (b.kind == item || b.kind == lettered) && !branches(items[len(items)-1]):
+		case inside && subItem && !branches(items[last]):
 			items = append(items, b.text)
-		case inside && (b.kind == item || b.kind == lettered),
-			inside && b.kind == bullet && (strings.HasSuffix(items[len(items)-1], ";") || strings.HasSuffix(plain(items[len(items)-1]), ":")):
-			if len(items[len(items)-1]) < maxBlock {
-				items[len(items)-1] += " " + strings.TrimRight(strings.ReplaceAll(b.text, ". ", ", "), ". ") + ";" // the choices that it offers
+		case inside && subItem, inside && b.kind == bullet && awaitsChoices(items[last]):
+			if len(items[last]) < maxBlock {
+				items[last] += " " + strings.TrimRight(strings.ReplaceAll(b.text, ". ", ", "), ". ") + ";" // the choices that it offers
 			}
-		case inside && b.kind == paragraph && (plain(items[len(items)-1]) == "" || exact(translate(b.text, false)) > 0 && deeper && !commands(items[len(items)-1])):
-			items[len(items)-1] = b.text
+		case inside && b.kind == paragraph && standsFor(b.text, items[last], deeper):
+			items[last] = b.text
 		case inside && b.kind == paragraph && deeper && anyLanguage(func(l language) bool { return l.starts("act", b.text) }):
 			items = append(items, b.text)
 		case b.kind == paragraph && !deeper:
@@ -150,6 +157,18 @@ func gather(blocks []block) (items []string, used int) {
 		used = i + 1
 	}
 	return items, used
+}
+
+func awaitsChoices(item string) bool {
+	return strings.HasSuffix(item, ";") || strings.HasSuffix(plain(item), ":")
+}
+
+// standsFor reports whether a paragraph is the real step of the item above it, which is only a number or a caption.
+func standsFor(paragraph, item string, indented bool) bool {
+	if plain(item) == "" {
+		return true
+	}
+	return indented && !commands(item) && exact(translate(paragraph, false)) > 0
 }
 
 // branches reports whether the list under an item may be of alternatives, or hold only on a condition.
@@ -202,5 +221,7 @@ func (d *draft) list(items []string, of kind, unknownLanguage bool) bool {
 			orders++
 		}
 	}
-	return of == item && len(d.moves) > 1 && (unknownLanguage && len(items) > 1 || orders > 0 && orders*4 >= len(items))
+	enoughOrders := orders > 0 && orders*4 >= len(items)
+	mayBeOrders := unknownLanguage && len(items) > 1
+	return of == item && len(d.moves) > 1 && (enoughOrders || mayBeOrders)
 }

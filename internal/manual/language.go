@@ -53,7 +53,8 @@ func (l language) is(section, text string) bool {
 
 // boundary reports whether a word may begin or end at i.
 func boundary(text string, i int) bool {
-	if i > 0 && i < len(text) && text[i-1] >= 'a' && text[i-1] <= 'z' && text[i] >= 'a' && text[i] <= 'z' {
+	isSmall := func(c byte) bool { return 'a' <= c && c <= 'z' }
+	if i > 0 && i < len(text) && isSmall(text[i-1]) && isSmall(text[i]) {
 		return false // by far the commonest case
 	}
 	before, _ := utf8.DecodeLastRuneInString(text[:i])

@@ -120,8 +120,11 @@ func dropRunning(pages []page, body float64) {
 			at, margin := placeOf(p, l)
 			everywhere, small := seen[at] > 1 && seen[at]*5 >= len(pages)*4, l.Size < body*1.1
 			edge := l.Top < 0.06*p.Height || l.Top > 0.94*p.Height
-			return margin && (everywhere || small && (seen[at] > 1 && !ended(l.Text) || heights[at.height] || edge && l.Size < body*0.9) ||
-				strings.Trim(at.text, "#-– /") == "" && edge)
+			recurs := seen[at] > 1 && !ended(l.Text) || heights[at.height]
+			smallPrint := edge && l.Size < body*0.9
+			pageNumber := edge && strings.Trim(at.text, "#-– /") == ""
+			running := everywhere || small && (recurs || smallPrint)
+			return margin && (running || pageNumber)
 		})
 	}
 }
@@ -142,8 +145,9 @@ func columns(lines []line, width float64, depth int) [][]line {
 	bottom := 0.0
 	for i, l := range lines {
 		// White space across both columns, before a heading, also begins a band.
-		if i > 0 && len(right) > 0 && l.Left < x && l.Size > 1.15*lines[i-1].Size && l.Top-bottom > 3*l.Size &&
-			!slices.ContainsFunc(lines[i:], func(r line) bool { return r.Left >= x && r.Top < l.Top+l.Size }) {
+		headsBand := i > 0 && l.Size > 1.15*lines[i-1].Size && l.Top-bottom > 3*l.Size
+		inRightColumn := func(r line) bool { return r.Left >= x && r.Top < l.Top+l.Size }
+		if headsBand && len(right) > 0 && l.Left < x && !slices.ContainsFunc(lines[i:], inRightColumn) {
 			cut()
 		}
 		switch bottom = l.Top; {
@@ -243,7 +247,8 @@ func (f *flow) column(lines []line, page int) {
 			last := &f.blocks[len(f.blocks)-1]
 			last.text = join(last.text, l.Text)
 		} else {
-			if b.kind == paragraph && isLabel(b.text) && !ended(b.text) && len(b.text) < 90 && !separator().MatchString(b.text) {
+			likeTitle := !ended(b.text) && len(b.text) < 90 && !separator().MatchString(b.text)
+			if b.kind == paragraph && isLabel(b.text) && likeTitle {
 				b.kind = heading
 			}
 			f.blocks = append(f.blocks, b)
@@ -259,7 +264,8 @@ func (f *flow) continues(b block, l line, gap float64, turned bool) bool {
 	near, unfinished := !turned && gap < 1.75*l.Size, !ended(last.text)
 	switch {
 	case b.kind == heading || last.kind == heading:
-		return (b.kind == last.kind || isLabel(l.Text)) && last.kind == heading && near && math.Abs(l.Size-f.last.Size) < 0.3
+		bothHeadings := last.kind == heading && (b.kind == heading || isLabel(l.Text))
+		return bothHeadings && near && math.Abs(l.Size-f.last.Size) < 0.3
 	case b.kind != paragraph:
 		return false
 	case plain(last.text) == "", unfinished && (unicode.IsLower(first) || strings.HasSuffix(last.text, ">") || strings.HasSuffix(last.text, "→")):
@@ -269,5 +275,8 @@ func (f *flow) continues(b block, l line, gap float64, turned bool) bool {
 	case turned:
 		return unfinished && (b.indent > last.indent+1 || !isLabel(l.Text))
 	}
-	return b.indent > last.indent+1 && (near || unfinished && gap < 2.3*l.Size) || near && unfinished && !isLabel(l.Text)
+	if b.indent > last.indent+1 {
+		return near || unfinished && gap < 2.3*l.Size
+	}
+	return near && unfinished && !isLabel(l.Text)
 }

@@ -129,7 +129,9 @@ func faithful(steps []string, source string) (moves []move) {
 		}
 		did, err := step.Parse(text, nil)
 		byPlace := did.Element != 0 || did.At != nil
-		if err != nil || !slices.Contains(allowed, did.Verb) || byPlace || len(did.Secrets) > 0 || did.Verb == step.Open && !did.OpensApp() {
+		opensLink := did.Verb == step.Open && !did.OpensApp()
+		refused := !slices.Contains(allowed, did.Verb) || byPlace || opensLink || len(did.Secrets) > 0
+		if err != nil || refused {
 			return nil
 		}
 		operands := []string{did.Target, did.Near}

@@ -36,7 +36,8 @@ func isLabel(text string) bool { return text != "" && labelled().FindString(text
 func normalise(text string) string {
 	text = labelled().ReplaceAllStringFunc(placeholder().ReplaceAllString(text, "($1)"), func(match string) string {
 		inside := plainMarks(match)
-		if strings.HasPrefix(text, match) && strings.Contains(inside, " ") && commands(inside) || commands(inside) && quoted().MatchString(inside) {
+		opensSentence := strings.HasPrefix(text, match) && strings.Contains(inside, " ")
+		if (opensSentence || quoted().MatchString(inside)) && commands(inside) {
 			return inside // the order itself is in bold
 		}
 		return match
@@ -138,8 +139,10 @@ func (l language) order(text string, first bool) (moves []move) {
 		}
 		did := step.Step{Verb: step.Tap, Target: label}
 		begins := verb == "open" || verb == "go" || len(parts) > 1
+		startsInApp := first && begins && isApp
+		calledApp, onlyPart := isApp && name != part, first && len(parts) == 1
 		switch {
-		case i == 0 && (first && begins && isApp || verb == "open" && (isApp && name != part || first && len(parts) == 1)):
+		case i == 0 && (startsInApp || verb == "open" && (calledApp || onlyPart)):
 			did = step.Step{Verb: step.Open, Text: label}
 		case i < len(parts)-1:
 		case verb == "on" || verb == "off":
@@ -205,7 +208,9 @@ func (m move) String() string {
 		text = strings.ReplaceAll(text, `"`, "")
 	}
 	// "Type your name" would parse, and type those two words.
-	if did, err := step.Parse(text, nil); err == nil && (did.Loose || did.Verb != step.Type && did.Verb != step.Scroll && did.Verb != step.Press) {
+	did, err := step.Parse(text, nil)
+	exactForm := !did.Loose && (did.Verb == step.Type || did.Verb == step.Scroll || did.Verb == step.Press)
+	if err == nil && !exactForm {
 		return "now: " + text
 	}
 	return text

@@ -149,8 +149,12 @@ func pictured(description string) string {
 func promoteTitles(blocks []block) []block {
 	for i, b := range blocks[:max(len(blocks)-1, 0)] {
 		text := plain(b.text)
-		if b.kind == paragraph && b.indent == 0 && len(text) < 90 && text != "" && !ended(text) && !strings.ContainsAny(text, ">→|") &&
-			(blocks[i+1].kind != item || blocks[i+1].number <= 1) && blocks[i+1].kind != heading {
+		short := text != "" && len(text) < 90
+		likeTitle := short && !ended(text) && !strings.ContainsAny(text, ">→|")
+		next := blocks[i+1]
+		withinList := next.kind == item && next.number > 1
+		headsText := next.kind != heading && !withinList
+		if b.kind == paragraph && b.indent == 0 && likeTitle && headsText {
 			blocks[i].kind = heading
 		}
 	}

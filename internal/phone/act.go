@@ -184,7 +184,8 @@ func (p *Phone) aim(ctx context.Context, a lowlevel.Action, on perception.Screen
 // meantForApp tells a gesture at something beneath the keyboard from a tap on one of its keys.
 func meantForApp(a lowlevel.Action, on perception.Screen) bool {
 	return a.Verb != lowlevel.Tap || slices.ContainsFunc(on.Elements, func(e perception.Element) bool {
-		return e.Point == a.At || a.At.In(e.Bounds) && e.Role != perception.List && (e.Clickable || e.Checkable)
+		takesTap := e.Role != perception.List && (e.Clickable || e.Checkable)
+		return e.Point == a.At || takesTap && a.At.In(e.Bounds)
 	})
 }
 

@@ -128,7 +128,8 @@ func decodeRaw(data []byte) (image.Image, error) {
 		field := func(i int) uint64 { return uint64(binary.LittleEndian.Uint32(data[4*i:])) }
 		pixels := field(0) * field(1)
 		header := uint64(len(data)) - 4*pixels
-		if pixels > 0 && pixels <= maxPixels && (header == 12 || header == 16) && (field(2) == rgba || field(2) == rgbx) {
+		knownForm := (header == 12 || header == 16) && (field(2) == rgba || field(2) == rgbx)
+		if knownForm && pixels > 0 && pixels <= maxPixels {
 			img := &image.RGBA{Pix: data[header:], Stride: 4 * int(field(0)), Rect: image.Rect(0, 0, int(field(0)), int(field(1)))}
 			for i := 3; i < len(img.Pix); i += 4 {
 				img.Pix[i] = 0xff

@@ -196,7 +196,9 @@ func Pair(ctx context.Context, server, address, code string) error {
 
 func checkAddress(address string) error {
 	host, port, err := net.SplitHostPort(address)
-	if n, _ := strconv.Atoi(port); err == nil && n > 0 && n < 1<<16 && hostName.MatchString(host) || mdnsName.MatchString(address) {
+	n, _ := strconv.Atoi(port)
+	hasPort := err == nil && n > 0 && n < 1<<16
+	if hasPort && hostName.MatchString(host) || mdnsName.MatchString(address) {
 		return nil
 	}
 	return problem.New(problem.Usage, "%q is not a phone's address", address).Try("Write it as HOST:PORT, such as 192.168.1.20:37000.")

@@ -53,12 +53,13 @@ func (t *typist) readBack(ctx context.Context) (*perception.Screen, error) {
 	t.field, t.form = field, screen
 	got := content(field)
 	t.passedOn = !t.keptEnough(before)
+	mayBeHint := field.Node.Hint == "" && !masked(got) && (got == before || !strings.Contains(before, got))
 	switch {
 	case holds(field, t.text), spread(screen, field, t.text):
 		return &screen, nil
 	case t.shows(field):
 		return note("the field reformatted the typed text")
-	case t.text == "" && field.Node.Hint == "" && (got == before || !strings.Contains(before, got)) && !masked(got):
+	case t.text == "" && mayBeHint:
 		return note("the field shows text that seems to be its hint") // before Android 15 nothing tells the two apart
 	case movedOn,
 		field.Password && !masked(got) && got == before: // it may hide even its length, and a second try would double it
@@ -114,7 +115,8 @@ func masked(text string) bool {
 // shows reports whether a field has the text, as it was typed or reformatted.
 func (t *typist) shows(field *perception.Element) bool {
 	got := content(field)
-	return holds(field, t.text) || !field.Password && (reformatted(got, t.text) || !t.secret && strings.EqualFold(got, t.text))
+	recased := !t.secret && strings.EqualFold(got, t.text)
+	return holds(field, t.text) || !field.Password && (reformatted(got, t.text) || recased)
 }
 
 // filled returns a field that has come to show the text. Among fields with no
@@ -138,8 +140,10 @@ var (
 // submits by itself empties when that is wrong, and more tries would lock the account.
 func (t *typist) maybeSubmitted(before string) bool {
 	got := content(t.field)
-	part := got != "" && got != before && (masked(got) || strings.Contains(got, t.text) || leftOf(got, t.text))
-	return !part && t.text != "" && (t.secret || t.field.Password || code.MatchString(t.text))
+	changed := got != "" && got != before
+	showsPart := changed && (masked(got) || strings.Contains(got, t.text) || leftOf(got, t.text))
+	isCredential := t.secret || t.field.Password || code.MatchString(t.text)
+	return isCredential && t.text != "" && !showsPart
 }
 
 // leftOf reports whether got is text with some characters dropped.
@@ -153,8 +157,10 @@ func leftOf(got, text string) bool {
 // overflowed reports whether the text went into one field, and field is a look-alike that the focus then moved to.
 func (t *typist) overflowed(screen perception.Screen, field *perception.Element) bool {
 	return t.field != nil && slices.ContainsFunc(fields(screen), func(f *perception.Element) bool {
-		return f != field && alike(f, t.field) && f.Bounds.Min == t.field.Bounds.Min && content(f) != content(t.field) &&
-			content(f) != "" && (masked(content(f)) || leftOf(separators.Replace(content(f)), t.text))
+		isFirst := f != field && alike(f, t.field) && f.Bounds.Min == t.field.Bounds.Min
+		got := content(f)
+		changed := got != "" && got != content(t.field)
+		return isFirst && changed && (masked(got) || leftOf(separators.Replace(got), t.text))
 	})
 }
 
@@ -217,7 +223,9 @@ func mayHideField(screen perception.Screen) bool {
 
 // alike reports whether f may be the field that old was. Before Android 15 a password's hint goes as it is filled.
 func alike(f, old *perception.Element) bool {
-	return f.ID == old.ID && f.Password == old.Password && (f.Node.Hint == old.Node.Hint || old.ID != "" || f.Password && f.Node.Hint == "")
+	lostHint := f.Password && f.Node.Hint == ""
+	hintFits := f.Node.Hint == old.Node.Hint || old.ID != "" || lostHint
+	return f.ID == old.ID && f.Password == old.Password && hintFits
 }
 
 // sameField finds a field again after the keyboard has moved the layout about.

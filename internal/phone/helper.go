@@ -61,7 +61,9 @@ func (p *Phone) resident(ctx context.Context) *resident.Helper {
 // mayStartHelper notes why not, where that is the user's choice or a remembered failure.
 func (p *Phone) mayStartHelper() bool {
 	h := &p.helper
-	if h.running != nil || h.starting != nil || h.lost != nil || h.starts >= helperStarts || p.release == nil {
+	started := h.running != nil || h.starting != nil
+	givenUp := h.lost != nil || h.starts >= helperStarts
+	if started || givenUp || p.release == nil {
 		return false
 	}
 	switch failed := p.memory.Helper; {

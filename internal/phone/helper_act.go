@@ -94,8 +94,11 @@ func focusedLabel(screen perception.Screen) (label string) {
 func inField(act *resident.Act, changesText bool) helperInput {
 	return helperInput{act: act, expectChange: changesText, fits: func(chosen, now reading) bool {
 		was, is := focusedField(chosen.screen), focusedField(now.screen)
-		return chosen.window.id == now.window.id &&
-			(was == nil || is != nil && was.ID == is.ID && was.Password == is.Password && was.Node.Hint == is.Node.Hint)
+		if was == nil || is == nil {
+			return was == nil && chosen.window.id == now.window.id
+		}
+		unchanged := was.ID == is.ID && was.Password == is.Password && was.Node.Hint == is.Node.Hint
+		return unchanged && chosen.window.id == now.window.id
 	}}
 }
 

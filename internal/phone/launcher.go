@@ -29,7 +29,8 @@ type icon struct {
 func icons(screen perception.Screen) []icon {
 	var found []icon
 	for _, e := range screen.Elements {
-		if !e.Clickable || e.Node == nil || e.Role == perception.Field || e.Bounds.Dx() > screen.Width/2 || inWidget(e.Node) {
+		isButton := e.Clickable && e.Node != nil && e.Role != perception.Field
+		if !isButton || e.Bounds.Dx() > screen.Width/2 || inWidget(e.Node) {
 			continue
 		}
 		label := e.Node.Text // the description adds such things as a count of notifications

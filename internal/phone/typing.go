@@ -123,13 +123,16 @@ func (t *typist) findFocus(ctx context.Context, before perception.Screen, sameWi
 		return err
 	}
 	focused, tapped := focusedField(screen), sameField(screen, t.field)
+	otherApp := screen.App != before.App && before.App != ""
+	launcherSearch := t.field == nil && !t.secret && platform.IsLauncher(before.App)
+	noField := focused == nil && (tapped == nil || !sameWindow)
 	switch {
-	case screen.App != before.App && before.App != "" && (t.field != nil || t.secret || !platform.IsLauncher(before.App)):
+	case otherApp && !launcherSearch:
 		// The text was judged for the app that was in front. Only a launcher's search bar may lead to another.
 		return lowlevel.Failure("another app came to the front, so nothing was typed")
 	case focused != nil && tapped != nil && focused != tapped && sameWindow:
 		return lowlevel.Failure("the field didn't take the focus, so nothing was typed")
-	case focused == nil && (tapped == nil || !sameWindow) && !mayHideField(screen) && !screen.Keyboard:
+	case noField && !mayHideField(screen) && !screen.Keyboard:
 		return errNoFocus
 	}
 	t.field, t.form = cmp.Or(focused, tapped), screen

@@ -49,8 +49,10 @@ func pickTargets() ([]target, error) {
 // from the top, where every space gives nearly the same point.
 func fairTargets(screen perception.Screen) []perception.Element {
 	return slices.DeleteFunc(slices.Clone(screen.Elements), func(e perception.Element) bool {
-		return !e.Clickable || e.Role == perception.Field || e.Bounds.Min.Y < screen.Height/5 || !draws(e.Node, e.Title()) ||
-			len(screen.Find(perception.Selector{Label: e.Title()})) != 1
+		if !e.Clickable || e.Role == perception.Field || e.Bounds.Min.Y < screen.Height/5 {
+			return true
+		}
+		return !draws(e.Node, e.Title()) || len(screen.Find(perception.Selector{Label: e.Title()})) != 1
 	})
 }
 

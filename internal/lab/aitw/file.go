@@ -130,7 +130,9 @@ func recordStep(record []byte) (s Step, err error) {
 // rawImage reads "image/encoded", which despite its name is bare pixels.
 func rawImage(pixels []byte, size image.Point, channels int) (func() (image.Image, error), error) {
 	const longest = 1 << 13
-	if min(size.X, size.Y) < 1 || max(size.X, size.Y) > longest || channels != 1 && channels != 3 && channels != 4 || len(pixels) != size.X*size.Y*channels {
+	goodSize := min(size.X, size.Y) >= 1 && max(size.X, size.Y) <= longest
+	goodChannels := channels == 1 || channels == 3 || channels == 4
+	if !goodSize || !goodChannels || len(pixels) != size.X*size.Y*channels {
 		return nil, fmt.Errorf("its image has %d bytes, which is not %dx%d pixels of %d", len(pixels), size.X, size.Y, channels)
 	}
 	return func() (image.Image, error) {

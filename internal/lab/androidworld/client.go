@@ -27,12 +27,18 @@ const (
 // client is the URL of one AndroidWorld server.
 type client string
 
+func isPlainAddress(u *url.URL) bool {
+	isWeb := u.Scheme == "http" || u.Scheme == "https"
+	hasExtras := u.User != nil || u.RawQuery != "" || u.Fragment != ""
+	return isWeb && u.Hostname() != "" && !hasExtras
+}
+
 func newClient(address string) (client, error) {
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+	if err != nil || !isPlainAddress(u) {
 		return "", problem.New(problem.Usage, "--server needs an address, with no password or query").Try("Write it like http://127.0.0.1:5000.")
 	}
 	return client(strings.TrimRight(u.String(), "/")), nil

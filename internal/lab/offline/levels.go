@@ -32,7 +32,9 @@ func openLevels(ctx context.Context, task farm.Task, o agent.Options) (l *levels
 	}
 	planner, actor := names.Planner, names.Actor
 	l = &levels{alwaysAsk: names.AlwaysAskActor, result: farm.Result{Task: task, Planner: planner, Actor: actor}, started: time.Now()}
-	if planner == "" || actor == "" || actor == config.None || actor == config.Builtin && (planner == config.None || l.alwaysAsk) {
+	needsActorModel := planner == config.None || l.alwaysAsk
+	lacksActor := actor == "" || actor == config.None || actor == config.Builtin && needsActorModel
+	if planner == "" || lacksActor {
 		return nil, problem.New(problem.Usage, "this suite needs a model to be named").Try("Give --model, or --planner and --actor.")
 	}
 	if l.planner, err = meter.Open(ctx, names, planner, o.Own); err != nil {

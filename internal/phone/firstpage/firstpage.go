@@ -65,5 +65,6 @@ const dialPad = "digits"
 func HoldsInput(e perception.Element, known ...string) bool {
 	inPicker := e.Node != nil && e.Node.Parent != nil && strings.Contains(e.Node.Parent.Class, "Picker")
 	isCaption := e.Label == e.Value && lexicon.Read(e.Value).Is(lexicon.Recipient)
-	return textbox.Contents(e, known...) != "" && !textbox.IsSearch(e) && !inPicker && !isCaption && e.ID != dialPad
+	disposable := textbox.IsSearch(e) || inPicker || isCaption || e.ID == dialPad
+	return textbox.Contents(e, known...) != "" && !disposable
 }

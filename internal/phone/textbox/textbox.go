@@ -39,7 +39,8 @@ func IsSearch(e perception.Element) bool {
 // Prompts reports whether a search box's text reads as its hint, on a dump that gives no other.
 func Prompts(e perception.Element) bool {
 	hasHint := e.Node != nil && e.Node.Hint != ""
-	return e.Role == perception.Field && !hasHint && e.ID != addressBar && IsSearch(e) && saysSearch(e.Value)
+	isSearchBox := e.Role == perception.Field && e.ID != addressBar && IsSearch(e)
+	return isSearchBox && !hasHint && saysSearch(e.Value)
 }
 
 // Filters reports whether a search box has a query in it, and not its hint.
