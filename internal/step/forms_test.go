@@ -2,6 +2,7 @@ package step
 
 import (
 	"errors"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -86,6 +87,21 @@ func TestEveryVerbIsReadAndWrittenBack(t *testing.T) {
 	for _, f := range table {
 		if !seen[f.verb] {
 			t.Errorf("%s has no example", f.verb)
+		}
+	}
+}
+
+func TestEveryVerbIsDescribedToUsersAndToMCPCallers(t *testing.T) {
+	for _, path := range []string{"../../docs/reference/steps.md", "../mcp/steps.txt"} {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, s := range examples {
+			forUsersOnly := s.NamesFile() && strings.Contains(path, "mcp")
+			if !forUsersOnly && !strings.Contains(string(text), string(s.Verb)) {
+				t.Errorf("%s doesn't have %q", path, s.Verb)
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@
 package step
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -153,13 +154,18 @@ func (s Step) Computes() bool {
 // Compares reports whether the step, or its condition, has an Op.
 func (s Step) Compares() bool { return s.Op != "" || s.Condition != nil && s.Condition.Op != "" }
 
+var screenless = []Verb{
+	Wait, Let, Finish, Run, Copy, ReadNotifications, OpenNotifications, StopApp,
+	RestartApp, ClearApp, InstallApp, Grant, Revoke, Push, Pull,
+}
+
+// Screenless reports whether the step neither reads nor touches the app in front.
+func (s Step) Screenless() bool { return slices.Contains(screenless, s.Verb) }
+
 // Silent reports whether the step may do its work and leave the screen as it was.
 func (s Step) Silent() bool {
-	switch s.Verb {
-	case Type, Copy, Select, StopApp, RestartApp, ClearApp, InstallApp, Grant, Revoke, Push, Pull, Run:
-		return true
-	}
-	return s.Observes()
+	outOfSight := s.Screenless() && s.Verb != OpenNotifications
+	return outOfSight || s.Verb == Type || s.Verb == Select || s.Observes()
 }
 
 // Touches reports whether the step ends in a gesture or a key, which code can't read back.
@@ -190,6 +196,9 @@ func (s Step) Navigates() bool {
 	}
 	return s.Observes()
 }
+
+// GoesHome reports whether the step presses the home key.
+func (s Step) GoesHome() bool { return s.Verb == Press && s.Text == "home" }
 
 // OpensApp reports whether the step opens an app by name, and not a link or a short cut.
 func (s Step) OpensApp() bool { return s.Verb == Open && !strings.Contains(s.Text, ":") }
