@@ -106,7 +106,7 @@ func (g *Gate) reachesOwn(a lowlevel.Action, j judgement) string {
 		return g.opensOwn(a, host, terminal)
 	case a.Verb == lowlevel.OpenNotifications:
 		return "the shade may show " + ownNotice
-	case namesApp(a) && (!looksLikePackage(a.Text) || slices.Contains(host.Terminals, a.Text)):
+	case hazard.NamesApp(a) && (!looksLikePackage(a.Text) || slices.Contains(host.Terminals, a.Text)):
 		return "that app may hold " + ownTerminal
 	case a.Verb == lowlevel.Wait, a.Verb.System(), key == "home":
 		return ""

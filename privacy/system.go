@@ -17,14 +17,11 @@ import (
 	"github.com/tapir/tapir/internal/text/textfile"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
+	"github.com/tapir/tapir/privacy/internal/hazard"
 )
 
 // Some actions go to Android itself. What matters to those is the app or the file
 // that they name, and not the app in front.
-
-func namesApp(a lowlevel.Action) bool {
-	return slices.Contains([]lowlevel.Verb{lowlevel.StopApp, lowlevel.ClearApp, lowlevel.GrantPermission, lowlevel.RevokePermission}, a.Verb)
-}
 
 // resolve fills in what an action leaves unsaid, so that the gate and the phone
 // mean the same by it: an app's package, and the text that a paste would add.
@@ -34,7 +31,7 @@ func (g *Gate) resolve(a lowlevel.Action) (lowlevel.Action, error) {
 		return a, lowlevel.Failure("only the user's own steps may name a file on the computer")
 	case a.Verb == lowlevel.Paste:
 		a.Text = g.flow.clipboard
-	case namesApp(a):
+	case hazard.NamesApp(a):
 		a.Text = strings.TrimSpace(a.Text)
 		if found := g.packagesCalled(a.Text); len(found) == 1 {
 			a.Text = found[0]
@@ -62,7 +59,7 @@ func looksLikePackage(name string) bool {
 func (g *Gate) describeSystemAction(q *Question, a lowlevel.Action) {
 	quote := func(text string) string { return fold.Quote(g.excerpt(text, textLimit), 0) }
 	q.App, q.AppLabel, q.Text = "", "", ""
-	if namesApp(a) {
+	if hazard.NamesApp(a) {
 		q.App, q.AppLabel = fold.Clean(a.Text), g.excerpt(g.options.Apps[a.Text], labelLimit)
 	}
 	switch a.Verb {
@@ -88,7 +85,7 @@ func touchesApp(a lowlevel.Action, fits func(pkg string) bool) bool {
 	if a.Verb == lowlevel.Push || a.Verb == lowlevel.Pull {
 		return slices.ContainsFunc(strings.Split(a.Text, "/"), func(folder string) bool { return looksLikePackage(folder) && fits(folder) })
 	}
-	return namesApp(a) && fits(a.Text)
+	return hazard.NamesApp(a) && fits(a.Text)
 }
 
 // visibleNotifications returns the notifications that others may see, and notes their personal data under their senders.

@@ -62,13 +62,9 @@ type request struct {
 	scheme, host, path, intent string
 }
 
-var verbActs = map[lowlevel.Verb]effect{
-	lowlevel.ClearApp: destroy, lowlevel.InstallApp: grant, lowlevel.GrantPermission: grant, lowlevel.RevokePermission: grant,
-}
-
 var linkRules = []rule[request]{
 	{Rule{"app-change", "it erases an app's data, installs one or changes its permissions", "clear_app Shop"},
-		func(r request) effect { return verbActs[r.verb] }},
+		func(r request) effect { return systemVerbs[r.verb].acts }},
 	{Rule{"link", "the link starts a payment, a call or a message", "open upi://pay?pa=ada@bank"}, linkActs},
 	{Rule{"request", "the request to Android says so", "request android.intent.action.SENDTO"}, intentActs},
 	{Rule{"unknown-link", "the gate doesn't know what this kind of link does", "open bank://go"},
@@ -77,7 +73,9 @@ var linkRules = []rule[request]{
 		}},
 	{Rule{"unknown-request", "the gate doesn't know what this request does", "request com.example.GO"},
 		func(r request) effect {
-			return when(r.intent != "" && intentActs(r) == 0 && !viewIntent().MatchString(r.intent), blind)
+			unknownIntent := r.intent != "" && intentActs(r) == 0 && !viewIntent().MatchString(r.intent)
+			_, knownVerb := systemVerbs[r.verb]
+			return when(unknownIntent || !knownVerb, blind)
 		}},
 }
 
