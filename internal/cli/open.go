@@ -44,7 +44,7 @@ func addAgentFlags(cmd *cobra.Command) *agentFlags {
 
 func addModelFlags(cmd *cobra.Command, model, planner, actor *string) {
 	flags := cmd.Flags()
-	flags.StringVarP(model, "model", "m", "", "the `model` of both levels: builtin, ollama:TAG, openai:NAME, anthropic:NAME, gemini:NAME, or a name from config.yaml")
+	flags.StringVarP(model, "model", "m", "", "the `model` that plans and acts: "+config.ModelNames())
 	flags.StringVar(planner, "planner", "", "the planner's `model`; none gives the actor the whole instruction")
 	flags.StringVar(actor, "actor", "", "the actor's `model`")
 }

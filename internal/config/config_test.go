@@ -80,7 +80,7 @@ func TestATagKeepsItsColon(t *testing.T) {
 }
 
 func TestABareTagIsToldTheForms(t *testing.T) {
-	if _, err := (Config{}).Resolve("llama3"); err == nil || !strings.Contains(err.Error(), "ollama:TAG") {
+	if _, err := (Config{}).Resolve("llama3"); err == nil || !strings.Contains(err.Error(), "ollama:NAME") {
 		t.Error(err)
 	}
 }

@@ -68,7 +68,12 @@ func (c Config) resolve(name string) (Model, *problem.Error) {
 	if nearest, ok := spelling.Nearest(name, known); ok {
 		return Model{}, e.Try("Did you mean %q?", nearest)
 	}
-	return Model{}, e.Try("Use builtin, ollama:TAG, openai:NAME, anthropic:NAME, gemini:NAME, or a name under models in %s.", File)
+	return Model{}, e.Try("Use %s.", ModelNames())
+}
+
+// ModelNames tells the user the ways to name a model.
+func ModelNames() string {
+	return Builtin + ", " + strings.Join(providers, ":NAME, ") + ":NAME, or a name under models in " + File
 }
 
 // Prompt returns the text of the model's prompt file, if it has one.

@@ -8,11 +8,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/dialect"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/test/modeltest"
@@ -32,8 +34,9 @@ func open(t *testing.T, p models.Provider, script modeltest.Script) *rig {
 	t.Helper()
 	r := &rig{Server: modeltest.Start(t, script, modeltest.Tag{Name: "m", Capabilities: []string{"completion", "vision"}})}
 	r.Setenv(t)
-	t.Setenv("GEMINI_BASE_URL", r.URL+"/v1")
-	t.Setenv("GEMINI_API_KEY", modeltest.Key)
+	if name := usuals[p].urlVariable; name != "" && r.Env()[name] == "" {
+		t.Fatalf("modeltest doesn't set %s, so this would ask the real server", name)
+	}
 	var err error
 	if r.Client, err = Open(t.Context(), models.Spec{Provider: p, Name: "m", InputPrice: 2, OutputPrice: 10}); err != nil {
 		t.Fatal(err)
@@ -43,7 +46,7 @@ func open(t *testing.T, p models.Provider, script modeltest.Script) *rig {
 }
 
 func each(t *testing.T, test func(*testing.T, models.Provider)) {
-	for _, p := range []models.Provider{models.Ollama, models.OpenAI, models.Anthropic, models.Gemini} {
+	for p := range usuals {
 		t.Run(string(p), func(t *testing.T) { test(t, p) })
 	}
 }
@@ -52,6 +55,23 @@ func wantError(t *testing.T, err error, words string) {
 	t.Helper()
 	if problem.ClassOf(err) != problem.Model || !strings.Contains(err.Error(), words) {
 		t.Errorf("got %v, want a model error with %q", err, words)
+	}
+}
+
+func TestEachProviderCanBeNamedAndIsInTheManual(t *testing.T) {
+	page, err := os.ReadFile("../../docs/guide/model.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for p, u := range usuals {
+		if _, err := (config.Config{}).Resolve(string(p) + ":m"); err != nil {
+			t.Error(err)
+		}
+		for _, name := range []string{string(p) + ":", u.urlVariable, u.keyVariable} {
+			if !strings.Contains(string(page), "`"+name) {
+				t.Errorf("the table of providers lacks %s", name)
+			}
+		}
 	}
 }
 

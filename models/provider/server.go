@@ -2,9 +2,11 @@ package provider
 
 import (
 	"cmp"
+	"maps"
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -34,7 +36,7 @@ func locate(spec models.Spec) (server, error) {
 	u, ok := usuals[spec.Provider]
 	if !ok || spec.Name == "" {
 		return server{}, problem.New(problem.Usage, "no model is called %q", string(spec.Provider)+":"+spec.Name).
-			Try("Use ollama:TAG, openai:NAME, anthropic:NAME or gemini:NAME.")
+			Try("Give a name, and one of the providers %v.", slices.Sorted(maps.Keys(usuals)))
 	}
 	if spec.Provider == models.Ollama {
 		u.url = envconfig.Host().String()

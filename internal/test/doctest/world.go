@@ -107,9 +107,7 @@ func (w *world) start(ctx context.Context, call interp.HandlerContext, args []st
 		args = append(args, "--fail", "--silent", "--show-error")
 	case args[0] == "tapir":
 		args = append(args, anyPort(args)...)
-		server := w.model(args)
-		maps.Copy(env, server.Env())
-		env["GEMINI_BASE_URL"], env["GEMINI_API_KEY"] = server.URL+"/v1", modeltest.Key
+		maps.Copy(env, w.model(args).Env())
 	}
 	cmd := exec.Command(path, args[1:]...)
 	for name, value := range env {

@@ -133,12 +133,13 @@ func Start(t testing.TB, script Script, tags ...Tag) *Server {
 	return s
 }
 
-// Env returns the variables that point every provider but Gemini here.
+// Env returns the variables that point every provider here.
 func (s *Server) Env() map[string]string {
 	return map[string]string{
 		"OLLAMA_HOST":     s.URL,
 		"OPENAI_BASE_URL": s.URL + "/v1", "OPENAI_API_KEY": Key,
 		"ANTHROPIC_BASE_URL": s.URL, "ANTHROPIC_API_KEY": Key,
+		"GEMINI_BASE_URL": s.URL + "/v1", "GEMINI_API_KEY": Key,
 	}
 }
 
