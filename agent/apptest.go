@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -45,10 +46,32 @@ func (r *run) test(ctx context.Context) error {
 		}
 		break // later crashes follow from the first
 	}
+	if app := r.hungApp(); app != "" && err == nil {
+		err = fmt.Errorf("%s stopped responding", app)
+	}
 	if err != nil {
 		r.showFailure(ctx)
 	}
 	return cmp.Or(err, unread)
+}
+
+// noteHang keeps Android's dialog about an app that isn't responding, which a later step may dismiss.
+func (r *run) noteHang(screen perception.Screen) {
+	if slices.ContainsFunc(screen.Elements, func(e perception.Element) bool { return platform.MarksHang(e.ID) }) {
+		r.hangs = append(r.hangs, screen.Elements...)
+	}
+}
+
+// hungApp returns the label of an app that the run used and such a dialog named, or "".
+func (r *run) hungApp() string {
+	for _, app := range slices.Sorted(maps.Keys(r.facts.Labels)) {
+		label := r.facts.Labels[app]
+		names := func(e perception.Element) bool { return !e.Clickable && strings.Contains(e.Label, label) }
+		if label != "" && slices.ContainsFunc(r.hangs, names) && r.used(app) {
+			return label
+		}
+	}
+	return ""
 }
 
 func (r *run) crashes(ctx context.Context) ([]phone.Crash, error) {

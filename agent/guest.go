@@ -11,6 +11,7 @@ import (
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/config/home"
 	"github.com/tapir/tapir/internal/modelchoice"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/internal/redact/placeholder"
 	"github.com/tapir/tapir/internal/redact/rewrite"
@@ -174,7 +175,11 @@ func (g *Guest) Look(ctx context.Context, want perception.Want) (screen percepti
 		if err != nil {
 			return err
 		}
-		for _, app := range g.agent.device.SecureApps(ctx, seen) {
+		unmasked := g.agent.device.SecureApps(ctx, seen)
+		if !g.hasContacts {
+			unmasked = append(unmasked, platform.ContactsStore)
+		}
+		for _, app := range unmasked {
 			if err := gate.Mask().Admit(ctx, app); err != nil {
 				return err
 			}

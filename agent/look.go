@@ -38,6 +38,7 @@ func (r *run) setScreen(ctx context.Context, screen perception.Screen) error {
 	if err := r.noteSecureApps(ctx, screen); err != nil {
 		return err
 	}
+	r.noteHang(screen)
 	r.state.Screen, r.journal.unstored = screen, true
 	if r.journal.noticed == nil {
 		r.journal.noticed = map[string]bool{}

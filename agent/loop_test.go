@@ -155,6 +155,16 @@ func TestLimitsEndARunAsFailed(t *testing.T) {
 	}
 }
 
+func TestACostLimitRefusesAHostedModelWithNoPrice(t *testing.T) {
+	server := modeltest.Start(t, planner(planAct(darkTheme...)))
+	server.Setenv(t)
+	r := newRig(t, nil, agent.Options{Model: "anthropic:scripted", MaxCost: 1})
+	result, err := r.agent.Run(t.Context(), instruction("go dark"))
+	if err != nil || result.ModelCalls > 0 || !strings.Contains(result.Reason, "has no price") {
+		t.Errorf("%+v, %v", result, err)
+	}
+}
+
 func TestUnusableRepliesAreAModelError(t *testing.T) {
 	for _, reply := range []string{"I did it!", `{"status":"finished"}`, `{"status":"act","subgoals":[]}`, `{"status":"done","evidence":"Sett`, `<think>{"status":"done"}</think>`} {
 		r := newRig(t, modeltest.Say(reply), agent.Options{})

@@ -9,8 +9,10 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/tapir/tapir/internal/config"
 	"github.com/tapir/tapir/internal/journal"
 	"github.com/tapir/tapir/internal/modelchoice"
+	"github.com/tapir/tapir/internal/problem"
 	"github.com/tapir/tapir/models"
 )
 
@@ -35,10 +37,21 @@ type exchange struct {
 // meter reaches a model for a role in this run.
 func (r *run) meter(ctx context.Context, m *modelchoice.Model, role string) (metered, error) {
 	client, err := m.Connect(ctx, r.options.Pull)
+	if err == nil && r.options.MaxCost > 0 && lacksPrice(client) {
+		err = problem.New(problem.Usage, "--max-cost can't be kept, since %s has no price", m.Name()).
+			Try("Give it an input_price and an output_price under models in %s, or use --max-tokens.", config.File)
+	}
 	if wrap := r.options.Own.WrapModel; wrap != nil && err == nil {
 		client.Model = wrap(client.Model)
 	}
 	return metered{Client: client, run: r, role: role}, err
+}
+
+// lacksPrice reports whether a model may charge by the token, at a price that Tapir doesn't know.
+func lacksPrice(c modelchoice.Client) bool {
+	spec := c.Config.Spec
+	hosted := !c.Traits.Local && spec.Provider != "" && spec.Provider != models.Ollama
+	return hosted && spec.InputPrice == 0 && spec.OutputPrice == 0
 }
 
 // meteredClient returns a level's model, metered.

@@ -7,6 +7,7 @@ import (
 	"github.com/tapir/tapir/agent/internal/masking"
 	"github.com/tapir/tapir/highlevel"
 	"github.com/tapir/tapir/internal/modelchoice"
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/redact"
 	"github.com/tapir/tapir/internal/redact/personal"
 	"github.com/tapir/tapir/internal/redact/rewrite"
@@ -25,6 +26,7 @@ type remoteView struct {
 	priorTrees map[*perception.Node]bool
 
 	secure    []string // the apps that have shown a secure window
+	unlisted  bool     // the phone didn't list its contacts, so the mask doesn't know their names
 	explained bool     // the user knows what a remote model sees
 }
 
@@ -101,9 +103,13 @@ func (r *run) mayGoRemote() bool {
 	return r.task.guest != nil || mayAsk && !r.unguarded
 }
 
-// admitSecure gets a yes for each secure app that the run has used. It comes before all that a remote model is sent.
+// admitSecure gets a yes for each secure app that the run has used, and for contacts whose
+// names can't be hidden. It comes before all that a remote model is sent.
 func (r *run) admitSecure(ctx context.Context) error {
 	used := r.earlier.secure
+	if r.redactor.NeedNames(); r.remote.unlisted {
+		used = append(slices.Clip(used), platform.ContactsStore)
+	}
 	if r.remote.priorApp == "" { // while it is set, this run has used no app yet
 		used = slices.Concat(used, r.remote.secure)
 	}
@@ -141,12 +147,11 @@ func (r *run) explainRemote(ctx context.Context, model string) {
 func (r *run) hideContacts(ctx context.Context) {
 	if guest := r.task.guest; guest != nil {
 		guest.readContacts(ctx, r.facts)
+		r.remote.unlisted = !guest.hasContacts
 		return
 	}
 	r.redactor.BeforeHiding(func() {
-		if err := r.device.AddPeopleTo(ctx, r.redactor.Redactor, r.facts); err != nil && r.mayGoRemote() {
-			r.emit(ctx, Event{Type: EventNotice, Message: "Contacts' names can't be hidden: " + firstLine(err) + ". List those that matter under hide in policy.yaml."})
-		}
+		r.remote.unlisted = r.device.AddPeopleTo(ctx, r.redactor.Redactor, r.facts) != nil
 	})
 }
 

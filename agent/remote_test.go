@@ -13,6 +13,7 @@ import (
 	"github.com/tapir/tapir/internal/config/policy"
 	"github.com/tapir/tapir/internal/phone/target"
 	"github.com/tapir/tapir/internal/sim/apps"
+	"github.com/tapir/tapir/internal/sim/shell"
 	"github.com/tapir/tapir/internal/sim/simtest"
 	"github.com/tapir/tapir/internal/test/modeltest"
 	"github.com/tapir/tapir/internal/test/testenv"
@@ -64,6 +65,42 @@ func TestASecureAppIsShownToARemoteModelOnlyAfterAYes(t *testing.T) {
 				t.Errorf("%s, after %q: asked %s; the balance was sent: %t", name, choice, asJSON(user.asked), m.saw(balance))
 			}
 		}
+	}
+}
+
+func refuseContacts(r *rig) {
+	r.Install("content", func(_ context.Context, c *shell.Call) int {
+		return c.Fail(0, "Error while accessing provider:com.android.contacts\njava.lang.SecurityException: Permission Denial")
+	})
+}
+
+func TestNamesThatCannotBeHiddenAreSentOnlyAfterAYes(t *testing.T) {
+	t.Parallel()
+	for choice, outcome := range map[privacy.Choice]agent.Outcome{privacy.No: agent.Declined, privacy.Yes: agent.Failed} {
+		m, user := &remote{plans: []string{planAct("open Messages"), `{"status":"give_up"}`}}, &answerer{choice: choice}
+		r := newRig(t, nil, m.options(agent.Options{User: user}))
+		refuseContacts(r)
+		r.ends(outcome, instruction("who wrote?"))
+		askedOnce := len(user.asked) == 1 && user.asked[0].Kinds[0] == lowlevel.Leak
+		if !askedOnce || m.saw("Alice") != (choice == privacy.Yes) {
+			t.Errorf("after %q: asked %s; the name was sent: %t", choice, asJSON(user.asked), m.saw("Alice"))
+		}
+	}
+}
+
+func TestAGuestSeesNoNamesThatCannotBeHidden(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil, agent.Options{})
+	refuseContacts(r)
+	r.ends(agent.Done, subgoals("open Messages")) // the user's own steps send nothing anywhere
+	guest, err := r.agent.Guest()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, lookErr := guest.Look(t.Context(), perception.Want{})
+	result, err := guest.Run(t.Context(), subgoals(`collect "" as {rows}`))
+	if err != nil || lookErr == nil || result.Outcome != agent.Declined || strings.Contains(asJSON(result), "Alice") {
+		t.Errorf("%v, %v, %s", lookErr, err, asJSON(result))
 	}
 }
 

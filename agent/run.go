@@ -21,6 +21,7 @@ import (
 	"github.com/tapir/tapir/internal/redact/rewrite"
 	"github.com/tapir/tapir/internal/sqlite"
 	"github.com/tapir/tapir/lowlevel"
+	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
 )
 
@@ -52,9 +53,10 @@ type run struct {
 	fromPhone   map[string]bool // has each value that a step gave, and says whether it comes from what code read
 	computed    int             // steps that didn't need the phone
 	questions   int
-	inDoubt     []lowlevel.Kind // of actions that may or may not have arrived
-	made        []lowlevel.Try  // every action so far, with its screen but no image
-	pending     []lowlevel.Try  // irreversible actions that changed nothing on their screens
+	inDoubt     []lowlevel.Kind      // of actions that may or may not have arrived
+	made        []lowlevel.Try       // every action so far, with its screen but no image
+	pending     []lowlevel.Try       // irreversible actions that changed nothing on their screens
+	hangs       []perception.Element // of the dialogs about apps that weren't responding
 	journal     journalState
 }
 

@@ -3,6 +3,7 @@ package privacy
 import (
 	"context"
 
+	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy/internal/hazard"
@@ -46,10 +47,21 @@ func (m *Mask) Picture(ctx context.Context, s perception.Screen) (perception.Scr
 	return masked, nil
 }
 
-// Admit decides whether a remote model may see an app that marks its window secure.
-// That is a leak, since no pattern finds all that such an app shows. A no ends the run.
+// Admit decides whether a remote model may see an app that marks its window secure, or the names
+// in a store of contacts that can't be listed. No pattern finds all of either, so it is a leak. A no ends the run.
 func (m *Mask) Admit(ctx context.Context, app string) error {
-	g := m.gate
+	if app == platform.ContactsStore {
+		return m.gate.disclose(ctx, app, "show a remote model your contacts' names",
+			"The phone won't list its contacts, so their names can't be hidden, except those under hide in policy.yaml. "+
+				"A yes holds until the run or session ends.")
+	}
+	return m.gate.disclose(ctx, app, "show a remote model the screens",
+		"This app marks its window as secure. Credentials and personal data are hidden, but not balances or other text. "+
+			"A yes holds for this app until the run or session ends.")
+}
+
+// disclose asks, once for each app, whether a remote model may see what the mask can't hide.
+func (g *Gate) disclose(ctx context.Context, app, action, warning string) error {
 	if g.consent.secure[app] {
 		return nil
 	} else if g.refusal != nil {
@@ -57,9 +69,7 @@ func (m *Mask) Admit(ctx context.Context, app string) error {
 	}
 	showing := judgement{disclosure: true, question: g.question(lowlevel.Action{}, hazard.Finding{App: app}, g.last.shown)}
 	q := &showing.question
-	q.Kinds, q.Action = []lowlevel.Kind{lowlevel.Leak}, "show a remote model the screens"
-	q.Warning = "This app marks its window as secure. Credentials and personal data are hidden, but not balances or other text. " +
-		"A yes holds for this app until the run or session ends."
+	q.Kinds, q.Action, q.Warning = []lowlevel.Kind{lowlevel.Leak}, action, warning
 	_, _, err := g.decide(ctx, lowlevel.Action{Verb: lowlevel.Wait}, showing)
 	g.consent.secure[app] = err == nil
 	return err

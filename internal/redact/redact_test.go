@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapir/tapir/internal/ocr"
 	"github.com/tapir/tapir/internal/secret"
+	"github.com/tapir/tapir/perception"
 )
 
 func TestAContactIsHiddenInEveryFormOfTheNameAndComesBack(t *testing.T) {
@@ -62,6 +63,26 @@ func TestOnlyTheValueIsPaintedOverInItsLine(t *testing.T) {
 	c.addLines([]ocr.Line{line}, New(Options{}).Hide)
 	if areas := slices.DeleteFunc(c.areas, image.Rectangle.Empty); !slices.Equal(areas, []image.Rectangle{line.Words[1].Bounds}) {
 		t.Errorf("painted %v", areas)
+	}
+}
+
+func TestAPhotoIsPaintedOverWhereThereIsNoOCR(t *testing.T) {
+	t.Setenv("PATH", "")
+	photo, icon := image.Rect(10, 40, 90, 120), image.Rect(10, 150, 22, 162)
+	screen := perception.Screen{Width: 100, Height: 200, Image: image.NewGray(image.Rect(0, 0, 100, 200))}
+	screen.Elements = []perception.Element{{Label: "Alice"}}
+	screen.Tree = &perception.Node{Children: []*perception.Node{
+		{Class: "android.widget.TextView", Text: "Alice"},
+		{Class: "android.widget.ImageView", Bounds: photo},
+		{Class: "android.widget.ImageButton", Bounds: icon},
+	}}
+	masked, unchecked := New(Options{}).HidePicture(t.Context(), screen)
+	painted := func(area image.Rectangle) bool {
+		grey, _, _, _ := masked.Image.At(area.Min.X+5, area.Min.Y+5).RGBA()
+		return grey > 0
+	}
+	if unchecked != nil || !painted(photo) || painted(icon) || len(masked.Notes) != 1 {
+		t.Errorf("%v; the photo is painted: %t, the icon: %t; notes %q", unchecked, painted(photo), painted(icon), masked.Notes)
 	}
 }
 

@@ -204,6 +204,22 @@ func (r *Redactor) HidePicture(ctx context.Context, s perception.Screen) (_ perc
 		keyboard.Max.Y = keyboard.Min.Y + keyboard.Dy()/5
 	}
 	c.areas = append(c.areas, keyboard)
+	if unread := photos(s); err != nil && unchecked == nil && len(unread) > 0 {
+		c.areas = append(c.areas, unread...)
+		c.after.Notes = append(slices.Clip(c.after.Notes), "photos are painted over, because text in them can't be checked: "+err.Error())
+	}
 	c.after.Image = r.paint(c)
 	return c.after, unchecked
+}
+
+// photos returns the places of the images that are large enough to hold legible text, of which the tree says nothing.
+func photos(s perception.Screen) (areas []image.Rectangle) {
+	iconSize := min(s.Width, s.Height) / 5
+	for _, n := range Nodes(s.Tree) {
+		isImage := strings.Contains(n.Class, "Image") && len(n.Children) == 0
+		if isImage && max(n.Bounds.Dx(), n.Bounds.Dy()) > iconSize {
+			areas = append(areas, n.Bounds)
+		}
+	}
+	return areas
 }

@@ -213,6 +213,22 @@ func TestACrashFailsItsTestThoughEveryStepWorkedAndNoOther(t *testing.T) {
 	})
 }
 
+func TestAnAppThatStopsRespondingFailsItsTest(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		dir := write(t, File, "setup:\n  - restart app \"Shop\"\n", "a.yaml", sopFile("a", `tap "Cart"`))
+		r := newRig(t, 1, android.Options{})
+		hangAtTap := func(input android.Input) {
+			if input.Kind == "tap" {
+				r.phones[0].Apps.Hang()
+			}
+		}
+		r.phones[0].Inject(func(f *android.Faults) { f.AfterInput = hangAtTap })
+		entry, _ := reported(t, r.run(Runner{}, Selection{Paths: []string{dir}}), "a")
+		wantAll(t, entry.Failure.Text, "Shop stopped responding")
+	})
+}
+
 func TestATestThatPassesOnItsRetryIsFlaky(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {

@@ -10,6 +10,8 @@ const (
 	Framework = "android"
 	// SystemUI owns the status bar, the shade and the lock screen.
 	SystemUI = "com.android.systemui"
+	// ContactsStore holds the contacts, whichever app shows them.
+	ContactsStore = "com.android.providers.contacts"
 )
 
 // IsStock reports whether a package is named as Android's or Google's own apps are.

@@ -25,6 +25,9 @@ func MarksInterruption(id string) bool {
 	return strings.HasPrefix(id, "aerr_") || strings.HasPrefix(id, "contactgrid_")
 }
 
+// MarksHang reports whether a view's id belongs to the dialog about an app that isn't responding.
+func MarksHang(id string) bool { return id == "aerr_wait" }
+
 // MarksNotification reports whether a view is a notification.
 func MarksNotification(app, id string) bool {
 	return app == SystemUI && id == "expandableNotificationRow"
