@@ -1,14 +1,12 @@
 package memory
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tapir/tapir/internal/database"
@@ -38,7 +36,7 @@ type Stored struct {
 	// approved, a proposed one until it is approved, and any other until it has had a success.
 	Unverified bool `json:"unverified"`
 
-	// File is the SOP's file as the user wrote it. It is kept if it has comments, and says just what SOP does.
+	// File is the SOP's file as the user wrote it. It is kept if it has comments, which a changed SOP takes over.
 	File string `json:"-"`
 
 	// The store sets the rest. Leave them as they were read to change that version.
@@ -163,9 +161,7 @@ func saveSOP(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
 	if err != nil {
 		return Stored{}, err
 	}
-	if !stored.hasOwnFile() {
-		stored.File = ""
-	}
+	stored.File = stored.commentedFile()
 	same, err := database.All(ctx, tx, scanSOP, selectSOPs+current+`AND name = ? AND body = ? AND file = ? AND streak < ?`, stored.SOP.Name, string(body), stored.File, retireAfter)
 	if err != nil {
 		return Stored{}, err
@@ -189,15 +185,6 @@ func saveSOP(ctx context.Context, tx *sql.Tx, stored Stored) (Stored, error) {
 		return stored, nil // Recall finds only what is in the index.
 	}
 	return stored, index(ctx, tx, id, stored.SOP)
-}
-
-// hasOwnFile reports whether File is still this SOP's, and says more than it.
-func (s Stored) hasOwnFile() bool {
-	if !strings.Contains(s.File, "#") || s.File == string(s.SOP.YAML()) {
-		return false
-	}
-	parsed, err := sop.Parse(s.SOP.Name, []byte(s.File))
-	return err == nil && bytes.Equal(parsed.YAML(), s.SOP.YAML())
 }
 
 // place finds where an SOP with a made-up name belongs, without taking another's place by accident.

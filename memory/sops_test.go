@@ -99,9 +99,9 @@ func TestALearnedSOPWithNoProofIsMatchedOnlyOnceItIsApproved(t *testing.T) {
 	recalls(t, s, "go dark", "replay dark")
 }
 
-func TestAFileKeepsItsCommentsUntilItsStepsChange(t *testing.T) {
+func TestAFileKeepsItsCommentsWhenItsStepsChange(t *testing.T) {
 	s, ctx := open(t), t.Context()
-	const file = "# Mine.\nname: a\ninstruction: go\nsteps:\n  - open A # first\n"
+	const file = "# Mine.\nname: a\ninstruction: go # short\nsteps:\n  - open A # first\n  # Twice.\n  # Really.\n  - 'tap \"#1\"'\n# The end.\n"
 	parsed, err := sop.Parse("a.yaml", []byte(file))
 	check(t, err)
 	add(t, s, Stored{SOP: parsed, File: file, Origin: Written})
@@ -109,9 +109,22 @@ func TestAFileKeepsItsCommentsUntilItsStepsChange(t *testing.T) {
 	if check(t, err); string(versions[0].YAML()) != file {
 		t.Errorf("got %s", versions[0].YAML())
 	}
-	versions[0].SOP.Steps[0].Do = "open B"
-	if got := string(add(t, s, versions[0]).YAML()); !strings.Contains(got, "open B") {
-		t.Errorf("the old file stands for new steps: %s", got)
+	versions[0].SOP.Steps = []sop.Step{{Do: "open B"}, {Do: "press back"}, parsed.Steps[1]}
+	const want = `# Mine.
+name: a
+# short
+instruction: go
+steps:
+  # first
+  - open B
+  - press back
+  # Twice.
+  # Really.
+  # The end.
+  - 'tap "#1"'
+`
+	if got := string(add(t, s, versions[0]).YAML()); strings.Replace(got, "format: 1\n", "", 1) != want {
+		t.Errorf("got %s", got)
 	}
 }
 
