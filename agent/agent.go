@@ -15,6 +15,7 @@ import (
 	"github.com/tapir/tapir/internal/review"
 	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/secret/keyring"
+	"github.com/tapir/tapir/internal/text/lexicon"
 	"github.com/tapir/tapir/memory"
 	"github.com/tapir/tapir/perception"
 	"github.com/tapir/tapir/privacy"
@@ -37,6 +38,7 @@ type Agent struct {
 // Open assembles an agent. It touches nothing on the phone, and reaches a model
 // only when a run needs it.
 func Open(ctx context.Context, o Options) (*Agent, error) {
+	go lexicon.Load() // while the database and the phone are waited for
 	dir, settings, err := home.Load(o.Home)
 	if err != nil {
 		return nil, err

@@ -57,9 +57,9 @@ var (
 // listApps finds the icons of a phone, of a television and of a work profile.
 func (p *Phone) listApps(ctx context.Context) error {
 	both := func(user string) string {
-		return listIcons + categoryLauncher + user + "; " + listIcons + categoryTV + user
+		return together(listIcons+categoryLauncher+user, listIcons+categoryTV+user)
 	}
-	out, err := p.query(ctx, both("")+"; cmd package list users")
+	out, err := p.query(ctx, together(both(""), "cmd package list users"))
 	profiles := otherProfiles(string(out.Stdout))
 	if err == nil && !activityLine.Match(out.Stdout) { // a work profile or Secure Folder can make it refuse
 		out, err = p.query(ctx, both(" --user 0"))
@@ -70,7 +70,7 @@ func (p *Phone) listApps(ctx context.Context) error {
 	p.installed, p.siblings = nil, nil
 	p.addIcons(string(out.Stdout), 0)
 	if p.installed == nil {
-		return problem.New(problem.Device, "%w: it said %s", errUnlisted, gist(out.text())).
+		return problem.New(problem.Device, "%w: it said %s", errUnlisted, gist(strings.ReplaceAll(out.text(), divider, ""))).
 			Try("If it has just started, unlock it once, then run this again.")
 	}
 	for _, other := range profiles {

@@ -130,6 +130,9 @@ type entry struct {
 //go:embed words/*.txt
 var files embed.FS
 
+// Load reads the lists now, so that their first use needn't wait for it.
+func Load() { index() }
+
 // index holds every entry under its first word.
 var index = sync.OnceValue(func() map[string][]*entry {
 	all := map[string][]*entry{}
