@@ -3,6 +3,7 @@ package privacy
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tapir/tapir/internal/phone/platform"
 	"github.com/tapir/tapir/internal/text/fold"
@@ -10,24 +11,28 @@ import (
 	"github.com/tapir/tapir/perception"
 )
 
-// entryApp is the package that a chooser's entry stands for, if any. Makers add to
-// the name of a copy, so it is the app with the longest name that the label has.
-func (g *Gate) entryApp(label string) (app string) {
-	for _, pkg := range slices.Sorted(maps.Keys(g.options.Apps)) {
-		if name := g.options.Apps[pkg]; len(name) > len(g.options.Apps[app]) && fold.Contains(label, name) {
-			app = pkg
+// appsNamed lists the packages that a chooser's entry may stand for. Makers add to the name of a copy,
+// and apps add what they offer to do. A name that is only part of another there, as in "Chrome Beta", doesn't count.
+func (g *Gate) appsNamed(label string) (apps []string) {
+	found := maps.Clone(g.options.Apps)
+	maps.DeleteFunc(found, func(_, name string) bool { return !fold.Contains(label, name) })
+	for pkg, name := range found {
+		rest := fold.Text(label)
+		for _, longer := range found {
+			if fold.Contains(longer, name) && !fold.Contains(name, longer) {
+				rest = strings.ReplaceAll(rest, fold.Text(longer), " ")
+			}
+		}
+		if fold.Contains(rest, name) {
+			apps = append(apps, pkg)
 		}
 	}
-	return app
+	return apps
 }
 
-// choosesBarred reports whether a control is a chooser's entry for an app that is off limits.
+// choosesBarred reports whether a control may be a chooser's entry for an app that is off limits.
 func (g *Gate) choosesBarred(label string) bool {
-	if !g.last.raw.Chooser() {
-		return false
-	}
-	app := g.entryApp(label)
-	return app != "" && g.policy.Bars(g.app(app))
+	return g.last.raw.Chooser() && slices.ContainsFunc(g.appsNamed(label), func(pkg string) bool { return g.policy.Bars(g.app(pkg)) })
 }
 
 // picksCopy reports whether a model is choosing between an app and its clone. They are
@@ -40,13 +45,17 @@ func (g *Gate) picksCopy(a lowlevel.Action) bool {
 	if platform.ChoosesCopy(on.App) {
 		return true
 	}
-	entries, touched := map[string]int{}, ""
+	entries := map[string]int{}
+	var touched []string
 	for _, e := range on.Elements {
-		if app := g.entryApp(e.Title()); app != "" && e.Control() && e.Role != perception.List {
+		if !e.Control() || e.Role == perception.List {
+			continue
+		}
+		for _, app := range g.appsNamed(e.Title()) {
 			if entries[app]++; a.At.In(e.Bounds) {
-				touched = app
+				touched = append(touched, app)
 			}
 		}
 	}
-	return entries[touched] > 1
+	return slices.ContainsFunc(touched, func(app string) bool { return entries[app] > 1 })
 }

@@ -31,3 +31,12 @@ func TestAChooserDoesNotLeadToAnAppThatIsOffLimits(t *testing.T) {
 	newBench(t, chooser, o).refuses(tapRow(2), "off limits")
 	newBench(t, chooser, o).passes(tapRow(3))
 }
+
+func TestAnotherAppsNameDoesNotHideAChoosersEntryThatIsOffLimits(t *testing.T) {
+	apps := map[string]string{"a.chat": "Chat", "b.chat": "Chat", "a.notes": "Notes", "a.beta": "Notes Beta", "a.contacts": "Contacts"}
+	o := Options{Apps: apps, Allow: policy.AllKinds(), Home: policyHome(t, "off_limits: [b.chat, a.notes]")}
+	chooser := page("com.android.intentresolver", "Open with", "(Chat)", "(Notes, Share with contacts)", "(Notes Beta)")
+	newBench(t, chooser, o).refuses(tapRow(1), "off limits")
+	newBench(t, chooser, o).refuses(tapRow(2), "off limits")
+	newBench(t, chooser, o).passes(tapRow(3))
+}
