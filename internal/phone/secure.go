@@ -1,7 +1,9 @@
 package phone
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,12 +19,18 @@ func (p *Phone) SecureApps(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	defer p.give()
-	if listed := p.takeFlags(ctx); listed != nil {
+	if listed := p.takeFlags(ctx); windowFlags.Match(listed) {
 		return parseSecure(string(listed)), nil
 	}
 	out, err := p.query(ctx, listFlags)
+	if !windowFlags.Match(out.Stdout) {
+		return nil, cmp.Or(err, errNoWindows)
+	}
 	return parseSecure(string(out.Stdout)), err
 }
+
+// errNoWindows keeps a dumpsys that timed out or was refused from passing for a screen with nothing to protect.
+var errNoWindows = errors.New("the phone didn't list its windows")
 
 // earlyFlags is a list of windows that was asked for while the helper waited out a screen's last quiet moments.
 type earlyFlags struct {

@@ -1,12 +1,15 @@
 package phone
 
 import (
+	"context"
+	"errors"
 	"os"
 	"slices"
 	"testing"
 
 	"github.com/tapir/tapir/internal/sim/android"
 	model "github.com/tapir/tapir/internal/sim/helper"
+	"github.com/tapir/tapir/internal/sim/shell"
 	"github.com/tapir/tapir/internal/test/testenv"
 )
 
@@ -28,6 +31,20 @@ func TestRealDumpsOfOrdinaryWindowsHaveNoneSecure(t *testing.T) {
 			t.Errorf("%s: got %v, %v", path, got, err)
 		}
 	}
+}
+
+func TestAListOfWindowsThatTimedOutIsAnErrorAndNotAnEmptyOne(t *testing.T) {
+	inVirtualTime(t, android.Options{}, func(t *testing.T, r *rig) {
+		r.sim.Install("dumpsys", func(_ context.Context, c *shell.Call) int {
+			return c.Fail(0, "*** SERVICE 'window' DUMP TIMEOUT (10000ms) EXPIRED ***")
+		})
+		if secure, err := r.SecureApps(t.Context()); !errors.Is(err, errNoWindows) {
+			t.Errorf("secure: %v, %v", secure, err)
+		}
+		if showing, _, err := r.Showing(t.Context()); !errors.Is(err, errNoWindows) {
+			t.Errorf("showing: %v, %v", showing, err)
+		}
+	})
 }
 
 func TestWithTheHelperTheSecureWindowsAreListedWhileTheScreenSettles(t *testing.T) {

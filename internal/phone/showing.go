@@ -1,6 +1,9 @@
 package phone
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
 // Showing lists the apps that have a window on the screen, and reports whether notifications
 // show too. An image has them all, where a stock dump before Android 13 has only the active window.
@@ -10,7 +13,11 @@ func (p *Phone) Showing(ctx context.Context) (apps []string, notifications bool,
 	}
 	defer p.give()
 	out, err := p.query(ctx, grep("dumpsys window windows", paneLines))
-	for _, w := range parsePanes(string(out.Stdout)) {
+	panes := parsePanes(string(out.Stdout))
+	if len(panes) == 0 {
+		return nil, false, cmp.Or(err, errNoWindows)
+	}
+	for _, w := range panes {
 		if w.visible {
 			apps, notifications = append(apps, w.app), notifications || w.notifies()
 		}
