@@ -24,6 +24,12 @@ type MissingError struct{ Name string }
 
 func (e *MissingError) Error() string { return fmt.Sprintf("Ollama has no model %q", e.Name) }
 
+// droppedError is the failure of a connection that had been made. Go exports no types
+// for most of these, such as an HTTP/2 stream's reset, or an idle connection's end just as it is used.
+type droppedError struct{ error }
+
+func (e droppedError) Unwrap() error { return e.error }
+
 // statusError is a server's refusal.
 type statusError struct {
 	status  int

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 )
 
 // object is JSON to send. A schema inside it stays raw, since a model writes its
@@ -61,12 +64,16 @@ const maxBody = 16 << 20
 type transport struct{ bearer string }
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	r = r.Clone(httptrace.WithClientTrace(r.Context(), trace))
 	if t.bearer != "" {
-		r = r.Clone(r.Context())
 		r.Header.Set("Authorization", "Bearer "+t.bearer)
 	}
 	response, err := http.DefaultTransport.RoundTrip(r)
-	if err != nil {
+	if err != nil && connected.Load() {
+		return nil, droppedError{err}
+	} else if err != nil {
 		return nil, err
 	}
 	succeeded := response.StatusCode < http.StatusMultipleChoices
@@ -78,8 +85,10 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if !succeeded { // the status is the news; the body is a bonus
 		return nil, &statusError{status: response.StatusCode, message: messageIn(body), header: response.Header}
 	}
-	if err != nil {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, err
+	} else if err != nil {
+		return nil, droppedError{err}
 	}
 	// Ollama's library reads JSON by the line, and proxies may indent it.
 	var line bytes.Buffer

@@ -2,7 +2,7 @@
 // Anthropic, as a [models.Model].
 //
 // Ollama is reached through its own library. The others take one request each, which
-// is made here: their makers' libraries tripled the time to build Tapir.
+// is made here: their makers' libraries would triple the time to build Tapir.
 package provider
 
 import (

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -172,6 +173,34 @@ func TestADroppedConnectionAndAnOverloadAreRetried(t *testing.T) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	})
+}
+
+func TestAnHTTP2StreamThatIsResetIsRetried(t *testing.T) {
+	var calls atomic.Int32
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		switch calls.Add(1) {
+		case 1:
+			panic(http.ErrAbortHandler)
+		case 2: // after the status
+			_ = http.NewResponseController(w).Flush()
+			panic(http.ErrAbortHandler)
+		}
+		_, _ = w.Write([]byte(`{"choices":[{"message":{"content":"yes"}}]}`))
+	}))
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	defer server.Close()
+	defer func(usual http.RoundTripper) { http.DefaultTransport = usual }(http.DefaultTransport)
+	http.DefaultTransport = server.Client().Transport
+
+	c, err := Open(t.Context(), models.Spec{Provider: models.OpenAI, Name: "m", BaseURL: server.URL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.sleep = func(context.Context, time.Duration) error { return nil }
+	if got, err := c.Generate(t.Context(), asked); got.Text != "yes" {
+		t.Errorf("got %+v, %v", got, err)
+	}
 }
 
 func TestWhatWaitingCannotMendFailsAtOnceWithItsRemedy(t *testing.T) {

@@ -47,7 +47,10 @@ func passing(err error) bool {
 		busy := e.status == http.StatusRequestTimeout || e.status == http.StatusConflict || e.status == http.StatusTooManyRequests
 		return (busy || e.status >= http.StatusInternalServerError) && e.trouble() == other
 	}
-	if e, ok := errors.AsType[*net.OpError](err); ok {
+	if _, dropped := errors.AsType[droppedError](err); dropped {
+		return !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, context.Canceled)
+	}
+	if e, ok := errors.AsType[*net.OpError](err); ok { // in a TLS handshake
 		return e.Op == "read" || e.Op == "write"
 	}
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
