@@ -19,17 +19,19 @@ const sopPrompt = "Write the step that runs the procedure for the instruction, w
 type offer struct {
 	line  string
 	run   step.Step
-	words goal.Terms // of its instruction, without the parameters
+	does  string     // its instruction
+	words goal.Terms // of that, without the parameters
 }
 
 // fittingOffers returns the SOPs all of whose words the instruction has.
 func fittingOffers(s State) (fitting []offer) {
 	for _, line := range s.SOPs {
 		call, does, _ := strings.Cut(line, " does: ")
+		own := does
 		for _, name := range step.Names(does) {
-			does = strings.ReplaceAll(does, "{"+name+"}", " ")
+			own = strings.ReplaceAll(own, "{"+name+"}", " ")
 		}
-		o := offer{line, lowlevel.Subgoal{Text: call}.Step(), goal.TermsOf(does)}
+		o := offer{line, lowlevel.Subgoal{Text: call}.Step(), does, goal.TermsOf(own)}
 		if len(o.words) > 0 && len(o.words.Without(goal.TermsOf(s.Instruction))) == 0 {
 			fitting = append(fitting, o)
 		}
@@ -63,7 +65,8 @@ func askForSOP(ctx context.Context, model models.Model, s State) (Plan, error) {
 	return Plan{Status: Done, Subgoals: plan.Subgoals}, nil
 }
 
-// covers reports whether each word of the instruction is the SOP's own or in one of the step's values, and not both.
+// covers reports whether each word of the instruction is the SOP's own or in one of the step's values,
+// and not both. The words may come in any order that keeps what is moved from where to where.
 func (o offer) covers(run step.Step, instruction string) bool {
 	said := slices.Clone(o.words)
 	for _, value := range run.Args {
@@ -72,5 +75,6 @@ func (o offer) covers(run step.Step, instruction string) bool {
 	asked := goal.TermsOf(instruction)
 	slices.Sort(said)
 	slices.Sort(asked)
-	return run.Verb == step.Run && run.Text == o.run.Text && slices.Equal(said, asked)
+	sameRequest := slices.Equal(said, asked) && !goal.Reverses(step.Fill(o.does, run.Args), instruction)
+	return run.Verb == step.Run && run.Text == o.run.Text && sameRequest
 }

@@ -67,6 +67,28 @@ func TestAnSOPIsRunOnlyIfItAccountsForTheWholeInstruction(t *testing.T) {
 	}
 }
 
+func TestAnSOPIsNotRunTheOtherWayRound(t *testing.T) {
+	const move, rename = "move {a} from savings to {b}", "rename {a} to {b}"
+	for _, c := range []struct {
+		does, instruction, a, b string
+		want                    bool
+	}{
+		{move, "move 50 to Travel from my savings", "50", "Travel", true},
+		{move, "from savings, move 50 to Travel", "50", "Travel", true},
+		{move, "move 50 from Travel to savings", "50", "Travel", false},
+		{move, "move 50 from my Travel to the savings", "50", "Travel", false},
+		{rename, "rename Plans to Ideas", "Plans", "Ideas", true},
+		{rename, "rename Plans to Ideas", "Ideas", "Plans", false},
+	} {
+		s := State{Instruction: c.instruction, SOPs: []string{`run "it" a="<text>" b="<text>" does: ` + c.does}}
+		run := `run "it" a="` + c.a + `" b="` + c.b + `"`
+		plan, err := askForSOP(t.Context(), modeltest.Say(`{"subgoals":[`+reply.Compact(run)+`]}`), s)
+		if err != nil || (len(plan.Subgoals) > 0) != c.want {
+			t.Errorf("%+v: %+v, %v", c, plan, err)
+		}
+	}
+}
+
 func TestASecondModelChoosesTheStepsInAnUnknownApp(t *testing.T) {
 	planner := NewReasoner(ReasonerOptions{
 		Edge: true, Knows: []string{"Clock"},
