@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -64,11 +63,15 @@ func (r *run) noteHang(screen perception.Screen) {
 
 // hungApp returns the label of an app that the run used and such a dialog named, or "".
 func (r *run) hungApp() string {
-	for _, app := range slices.Sorted(maps.Keys(r.facts.Labels)) {
-		label := r.facts.Labels[app]
-		names := func(e perception.Element) bool { return !e.Clickable && strings.Contains(e.Label, label) }
-		if label != "" && slices.ContainsFunc(r.hangs, names) && r.used(app) {
-			return label
+	for _, e := range r.hangs {
+		named := "" // the longest that fits, since one app's label may be part of another's
+		for app, label := range r.facts.Labels {
+			if strings.Contains(e.Label, label) && len(label) > len(r.facts.Labels[named]) {
+				named = app
+			}
+		}
+		if !e.Clickable && r.used(named) {
+			return r.facts.Labels[named]
 		}
 	}
 	return ""
