@@ -95,10 +95,11 @@ func forms(s State, h history, targets []target) []reply.Form {
 	if len(steps) > 0 {
 		all = append(all, reply.Form{"status": {Act}, "subgoals": steps})
 	}
-	if signs := signs(s, targets); len(signs) > 0 && h.advanced && metQuotations(s, h) {
+	mayBeDone := h.advanced && metQuotations(s, h)
+	if signs := signs(s, targets); mayBeDone && len(signs) > 0 {
 		all = append(all, reply.Form{"status": {Done}, "evidence": signs[:1]})
 	}
-	if len(answers) > 0 { // a value that code read needs no evidence
+	if mayBeDone && len(answers) > 0 { // a value that code read needs no evidence
 		all = append(all, reply.Form{"status": {Done}, "message": answers})
 	}
 	return append(all, reply.Form{"status": {GiveUp}})

@@ -88,6 +88,8 @@ func TestWhatAConstrainedModelIsOffered(t *testing.T) {
 	form := screenWith(t, "field:Name", "password:PIN", "text:{{secret:BANK}}")
 	filled := screenWith(t, "field:Name")
 	filled.Elements[0].Value = "Ada"
+	read, seven := made(`read "Name" as {value}`, form, form), map[string]string{"value": "7"}
+	read.Actions = nil
 	for name, c := range map[string]struct {
 		state    State
 		has, not []string
@@ -123,8 +125,10 @@ func TestWhatAConstrainedModelIsOffered(t *testing.T) {
 			[]string{`type "I'm late" into "Name"`, `type "555-0110" into "Name"`, `type "40" into "Name"`, `type "[PHONE_1]" into "Name"`, `type "see you at six?" into "Name"`},
 			[]string{`type "PHONE_1`, `type "{{secret`}},
 		"words with no spaces": {State{Screen: form, Instruction: "给小明发消息"}, []string{`type "小明" into "Name"`}, nil},
-		"values": {State{Screen: form, Instruction: "copy {it}", Values: map[string]string{"value": "7"}},
+		"values": {State{Screen: form, Instruction: "copy {it}", Values: seven, Steps: []Step{read}},
 			[]string{`type "{value}" into "Name"`, `type "\{it}" into "Name"`, `read "Name" as {value2}`, "done {value}"}, []string{`read "PIN"`}},
+		"no answer before a quoted text is met": {State{Screen: form, Instruction: "name it 'Ada'", Values: seven, Steps: []Step{read}},
+			[]string{`type "Ada" into "Name"`}, []string{"done"}},
 		"secrets": {State{Screen: form, Instruction: "sign in as {{secret:USER}}", Phone: Facts{Secrets: []string{"BANK"}}},
 			[]string{`type "{{secret:USER}}" into "Name"`, `type "{{secret:BANK}}" into "PIN"`}, []string{`type "{{secret:BANK}}" into "Name"`}},
 	} {
