@@ -9,6 +9,7 @@ import android.app.UiAutomation;
 import android.graphics.Rect;
 import android.os.Looper;
 import android.os.SystemClock;
+import android.view.Display;
 import android.view.InputEvent;
 import android.view.KeyEvent;
 import android.view.MotionEvent;
@@ -77,6 +78,7 @@ public class Windows extends FakeSystem {
             ShadowLooper.getAllLoopers().forEach(looper -> shadowOf(looper).idle());
             int now = 0;
             for (View root : roots()) {
+                stopDrawing(root);
                 if (root.hasWindowFocus() != (root == focused())) {
                     Shadow.<ShadowViewRootImpl>extract(root.getViewRootImpl()).callWindowFocusChanged(root == focused());
                 }
@@ -85,6 +87,11 @@ public class Windows extends FakeSystem {
             still = now == last ? still + 1 : 0;
             last = now;
         }
+    }
+
+    /** The views' clock would never catch up with a finger if a frame took longer to draw than it lasts. */
+    private static void stopDrawing(View root) {
+        ReflectionHelpers.setField(ReflectionHelpers.<Object>getField(root, "mAttachInfo"), "mDisplayState", Display.STATE_OFF);
     }
 
     /** Moves scrollers on, as drawing would, and returns a digest of where everything is. */

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.robolectric.Shadows.shadowOf;
 
 import android.app.Activity;
-import android.graphics.HardwareRenderer;
-import android.os.Build;
 import android.view.View;
 import android.view.accessibility.AccessibilityManager;
 import java.io.DataInputStream;
@@ -67,9 +65,6 @@ public class World {
     }
 
     private void show(String scene) {
-        if (Build.VERSION.SDK_INT >= 37) { // Robolectric lacks this call on older ones
-            HardwareRenderer.setDrawingEnabled(false); // nobody looks, and with no GPU a frame can take a second
-        }
         for (View root : Windows.roots()) {
             root.setVisibility(View.GONE);
         }
