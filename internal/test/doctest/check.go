@@ -90,6 +90,9 @@ var (
 
 // checkSpan reads code in the text, which may be any part of a command.
 func (m Manual) checkSpan(span string) error {
+	if strings.HasPrefix(span, "bin/") {
+		return nil // what it holds depends on what was last built
+	}
 	if top := relative.FindStringSubmatch(span); top != nil && m.has(top[1]) == nil && !placeholder.MatchString(span) {
 		return m.has(span)
 	}
