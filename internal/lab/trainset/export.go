@@ -228,7 +228,7 @@ func (x *exporter) add(ctx context.Context, t Trajectory) error {
 	t.Task = cmp.Or(t.Task, taskOf(t.Turns[0].State.Instruction))
 	trained := x.split(t.Task, t.App) == Train
 	x.overlaps.note(t, instruction, trained)
-	if trained && x.Variants > 0 && (t.Source == fromRecordings || t.Source == fromRuns) { // a demo task has its own draws, and AitW no labels
+	if trained && x.Variants > 0 && t.Source != fromAitW { // which has no labels
 		x.trained = append(x.trained, t)
 	}
 	x.manifest.Trajectories++

@@ -1,9 +1,12 @@
 package trainset
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tapir/tapir/internal/lab/demo"
 )
 
 func TestVariantsAreRightAnswersOfTheTrainingAppsOnly(t *testing.T) {
@@ -38,5 +41,27 @@ func TestVariantsAreRightAnswersOfTheTrainingAppsOnly(t *testing.T) {
 		if strings.Contains(taught.String(), want) != is {
 			t.Errorf("training has %s: %t", want, !is)
 		}
+	}
+}
+
+func TestADemoTaskHasVariantsToo(t *testing.T) {
+	x, err := newExporter(Options{Out: t.TempDir(), Variants: 4, Constrain: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(x.demos(t.Context(), demo.Tasks()[:1], 1), x.variants(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	if report, err := x.finish(); err != nil || report.Variants != 4 {
+		t.Fatalf("got %+v, %v", report, err)
+	}
+	asked := map[string]bool{}
+	for _, e := range examples(t, x.Out, Planner) {
+		_, rest, _ := strings.Cut(e.Prompt[1].Content, "Task: ")
+		instruction, _, _ := strings.Cut(rest, "\n")
+		asked[instruction] = true
+	}
+	if len(asked) < 2 {
+		t.Errorf("the only task is %v", asked)
 	}
 }
