@@ -11,6 +11,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -300,8 +301,14 @@ func (t *trial) think(r modeltest.Request) (reply modeltest.Reply) {
 	if next != "" {
 		return modeltest.Reply{Text: asJSON(map[string]any{"status": "act", "subgoals": lines(next)})}
 	}
-	return t.claim()
+	claimed := t.job
+	if given := callsAnswer.FindStringSubmatch(r.Prompt); given != nil {
+		claimed.answer = given[1] // a called SOP's values are its own, so only its answer can be cited
+	}
+	return claimed.claim()
 }
+
+var callsAnswer = regexp.MustCompile(`(?m)^ \d+\. ` + callStep + ` -> [^"\n]*"(.+)"$`)
 
 func (j job) claim() modeltest.Reply {
 	return modeltest.Reply{Text: asJSON(map[string]any{"status": "done", "evidence": j.evidence, "message": j.answer})}
