@@ -66,6 +66,9 @@ func (e *edge) planAhead(ctx context.Context, s State) (Plan, error) {
 		return plan, err
 	}
 	plan, err = askForWholePlan(ctx, e.Model, s)
+	if app, ok := overlookedApp(plan, s); ok {
+		plan = Plan{Subgoals: []lowlevel.Subgoal{{Text: step.Opening(app)}}}
+	}
 	return knownPart(plan, e.Knows), err
 }
 

@@ -109,3 +109,18 @@ func TestASecondModelChoosesTheStepsInAnUnknownApp(t *testing.T) {
 		t.Errorf("%q", got)
 	}
 }
+
+func TestAPlanThatOverlooksTheAppThatWasNamedIsNotFollowed(t *testing.T) {
+	for instruction, want := range map[string]string{
+		"write to Ann in the Mail app": "open Mail",
+		"stop my Radio alarm":          "open Clock", // a step uses the name, so it is no app's here
+		"stop the mail alarm":          "open Clock",
+	} {
+		model := modeltest.Say(`{"subgoals":["open Clock","tap \"Radio\"","expect \"Stopped\""]}`)
+		planner := NewReasoner(ReasonerOptions{Edge: true, Knows: []string{"Clock"}, Model: model})
+		plan, err := planner.Next(t.Context(), State{Instruction: instruction, Phone: Facts{Apps: []string{"Clock", "Mail", "Radio"}}})
+		if err != nil || plan.Subgoals[0].Text != want {
+			t.Errorf("%s: %+v, %v", instruction, plan, err)
+		}
+	}
+}

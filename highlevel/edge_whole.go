@@ -14,6 +14,7 @@ import (
 	"github.com/tapir/tapir/internal/secret"
 	"github.com/tapir/tapir/internal/step"
 	"github.com/tapir/tapir/internal/text/fold"
+	"github.com/tapir/tapir/internal/text/goal"
 	"github.com/tapir/tapir/lowlevel"
 	"github.com/tapir/tapir/models"
 )
@@ -138,6 +139,18 @@ func reads(plan Plan, name string) bool {
 	return slices.ContainsFunc(plan.Subgoals, func(subgoal lowlevel.Subgoal) bool {
 		return slices.Contains(subgoal.Step().Defines(), name)
 	})
+}
+
+// overlookedApp finds an app that the instruction names and no step does. A tuned model
+// takes what it doesn't understand to an app that it knows, and would change things there.
+func overlookedApp(plan Plan, s State) (string, bool) {
+	for _, name := range goal.Values(s.Instruction) {
+		names := func(subgoal lowlevel.Subgoal) bool { return fold.Contains(subgoal.Text, name) }
+		if slices.Contains(s.Phone.Apps, name) && !slices.ContainsFunc(plan.Subgoals, names) {
+			return name, true
+		}
+	}
+	return "", false
 }
 
 // knownPart cuts a plan off where it opens an app whose labels the model could only
