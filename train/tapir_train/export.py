@@ -19,7 +19,8 @@ PARAMETER = re.compile(r'([a-z_]+)[= ]([^"\r\n]+)')
 
 def run(settings: Export) -> None:
     check(settings)
-    model, processor = models.load(settings.model)
+    # A LoRA's small changes need 32 bits to be added. A whole model would only take twice the memory.
+    model, processor = models.load(settings.model, "float32" if models.is_adapter(settings.model) else "auto")
     check_model(settings, model, processor)
     model = models.merged(model)
     chat = template.for_ollama(processor)

@@ -35,7 +35,7 @@ def sees(config: Any) -> bool:
     return hasattr(config, "vision_config")
 
 
-def load(name: str, dtype: torch.dtype = torch.float32) -> tuple[Any, Any]:
+def load(name: str, dtype: torch.dtype | str = torch.float32) -> tuple[Any, Any]:
     """The model, with its LoRA if name is one, and its tokenizer or, if it sees, its processor."""
     base = base_of(name)
     what = f"{base}, the base of {name}" if is_adapter(name) else name
