@@ -130,9 +130,9 @@ class Joint(Converting, Rewarding):
 class Merge(Settings):
     """Make one LoRA of several."""
 
-    lora: tuple[str, ...] = flag("a LoRA's folder, or FOLDER=WEIGHT; the default weight is 1/count")
+    lora: tuple[str, ...] = flag("a LoRA's folder, or FOLDER=WEIGHT; the default weight is 1/count, or 1 for regmean")
     out: Path = flag("a new folder for the merged LoRA")
-    method: str = flag("sum, linear, ties or dare", "sum", one_of("sum", "linear", "ties", "dare"))
+    method: str = flag("sum, linear, ties, dare or regmean", "sum", one_of("sum", "linear", "ties", "dare", "regmean"))
     density: float = flag("the share of weights that ties and dare keep", 0.5, (lambda n: 0 < n <= 1, "in (0, 1]"))
 
 
