@@ -11,6 +11,7 @@ from .problem import Problem
 from .settings import Training
 
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+KERNELS = "128"  # as many as one batch uses
 
 
 def prepare(settings: Training) -> torch.dtype:
@@ -24,6 +25,7 @@ def prepare(settings: Training) -> torch.dtype:
         )
     if not torch.cuda.is_available():
         keep_freed_memory()
+        keep_few_kernels()
     # Small updates vanish in 16 bits, so only frozen weights are held in them. PEFT keeps a LoRA in 32.
     return torch.bfloat16 if has_bf16() and not settings.full else torch.float32
 
@@ -53,3 +55,9 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_MAX, 0)
         libc.mallopt(M_TRIM_THRESHOLD, -1)
+
+
+def keep_few_kernels() -> None:
+    """PyTorch and oneDNN each keep 1,024 kernels, one for each shape of matrix. Hardly any two batches share a shape."""
+    for cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, KERNELS)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from peft.helpers import disable_input_dtype_casting
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface
@@ -132,7 +133,8 @@ def score(model: Any, ids: Tensor, present: Tensor, wanted: Tensor, temperature:
     tree = Tree(rows, ids.device)
     places = [path[j - 1] for path, js in zip(tree.paths, targets, strict=True) for j in js]
     keep, back = torch.tensor(places, dtype=torch.long, device=ids.device).unique(return_inverse=True)
-    logits = forward(model, tree, tree.tokens, tree.positions, keep.tolist() or [0], ids.device).float()
+    with disable_input_dtype_casting(model):  # PEFT would widen each input, only for autocast to narrow it again
+        logits = forward(model, tree, tree.tokens, tree.positions, keep.tolist() or [0], ids.device).float()
     log_probs = (logits if temperature == 1 else logits / temperature).log_softmax(-1)
     return log_probs.new_zeros(ids.shape).masked_scatter(wanted, log_probs[back, ids[wanted]]), len(tree.tokens)
 
