@@ -29,8 +29,9 @@ async def shopping(mode):
         print(mode, len((await client.list_tools()).tools), "tools")
         print(mode, await call("run", instruction="turn on dark theme"))
         print(mode, await call("do", subgoals=["open Shop", 'tap "Desk lamp"', 'tap "Buy now"']))
-        print(mode, await call("do", subgoals=['tap "Buy now"', "press back", "press back"]))
-        assert len(asked) == 2 and all("$24.99" in message for message in asked), asked
+        another = ["press back", 'tap "Water bottle"']  # a no stands, so the lamp isn't asked about again
+        print(mode, await call("do", subgoals=[*another, 'tap "Buy now"', "press back", "press back"]))
+        assert len(asked) == 2 and "$24.99" in asked[0] and "$14.50" in asked[1], asked
         assert any("Desk lamp" in message for message in news), news
         print(mode, client.protocol_version)
 
