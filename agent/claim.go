@@ -41,12 +41,12 @@ func (r *run) judge(ctx context.Context, plan highlevel.Plan) (believed bool, er
 	if r.models.Planner == config.Builtin && !plan.ByModel && len(plan.Evidence) == 0 { // the built-in planner would only claim the same again
 		return false, unproven("the screen doesn't show that its last tap worked")
 	}
-	doubt := evidence.Check(plan, r.state)
+	doubt, mayMisread := evidence.Check(plan, r.state), r.models.Edge || r.smallPlanner
 	switch {
 	case doubt.Disproved:
 	case plan.ByModel && r.reviewer.present(ctx):
 		doubt, err = r.reviewClaim(ctx, plan, doubt)
-	case plan.ByModel && r.models.Edge && evidence.Unasked(r.state) != "":
+	case plan.ByModel && mayMisread && evidence.Unasked(r.state) != "":
 		err = r.unverified(evidence.Unasked(r.state))
 	case r.actorAlone():
 		err = r.unverified("an action model gives no evidence, and there is no reviewer")

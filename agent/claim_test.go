@@ -151,3 +151,13 @@ func TestCodeRefusesWhatItCanDisproveThoughTheReviewerBelievesIt(t *testing.T) {
 		})
 	}
 }
+
+func TestASmallModelsStepsMustMatchItsInstruction(t *testing.T) {
+	t.Parallel()
+	for said, outcome := range map[string]agent.Outcome{"turn on dark theme": agent.Done, "set an alarm": agent.Unverified} {
+		m := &remote{plans: []string{planAct(darkTheme...), planDone(`"Dark theme" on`, "")}}
+		o := m.options(agent.Options{})
+		o.Own.Traits.Constrained = true
+		newRig(t, nil, o).ends(outcome, instruction(said))
+	}
+}

@@ -95,7 +95,7 @@ func TestAConstrainedModelsChoicesAreMaskedToo(t *testing.T) {
 	m := &remote{plans: []string{planAct(`open Contacts`, `tap "Create contact"`), planAct(`type "$PHONE" into "Phone"`), planDone(`"Phone" is "$PHONE"`, "")}}
 	o := m.options(agent.Options{})
 	o.Own.Traits.Constrained = true
-	newRig(t, nil, o).ends(agent.Done, instruction("enter +44 20 7946 0958, my password is hunter22x"))
+	newRig(t, nil, o).ends(agent.Done, instruction("enter the phone +44 20 7946 0958, my password is hunter22x"))
 
 	m.neverSaw(t, "7946", "hunter22x")
 	if schema := string(m.requests[1].Schema); !strings.Contains(schema, `type \"[PHONE_1]\" into \"Phone\"`) {

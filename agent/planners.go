@@ -38,6 +38,7 @@ func (r *run) modelPlanner() highlevel.Planner {
 				model.meanwhile = r.fetchImageBeside
 			}
 			r.plannerSees = model.Traits.Vision && !r.models.Edge
+			r.smallPlanner = model.Traits.Constrained
 			options, err := r.reasonerOptions(ctx, model)
 			if err != nil {
 				return highlevel.Plan{}, err

@@ -46,18 +46,19 @@ type run struct {
 
 	reviewer *reviewer
 
-	unguarded   bool
-	planned     bool // a planner has been asked, so written steps no longer lead alone
-	plannerSees bool
-	claims      claims
-	fromPhone   map[string]bool // has each value that a step gave, and says whether it comes from what code read
-	computed    int             // steps that didn't need the phone
-	questions   int
-	inDoubt     []lowlevel.Kind      // of actions that may or may not have arrived
-	made        []lowlevel.Try       // every action so far, with its screen but no image
-	pending     []lowlevel.Try       // irreversible actions that changed nothing on their screens
-	hangs       []perception.Element // of the dialogs about apps that weren't responding
-	journal     journalState
+	unguarded    bool
+	planned      bool // a planner has been asked, so written steps no longer lead alone
+	plannerSees  bool
+	smallPlanner bool // it only chooses among steps, and code supplies its evidence
+	claims       claims
+	fromPhone    map[string]bool // has each value that a step gave, and says whether it comes from what code read
+	computed     int             // steps that didn't need the phone
+	questions    int
+	inDoubt      []lowlevel.Kind      // of actions that may or may not have arrived
+	made         []lowlevel.Try       // every action so far, with its screen but no image
+	pending      []lowlevel.Try       // irreversible actions that changed nothing on their screens
+	hangs        []perception.Element // of the dialogs about apps that weren't responding
+	journal      journalState
 }
 
 // Run carries out a task. The error is for a task or a policy that is unusable,
