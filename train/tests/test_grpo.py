@@ -10,7 +10,7 @@ import tiny
 import torch
 from tiny import tapir_train
 
-from tapir_train import grpo, prefixes
+from tapir_train import grpo, machine, prefixes
 from tapir_train.problem import Problem
 from tapir_train.rewards import Scorer
 from tapir_train.settings import Grpo
@@ -80,6 +80,7 @@ def test_the_shortcuts_leave_trls_gradient_as_it_is(
         right = trainer.processing_class(trainer.train_dataset[0]["completion"][0]["content"])["input_ids"] + [1]
         return [right, [7, 8, 1], right, [7, 9, 1], [7, 9, 1], [7, 9, 1]], None, None
 
+    monkeypatch.setattr(machine, "has_bf16", lambda: False)  # 16 bits round the two ways differently
     monkeypatch.setattr(grpo.trl.GRPOTrainer, "_generate_single_turn", fixed)
     monkeypatch.setattr(grpo.SharingTrainer, "_generate_single_turn", fixed)
     flags |= {"max_steps": 3, "group": 3, "kl": kl, "temperature": 0.8}
