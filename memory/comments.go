@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,14 +13,17 @@ import (
 // File may be that of the version before, as it is after a repair.
 func (s Stored) commentedFile() string {
 	comments := yamlfile.Comments(s.File)
-	before, err := sop.Parse(s.SOP.Name, []byte(s.File))
-	if len(comments) == 0 || err != nil {
+	if len(comments) == 0 {
 		return ""
 	}
-	if bytes.Equal(before.YAML(), s.SOP.YAML()) {
-		return s.File
+	before, err := sop.Parse(s.SOP.Name, []byte(s.File))
+	if err != nil {
+		return ""
 	}
 	text := string(s.SOP.YAML())
+	if string(before.YAML()) == text {
+		return s.File
+	}
 	moved := movedLines(before, s.SOP, yamlfile.LinesOf(s.File), yamlfile.LinesOf(text))
 	starts := slices.Sorted(maps.Keys(moved))
 	for i, c := range comments {
